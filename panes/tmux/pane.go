@@ -1,0 +1,128 @@
+package tmux
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"strconv"
+	"strings"
+)
+
+// Role says what cuemux uses a pane for.
+type Role string
+
+// The roles. A pane that cuemux did not open for itself is Foreign.
+const (
+	Foreign   Role = ""
+	Dashboard Role = "dashboard"
+	// Runner is a task's pane, or a spare while Pane.Task is empty.
+	Runner Role = "runner"
+)
+
+// Pane describes a pane, with its window and session.
+type Pane struct {
+	ID, WindowID, SessionID     string // %7, @3, $1
+	Index, WindowIndex          int
+	SessionName, WindowName     string
+	Title, TTY, Path            string
+	PID                         int
+	Width, Height               int
+	CursorX, CursorY, History   int
+	Dead, InMode, Alternate     bool
+	Piped, Active, WindowActive bool
+	Attached                    int // clients that show the session
+	// Project is set in cuemux's own sessions: the folder that they serve.
+	Project string
+	Role    Role
+}
+
+// field ties a tmux format variable to where its value goes.
+type field struct {
+	variable string
+	into     any // *string, *int or *bool
+}
+
+func (p *Pane) fields() []field {
+	return []field{
+		{"pane_id", &p.ID}, {"window_id", &p.WindowID}, {"session_id", &p.SessionID},
+		{"pane_index", &p.Index}, {"window_index", &p.WindowIndex},
+		{"session_name", &p.SessionName}, {"window_name", &p.WindowName},
+		{"pane_title", &p.Title}, {"pane_tty", &p.TTY}, {"pane_current_path", &p.Path},
+		{"pane_pid", &p.PID}, {"pane_width", &p.Width}, {"pane_height", &p.Height},
+		{"cursor_x", &p.CursorX}, {"cursor_y", &p.CursorY}, {"history_size", &p.History},
+		{"pane_dead", &p.Dead}, {"pane_in_mode", &p.InMode}, {"alternate_on", &p.Alternate},
+		{"pane_pipe", &p.Piped}, {"pane_active", &p.Active}, {"window_active", &p.WindowActive},
+		{"session_attached", &p.Attached},
+		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},
+	}
+}
+
+// TaskTitle is the title by which a runner says which task its pane shows. A
+// title costs the runner no tmux call.
+func TaskTitle(id string, ended bool) string {
+	if ended {
+		return "task " + id + " ended"
+	}
+	return "task " + id
+}
+
+// Task returns the id of the task that the pane shows, or "", and whether
+// nothing of that task runs any more.
+func (p Pane) Task() (id string, ended bool) {
+	rest, titled := strings.CutPrefix(p.Title, "task ")
+	if p.Role != Runner || !titled {
+		return "", p.Dead
+	}
+	id, ended = strings.CutSuffix(rest, " ended")
+	return id, ended || p.Dead
+}
+
+// separator ends each value in a reply. Names and folders may hold any
+// character, so it is one that nobody can guess.
+var separator = "|" + rand.Text()[:8] + "|"
+
+func paneFormat() string {
+	var format strings.Builder
+	for _, f := range new(Pane).fields() {
+		format.WriteString("#{" + f.variable + "}" + separator)
+	}
+	return format.String()
+}
+
+// cutPane reads one row of paneFormat from the front of a reply.
+func cutPane(reply string) (pane Pane, rest string, err error) {
+	rest = reply
+	for _, f := range pane.fields() {
+		value, after, found := strings.Cut(rest, separator)
+		if !found {
+			return Pane{}, "", fmt.Errorf("tmux left %s out of its reply %.80q", f.variable, reply)
+		}
+		switch into := f.into.(type) {
+		case *string:
+			*into = value
+		case *int:
+			*into, _ = strconv.Atoi(value)
+		case *bool:
+			*into = value != "" && value != "0"
+		}
+		rest = after
+	}
+	return pane, strings.TrimPrefix(rest, "\n"), nil
+}
+
+// Panes lists the panes of every session.
+func (s Server) Panes(ctx context.Context) ([]Pane, error) {
+	return s.listPanes(ctx, "-a")
+}
+
+func (s Server) listPanes(ctx context.Context, scope ...string) ([]Pane, error) {
+	reply, err := s.Run(ctx, append(Command{"list-panes", "-F", paneFormat()}, scope...))
+	var panes []Pane
+	for err == nil && reply != "" {
+		var pane Pane
+		if pane, reply, err = cutPane(reply); err == nil {
+			panes = append(panes, pane)
+		}
+	}
+	return panes, err
+}

@@ -1,0 +1,2 @@
+// Package store keeps everything that cuemux has on disk.
+package store
