@@ -1,0 +1,52 @@
+// Package cli is cuemux's face towards people: the command line. Each cmd_*.go
+// file holds one command.
+//
+// A command exits with 0 when it did its job, 1 when it could not, and 2 when
+// it was called wrongly. Only run differs: it exits as its command did.
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+)
+
+// exitStatus ends a command with this status and no message.
+type exitStatus int
+
+func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)) }
+
+// Main runs the command line and returns the exit status.
+func Main(version string, args []string) int {
+	root := &cobra.Command{
+		Use:           "cuemux",
+		Short:         "A terminal that a coding agent can trust and a person can watch",
+		Version:       version,
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.AddCommand(
+		serveCommand(),
+	)
+	if len(args) == 0 && !term.IsTerminal(int(os.Stdin.Fd())) {
+		args = []string{"serve"}
+	}
+	root.SetArgs(args)
+	understood := false
+	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
+
+	command, err := root.ExecuteContextC(context.Background())
+	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
+		return int(status)
+	}
+	fmt.Fprintln(os.Stderr, "cuemux:", err)
+	if !understood {
+		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
+		return 2
+	}
+	return 1
+}

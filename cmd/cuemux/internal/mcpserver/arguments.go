@@ -1,0 +1,197 @@
+package mcpserver
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"maps"
+	"math"
+	"reflect"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"cuemux/orchestrator"
+)
+
+// parameter is one argument of a tool, read from the tags of a struct field:
+//
+//	Wait time.Duration `arg:"wait" default:"2" help:"Seconds to wait"`
+//	Pane string        `arg:"pane,required" enum:"a,b" min:"1"`
+//
+// A field is a string, bool, int, time.Duration (seconds) or []string, or a
+// pointer to one where absence matters. Embedded structs add their fields.
+type parameter struct {
+	name     string
+	required bool
+	index    []int
+	kind     reflect.Type // without the pointer
+	tag      reflect.StructTag
+}
+
+var durationType = reflect.TypeFor[time.Duration]()
+
+func parametersOf(args reflect.Type) []parameter {
+	var parameters []parameter
+	for _, field := range reflect.VisibleFields(args) {
+		name, required := strings.CutSuffix(field.Tag.Get("arg"), ",required")
+		if name == "" {
+			continue
+		}
+		kind := field.Type
+		if kind.Kind() == reflect.Pointer {
+			kind = kind.Elem()
+		}
+		parameters = append(parameters, parameter{name, required, field.Index, kind, field.Tag})
+	}
+	return parameters
+}
+
+// schema is flat and has one type, since some clients reject anything richer.
+func (p parameter) schema() map[string]any {
+	schema := map[string]any{"type": "string"}
+	switch p.kind.Kind() {
+	case reflect.Bool:
+		schema["type"] = "boolean"
+	case reflect.Int:
+		schema["type"] = "integer"
+	case reflect.Int64:
+		schema["type"] = "number"
+	case reflect.Slice:
+		schema["type"], schema["items"] = "array", map[string]string{"type": "string"}
+	}
+	if help := p.tag.Get("help"); help != "" {
+		schema["description"] = help
+	}
+	if enum := p.tag.Get("enum"); enum != "" {
+		schema["enum"] = strings.Split(enum, ",")
+	}
+	if value, has := p.tag.Lookup("default"); has && p.kind.Kind() == reflect.String {
+		schema["default"] = value
+	} else if has {
+		schema["default"] = json.RawMessage(value)
+	}
+	return schema
+}
+
+// bind fills the struct that args points to, and notes unknown arguments.
+func bind(args any, given map[string]any) (notes []string, err error) {
+	target := reflect.ValueOf(args).Elem()
+	parameters := parametersOf(target.Type())
+	for _, name := range slices.Sorted(maps.Keys(given)) {
+		known := slices.ContainsFunc(parameters, func(p parameter) bool { return p.name == name })
+		if !known && name != "wait_for_previous" { // Gemini adds that one to every tool
+			notes = append(notes, fmt.Sprintf("unknown argument %.40q was ignored", name))
+		}
+	}
+	for _, p := range parameters {
+		value := given[p.name]
+		if fallback, has := p.tag.Lookup("default"); value == nil && has {
+			value = fallback
+		}
+		if value == nil {
+			if p.required {
+				return notes, fmt.Errorf("%s is missing; call again with it", p.name)
+			}
+			continue
+		}
+		read, err := p.read(value)
+		if err != nil {
+			return notes, fmt.Errorf("%s: %w", p.name, err)
+		}
+		field := target.FieldByIndex(p.index)
+		if field.Kind() == reflect.Pointer {
+			field.Set(reflect.New(p.kind))
+			field = field.Elem()
+		}
+		field.Set(reflect.ValueOf(read).Convert(p.kind))
+	}
+	return notes, nil
+}
+
+// read coerces a JSON value: models send "7" for 7, 0 for "0", "true" for true.
+func (p parameter) read(value any) (any, error) {
+	if p.kind.Kind() == reflect.Slice {
+		return readList(value)
+	}
+	text, err := scalarText(value)
+	if err != nil {
+		return nil, err
+	}
+	word := strings.ToLower(strings.TrimSpace(text))
+	switch enum := p.tag.Get("enum"); {
+	case p.kind == durationType:
+		return orchestrator.ParseSeconds(word)
+	case p.kind.Kind() == reflect.Int:
+		return p.readInt(word)
+	case p.kind.Kind() == reflect.Bool:
+		truth, err := strconv.ParseBool(word)
+		if err != nil {
+			return nil, fmt.Errorf("%.40q is neither true nor false", text)
+		}
+		return truth, nil
+	case enum == "":
+		return text, nil
+	case slices.Contains(strings.Split(enum, ","), word):
+		return word, nil
+	default:
+		return nil, fmt.Errorf("%.40q is not one of %s", text, strings.ReplaceAll(enum, ",", ", "))
+	}
+}
+
+func (p parameter) readInt(word string) (int, error) {
+	number, err := strconv.ParseFloat(word, 64)
+	if err != nil || number != math.Trunc(number) || math.Abs(number) > 1<<53 {
+		return 0, fmt.Errorf("%.40q is not a whole number", word)
+	}
+	if least, err := strconv.Atoi(p.tag.Get("min")); err == nil && int(number) < least {
+		return 0, fmt.Errorf("%s is too small; give %d or more", word, least)
+	}
+	return int(number), nil
+}
+
+func scalarText(value any) (string, error) {
+	switch value := value.(type) {
+	case string:
+		return value, nil
+	case bool:
+		return strconv.FormatBool(value), nil
+	case float64:
+		return strconv.FormatFloat(value, 'f', -1, 64), nil
+	case json.Number:
+		return value.String(), nil
+	}
+	return "", errors.New("give one value, not a list or an object")
+}
+
+// readList also takes one value for a list of one, a list written as JSON
+// text, and an object for a list of NAME=value.
+func readList(value any) ([]string, error) {
+	if text, ok := value.(string); ok && strings.HasPrefix(text, `["`) {
+		_ = json.Unmarshal([]byte(text), &value) // left as text if it is no JSON
+	}
+	var list []string
+	add := func(prefix string, item any) error {
+		text, err := scalarText(item)
+		if err != nil {
+			return errors.New("give a list of strings")
+		}
+		list = append(list, prefix+text)
+		return nil
+	}
+	var err error
+	switch value := value.(type) {
+	case []any:
+		for i := 0; i < len(value) && err == nil; i++ {
+			err = add("", value[i])
+		}
+	case map[string]any:
+		for names := slices.Sorted(maps.Keys(value)); len(names) > 0 && err == nil; names = names[1:] {
+			err = add(names[0]+"=", value[names[0]])
+		}
+	default:
+		err = add("", value)
+	}
+	return list, err
+}

@@ -1,0 +1,73 @@
+package mcpserver
+
+import (
+	"context"
+	"fmt"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"cuemux/orchestrator"
+)
+
+// Options says what a server offers.
+type Options struct {
+	Config  orchestrator.Config
+	Version string
+	// Groups names the groups of tools to offer; none means all.
+	Groups []string
+	// ReadOnly leaves out every tool that changes something.
+	ReadOnly bool
+}
+
+// Serve speaks MCP on in and out until either in or ctx ends.
+func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Writer) error {
+	offered, err := chooseGroups(options.Groups)
+	if err != nil {
+		return err
+	}
+	s := newServices(options.Config)
+	defer s.close()
+
+	var tools []server.ServerTool
+	var advice []string
+	for _, g := range offered {
+		advice = append(advice, g.advice)
+		for _, t := range g.tools {
+			definition := t.definition()
+			if options.ReadOnly && !*definition.Annotations.ReadOnlyHint {
+				continue
+			}
+			tools = append(tools, server.ServerTool{
+				Tool: definition,
+				Handler: func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+					return t.call(ctx, s, request), nil
+				},
+			})
+		}
+	}
+	if options.ReadOnly {
+		advice = []string{"This server is read-only: it shows tasks, panes and tabs, and runs and types nothing."}
+	}
+	mcpServer := server.NewMCPServer("cuemux", options.Version,
+		server.WithToolCapabilities(false), server.WithInstructions(strings.Join(advice, "\n")))
+	mcpServer.AddTools(tools...)
+	fmt.Fprintln(log, "[cuemux] server ready")
+	return serveStdio(ctx, mcpServer, in, out)
+}
+
+func chooseGroups(names []string) ([]group, error) {
+	all := groups()
+	if len(names) == 0 {
+		return all, nil
+	}
+	for _, name := range names {
+		if !slices.ContainsFunc(all, func(g group) bool { return g.name == name }) {
+			return nil, fmt.Errorf("%q is not a group of tools; choose from zsh, repl and tabs", name)
+		}
+	}
+	return slices.DeleteFunc(all, func(g group) bool { return !slices.Contains(names, g.name) }), nil
+}

@@ -1,0 +1,89 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"reflect"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// effect is what a tool can do to the world; its annotations follow from it.
+type effect int
+
+const (
+	// reads changes nothing that a person would notice.
+	reads effect = iota
+	// adjusts changes cuemux's own state or the view, and destroys nothing.
+	adjusts
+	// acts runs, types or ends something.
+	acts
+)
+
+// tool defines one MCP tool, whose arguments are the tagged fields of A (see
+// parameter).
+type tool[A any] struct {
+	name, description string
+	effect            effect
+	// run returns a string, sent as it is, or a value, sent as JSON. A result
+	// that comes with an error is sent too, marked as failed.
+	run func(context.Context, *services, A) (any, error)
+	// failure gives an error the tool's result shape. Without it the result is
+	// {"error": message}.
+	failure func(message string) any
+}
+
+// anyTool is a tool of any argument type.
+type anyTool interface {
+	definition() mcp.Tool
+	call(context.Context, *services, mcp.CallToolRequest) *mcp.CallToolResult
+}
+
+func (t tool[A]) definition() mcp.Tool {
+	schema := mcp.ToolInputSchema{Type: "object", Properties: map[string]any{}}
+	for _, p := range parametersOf(reflect.TypeFor[A]()) {
+		schema.Properties[p.name] = p.schema()
+		if p.required {
+			schema.Required = append(schema.Required, p.name)
+		}
+	}
+	hints := mcp.ToolAnnotation{ReadOnlyHint: new(t.effect == reads), OpenWorldHint: new(t.effect == acts)}
+	if t.effect != reads {
+		hints.DestructiveHint = new(t.effect == acts)
+	}
+	return mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: hints}
+}
+
+// metaKey holds the call's *mcp.Meta, which may be nil, in its context.
+type metaKey struct{}
+
+func (t tool[A]) call(ctx context.Context, s *services, request mcp.CallToolRequest) *mcp.CallToolResult {
+	var args A
+	var body any
+	notes, err := bind(&args, request.GetArguments())
+	if err == nil {
+		defer reportProgress(ctx, request.Params.Meta)()
+		body, err = t.runSafely(context.WithValue(ctx, metaKey{}, request.Params.Meta), s, args)
+	}
+	if errors.Is(err, context.Canceled) {
+		body, err = nil, errors.New("the call was cancelled; whatever it started goes on")
+	}
+	if err != nil && body == nil {
+		body = map[string]string{"error": err.Error()}
+		if t.failure != nil {
+			body = t.failure(err.Error())
+		}
+	}
+	return render(body, notes, err != nil)
+}
+
+// runSafely keeps one tool's bug from ending every other call.
+func (t tool[A]) runSafely(ctx context.Context, s *services, args A) (body any, err error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			body, err = nil, fmt.Errorf("a bug in cuemux stopped %s: %v", t.name, cause)
+		}
+	}()
+	return t.run(ctx, s, args)
+}

@@ -1,0 +1,110 @@
+// Package sandbox gives a test or benchmark its own HOME, state folder, project
+// folder and tmux server, and removes them with all that runs in them.
+package sandbox
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"cuemux/panes/proc"
+)
+
+// Sandbox is a private world for cuemux to run in.
+type Sandbox struct {
+	// Root holds the others. Bin comes first on PATH.
+	Root, Home, State, Work, Bin string
+	// Socket is the private tmux server's.
+	Socket string
+	// Env is the whole environment of what is started; later entries win.
+	Env []string
+}
+
+// New makes a sandbox. Its path is short, since it holds sockets.
+func New() (*Sandbox, error) {
+	root, err := os.MkdirTemp("/tmp", "cx")
+	if err == nil {
+		root, err = filepath.EvalSymlinks(root)
+	}
+	if err != nil {
+		return nil, err
+	}
+	s := &Sandbox{
+		Root: root, Home: root + "/home", State: root + "/state", Work: root + "/work", Bin: root + "/bin",
+		Socket: root + "/tmux",
+	}
+	for _, dir := range []string{s.Home, s.Work, s.Bin} {
+		if err := os.Mkdir(dir, 0o755); err != nil {
+			return nil, err
+		}
+	}
+	s.Env = []string{
+		"HOME=" + s.Home, "CUEMUX_HOME=" + s.State, "CUEMUX_TMUX_SOCKET=" + s.Socket, "TMUX_TMPDIR=" + root,
+		"PATH=" + s.Bin + ":" + os.Getenv("PATH"), "LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/sh",
+	}
+	return s, nil
+}
+
+// Setenv sets a variable for what is started from now on.
+func (s *Sandbox) Setenv(name, value string) { s.Env = append(s.Env, name+"="+value) }
+
+// Command prepares a program to run in the project folder.
+func (s *Sandbox) Command(name string, args ...string) *exec.Cmd {
+	cmd := exec.Command(name, args...)
+	cmd.Dir, cmd.Env = s.Work, s.Env
+	return cmd
+}
+
+// TryTmux runs a command on the private tmux server.
+func (s *Sandbox) TryTmux(args ...string) (string, error) {
+	out, err := s.Command("tmux", append([]string{"-u", "-S", s.Socket}, args...)...).CombinedOutput()
+	if err != nil {
+		err = fmt.Errorf("tmux %q: %w: %s", args, err, out)
+	}
+	return strings.TrimRight(string(out), "\n"), err
+}
+
+// Processes returns what runs in the sandbox: the processes that were started
+// with its HOME, which no other process has.
+func (s *Sandbox) Processes() []proc.Process {
+	all, _ := proc.List()
+	var ours []proc.Process
+	for _, p := range all {
+		if p.State != proc.Zombie && proc.Getenv(p.PID, "HOME") == s.Home {
+			ours = append(ours, p)
+		}
+	}
+	return ours
+}
+
+// Remove ends the sandbox's processes, one by one, and removes its files.
+func (s *Sandbox) Remove() error {
+	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+		left := s.Processes()
+		for _, p := range left {
+			_ = p.Identity().Signal(syscall.SIGKILL)
+		}
+		err := os.RemoveAll(s.Root)
+		if len(left) == 0 && err == nil {
+			return nil
+		}
+		if time.Now().After(deadline) {
+			return fmt.Errorf("sandbox %s will not go: processes %v, files %w", s.Root, left, err)
+		}
+	}
+}
+
+// Build builds a program of this module, such as "cmd/cuemux", into dir.
+func Build(pkg, dir string) (string, error) {
+	path := filepath.Join(dir, filepath.Base(pkg))
+	build := exec.Command("go", "build", "-ldflags=-s -w", "-o", path, "cuemux/"+pkg)
+	build.Env = append(os.Environ(), "CGO_ENABLED=0")
+	if out, err := build.CombinedOutput(); err != nil {
+		return "", fmt.Errorf("building %s: %w\n%s", pkg, err, out)
+	}
+	return path, nil
+}

@@ -1,0 +1,2 @@
+// Package orchestrator holds the rules for running commands.
+package orchestrator
