@@ -1,0 +1,67 @@
+package probe
+
+import (
+	"slices"
+
+	"cuemux/panes/proc"
+	"cuemux/prompts"
+)
+
+// sight is what one process does about the job's input.
+type sight struct {
+	activity prompts.Activity
+	source   Source
+	process  proc.Process
+}
+
+// processes returns the job, parents first, without the background process
+// groups to which the terminal gives no input.
+func (p *Probe) processes() []proc.Process {
+	job := proc.Descendants(p.target.Root)
+	if p.target.IncludeRoot {
+		if root, err := proc.Get(p.target.Root); err == nil && root.State != proc.Zombie {
+			job = slices.Insert(job, 0, root)
+		}
+	}
+	if p.target.Pipe != 0 { // Any group can read a pipe: timeout(1) makes its own.
+		return job
+	}
+	return slices.DeleteFunc(job, func(process proc.Process) bool { return !inForeground(process) })
+}
+
+func inForeground(process proc.Process) bool {
+	return process.Foreground <= 0 || process.Group == process.Foreground
+}
+
+// observe returns the strongest sign of a wait in the job. Among equals the
+// terminal's reader wins over the pipe's, and then the youngest process.
+func (p *Probe) observe(job []proc.Process) sight {
+	var best sight
+	for _, process := range job {
+		seen := sight{activity: byName(process, job)}
+		if !p.reduced {
+			seen = p.inspect(process, job)
+		}
+		seen.process = process
+		if seen.activity > best.activity || seen.activity == best.activity && seen.source >= best.source {
+			best = seen
+		}
+	}
+	return best
+}
+
+// byName is all that a bare process table tells: sleep reads nothing, and a
+// process with children has most likely left the reading to them.
+func byName(process proc.Process, job []proc.Process) prompts.Activity {
+	if process.State == proc.Stopped || process.Name == "sleep" {
+		return prompts.Busy
+	}
+	if slices.Contains([]string{"sh", "bash", "zsh", "dash"}, process.Name) && hasChild(process, job) {
+		return prompts.Busy
+	}
+	return prompts.Untold
+}
+
+func hasChild(parent proc.Process, job []proc.Process) bool {
+	return slices.ContainsFunc(job, func(p proc.Process) bool { return p.Parent == parent.PID })
+}

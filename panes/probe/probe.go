@@ -1,0 +1,120 @@
+// Package probe finds out whether a job waits for a person. It gathers what
+// the kernel and the terminal tell, and leaves the judgement to prompts.Judge.
+//
+// A look starts no program, takes no input away and never blocks. It reports
+// no wait while input lies unread. Where the kernel tells less (macOS, setuid
+// programs, Yama) the finding rests on modes, silence and text, and is not
+// Certain. CUEMUX_EVIDENCE=reduced makes Linux tell as little as macOS.
+package probe
+
+import (
+	"os"
+	"time"
+
+	"cuemux/panes/proc"
+	"cuemux/prompts"
+)
+
+// Target is a job and the ways in which input reaches it.
+type Target struct {
+	// Root's descendants are the job, with Root itself under IncludeRoot.
+	Root        int
+	IncludeRoot bool
+	// Terminal is a descriptor of either side of the job's terminal, and TTY
+	// the path of the job's side.
+	Terminal uintptr
+	TTY      string
+	// Pipe is the inode of the job's stdin, when that is a pipe.
+	Pipe uint64
+}
+
+// Source is where a job takes its input from.
+type Source byte
+
+// The sources of input.
+const (
+	Unknown Source = iota
+	Pipe
+	Terminal
+)
+
+// Finding is the result of one look.
+type Finding struct {
+	Waiting prompts.Waiting
+	// Reads is where input should go now; a guess unless a process reads.
+	Reads Source
+	// Certain says that the kernel's evidence decided Waiting.
+	Certain bool
+	// Activity is the kernel's word, whatever the text and the silence. It is
+	// Busy while input lies unread.
+	Activity prompts.Activity
+	// Process reads the input, or else is the foreground's youngest process.
+	// Its PID is 0 when the job has no process.
+	Process proc.Process
+	// Raw and NoEcho are the modes of the terminal.
+	Raw, NoEcho bool
+	// Secret says that what is typed now must not be kept, even if the silence
+	// is still too short for Waiting to say Password.
+	Secret bool
+}
+
+// Probe looks at one job. It is not safe for concurrent use.
+type Probe struct {
+	target   Target
+	reduced  bool
+	answered *prompts.Display
+}
+
+// New returns a probe of target, whose descriptor stays the caller's.
+func New(target Target) *Probe {
+	return &Probe{target: target, reduced: os.Getenv("CUEMUX_EVIDENCE") == "reduced"}
+}
+
+// Answered tells the probe that a line was sent while display showed. A pipe
+// echoes nothing, so the prompt stays the last text; it no longer counts.
+func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
+
+// Look reports the job's state, given what its output shows and the time since
+// its last output or input.
+func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
+	job := p.processes()
+	if len(job) == 0 {
+		return Finding{Certain: true}
+	}
+	seen := p.observe(job)
+	if seen.activity != prompts.Busy && seen.source != Pipe {
+		// Input may still be on its way to a reader that looks asleep. Asking
+		// for it delivers it, so the second sight is the true one.
+		if hasUnreadInput(p.target.TTY) {
+			seen.activity = prompts.Busy
+		} else if seen.activity != prompts.Untold {
+			seen = p.observe(job)
+		}
+	}
+	modes := modesOf(int(p.target.Terminal))
+	if seen.source == Unknown {
+		seen.source = Terminal
+		if p.target.Pipe != 0 && !modes.raw && !modes.noEcho {
+			seen.source = Pipe
+		}
+	}
+	if p.answered != nil && *p.answered == display {
+		display.Line = ""
+	} else {
+		p.answered = nil
+	}
+	evidence := prompts.Evidence{Activity: seen.activity, Program: seen.process.Name, Display: display, Quiet: quiet}
+	if seen.source == Terminal {
+		evidence.Terminal, evidence.Raw, evidence.NoEcho = true, modes.raw, modes.noEcho
+	}
+	return Finding{
+		Waiting:  prompts.Judge(evidence),
+		Reads:    seen.source,
+		Certain:  seen.activity == prompts.Busy || seen.activity == prompts.Reading,
+		Activity: seen.activity,
+		Process:  seen.process,
+		Raw:      modes.raw,
+		NoEcho:   modes.noEcho,
+		Secret:   evidence.Kind() == prompts.Password,
+	}
+}

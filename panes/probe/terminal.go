@@ -1,0 +1,25 @@
+package probe
+
+import "golang.org/x/sys/unix"
+
+type modes struct{ raw, noEcho bool }
+
+func modesOf(terminal int) modes {
+	settings, err := unix.IoctlGetTermios(terminal, getTermios)
+	if err != nil {
+		return modes{}
+	}
+	return modes{raw: settings.Lflag&unix.ICANON == 0, noEcho: settings.Lflag&unix.ECHO == 0}
+}
+
+// hasUnreadInput reports whether a read of the terminal would return at once.
+func hasUnreadInput(tty string) bool {
+	fd, err := unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	if err != nil {
+		return false
+	}
+	defer unix.Close(fd)
+	ready := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
+	_, err = unix.Poll(ready, 0)
+	return err == nil && ready[0].Revents&unix.POLLIN != 0
+}

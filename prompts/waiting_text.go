@@ -1,0 +1,85 @@
+package prompts
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+	"unicode/utf8"
+)
+
+// Text is the last evidence asked. Whether a line is a prompt rests on its
+// punctuation, which languages share; words only tell the kinds apart.
+const (
+	questionMarks = "?？؟"
+	askingMarks   = questionMarks + ":：›»"
+	promptSigils  = ">$#%❯➜λ→▶"
+)
+
+func lazyPattern(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+var (
+	// [y/N]   (yes/no/[fingerprint])?   [J/n]   (y or n)   [y,n,q,a,d,e,?]?   [y]es, [n]o:
+	choicePattern = lazyPattern(`(?i)(?:[\[(（]\s*(?:\[?\pL\]?|yes|oui|ja|sí|sim|да)\s*(?:[/|,]| or )\s*\[?(?:\pL|no|non|nein|não|нет)\]?(?:[/|,][^\s]*)?\s*[\])）]|\by/n\b|\[y\]es\b.*)[\s?？:：›»]*(?:[\[(]\pL+[\])][\s?:]*)?$`)
+	// loading ...   42%   [=====>   ]   [3/10]
+	progressPattern = lazyPattern(`(?:\S\s*(?:\.\.\.|…)|\d\s?%[\])]?|[=#-]{2}>?\s*\]?|\d/\d+[\])])\s*$`)
+	// (Pdb)   In [1]:   SBCL's * and 0]   a block's next line: ... and ...:
+	replPattern = lazyPattern(`^(?:\((?i:pdb\+*|gdb|lldb|dlv|cmd)\)|In \[\d+\]:|\*|\d+\]+|\s*\.\.\.:?|irb\(.*[*"'])\s*$`)
+	// Name [guest]   package name: (demo)   ? Pick a name   Press any key
+	questionPattern = lazyPattern(`(?:[:?] [\[(][^\])]*[\])] |\pL \[[^\]]*\] )$|^\? \S|(?i:\b(?:press|hit) (?:any key|\W?enter|\W?return))`)
+	// ? Pick one
+	// ❯ first
+	menuPattern = lazyPattern(`(?m)^[\s│]*[❯›>●◉] +\S`)
+	// :   (END)   --More--(12%)   Manual page ls(1) line 1
+	pagerPattern = lazyPattern(`^:$|\(END\)\s*$|^--More--|^lines \d+-\d+|\(press h for help or q to quit\)`)
+	// The last word of the line's subject, in the commonest languages.
+	secretPattern  = lazyPattern(`(?i)pass(?:word|phrase| phrase|code|wort)|\b(?:pin|secret|token|api.key|senha)\b|kennwort|mot de passe|contraseña|wachtwoord|lösenord|hasło|пароль|密码|密碼|口令|パスワード|암호|비밀번호`)
+	consentPattern = lazyPattern(`(?i)\b(?:overwrite|replace|remove|delete|continue|proceed|are you sure|is this ok)\b`)
+)
+
+func endsInOneOf(line, marks string) bool {
+	last, size := utf8.DecodeLastRuneInString(strings.TrimRightFunc(line, unicode.IsSpace))
+	return size > 0 && strings.ContainsRune(marks, last)
+}
+
+func looksLikePrompt(line string) bool {
+	return line != "" && (endsInOneOf(line, askingMarks) || looksLikeREPL(line) || offersChoice(line) || questionPattern().MatchString(line))
+}
+
+func looksLikeProgress(line string) bool { return progressPattern().MatchString(line) }
+
+func looksLikeREPL(line string) bool {
+	return line != "" && (endsInOneOf(line, promptSigils) && !looksLikeProgress(line) || replPattern().MatchString(line))
+}
+
+func looksLikeMenu(tail string) bool {
+	return strings.ContainsAny(tail, questionMarks+"◆") && menuPattern().MatchString(tail)
+}
+
+func offersChoice(line string) bool { return line != "" && choicePattern().MatchString(line) }
+
+func asksConsent(line string) bool {
+	return endsInOneOf(line, questionMarks) && consentPattern().MatchString(line)
+}
+
+func namesSecret(line string) bool {
+	return strings.ContainsAny(line, askingMarks) && secretPattern().MatchString(line)
+}
+
+func isPagerLine(line string) bool { return line != "" && pagerPattern().MatchString(line) }
+
+func isPager(program string) bool {
+	return slices.Contains([]string{"less", "more", "most", "pager", "moar", "ov"}, program)
+}
+
+// isEditor knows the programs whose command line looks like a pager's prompt.
+func isEditor(program string) bool {
+	return program == "vi" || strings.Contains(program, "vim")
+}
+
+func isShell(program string) bool {
+	return slices.Contains([]string{"sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu"}, program)
+}
