@@ -1,0 +1,14 @@
+// Package conductor lets one agent drive others, in tmux panes and iTerm2
+// sessions alike. Both are tabs here.
+//
+// It promises:
+//   - nothing is typed into the caller's own tab;
+//   - a text is written once, and Return is never pressed while a dialog may show;
+//   - a dispatch counts as verified only when the tab shows that it took the text;
+//   - a text that was meant to go and could not is kept in a file;
+//   - a reply is the answer to the latest dispatch, never to one before it;
+//   - closing a tab removes no work that exists nowhere else.
+//
+// The rules live here once. A terminal program only implements backend, so
+// read backend.go first, then look.go and dispatch.go.
+package conductor
