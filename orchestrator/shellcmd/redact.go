@@ -1,0 +1,174 @@
+package shellcmd
+
+import "strings"
+
+// hidden stands where a secret stood.
+const hidden = "***"
+
+// Redact replaces the secrets in a command with "***": tokens of a known shape,
+// passwords in flags, URLs and headers, values of secret-looking names, and
+// private keys. It reads text, not syntax, so that it also finds them in quoted
+// scripts, here-documents and commands that do not parse.
+func Redact(command string) string {
+	r := redactor{text: command}
+	for i := 0; i < len(command); {
+		c := command[i]
+		if !isNameByte(c) {
+			r.punctuation(i)
+			i++
+			continue
+		}
+		end := skip(command, i, isNameByte)
+		r.name(i, end)
+		i = max(end, r.copied)
+	}
+	if r.copied == 0 {
+		return command
+	}
+	r.out.WriteString(command[r.copied:])
+	return r.out.String()
+}
+
+// redactor passes over the text once, from name to name.
+type redactor struct {
+	text string
+	// out is the redacted form of text[:copied].
+	out    strings.Builder
+	copied int
+	// quote is the quote that seems open, or 0.
+	quote byte
+	// flags are the password flags of the program last named in this command.
+	flags string
+}
+
+func (r *redactor) hide(start, end int) {
+	if start < end && start >= r.copied {
+		r.out.WriteString(r.text[r.copied:start])
+		r.out.WriteString(hidden)
+		r.copied = end
+	}
+}
+
+func (r *redactor) punctuation(i int) {
+	switch c := r.text[i]; {
+	case i > 0 && r.text[i-1] == '\\':
+	case c == r.quote:
+		r.quote = 0
+	case r.quote != 0:
+	case c == '"' || c == '\'':
+		r.quote = c
+	case c == ';' || c == '|' || c == '&' || c == '\n':
+		r.flags = ""
+	}
+}
+
+// name hides the secret that text[start:end] is or announces, if any.
+func (r *redactor) name(start, end int) {
+	name, rest := r.text[start:end], r.text[end:]
+	if flags := passwordFlags(name); flags != "" {
+		r.flags = flags
+	}
+	switch {
+	case isToken(name):
+		r.hide(start, skip(r.text, end, func(c byte) bool { return isNameByte(c) || c == '.' }))
+	case strings.HasPrefix(rest, "://"):
+		r.url(end + len("://"))
+	case name == "-----BEGIN":
+		r.privateKey(end)
+	case name == "echo" || name == "printf":
+		r.pipedPassword(end)
+	case name == "Bearer" && strings.HasPrefix(rest, " "):
+		r.value(end + 1)
+	case name[0] == '-' && r.programFlag(start, end):
+	case start > 0 && r.text[start-1] == '$':
+	case strings.EqualFold(name, "identified") && len(rest) > 4 && strings.EqualFold(rest[:4], " by "):
+		r.value(end + 4)
+	case isSecretName(name):
+		r.namedValue(start, end)
+	}
+}
+
+// namedValue hides what follows a secret name in NAME=x, --name x, "name": "x",
+// Name: x, PASSWORD 'x' and `set name x`.
+func (r *redactor) namedValue(start, end int) {
+	name, after := r.text[start:end], end
+	if start > 0 && isQuote(r.text[start-1]) {
+		after = skip(r.text, end, func(c byte) bool { return isQuote(c) || c == '\\' })
+	}
+	sign := skip(r.text, after, isBlank)
+	if sign == len(r.text) {
+		return
+	}
+	value := skip(r.text, sign+1, isBlank)
+	switch c, before := r.text[sign], r.text[:start]; {
+	case c == '=' && sign == end:
+		r.value(sign + 1)
+	case c == ':' && isHeader(name) && after == end:
+		r.header(value)
+	case c == '=' || c == ':':
+		r.value(value)
+	case sign == after || c == '-':
+	case name[0] == '-',
+		isQuote(c) && strings.EqualFold(name, "password"),
+		strings.HasSuffix(before, " set "), strings.HasSuffix(before, "setenv "), strings.HasSuffix(before, "/:"):
+		r.value(sign)
+	}
+}
+
+func (r *redactor) value(start int) { r.hide(r.valueAt(start)) }
+
+// valueAt returns the extent of the value at start, inside its quotes if it is
+// one quoted string. A variable or substitution is no secret, and has none.
+func (r *redactor) valueAt(start int) (from, to int) {
+	text, end := r.text, start
+	for end < len(text) && !strings.ContainsRune(" \t\r\n;&|<>)`", rune(text[end])) {
+		quote := text[end : end+1]
+		if strings.HasPrefix(text[end:], `\"`) && r.quote == '"' {
+			quote = `\"`
+		} else if quote == `\` {
+			end = min(end+2, len(text))
+			continue
+		} else if !isQuote(text[end]) {
+			end++
+			continue
+		} else if text[end] == r.quote && (end > start || endsWord(text, end+1)) {
+			break // closes the string that the name is in
+		}
+		open := end
+		inner := open + len(quote)
+		closing := closingQuote(text, inner, quote)
+		if end = min(closing+len(quote), len(text)); open == start && endsWord(text, end) {
+			if quote != "'" && isReference(text[inner:closing]) {
+				return start, start
+			}
+			return inner, closing
+		}
+	}
+	if isReference(text[start:end]) {
+		return start, start
+	}
+	return start, end
+}
+
+func closingQuote(text string, i int, quote string) int {
+	for ; i < len(text) && !strings.HasPrefix(text[i:], quote); i++ {
+		if text[i] == '\\' && quote == `"` {
+			i++
+		}
+	}
+	return min(i, len(text))
+}
+
+func endsWord(text string, i int) bool {
+	return i >= len(text) || strings.IndexByte(" \t\r\n;&|<>)`,}]'\"", text[i]) >= 0
+}
+
+// isReference denies long values: what is hidden is not read again.
+func isReference(value string) bool {
+	name, ok := strings.CutPrefix(value, "$")
+	name = strings.Trim(name, "{}")
+	return ok && len(value) < lookahead && (strings.HasPrefix(name, "(") || skip(name, 0, isNameByte) == len(name))
+}
+
+func isQuote(c byte) bool { return c == '"' || c == '\'' }
+func isBlank(c byte) bool { return c == ' ' || c == '\t' }
