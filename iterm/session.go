@@ -1,0 +1,69 @@
+package iterm
+
+import "context"
+
+// AllLines asks for a session's whole text, scrollback included.
+const AllLines = -1
+
+// TmuxRole is a session's part in iTerm2's tmux integration, if it has one.
+type TmuxRole string
+
+// The roles.
+const (
+	// Gateway is the session in which tmux -CC runs.
+	Gateway TmuxRole = "gateway"
+	// Client shows a tmux pane, and has no terminal device of its own.
+	Client TmuxRole = "client"
+)
+
+// Session is one terminal: a whole tab, or one of its split panes.
+type Session struct {
+	ID string `json:"id"`
+	// Window and Tab count from 1, windows from front to back. Split panes share
+	// them, and the one that has the tab's keyboard is Current.
+	Window  int  `json:"window"`
+	Tab     int  `json:"tab"`
+	Current bool `json:"current"`
+	// Name is what iTerm2 shows, and Title what the program has set.
+	Name    string `json:"name"`
+	Title   string `json:"title"`
+	TTY     string `json:"tty"`
+	Path    string `json:"path"`
+	Rows    int    `json:"rows"`
+	Columns int    `json:"columns"`
+	// Label is the one that [Bridge.Open] gave the session, if any.
+	Label    string   `json:"label"`
+	TmuxRole TmuxRole `json:"tmuxRole"`
+	// TmuxPane is the id of the pane that a Client shows, such as %7.
+	TmuxPane string `json:"tmuxPane"`
+	// Lines is the end of the text, down to the screen's last row, with wrapped
+	// lines joined. iTerm2 tells neither styles nor the cursor's place.
+	Lines []string `json:"lines"`
+}
+
+// List returns every session in one call, each with that many last lines.
+func (b Bridge) List(ctx context.Context, lines int) ([]Session, error) {
+	var sessions []Session
+	err := b.call(ctx, "list", request{Lines: lines}, &sessions)
+	return sessions, err
+}
+
+// Read returns one session, with that many last lines.
+func (b Bridge) Read(ctx context.Context, id string, lines int) (Session, error) {
+	var session Session
+	err := b.call(ctx, "read", request{ID: id, Lines: lines}, &session)
+	return session, err
+}
+
+// Write types text into a session, byte for byte: Return is "\r". It needs no
+// focus. While the person has Broadcast Input on, iTerm2 copies it to other
+// sessions too, and does not tell.
+func (b Bridge) Write(ctx context.Context, id, text string) error {
+	return b.call(ctx, "write", request{ID: id, Text: text}, nil)
+}
+
+// Close closes a session. Its processes live on for the few seconds in which
+// iTerm2 can undo that.
+func (b Bridge) Close(ctx context.Context, id string) error {
+	return b.call(ctx, "close", request{ID: id}, nil)
+}
