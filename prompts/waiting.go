@@ -95,14 +95,14 @@ func (e Evidence) patience() time.Duration {
 	case e.Activity == Reading && (asks || e.fillsScreen()):
 		return settled
 	case e.Activity == Reading: // A program that queries the terminal reads like this.
-		return unsure
+		return likely
 	case e.hidesLine() && d.Line != "" && !looksLikeProgress(d.Line), e.fillsScreen():
 		return likely
 	case asks && (e.Activity == Listening || e.Raw || offersChoice(d.Line) || namesSecret(d.Line)):
 		return likely
 	case asks, e.Raw && d.BracketedPaste && d.Mark != 'C', e.Raw && d.HiddenCursor && looksLikeMenu(d.Tail):
 		return unsure
-	case e.hidesLine() && d.Line == "":
+	case e.hidesLine() && d.Line == "" && e.Activity == Untold:
 		return guessed
 	default:
 		return never

@@ -25,17 +25,17 @@ var (
 	// [y/N]   (yes/no/[fingerprint])?   [J/n]   (y or n)   [y,n,q,a,d,e,?]?   [y]es, [n]o:
 	choicePattern = lazyPattern(`(?i)(?:[\[(（]\s*(?:\[?\pL\]?|yes|oui|ja|sí|sim|да)\s*(?:[/|,]| or )\s*\[?(?:\pL|no|non|nein|não|нет)\]?(?:[/|,][^\s]*)?\s*[\])）]|\by/n\b|\[y\]es\b.*)[\s?？:：›»]*(?:[\[(]\pL+[\])][\s?:]*)?$`)
 	// loading ...   42%   [=====>   ]   [3/10]
-	progressPattern = lazyPattern(`(?:\S\s*(?:\.\.\.|…)|\d\s?%[\])]?|[=#-]{2}>?\s*\]?|\d/\d+[\])])\s*$`)
+	progressPattern = lazyPattern(`(?:\S\s*(?:\.\.\.|…)|(?:^|[\s\[(.])\d+\s?%[\])]?|[=#-]{2}[=#>-]\s*\]?|\d/\d+[\])])\s*$`)
 	// (Pdb)   In [1]:   SBCL's * and 0]   a block's next line: ... and ...:
 	replPattern = lazyPattern(`^(?:\((?i:pdb\+*|gdb|lldb|dlv|cmd)\)|In \[\d+\]:|\*|\d+\]+|\s*\.\.\.:?|irb\(.*[*"'])\s*$`)
 	// Name [guest]   package name: (demo)   ? Pick a name   Press any key
-	questionPattern = lazyPattern(`(?:[:?] [\[(][^\])]*[\])] |\pL \[[^\]]*\] )$|^\? \S|(?i:\b(?:press|hit) (?:any key|\W?enter|\W?return))`)
+	questionPattern = lazyPattern(`(?:[:?] [\[(][^\])]*[\])] |\pL \[[^\]/%]*\] )$|^\? \S|(?i:\b(?:press|hit) (?:any key|\W?enter|\W?return))`)
 	// ? Pick one
 	// ❯ first
 	menuPattern = lazyPattern(`(?m)^[\s│]*[❯›>●◉] +\S`)
 	// :   (END)   --More--(12%)   Manual page ls(1) line 1
 	pagerPattern = lazyPattern(`^:$|\(END\)\s*$|^--More--|^lines \d+-\d+|\(press h for help or q to quit\)`)
-	// The last word of the line's subject, in the commonest languages.
+	// Words for a secret, in the commonest languages.
 	secretPattern  = lazyPattern(`(?i)pass(?:word|phrase| phrase|code|wort)|\b(?:pin|secret|token|api.key|senha)\b|kennwort|mot de passe|contraseña|wachtwoord|lösenord|hasło|пароль|密码|密碼|口令|パスワード|암호|비밀번호`)
 	consentPattern = lazyPattern(`(?i)\b(?:overwrite|replace|remove|delete|continue|proceed|are you sure|is this ok)\b`)
 )
@@ -62,7 +62,7 @@ func looksLikeMenu(tail string) bool {
 func offersChoice(line string) bool { return line != "" && choicePattern().MatchString(line) }
 
 func asksConsent(line string) bool {
-	return endsInOneOf(line, questionMarks) && consentPattern().MatchString(line)
+	return strings.ContainsAny(line, questionMarks) && consentPattern().MatchString(line)
 }
 
 func namesSecret(line string) bool {

@@ -13,3 +13,6 @@ const getTermios = unix.TIOCGETA
 func (p *Probe) inspect(process proc.Process, job []proc.Process) sight {
 	return sight{activity: byName(process, job)}
 }
+
+// innerTerminal finds none, since no process is ever seen to relay.
+func innerTerminal(proc.Process, []proc.Process) string { return "" }

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -22,30 +23,32 @@ func (p *Probe) inspect(process proc.Process, job []proc.Process) sight {
 	if process.State == proc.Stopped {
 		return sight{}
 	}
-	dir := procDir("/proc/" + strconv.Itoa(process.PID))
+	dir := dirOf(process)
 	var seen sight
-	var otherWork bool
+	var works bool // something other than input can make the process go on
 	for _, thread := range dir.list("task") {
 		call, told := dir.blockedIn(thread)
 		if !told {
-			return sight{activity: byWaitChannel(dir, process)}
+			return sight{activity: byWaitChannel(process)}
 		}
-		source, works := p.weigh(dir, process, call)
+		watch := p.weigh(process, call.descriptors)
+		timed := call.timeout != endless
 		switch {
-		case source != Unknown:
-			seen.source = max(seen.source, source)
-			patient := len(call.descriptors) == 1 && call.timeout >= patientTimeout
-			works = works || call.timeout != endless && !patient || len(call.descriptors) > 1 && hasChild(process, job)
+		case watch.source != Unknown && len(call.descriptors) == 1:
+			watch.works = watch.works || timed && call.timeout < patientTimeout
+		case watch.source != Unknown: // An event loop hears of children through a pipe.
+			watch.works = watch.works || timed || hasChild(process, job)
 		case call.kind == onLock: // Runtimes keep helper threads on timed locks.
-			works = call.timeout != endless && thread == strconv.Itoa(process.PID)
+			watch.works = timed && thread == strconv.Itoa(process.PID)
 		default:
-			works = works || call.kind == onWork || call.timeout != endless
+			watch.works = watch.works || timed || call.kind == onWork
 		}
-		otherWork = otherWork || works
+		seen.source, seen.relays, works = max(seen.source, watch.source), seen.relays || watch.master, works || watch.works
 	}
 	switch {
 	case seen.source == Unknown:
-	case otherWork, len(job) > 1 && startedInBackground(dir) && hasForegroundWork(job):
+		return sight{}
+	case works, len(job) > 1 && startedInBackground(process) && slices.ContainsFunc(job, worksInForeground):
 		seen.activity = prompts.Listening
 	default:
 		seen.activity = prompts.Reading
@@ -53,58 +56,74 @@ func (p *Probe) inspect(process proc.Process, job []proc.Process) sight {
 	return seen
 }
 
-// weigh finds the job's input among a call's descriptors, and reports whether
-// another of them can bring work.
-func (p *Probe) weigh(dir procDir, process proc.Process, call call) (source Source, works bool) {
-	for _, fd := range call.descriptors {
-		switch file := dir.link("fd/" + strconv.Itoa(fd.number)); {
-		case file == p.target.TTY, file == "/dev/tty":
+// watch is what one call's descriptors lead to.
+type watch struct {
+	// source is the job's input, if it is among them.
+	source Source
+	// works: one can bring work. master: one is a terminal's master side.
+	works, master bool
+}
+
+func (p *Probe) weigh(process proc.Process, descriptors []descriptor) (w watch) {
+	for _, fd := range descriptors {
+		switch file := dirOf(process).link("fd/" + strconv.Itoa(fd.number)); {
+		case file == p.target.TTY, file == "/dev/tty" && terminalOf(process) == p.target.TTY:
 			if inForeground(process) {
-				source, works = Terminal, works || fd.standing
+				w.source, w.works = Terminal, w.works || fd.standing
 			}
 		case file == "pipe:["+strconv.FormatUint(p.target.Pipe, 10)+"]":
-			source, works = max(source, Pipe), works || fd.standing
-		case strings.HasPrefix(file, "socket:"), strings.HasSuffix(file, "ptmx"), strings.HasSuffix(file, "inotify"):
-			works = true
+			w.source, w.works = max(w.source, Pipe), w.works || fd.standing
+		case strings.HasSuffix(file, "ptmx"):
+			w.works, w.master = true, true
+		case strings.HasPrefix(file, "socket:"), strings.HasSuffix(file, "inotify"):
+			w.works = true
 		}
 	}
-	return source, works
+	return w
+}
+
+// terminalOf returns the path of a process's controlling pty.
+func terminalOf(process proc.Process) string {
+	return "/dev/pts/" + strconv.Itoa(int(unix.Minor(process.TTY)))
+}
+
+// innerTerminal returns the terminal on which a relay runs its child, or "".
+func innerTerminal(relay proc.Process, job []proc.Process) string {
+	for _, child := range job {
+		if child.Parent == relay.PID && child.TTY != 0 && child.TTY != relay.TTY {
+			return terminalOf(child)
+		}
+	}
+	return ""
 }
 
 // byWaitChannel serves when the system call is withheld. Yama still shows the
 // kernel function in which a process sleeps; a setuid program shows "0".
-func byWaitChannel(dir procDir, process proc.Process) prompts.Activity {
-	if len(dir.list("task")) > 1 {
-		return prompts.Untold
-	}
-	channel := dir.read("wchan")
-	for _, deaf := range []string{"nanosleep", "do_wait", "sigsuspend", "sigtimedwait", "pause", "futex"} {
-		if strings.Contains(channel, deaf) {
-			return prompts.Busy
-		}
-	}
-	if process.State != proc.Sleeping {
+func byWaitChannel(process proc.Process) prompts.Activity {
+	deaf := process.State != proc.Sleeping || waitsForChild(process) || sleepsIn(process, "nanosleep", "futex")
+	if deaf && len(dirOf(process).list("task")) == 1 {
 		return prompts.Busy
 	}
 	return prompts.Untold
 }
 
+func waitsForChild(process proc.Process) bool { return sleepsIn(process, "do_wait", "sigsuspend") }
+
+func sleepsIn(process proc.Process, functions ...string) bool {
+	channel := dirOf(process).read("wchan")
+	return slices.ContainsFunc(functions, func(name string) bool { return strings.Contains(channel, name) })
+}
+
 // startedInBackground knows a script's "&" by its trace: a shell without job
 // control makes such a child ignore the keyboard's two signals.
-func startedInBackground(dir procDir) bool {
+func startedInBackground(process proc.Process) bool {
 	const keyboard = 1<<(unix.SIGINT-1) | 1<<(unix.SIGQUIT-1)
-	_, rest, _ := strings.Cut(dir.read("status"), "SigIgn:\t")
+	_, rest, _ := strings.Cut(dirOf(process).read("status"), "SigIgn:\t")
 	mask, _, _ := strings.Cut(rest, "\n")
 	ignored, _ := strconv.ParseUint(mask, 16, 64)
 	return ignored&keyboard == keyboard
 }
 
-// hasForegroundWork reports whether a command other than "&" ones runs.
-func hasForegroundWork(job []proc.Process) bool {
-	for _, process := range job {
-		if !hasChild(process, job) && !startedInBackground(procDir("/proc/"+strconv.Itoa(process.PID))) {
-			return true
-		}
-	}
-	return false
+func worksInForeground(process proc.Process) bool {
+	return !startedInBackground(process) && !waitsForChild(process)
 }

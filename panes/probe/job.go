@@ -12,6 +12,24 @@ type sight struct {
 	activity prompts.Activity
 	source   Source
 	process  proc.Process
+	// relays says that the process also watches a terminal of its own making.
+	relays bool
+}
+
+// sight returns the job's likeliest reader and the modes in which it reads.
+func (p *Probe) sight(display prompts.Display) (sight, modes) {
+	job := p.processes()
+	seen := p.observe(job)
+	// script and sudo always listen, for a program on a terminal further in.
+	// On the alternate screen the relay may be a program in its own right.
+	if seen.relays && !display.AltScreen {
+		if tty := innerTerminal(seen.process, job); tty != "" {
+			inner := (&Probe{target: Target{TTY: tty}}).observe(job)
+			inner.source = seen.source
+			return inner, modesAt(tty)
+		}
+	}
+	return seen, modesOf(int(p.target.Terminal))
 }
 
 // processes returns the job, parents first, without the background process

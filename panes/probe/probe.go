@@ -60,8 +60,11 @@ type Finding struct {
 
 // Probe looks at one job. It is not safe for concurrent use.
 type Probe struct {
-	target   Target
-	reduced  bool
+	target  Target
+	reduced bool
+	// reading is what the last look found.
+	reading bool
+	// answered is the display whose prompt has had its answer.
 	answered *prompts.Display
 }
 
@@ -77,27 +80,24 @@ func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
 // Look reports the job's state, given what its output shows and the time since
 // its last output or input.
 func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
-	job := p.processes()
-	if len(job) == 0 {
-		return Finding{Certain: true}
+	// Input on its way leaves the reader looking asleep. Asking for it delivers
+	// it, so this comes first.
+	unread := hasUnreadInput(p.target.TTY)
+	seen, modes := p.sight(display)
+	if seen.activity == prompts.Reading && !p.reading {
+		// Threads are seen one by one, and work may have passed between them.
+		seen, modes = p.sight(display)
 	}
-	seen := p.observe(job)
-	if seen.activity != prompts.Busy && seen.source != Pipe {
-		// Input may still be on its way to a reader that looks asleep. Asking
-		// for it delivers it, so the second sight is the true one.
-		if hasUnreadInput(p.target.TTY) {
-			seen.activity = prompts.Busy
-		} else if seen.activity != prompts.Untold {
-			seen = p.observe(job)
-		}
-	}
-	modes := modesOf(int(p.target.Terminal))
 	if seen.source == Unknown {
 		seen.source = Terminal
 		if p.target.Pipe != 0 && !modes.raw && !modes.noEcho {
 			seen.source = Pipe
 		}
 	}
+	if unread && seen.source == Terminal {
+		seen.activity = prompts.Busy
+	}
+	p.reading = seen.activity == prompts.Reading
 	if p.answered != nil && *p.answered == display {
 		display.Line = ""
 	} else {

@@ -1,12 +1,18 @@
 package probe
 
 import (
+	"strconv"
+
 	"golang.org/x/sys/unix"
+
+	"cuemux/panes/proc"
 )
 
 // procDir is a process's folder in /proc. What cannot be read is empty, since a
 // process may end at any moment. Package os would take twice the system calls.
 type procDir string
+
+func dirOf(process proc.Process) procDir { return procDir("/proc/" + strconv.Itoa(process.PID)) }
 
 func (d procDir) open(name string) (int, error) {
 	return unix.Open(string(d)+"/"+name, unix.O_RDONLY|unix.O_CLOEXEC, 0)

@@ -12,9 +12,22 @@ func modesOf(terminal int) modes {
 	return modes{raw: settings.Lflag&unix.ICANON == 0, noEcho: settings.Lflag&unix.ECHO == 0}
 }
 
+func open(tty string) (int, error) {
+	return unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+}
+
+func modesAt(tty string) modes {
+	fd, err := open(tty)
+	if err != nil {
+		return modes{}
+	}
+	defer unix.Close(fd)
+	return modesOf(fd)
+}
+
 // hasUnreadInput reports whether a read of the terminal would return at once.
 func hasUnreadInput(tty string) bool {
-	fd, err := unix.Open(tty, unix.O_RDONLY|unix.O_NOCTTY|unix.O_NONBLOCK|unix.O_CLOEXEC, 0)
+	fd, err := open(tty)
 	if err != nil {
 		return false
 	}
