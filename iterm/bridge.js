@@ -99,7 +99,10 @@ function describe(place, lines) {
   const facts = place.facts;
   facts.current = !place.split || place.tab.currentSession.id() === facts.id;
   facts.tmuxRole = variable(place.session, 'tmuxRole');
-  if (facts.tmuxRole === 'client') facts.tmuxPane = '%' + variable(place.session, 'tmuxWindowPane');
+  if (facts.tmuxRole === 'client') {
+    facts.tmuxPane = '%' + variable(place.session, 'tmuxWindowPane');
+    facts.tmuxPID = Number(variable(place.session, 'pid'));
+  }
   facts.title = variable(place.session, 'terminalWindowName');
   facts.path = variable(place.session, 'path');
   facts.label = variable(place.session, LABEL);

@@ -34,8 +34,10 @@ type Session struct {
 	// Label is the one that [Bridge.Open] gave the session, if any.
 	Label    string   `json:"label"`
 	TmuxRole TmuxRole `json:"tmuxRole"`
-	// TmuxPane is the id of the pane that a Client shows, such as %7.
+	// TmuxPane is the id of the pane that a Client shows, such as %7. TmuxPID is
+	// its first process, or 0 if it is on another machine or not known yet.
 	TmuxPane string `json:"tmuxPane"`
+	TmuxPID  int    `json:"tmuxPID"`
 	// Lines is the end of the text, down to the screen's last row, with wrapped
 	// lines joined. iTerm2 tells neither styles nor the cursor's place.
 	Lines []string `json:"lines"`

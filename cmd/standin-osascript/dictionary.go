@@ -121,7 +121,7 @@ func write(s *state, to *session, given parameters) (any, error) {
 func variable(s *state, of *session, given parameters) (any, error) {
 	name, _ := given["named"].(string)
 	// iTerm2 answers null to any other name, and a misspelling would go unseen.
-	known := []string{"path", "terminalWindowName", "tmuxRole", "tmuxWindowPane"}
+	known := []string{"path", "pid", "terminalWindowName", "tmuxRole", "tmuxWindowPane"}
 	if !slices.Contains(known, name) && !strings.HasPrefix(name, "user.") {
 		return nil, errParameter
 	}

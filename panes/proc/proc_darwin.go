@@ -2,6 +2,7 @@ package proc
 
 import (
 	"fmt"
+	"unsafe"
 
 	"golang.org/x/sys/unix"
 )
@@ -56,24 +57,17 @@ func bootID() string {
 }
 
 func fromKinfo(info *unix.KinfoProc) Process {
-	const sleeping, stopped, zombie, noDevice = 3, 4, 5, -1 // sys/proc.h
-	p := Process{
-		PID:     int(info.Proc.P_pid),
-		Parent:  int(info.Eproc.Ppid),
-		Group:   int(info.Eproc.Pgid),
-		Started: uint64(info.Proc.P_starttime.Nano()),
-		Name:    unix.ByteSliceToString(info.Proc.P_comm[:]),
-	}
-	if info.Eproc.Tdev != noDevice {
-		p.TTY, p.Foreground = uint64(info.Eproc.Tdev), int(info.Eproc.Tpgid)
-	}
-	switch info.Proc.P_stat {
-	case sleeping:
-		p.State = Sleeping
-	case stopped:
-		p.State = Stopped
-	case zombie:
-		p.State = Zombie
-	}
-	return p
+	// An index other than 0 does not compile.
+	var agree [1]struct{}
+	const eproc = unsafe.Offsetof(info.Eproc)
+	_ = agree[unsafe.Sizeof(*info)-kinfoSize]
+	_ = agree[unsafe.Offsetof(info.Proc.P_starttime)-kinfoStarted]
+	_ = agree[unsafe.Offsetof(info.Proc.P_stat)-kinfoState]
+	_ = agree[unsafe.Offsetof(info.Proc.P_pid)-kinfoPID]
+	_ = agree[unsafe.Offsetof(info.Proc.P_comm)-kinfoName]
+	_ = agree[eproc+unsafe.Offsetof(info.Eproc.Ppid)-kinfoParent]
+	_ = agree[eproc+unsafe.Offsetof(info.Eproc.Pgid)-kinfoGroup]
+	_ = agree[eproc+unsafe.Offsetof(info.Eproc.Tdev)-kinfoTTY]
+	_ = agree[eproc+unsafe.Offsetof(info.Eproc.Tpgid)-kinfoTTYGroup]
+	return parseKinfo((*[kinfoSize]byte)(unsafe.Pointer(info)))
 }

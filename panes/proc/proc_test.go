@@ -46,10 +46,3 @@ func TestChildIsFoundAndOnlyItsIdentityIsSignalled(t *testing.T) {
 		t.Error("alive after SIGKILL")
 	}
 }
-
-func TestParseProcArgs(t *testing.T) {
-	args, env := parseProcArgs([]byte("\x03\x00\x00\x00/bin/echo\x00\x00\x00echo\x00\x00a b\x00HOME=/Users/a\x00\x00\x00ptr_munge=\x00"))
-	if !slices.Equal(args, []string{"echo", "", "a b"}) || !slices.Equal(env, []string{"HOME=/Users/a"}) {
-		t.Errorf("args %q, env %q", args, env)
-	}
-}
