@@ -36,6 +36,8 @@ func ParseBackend(text string) (Backend, error) {
 // Config is what the environment says about how to run.
 type Config struct {
 	Home store.Home
+	// Database is the memory's file, or empty for the one in Home.
+	Database string
 	// Project is the folder that this process works for.
 	Project string
 	Backend Backend
@@ -71,6 +73,9 @@ func LoadConfig() (Config, error) {
 		return c, err
 	}
 	c.Home = store.Home(home)
+	if c.Database, err = EnvPath("ALAN_DB_PATH", ""); err != nil {
+		return c, err
+	}
 	if c.Project, err = os.Getwd(); err == nil {
 		c.Project, err = filepath.EvalSymlinks(c.Project)
 	}

@@ -1,0 +1,181 @@
+package memory
+
+import (
+	"fmt"
+	"slices"
+	"time"
+
+	"cuemux/store/history"
+)
+
+// toldNote is a kind of note that a task has had.
+type toldNote struct {
+	task string
+	kind noteKind
+}
+
+type noteKind int
+
+const (
+	riskNote noteKind = iota
+	usualNote
+	deadlineNote
+	endNote
+	openedNote
+)
+
+// Running returns the notes for a command that is still running. A task gets
+// each note once, so Running may be called for every reply.
+func (m *Memory) Running(run Run, elapsed time.Duration) (notes []string) {
+	past := m.past(run)
+	notes = m.tell(notes, run, riskNote, risk(past, run.Timeout, m.now()))
+	if usual, count := usualOf(past); usual >= time.Second {
+		notes = m.tell(notes, run, usualNote, fmt.Sprintf("A.L.A.N.: this usually takes %s (%s)", brief(usual), plural(count, "run")))
+	}
+	if nearsLimit(elapsed, run.Timeout) {
+		notes = m.tell(notes, run, deadlineNote, fmt.Sprintf("A.L.A.N.: this has taken over 80%% of its %s timeout", brief(run.Timeout)))
+	}
+	return notes
+}
+
+// Remarks makes an outcome count in this process, recorded or not, and returns
+// the notes for it. A task gets each note once.
+func (m *Memory) Remarks(o Outcome) (notes []string) {
+	run, text := m.stored(o)
+	past, now := m.past(o.Run), m.now()
+	m.mu.Lock()
+	m.recentOf(keyOf(run), now).add(run)
+	c := after(m.circuit(keyOf(run), now), run, text, now)
+	m.own = unexpired(replaced(m.own, c), now)
+	m.mu.Unlock()
+
+	switch run.Ending {
+	case history.Killed:
+		m.Withdraw(o.Run)
+		return nil
+	case history.Unanswered:
+		notes = m.tell(notes, o.Run, endNote, "A.L.A.N.: this timed out waiting for input, so more time would not help; "+answerAdvice)
+	case history.TimedOut:
+		notes = m.tell(notes, o.Run, riskNote, risk(past, o.Timeout, now))
+	case history.Exited:
+		if nearsLimit(o.Duration, o.Timeout) {
+			past = slices.Insert(past, 0, run)
+		}
+		notes = m.tell(notes, o.Run, riskNote, risk(past, o.Timeout, now))
+		if count := failuresRunning(run, past); count > 0 && count%3 == 0 {
+			notes = m.tell(notes, o.Run, endNote, fmt.Sprintf("A.L.A.N.: this same command has failed %d times running", count))
+		}
+	}
+	if c.Opened.Equal(run.Ended) && stateOf(c, now) == Open {
+		notes = m.tell(notes, o.Run, openedNote, fmt.Sprintf(
+			"NEVERHANG: `%s` keeps timing out, and is refused for %s unless run with background=true", text, seconds(untilRetry(c, now))))
+	}
+	return notes
+}
+
+// Usual returns how long a command usually takes in a project, or 0 if that is
+// unknown. It never waits, so the first call for a pattern gives 0.
+func (m *Memory) Usual(project, command string) time.Duration {
+	usual, _ := usualOf(m.past(Run{Project: project, Command: command}))
+	return usual
+}
+
+// past returns the other runs of a run's pattern that are cached, newest first.
+func (m *Memory) past(run Run) []history.Run {
+	key, now := m.key(run), m.now()
+	m.mu.Lock()
+	runs := m.recentOf(key, now).runs
+	m.mu.Unlock()
+	return slices.DeleteFunc(slices.Clone(runs), func(other history.Run) bool {
+		return other.Task == run.TaskID || other.Ending == history.Killed || isFaded(other, now)
+	})
+}
+
+func (m *Memory) tell(notes []string, run Run, kind noteKind, note string) []string {
+	if note == "" {
+		return notes
+	}
+	if told, _ := m.told.ContainsOrAdd(toldNote{run.TaskID, kind}, struct{}{}); told {
+		return notes
+	}
+	return append(notes, note)
+}
+
+const answerAdvice = "answer it with zsh_send, or pass stdin or a flag that skips the question"
+
+// risk returns the note for a pattern that may not finish in time, if it is one.
+func risk(past []history.Run, timeout time.Duration, now time.Time) string {
+	if timeout == 0 {
+		return ""
+	}
+	if rate := summarize(past, now).TimeoutRate; rate > 0.5 {
+		advice := "give it a longer timeout, or background=true"
+		if past[slices.IndexFunc(past, func(run history.Run) bool { return run.Ending.IsTimeout() })].Ending == history.Unanswered {
+			advice = "it was waiting for input, so " + answerAdvice
+		}
+		return fmt.Sprintf("A.L.A.N.: this pattern has timed out %.0f%% of the time (%s); %s", 100*rate, plural(len(past), "run"), advice)
+	}
+	if took := durations(past); len(took) > 0 && nearsLimit(slices.Max(took), timeout) {
+		return fmt.Sprintf("A.L.A.N.: this pattern has taken %s, over 80%% of this %s timeout; consider a longer one", brief(slices.Max(took)), brief(timeout))
+	}
+	return ""
+}
+
+func nearsLimit(took, timeout time.Duration) bool { return timeout > 0 && took > timeout/5*4 }
+
+// durations returns how long the runs took that ended by themselves.
+func durations(runs []history.Run) (took []time.Duration) {
+	for _, run := range runs {
+		if run.Ending == history.Exited {
+			took = append(took, run.Duration)
+		}
+	}
+	return took
+}
+
+// usualOf returns the median duration. Failures tend to end early, so they count
+// only where nothing has succeeded.
+func usualOf(runs []history.Run) (usual time.Duration, count int) {
+	if slices.ContainsFunc(runs, succeeded) {
+		runs = slices.DeleteFunc(slices.Clone(runs), func(run history.Run) bool { return !succeeded(run) })
+	}
+	took := durations(runs)
+	if len(took) == 0 {
+		return 0, 0
+	}
+	slices.Sort(took)
+	return took[len(took)/2], len(took)
+}
+
+// failuresRunning counts the failures of the very same command that end in last,
+// with no success and no long pause between them.
+func failuresRunning(last history.Run, past []history.Run) (count int) {
+	if succeeded(last) {
+		return 0
+	}
+	for _, run := range past {
+		if run.Command != last.Command || !run.Ended.Before(last.Ended) {
+			continue
+		}
+		if succeeded(run) || last.Ended.Sub(run.Ended) > window {
+			break
+		}
+		last = run
+		count++
+	}
+	return count + 1
+}
+
+func brief(d time.Duration) string {
+	if d < 10*time.Second {
+		return d.Round(100 * time.Millisecond).String()
+	}
+	return d.Round(time.Second).String()
+}
+
+func plural(count int, noun string) string {
+	if count != 1 {
+		noun += "s"
+	}
+	return fmt.Sprint(count, " ", noun)
+}
