@@ -1,7 +1,7 @@
 // Package shellcmd reads command lines without running them.
 //
-// Every function is pure, takes any text (zsh that the parser does not know,
-// broken quoting, binary data) and needs time in proportion to its length.
+// Every function is pure and takes any text: zsh that the parser does not know,
+// broken quoting, binary data. A command too long to parse is read in one pass.
 //
 //   - [Pattern] says which commands count as the same one. In doubt it keeps two
 //     commands apart.

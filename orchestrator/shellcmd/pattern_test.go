@@ -15,6 +15,7 @@ var patternGroups = [][]string{
 	{`git commit -m "one"`, "git commit -m 'two 2'", `git commit -m "$three"`},
 	{"npm run test", "npm run 'test'"},
 	{`npm run "test:watch"`},
+	{"go test -count=1", "go test -count=5"},
 	{"make -j8", "make -j16"},
 	{"head -20 a.txt", "head -5 a.txt"},
 	{"head -20 b.txt"},

@@ -69,7 +69,7 @@ func (r *redactor) name(start, end int) {
 		r.flags = flags
 	}
 	switch {
-	case isToken(name):
+	case isToken(name), (name == "hvs" || name == "ya29") && strings.HasPrefix(rest, "."):
 		r.hide(start, skip(r.text, end, func(c byte) bool { return isNameByte(c) || c == '.' }))
 	case strings.HasPrefix(rest, "://"):
 		r.url(end + len("://"))
@@ -101,6 +101,10 @@ func (r *redactor) namedValue(start, end int) {
 	}
 	value := skip(r.text, sign+1, isBlank)
 	switch c, before := r.text[sign], r.text[:start]; {
+	case c == '=' && sign == end && r.quote != 0 && isQuotedAssignment(before):
+		if end := closingQuote(r.text, sign+1, string(r.quote)); !isReference(r.text[sign+1 : end]) {
+			r.hide(sign+1, end)
+		}
 	case c == '=' && sign == end:
 		r.value(sign + 1)
 	case c == ':' && isHeader(name) && after == end:

@@ -1,6 +1,9 @@
 package shellcmd
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // lookahead bounds each search for a secret's context, which keeps Redact linear.
 const lookahead = 512
@@ -8,13 +11,16 @@ const lookahead = 512
 func (r *redactor) ahead(start int) string { return r.text[start:min(start+lookahead, len(r.text))] }
 
 // url hides the password of user:password@host, or a user long enough to be a
-// token. start is just after "://".
+// token, and the path of a webhook. start is just after "://".
 func (r *redactor) url(start int) {
 	address := r.ahead(start)
 	if end := strings.IndexAny(address, " \t\n'\""); end >= 0 {
 		address = address[:end]
 	}
 	host, path, _ := strings.Cut(address, "/")
+	if host == "hooks.slack.com" || strings.HasPrefix(path, "api/webhooks/") {
+		r.hide(start+len(host)+1, start+len(address))
+	}
 	user, password, hasPassword := strings.Cut(host, ":")
 	at := strings.LastIndexByte(host, '@')
 	if at < 0 && skip(password, 0, isDigit) < len(password) && !strings.HasPrefix(host, "[") && strings.Contains(path, "@") {
@@ -30,6 +36,17 @@ func (r *redactor) url(start int) {
 		}
 		r.hide(start+from, start+at)
 	}
+}
+
+// isQuotedAssignment reports whether the text before a name makes all of
+// "NAME=a b" one assignment, where it could also be a script that runs b.
+func isQuotedAssignment(before string) bool {
+	before, quoted := strings.CutSuffix(before, `"`)
+	if !quoted {
+		before, quoted = strings.CutSuffix(before, "'")
+	}
+	return quoted && slices.ContainsFunc([]string{"export ", "env ", " -e ", "--build-arg ", "--from-literal=", "--set "},
+		func(lead string) bool { return strings.HasSuffix(before, lead) })
 }
 
 // header hides a value that may hold spaces, as "Basic dXNlcg==" does.

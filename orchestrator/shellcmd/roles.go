@@ -35,11 +35,12 @@ func roles(words []string) []role {
 		word := words[i]
 		isFlag := strings.HasPrefix(word, "-")
 		flag, _, joined := strings.Cut(word, "=")
+		isLongFlag := joined && len(flag) > 3 && skip(flag, 0, isNameByte) == len(flag)
 		leading = leading && !isFlag && word != "" && isLetter(word[0]) && skip(word, 0, isSubcommandByte) == len(word)
 		switch {
 		case restIsCode, joined && isCodeFlag(flag), i > at+1 && isCodeFlag(words[i-1]):
 			all[i] = script
-		case len(word) > 2 && (word[:2] == "-c" || word[:2] == "-e"): // -c'…'
+		case len(word) > 2 && (word[:2] == "-c" || word[:2] == "-e") && !isLongFlag: // -c'…', but not -count=1
 			all[i] = script
 		case wantsScript && !isFlag:
 			// After a flag this may be the flag's value, and the script still to come.

@@ -28,6 +28,9 @@ func isSecretName(name string) bool {
 	if len(name) < 3 || len(name) > 80 || name == "PWD" || name == "--key" || strings.HasPrefix(name, "--no-") {
 		return false
 	}
+	if name != "OLDPWD" && slices.ContainsFunc(variableEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
+		return true
+	}
 	secret, previous := false, ""
 	for rest := name; rest != ""; {
 		var word string
@@ -59,7 +62,9 @@ func isSecretName(name string) bool {
 
 var (
 	secretEndings = []string{"password", "passwd", "passphrase", "secret", "token", "apikey", "accesskey", "secretkey", "storepass", "keypass", "sshpass"}
-	plainKeys     = []string{"sort", "primary", "foreign", "public", "cache", "partition", "host"}
+	// variableEndings count only in capitals, as in MYPASS but not --bypass.
+	variableEndings = []string{"PASS", "PWD", "KEY", "KEYS", "SECRETS"}
+	plainKeys       = []string{"sort", "primary", "foreign", "public", "cache", "partition", "host"}
 )
 
 // firstWord cuts a name after its first run of letters, or at a camelCase hump.
@@ -99,7 +104,7 @@ func passwordFlags(program string) string {
 		return "-P"
 	case "ldapsearch", "ldapadd", "ldapmodify", "add-generic-password":
 		return "-w"
-	case "openssl":
+	case "enc":
 		return "-k -K"
 	case "ssh-keygen":
 		return "-N -P"

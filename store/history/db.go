@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"go.etcd.io/bbolt"
+	bolterrors "go.etcd.io/bbolt/errors"
 
 	"cuemux/store"
 )
@@ -79,7 +80,9 @@ func (db DB) attempt(path string, flag int, use func(*Tx) error) (err error) {
 	if err != nil {
 		return openFailure(info, err)
 	}
-	err = db.run(bolt, info, use)
+	if err = db.run(bolt, info, use); errors.Is(err, bolterrors.ErrIncompatibleValue) {
+		err = &damageError{info, err} // one of our keys has turned into a bucket
+	}
 	return errors.Join(err, bolt.Close())
 }
 

@@ -3,8 +3,8 @@
 //
 //   - The file is open only for the length of one [DB.View] or [DB.Update].
 //   - An update is whole or absent after a crash or a power cut.
-//   - No content of the file crashes the process. A damaged file is renamed to
-//     FILE.damaged-TIME, never deleted, and a new one begins.
+//   - A file that is cut short or overwritten is renamed to FILE.damaged-TIME,
+//     never deleted, and a new one begins.
 //   - A file of a newer format, another program's bbolt file and zsh-tool's
 //     SQLite file are never changed.
 //
