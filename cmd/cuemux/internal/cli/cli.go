@@ -30,6 +30,7 @@ func Main(version string, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		installCommand(),
 		serveCommand(),
 	)
 	if len(args) == 0 && !term.IsTerminal(int(os.Stdin.Fd())) {

@@ -36,8 +36,12 @@ func serveCommand() *cobra.Command {
 			return mcpserver.Serve(ctx, options, os.Stdin, os.Stdout, os.Stderr)
 		},
 	}
-	command.Flags().StringSliceVar(&options.Groups, "tools", nil, "offer only these groups of tools: zsh, repl, tabs")
-	command.Flags().BoolVar(&options.ReadOnly, "read-only", false, "offer only the tools that change nothing")
+	toolFlags(command, &options)
 	command.Flags().StringVar(&backend, "backend", "", "where commands run: auto, tmux or pty (default auto)")
 	return command
+}
+
+func toolFlags(command *cobra.Command, options *mcpserver.Options) {
+	command.Flags().StringSliceVar(&options.Groups, "tools", nil, "offer only these groups of tools: zsh, repl, tabs")
+	command.Flags().BoolVar(&options.ReadOnly, "read-only", false, "offer only the tools that change nothing")
 }

@@ -23,6 +23,12 @@ type Options struct {
 	ReadOnly bool
 }
 
+// Check reports a mistake in the options that Serve would refuse.
+func (o Options) Check() error {
+	_, err := chooseGroups(o.Groups)
+	return err
+}
+
 // Serve speaks MCP on in and out until either in or ctx ends.
 func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Writer) error {
 	offered, err := chooseGroups(options.Groups)

@@ -1,0 +1,126 @@
+package install
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+)
+
+// toolSeconds outlasts the longest wait that a tool call may ask for, 600 s.
+const toolSeconds = 660
+
+const argsKey = "args"
+
+// Client is an MCP client, and where and how it keeps its servers.
+type Client struct {
+	// Name is also that of its program.
+	Name, Title string
+	// Config is the path of the user's own config file.
+	Config string
+
+	format format
+	// table holds the servers, and programKey is an entry's key for the program.
+	table, programKey string
+	// extras are settings besides the program and its arguments.
+	extras []setting
+	// add is its command's arguments up to the server's program.
+	add []string
+}
+
+// setting is a key of the entry. Its value is a string, bool, int or []any of strings.
+type setting struct {
+	key   string
+	value any
+}
+
+func clients(home string) []Client {
+	// under returns path in the folder that a variable names, else fallback.
+	under := func(variable, path, fallback string) string {
+		if dir := os.Getenv(variable); dir != "" {
+			return filepath.Join(dir, path)
+		}
+		return fallback
+	}
+	return []Client{
+		{
+			Name: "claude", Title: "Claude Code", Config: under("CLAUDE_CONFIG_DIR", ".claude.json", home+"/.claude.json"),
+			format: jsonFormat{}, table: "mcpServers", programKey: "command",
+			extras: []setting{{"type", "stdio"}},
+			add:    []string{"mcp", "add", "--scope", "user", entryName, "--"},
+		},
+		{
+			Name: "codex", Title: "Codex", Config: under("CODEX_HOME", "config.toml", home+"/.codex/config.toml"),
+			format: tomlFormat{}, table: "mcp_servers", programKey: "command",
+			extras: []setting{{"tool_timeout_sec", toolSeconds}, {"supports_parallel_tool_calls", true}, {"env_vars", list(forwarded)}},
+			add:    []string{"mcp", "add", entryName, "--"},
+		},
+		{
+			Name: "gemini", Title: "Gemini CLI", Config: under("GEMINI_CLI_HOME", ".gemini/settings.json", home+"/.gemini/settings.json"),
+			format: jsonFormat{}, table: "mcpServers", programKey: "command",
+			extras: []setting{{"timeout", toolSeconds * 1000}},
+			add:    []string{"mcp", "add", "--scope", "user", entryName},
+		},
+		{
+			Name: "goose", Title: "goose",
+			Config: under("GOOSE_PATH_ROOT", "config/config.yaml", under("XDG_CONFIG_HOME", "goose/config.yaml", home+"/.config/goose/config.yaml")),
+			format: yamlFormat{}, table: "extensions", programKey: "cmd",
+			extras: []setting{
+				{"type", "stdio"}, {"name", entryName}, {"description", "A terminal that a person can watch"},
+				{"enabled", true}, {"timeout", toolSeconds},
+			},
+		},
+		{
+			Name: "cursor", Title: "Cursor", Config: home + "/.cursor/mcp.json",
+			format: jsonFormat{}, table: "mcpServers", programKey: "command",
+			extras: []setting{{"type", "stdio"}},
+		},
+	}
+}
+
+// forwarded is what Codex must be told to pass on: the way to the person's tmux
+// and keys, and cuemux's own settings. TMUX_PANE is left out, since Codex's
+// shared daemon would pass that of another pane.
+var forwarded = []string{
+	"TMUX", "TMUX_TMPDIR", "SSH_AUTH_SOCK", "ZDOTDIR", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR",
+	"CUEMUX_HOME", "CUEMUX_BACKEND", "CUEMUX_TMUX_SOCKET", "CUEMUX_SESSION", "CUEMUX_SHELL", "CUEMUX_ITERM",
+	"CUEMUX_MAX_TASKS", "CUEMUX_MAX_LOG", "CUEMUX_KEEP_SIZE", "CUEMUX_KEEP_FOR",
+	"ALAN_DB_PATH", "NEVERHANG_TIMEOUT_DEFAULT", "NEVERHANG_TIMEOUT_MAX", "TMUX_REPL_KINDS",
+}
+
+// Names returns the names of the clients.
+func Names() []string {
+	var names []string
+	for _, c := range clients("") {
+		names = append(names, c.Name)
+	}
+	return names
+}
+
+// Find returns the client with this name.
+func Find(name string) (Client, error) {
+	home, err := os.UserHomeDir()
+	if err != nil {
+		return Client{}, fmt.Errorf("%w; set it to your home folder", err)
+	}
+	all := clients(home)
+	at := slices.IndexFunc(all, func(c Client) bool { return c.Name == name })
+	if at < 0 {
+		return Client{}, fmt.Errorf("%q is not a known client; use %s", name, strings.Join(Names(), ", "))
+	}
+	return all[at], nil
+}
+
+func (c Client) settings(server Server) []setting {
+	return append([]setting{{c.programKey, server.Program}, {argsKey, list(server.args())}}, c.extras...)
+}
+
+// list gives words the type that every format parses a list into.
+func list(words []string) []any {
+	items := make([]any, len(words))
+	for i, word := range words {
+		items[i] = word
+	}
+	return items
+}

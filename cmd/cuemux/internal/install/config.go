@@ -1,0 +1,138 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"cuemux/store"
+)
+
+// format is a config file's syntax. Texts are UTF-8, and their lines end in "\n".
+type format interface {
+	// parse reads a whole config. An empty text is an empty config.
+	parse(text []byte) (map[string]any, error)
+	// set gives the entry in a table these settings, and makes both if need be.
+	// The text has been parsed. Comments and all other settings stay.
+	set(text []byte, table string, settings []setting) ([]byte, error)
+}
+
+// config is a client's config file as it was read.
+type config struct {
+	text []byte
+	crlf bool
+	// entry is nil if the file has none for cuemux.
+	all, servers, entry map[string]any
+}
+
+func (c Client) load() (config, error) {
+	data, err := os.ReadFile(c.Config)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return config{}, fmt.Errorf("%w; make it readable, and try again", err)
+	}
+	read, err := c.parse(data)
+	if err != nil {
+		return config{}, fmt.Errorf("%s cannot be read, and was left as it is: %w\nMend it, and try again", c.Config, err)
+	}
+	return read, nil
+}
+
+func (c Client) parse(data []byte) (config, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	if err != nil {
+		return config{}, err
+	}
+	read := config{text: bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), crlf: bytes.Contains(data, []byte("\r\n"))}
+	if read.all, err = c.format.parse(read.text); err != nil {
+		return config{}, err
+	}
+	if read.servers, err = tableAt(read.all, c.table); err != nil {
+		return config{}, err
+	}
+	read.entry, err = tableAt(read.servers, entryName)
+	return read, err
+}
+
+func tableAt(parent map[string]any, key string) (map[string]any, error) {
+	table, ok := parent[key].(map[string]any)
+	if !ok && parent[key] != nil {
+		return nil, fmt.Errorf("%s must hold names with settings, not %v", key, parent[key])
+	}
+	return table, nil
+}
+
+func (c Client) edit(before config, changes []setting) error {
+	text, err := c.apply(before, changes)
+	if err != nil {
+		return fmt.Errorf("%s was left as it is: %w\n%s", c.Config, err, c.byHand())
+	}
+	if err := replace(c.Config, text); err != nil {
+		return fmt.Errorf("%s cannot be written: %w\n%s", c.Config, err, c.byHand())
+	}
+	return nil
+}
+
+// apply returns the changed text, once it has read that back and found exactly
+// the old config with the changes. So an editor need not know every layout.
+func (c Client) apply(before config, changes []setting) ([]byte, error) {
+	text, err := c.format.set(before.text, c.table, changes)
+	if err != nil {
+		return nil, err
+	}
+	entry := with(before.entry, changes...)
+	want := with(before.all, setting{c.table, with(before.servers, setting{entryName, entry})})
+	// Printing evens out the types that formats give to whole numbers.
+	if after, err := c.parse(text); err != nil || fmt.Sprint(after.all) != fmt.Sprint(want) {
+		return nil, fmt.Errorf("its %s are laid out in a way that cannot be edited safely", c.table)
+	}
+	if before.crlf {
+		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
+	}
+	return text, nil
+}
+
+func with(table map[string]any, settings ...setting) map[string]any {
+	changed := map[string]any{}
+	maps.Copy(changed, table)
+	for _, s := range settings {
+		changed[s.key] = s.value
+	}
+	return changed
+}
+
+// replace writes a file whole or not at all. It keeps the file's mode, and a
+// link to it, as into a repository of dotfiles.
+func replace(path string, text []byte) error {
+	mode := fs.FileMode(0o600)
+	if _, err := os.Lstat(path); err == nil {
+		if path, err = filepath.EvalSymlinks(path); err != nil {
+			return err
+		}
+		info, err := os.Stat(path)
+		if err = errors.Join(err, unix.Access(path, unix.W_OK)); err != nil {
+			return err
+		}
+		mode = info.Mode().Perm()
+	}
+	if err := store.MakeDir(filepath.Dir(path)); err != nil {
+		return err
+	}
+	f, err := os.CreateTemp(filepath.Dir(path), ".cuemux-")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(f.Name())
+	_, err = f.Write(text)
+	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
+		return err
+	}
+	return os.Rename(f.Name(), path)
+}

@@ -1,0 +1,70 @@
+package install
+
+import (
+	"bytes"
+	"errors"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+// yamlFormat keeps comments and order. Blank lines and indents are evened out.
+type yamlFormat struct{}
+
+func (yamlFormat) parse(text []byte) (all map[string]any, err error) {
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := yaml.Unmarshal(text, &all); err != nil {
+		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
+	}
+	if decoder.Decode(new(any)) == nil && decoder.Decode(new(any)) == nil {
+		return nil, errors.New("it holds more than one YAML document")
+	}
+	return all, nil
+}
+
+func (yamlFormat) set(text []byte, table string, settings []setting) ([]byte, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, err
+	}
+	var edited bytes.Buffer
+	if document.Kind == 0 { // nothing but comments, which the parser drops
+		for line := range strings.Lines(string(text)) {
+			edited.WriteString(strings.TrimSuffix(line, "\n") + "\n")
+		}
+		document = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{}}}
+	}
+	entry := yamlMember(yamlMember(document.Content[0], table), entryName)
+	for _, s := range settings {
+		node := yamlMember(entry, s.key)
+		comment := node.LineComment
+		if err := node.Encode(s.value); err != nil {
+			return nil, err
+		}
+		if node.Kind == yaml.SequenceNode {
+			node.Style = yaml.FlowStyle
+		}
+		node.LineComment = comment
+	}
+	encoder := yaml.NewEncoder(&edited)
+	encoder.SetIndent(2)
+	err := errors.Join(encoder.Encode(&document), encoder.Close())
+	return edited.Bytes(), err
+}
+
+// yamlMember returns the value of a key, which is added last if it is new.
+func yamlMember(mapping *yaml.Node, key string) *yaml.Node {
+	name := &yaml.Node{Kind: yaml.ScalarNode, Value: key}
+	if len(mapping.Content) == 0 { // {}, or nothing at all
+		name.HeadComment, mapping.LineComment = mapping.LineComment, ""
+		mapping.Kind, mapping.Tag, mapping.Value, mapping.Style, mapping.Alias = yaml.MappingNode, "", "", 0, nil
+	}
+	for i := 0; i+1 < len(mapping.Content); i += 2 {
+		if mapping.Content[i].Value == key {
+			return mapping.Content[i+1]
+		}
+	}
+	value := &yaml.Node{}
+	mapping.Content = append(mapping.Content, name, value)
+	return value
+}
