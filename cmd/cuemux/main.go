@@ -8,9 +8,6 @@ import (
 	"cuemux/cmd/cuemux/internal/cli"
 )
 
-// version is set by the linker in a release.
-var version = "dev"
-
 func main() {
-	os.Exit(cli.Main(version, os.Args[1:]))
+	os.Exit(cli.Main(currentVersion(), os.Args[1:]))
 }
