@@ -54,8 +54,7 @@ func abstract(file *syntax.File) {
 	code := map[syntax.Node]bool{}
 	var assignments []*syntax.Assign
 	runsVariable := false
-	var visit func(syntax.Node) bool
-	visit = func(node syntax.Node) bool {
+	visit := func(node syntax.Node) bool {
 		if code[node] {
 			return false
 		}

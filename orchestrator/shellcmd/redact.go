@@ -127,15 +127,17 @@ func (r *redactor) valueAt(start int) (from, to int) {
 	text, end := r.text, start
 	for end < len(text) && !strings.ContainsRune(" \t\r\n;&|<>)`", rune(text[end])) {
 		quote := text[end : end+1]
-		if strings.HasPrefix(text[end:], `\"`) && r.quote == '"' {
+		switch {
+		case r.quote == '"' && strings.HasPrefix(text[end:], `\"`):
 			quote = `\"`
-		} else if quote == `\` {
+		case quote == `\`:
 			end = min(end+2, len(text))
 			continue
-		} else if !isQuote(text[end]) {
+		case !isQuote(text[end]):
 			end++
 			continue
-		} else if text[end] == r.quote && (end > start || endsWord(text, end+1)) {
+		}
+		if text[end] == r.quote && (end > start || endsWord(text, end+1)) {
 			break // closes the string that the name is in
 		}
 		open := end

@@ -25,7 +25,7 @@ func isToken(name string) bool {
 // isSecretName judges a variable, flag or field by its words: DB_PASSWORD and
 // --api-key hold secrets; PASSWORD_FILE, --max-tokens and --sort-key do not.
 func isSecretName(name string) bool {
-	if len(name) < 3 || len(name) > 80 || name == "PWD" || name == "--key" || strings.HasPrefix(name, "--no-") {
+	if len(name) < 3 || len(name) > 80 || name == "PWD" || name == "--key" || name == "-key" || strings.HasPrefix(name, "--no-") {
 		return false
 	}
 	if name != "OLDPWD" && slices.ContainsFunc(variableEndings, func(ending string) bool { return strings.HasSuffix(name, ending) }) {
@@ -100,7 +100,7 @@ func passwordFlags(program string) string {
 		return "-u: -U: --user: --proxy-user: -b"
 	case "redis-cli":
 		return "-a"
-	case "zip", "unzip", "sqlcmd", "mosquitto_pub", "mosquitto_sub":
+	case "zip", "unzip", "sqlcmd":
 		return "-P"
 	case "ldapsearch", "ldapadd", "ldapmodify", "add-generic-password":
 		return "-w"

@@ -21,6 +21,8 @@ const patience = 2 * time.Second
 // ErrLocked says that a transaction gave up waiting for another.
 var ErrLocked = errors.New("another process keeps it locked; lsof names that process")
 
+var errNoFile = errors.New("it is not a regular file; set ALAN_DB_PATH to a file's path")
+
 // DB is the path that the user chose for the database. Nothing needs to exist
 // there beforehand.
 type DB string
@@ -113,7 +115,7 @@ func (db DB) run(bolt *bbolt.DB, info fs.FileInfo, use func(*Tx) error) error {
 func openLocked(path string, flag int) (*os.File, error) {
 	// Opening a pipe would block, and root could write to a protected file.
 	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return nil, errors.New("it is not a regular file; set ALAN_DB_PATH to a file's path")
+		return nil, errNoFile
 	} else if err == nil && flag != os.O_RDONLY && info.Mode()&0o200 == 0 {
 		return nil, errors.New("it is read-only; make it writable, or set ALAN_DB_PATH")
 	}

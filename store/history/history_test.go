@@ -128,7 +128,7 @@ func writer(t *testing.T, db DB, env ...string) *exec.Cmd {
 	self, err := os.Executable()
 	must(t, err)
 	cmd := exec.CommandContext(t.Context(), self)
-	cmd.Env = append(env, "HISTORY_TEST_WRITE="+string(db))
+	cmd.Env = append([]string{"HISTORY_TEST_WRITE=" + string(db)}, env...)
 	return cmd
 }
 

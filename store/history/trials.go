@@ -22,6 +22,10 @@ type Trial struct {
 // ChangeTrials replaces the trials of all projects with what change returns.
 // One process does so at a time, whoever holds the database.
 func (db DB) ChangeTrials(change func([]Trial) []Trial) error {
+	// Nothing is created beside a path such as /dev/null.
+	if info, err := os.Stat(db.File()); err != nil || !info.Mode().IsRegular() {
+		return errNoFile
+	}
 	file, err := openLocked(string(db)+".trials", os.O_RDWR)
 	if err != nil {
 		return err
