@@ -39,14 +39,15 @@ type Bridge struct {
 
 // request is what the script's actions take; each reads the fields it needs.
 type request struct {
-	ID         string `json:"id"`
-	Lines      int    `json:"lines"`
-	Text       string `json:"text"`
-	KeyCode    Key    `json:"keyCode"`
-	Focus      focus  `json:"focus"`
-	Command    string `json:"command"`
-	Label      string `json:"label"`
-	Background bool   `json:"background"`
+	ID         string   `json:"id"`
+	IDs        []string `json:"ids,omitempty"`
+	History    int      `json:"history"`
+	Text       string   `json:"text"`
+	KeyCode    Key      `json:"keyCode"`
+	Focus      focus    `json:"focus"`
+	Command    string   `json:"command"`
+	Label      string   `json:"label"`
+	Background bool     `json:"background"`
 }
 
 // Version returns the version of the running iTerm2. macOS may answer that

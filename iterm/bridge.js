@@ -83,6 +83,14 @@ function at(id, act, properties) {
   });
 }
 
+function unlessClosed(act) {
+  try {
+    return act();
+  } catch (error) {
+    if (error.kind !== 'closed') throw error;
+  }
+}
+
 function variable(session, name) {
   return session.variable({named: name}) || '';
 }
@@ -94,8 +102,9 @@ function guardGateway(session) {
 
 const PROPERTIES = ['name', 'tty', 'rows', 'columns'];
 
-// describe keeps the last `lines` lines of the text, or all if that is negative.
-function describe(place, lines) {
+// The contents hold all of the scrollback, and end each line with a space for
+// its unused cells. A negative history keeps every line.
+function describe(place, history) {
   const facts = place.facts;
   facts.current = !place.split || place.tab.currentSession.id() === facts.id;
   facts.tmuxRole = variable(place.session, 'tmuxRole');
@@ -106,10 +115,8 @@ function describe(place, lines) {
   facts.title = variable(place.session, 'terminalWindowName');
   facts.path = variable(place.session, 'path');
   facts.label = variable(place.session, LABEL);
-  if (lines !== 0) {
-    const all = (place.session.contents() || '').replace(/\n$/, '').split('\n');
-    facts.lines = all.slice(lines < 0 ? 0 : -lines).map(line => line.replace(/ $/, ''));
-  }
+  const lines = (place.session.contents() || '').replace(/\n$/, '').split('\n');
+  facts.lines = lines.slice(history < 0 ? 0 : -(facts.rows + history)).map(line => line.replace(/ $/, ''));
   return facts;
 }
 
@@ -141,13 +148,7 @@ function noteFocus(id) {
 }
 
 function restoreFocus(focus) {
-  focus.sessions.forEach(id => {
-    try {
-      select(id);
-    } catch (error) {
-      if (error.kind !== 'closed') throw error;
-    }
-  });
+  focus.sessions.forEach(id => unlessClosed(() => select(id)));
   if (focus.app && focus.app !== ITERM) {
     const app = Application(focus.app);
     if (app.running()) app.activate();
@@ -171,20 +172,15 @@ function create(command) {
 const actions = {
   version: () => iterm.version(),
 
-  list: request => survey(PROPERTIES).flatMap(place => {
-    try {
-      return [describe(place, request.lines)];
-    } catch (moved) {
+  list: request => survey(PROPERTIES)
+    .filter(place => !request.ids || request.ids.includes(place.facts.id))
+    .flatMap(place => {
       try {
-        return [at(place.facts.id, again => describe(again, request.lines), PROPERTIES)];
-      } catch (error) {
-        if (error.kind !== 'closed') throw error;
-        return [];
+        return [describe(place, request.history)];
+      } catch (moved) {
+        return unlessClosed(() => [at(place.facts.id, again => describe(again, request.history), PROPERTIES)]) || [];
       }
-    }
-  }),
-
-  read: request => at(request.id, place => describe(place, request.lines), PROPERTIES),
+    }),
 
   write: request => at(request.id, place => {
     guardGateway(place.session);

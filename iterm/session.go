@@ -1,9 +1,13 @@
 package iterm
 
-import "context"
+import (
+	"context"
 
-// AllLines asks for a session's whole text, scrollback included.
-const AllLines = -1
+	"github.com/clipperhouse/displaywidth"
+)
+
+// AllHistory asks List for the whole scrollback.
+const AllHistory = -1
 
 // TmuxRole is a session's part in iTerm2's tmux integration, if it has one.
 type TmuxRole string
@@ -43,18 +47,23 @@ type Session struct {
 	Lines []string `json:"lines"`
 }
 
-// List returns every session in one call, each with that many last lines.
-func (b Bridge) List(ctx context.Context, lines int) ([]Session, error) {
-	var sessions []Session
-	err := b.call(ctx, "list", request{Lines: lines}, &sessions)
-	return sessions, err
+// Screen returns the lines that the screen shows all or part of.
+func (s Session) Screen() []string {
+	top := len(s.Lines)
+	for rows := 0; top > 0 && rows < s.Rows; {
+		top--
+		rows += 1 + max(displaywidth.String(s.Lines[top])-1, 0)/max(s.Columns, 1)
+	}
+	return s.Lines[top:]
 }
 
-// Read returns one session, with that many last lines.
-func (b Bridge) Read(ctx context.Context, id string, lines int) (Session, error) {
-	var session Session
-	err := b.call(ctx, "read", request{ID: id, Lines: lines}, &session)
-	return session, err
+// List returns, in one call, those of the sessions with these ids that are
+// still open, or with no id all of them. Each has its screen, and at least
+// history lines above it where it has so many.
+func (b Bridge) List(ctx context.Context, history int, ids ...string) ([]Session, error) {
+	var sessions []Session
+	err := b.call(ctx, "list", request{IDs: ids, History: history}, &sessions)
+	return sessions, err
 }
 
 // Write types text into a session, byte for byte: Return is "\r". It needs no

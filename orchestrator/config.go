@@ -46,6 +46,8 @@ type Config struct {
 	Session, Shell             string
 	DefaultTimeout, MaxTimeout time.Duration
 	Limits                     Limits
+	// NoITerm turns the iTerm2 bridge off.
+	NoITerm bool
 	// Problems names each variable whose value was unusable and so ignored.
 	Problems []string
 }
@@ -88,6 +90,7 @@ func LoadConfig() (Config, error) {
 		c.Tmux = tmux.Locate()
 	}
 	setting(&c, "CUEMUX_BACKEND", &c.Backend, ParseBackend)
+	setting(&c, "CUEMUX_ITERM", &c.NoITerm, parseOff)
 	setting(&c, "NEVERHANG_TIMEOUT_DEFAULT", &c.DefaultTimeout, parseTime)
 	setting(&c, "NEVERHANG_TIMEOUT_MAX", &c.MaxTimeout, parseTime)
 	setting(&c, "CUEMUX_MAX_TASKS", &c.Limits.LiveTasks, parseAmount)
@@ -165,6 +168,16 @@ func parseTime(text string) (time.Duration, error) {
 		err = errors.New("the time must be above 0")
 	}
 	return d, err
+}
+
+func parseOff(text string) (bool, error) {
+	switch strings.ToLower(text) {
+	case "off", "0", "false", "no":
+		return true, nil
+	case "on", "1", "true", "yes":
+		return false, nil
+	}
+	return false, fmt.Errorf("%q is neither on nor off", text)
 }
 
 // parseAmount reads a positive count, with an optional K, M or G (powers of 1024).

@@ -45,6 +45,7 @@ func New() (*Sandbox, error) {
 	s.Env = []string{
 		"HOME=" + s.Home, "CUEMUX_HOME=" + s.State, "CUEMUX_TMUX_SOCKET=" + s.Socket, "TMUX_TMPDIR=" + root,
 		"PATH=" + s.Bin + ":" + os.Getenv("PATH"), "LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/sh",
+		"CUEMUX_ITERM=off", // on a Mac, the developer's own tabs are not the test's
 	}
 	return s, nil
 }

@@ -12,9 +12,7 @@ import (
 // tryAll makes every call that acts on a session, by name.
 func (w world) tryAll(id string) map[string]error {
 	ctx := w.t.Context()
-	_, readErr := w.bridge.Read(ctx, id, 1)
 	return map[string]error{
-		"read":  readErr,
 		"write": w.bridge.Write(ctx, id, "\x1bX"),
 		"focus": w.bridge.Focus(ctx, id),
 		"press": w.bridge.Press(ctx, id, iterm.Escape, nil),
@@ -67,7 +65,7 @@ func TestATabThatClosesMeanwhileIsNotItsNeighbour(t *testing.T) {
 	id := w.Window("cat")
 	neighbour := w.Tab(id, recorder("neighbour")...)
 	w.ready(neighbour)
-	w.Fail(desktop.Faults{Meanwhile: &desktop.Interruption{Before: "contents", Close: id}})
+	w.Fail(desktop.Faults{Meanwhile: &desktop.Interruption{Before: "write", Close: id}})
 	for call, err := range w.tryAll(id) {
 		if !errors.Is(err, iterm.ErrClosed) {
 			t.Errorf("%s: %v", call, err)
@@ -82,7 +80,7 @@ func TestTheGatewayIsOnlyLookedAt(t *testing.T) {
 	w.ready(id)
 	w.Session(id, func(_ *desktop.State, s *desktop.Session) error { s.Variables["tmuxRole"] = "gateway"; return nil })
 	errs := w.tryAll(id)
-	for call, want := range map[string]error{"read": nil, "focus": nil, "write": iterm.ErrGateway, "press": iterm.ErrGateway, "close": iterm.ErrGateway} {
+	for call, want := range map[string]error{"focus": nil, "write": iterm.ErrGateway, "press": iterm.ErrGateway, "close": iterm.ErrGateway} {
 		if !errors.Is(errs[call], want) {
 			t.Errorf("%s: %v, want %v", call, errs[call], want)
 		}

@@ -29,7 +29,7 @@ func TestListNumbersWindowsFrontToBackInOneCall(t *testing.T) {
 	w.Change(func(s *desktop.State) { s.Remove(closed) })
 	w.ready(second)
 
-	sessions, err := w.bridge.List(t.Context(), 40)
+	sessions, err := w.bridge.List(t.Context(), 0)
 	w.must(err)
 	want := []string{other + " 1 1 true", first + " 2 1 true", second + " 2 2 true", side + " 2 2 false"}
 	if got := places(sessions); !slices.Equal(got, want) || w.State().Calls != 1 {
@@ -59,7 +59,7 @@ func TestListHoldsTogetherWhileThePersonMovesThings(t *testing.T) {
 			w.ready(stays, other)
 			w.Fail(desktop.Faults{Meanwhile: &desktop.Interruption{Before: event, Close: doomed, Show: stays}})
 
-			sessions, err := w.bridge.List(t.Context(), 40)
+			sessions, err := w.bridge.List(t.Context(), 0)
 			w.must(err)
 			if len(sessions) != 2 {
 				t.Fatalf("got %q", places(sessions))
@@ -74,18 +74,24 @@ func TestListHoldsTogetherWhileThePersonMovesThings(t *testing.T) {
 	}
 }
 
-func TestReadGivesScrollbackWithWrappedLinesJoined(t *testing.T) {
+func TestListGivesScrollbackWithWrappedLinesJoined(t *testing.T) {
 	w := newWorld(t)
 	long := strings.Repeat("é😀", 100)
 	id := w.Window("sh", "-c", `seq 500; echo "$0"; printf 'ready> '; cat`, long)
+	w.Tab(id, "cat")
 	w.ready(id)
 
-	all, err := w.bridge.Read(t.Context(), id, iterm.AllLines)
-	w.must(err)
-	tail, err := w.bridge.Read(t.Context(), id, 3)
-	w.must(err)
-	if want := []string{"500", long, "ready> "}; len(all.Lines) != 502 || all.Lines[0] != "1" || !slices.Equal(tail.Lines, want) {
-		t.Errorf("%d lines from %q; the tail is %q", len(all.Lines), all.Lines[0], tail.Lines)
+	for history, first := range map[int]string{iterm.AllHistory: "1", 100: "363", 0: "463"} {
+		sessions, err := w.bridge.List(t.Context(), history, id, "a closed one")
+		w.must(err)
+		if len(sessions) != 1 {
+			t.Fatalf("got %q", places(sessions))
+		}
+		// The long line takes three of the 40 rows.
+		lines, screen := sessions[0].Lines, sessions[0].Screen()
+		if lines[0] != first || screen[0] != "465" || !slices.Equal(screen[35:], []string{"500", long, "ready> "}) {
+			t.Errorf("with history %d the lines begin at %q, and the screen is %q", history, lines[0], screen)
+		}
 	}
 }
 
