@@ -53,6 +53,8 @@ type Finding struct {
 	Process proc.Process
 	// Raw and NoEcho are the modes of the terminal.
 	Raw, NoEcho bool
+	// Editing says that the modes are those of a shell's line editor.
+	Editing bool
 	// Secret says that what is typed now must not be kept, even if the silence
 	// is still too short for Waiting to say Password.
 	Secret bool
@@ -76,6 +78,9 @@ func New(target Target) *Probe {
 // Answered tells the probe that a line was sent while display showed. A pipe
 // echoes nothing, so the prompt stays the last text; it no longer counts.
 func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
+
+// Foreground returns the processes that input can reach, parents first.
+func (p *Probe) Foreground() []proc.Process { return p.processes() }
 
 // Look reports the job's state, given what its output shows and the time since
 // its last output or input.
@@ -115,6 +120,7 @@ func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
 		Process:  seen.process,
 		Raw:      modes.raw,
 		NoEcho:   modes.noEcho,
+		Editing:  modes.editing,
 		Secret:   evidence.Kind() == prompts.Password,
 	}
 }

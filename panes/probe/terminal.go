@@ -2,14 +2,17 @@ package probe
 
 import "golang.org/x/sys/unix"
 
-type modes struct{ raw, noEcho bool }
+type modes struct{ raw, noEcho, editing bool }
 
 func modesOf(terminal int) modes {
 	settings, err := unix.IoctlGetTermios(terminal, getTermios)
 	if err != nil {
 		return modes{}
 	}
-	return modes{raw: settings.Lflag&unix.ICANON == 0, noEcho: settings.Lflag&unix.ECHO == 0}
+	m := modes{raw: settings.Lflag&unix.ICANON == 0, noEcho: settings.Lflag&unix.ECHO == 0}
+	// A line editor tells Return from newline, which a read of one key does not.
+	m.editing = m.raw && m.noEcho && (settings.Iflag&unix.ICRNL == 0 || settings.Iflag&unix.INLCR != 0)
+	return m
 }
 
 func open(tty string) (int, error) {

@@ -31,6 +31,11 @@ type Pane struct {
 	Dead, InMode, Alternate     bool
 	Piped, Active, WindowActive bool
 	Attached                    int // clients that show the session
+	// Keypad says that the program has asked for application cursor keys, and
+	// InputOff that tmux drops what is typed.
+	Keypad, InputOff bool
+	// Used is when the session was last used, in Unix time.
+	Used int
 	// Project is set in cuemux's own sessions: the folder that they serve.
 	Project string
 	Role    Role
@@ -53,6 +58,7 @@ func (p *Pane) fields() []field {
 		{"pane_dead", &p.Dead}, {"pane_in_mode", &p.InMode}, {"alternate_on", &p.Alternate},
 		{"pane_pipe", &p.Piped}, {"pane_active", &p.Active}, {"window_active", &p.WindowActive},
 		{"session_attached", &p.Attached},
+		{"keypad_cursor_flag", &p.Keypad}, {"pane_input_off", &p.InputOff}, {"session_activity", &p.Used},
 		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},
 	}
 }

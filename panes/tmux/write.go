@@ -19,11 +19,16 @@ type WriteRequest struct {
 // synchronized sibling panes. Only a Paste makes the pane leave copy mode, in
 // which tmux would drop the brackets.
 func (s Server) Write(ctx context.Context, request WriteRequest) error {
+	return s.write(ctx, request)
+}
+
+// write runs the commands in first just before the text arrives, in the same call.
+func (s Server) write(ctx context.Context, request WriteRequest, first ...Command) error {
 	if request.Text == "" {
 		return nil
 	}
 	buffer := "cuemux-" + rand.Text()
-	commands := []Command{{"load-buffer", "-b", buffer, "-"}}
+	commands := append([]Command{{"load-buffer", "-b", buffer, "-"}}, first...)
 	paste := Command{"paste-buffer", "-d", "-r", "-b", buffer, "-t", request.Pane}
 	if request.Paste {
 		commands = append(commands, Command{"copy-mode", "-q", "-t", request.Pane})
