@@ -57,10 +57,10 @@ type Evidence struct {
 	Activity Activity
 	// Program is the name of the process that reads, or is the likeliest to.
 	Program string
-	// Terminal says that input comes from a terminal. Only then can Raw (no
-	// line editing by the kernel) and NoEcho be set.
-	Terminal, Raw, NoEcho bool
-	Display               Display
+	// Raw (no line editing by the kernel) and NoEcho are the modes of the
+	// terminal that it reads. A pipe has neither.
+	Raw, NoEcho bool
+	Display     Display
 	// Quiet is the time since the last output or input.
 	Quiet time.Duration
 }
@@ -117,12 +117,12 @@ func (e Evidence) Kind() Waiting {
 		return Password
 	case e.Raw && (isPager(e.Program) || isPagerLine(line) && !isEditor(e.Program)):
 		return Pager
-	case offersChoice(line) && !e.Display.AltScreen:
-		return Confirm
-	case namesSecret(line) && (e.NoEcho || !e.Terminal):
-		return Password
 	case e.fillsScreen():
 		return Fullscreen
+	case offersChoice(line):
+		return Confirm
+	case namesSecret(line) && !e.atShellPrompt():
+		return Password
 	case e.atShellPrompt(), looksLikeREPL(line), e.Raw && e.Display.BracketedPaste && isShell(e.Program):
 		return REPL
 	case asksConsent(line):

@@ -36,8 +36,12 @@ var (
 	// :   (END)   --More--(12%)   Manual page ls(1) line 1
 	pagerPattern = lazyPattern(`^:$|\(END\)\s*$|^--More--|^lines \d+-\d+|\(press h for help or q to quit\)`)
 	// Words for a secret, in the commonest languages.
-	secretPattern  = lazyPattern(`(?i)pass(?:word|phrase| phrase|code|wort)|\b(?:pin|secret|token|api.key|senha)\b|kennwort|mot de passe|contraseña|wachtwoord|lösenord|hasło|пароль|密码|密碼|口令|パスワード|암호|비밀번호`)
-	consentPattern = lazyPattern(`(?i)\b(?:overwrite|replace|remove|delete|continue|proceed|are you sure|is this ok)\b`)
+	secretPattern = lazyPattern(`(?i)pass(?:word|phrase| phrase|code|wort)|\b(?:pin|secret|token|api.key|senha)\b|kennwort|mot de passe|contraseña|wachtwoord|lösenord|hasło|пароль|密码|密碼|口令|パスワード|암호|비밀번호`)
+	// Password file:   ~/token$   >>> if secret:
+	notSecretPattern = lazyPattern(`(?i)(?:password|secret|token) (?:file|length|name|path)|[$#%❯](?: |$)|^(?:\S*> |In \[|\s*\.\.\.)`)
+	readPattern      = lazyPattern(`\bread\b[^;&|\n]*`)
+	silentPattern    = lazyPattern(`\s-[a-zA-Z]*s`)
+	consentPattern   = lazyPattern(`(?i)\b(?:overwrite|replace|remove|delete|continue|proceed|are you sure|is this ok)\b`)
 )
 
 func endsInOneOf(line, marks string) bool {
@@ -66,7 +70,20 @@ func asksConsent(line string) bool {
 }
 
 func namesSecret(line string) bool {
-	return strings.ContainsAny(line, askingMarks) && secretPattern().MatchString(line)
+	// Stars stand for what has been typed so far.
+	line = strings.TrimRight(line, "*•")
+	return looksLikePrompt(line) && secretPattern().MatchString(line) && !notSecretPattern().MatchString(line)
+}
+
+// SilentReads counts a shell script's uses of read, and those among them that
+// hide the answer. On a pipe, no mode of the terminal gives these away.
+func SilentReads(script string) (silent, all int) {
+	for _, read := range readPattern().FindAllString(script, -1) {
+		if all++; silentPattern().MatchString(read) {
+			silent++
+		}
+	}
+	return silent, all
 }
 
 func isPagerLine(line string) bool { return line != "" && pagerPattern().MatchString(line) }

@@ -24,7 +24,10 @@ func (p *Probe) sight(display prompts.Display) (sight, modes) {
 	// On the alternate screen the relay may be a program in its own right.
 	if seen.relays && !display.AltScreen {
 		if tty := innerTerminal(seen.process, job); tty != "" {
-			inner := (&Probe{target: Target{TTY: tty}}).observe(job)
+			inner := sight{process: seen.process}
+			if !hasUnreadInput(tty) {
+				inner = (&Probe{target: Target{TTY: tty}}).observe(job)
+			}
 			inner.source = seen.source
 			return inner, modesAt(tty)
 		}

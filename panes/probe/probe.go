@@ -75,12 +75,13 @@ func New(target Target) *Probe {
 	return &Probe{target: target, reduced: os.Getenv("CUEMUX_EVIDENCE") == "reduced"}
 }
 
-// Answered tells the probe that a line was sent while display showed. A pipe
-// echoes nothing, so the prompt stays the last text; it no longer counts.
+// Answered tells the probe that input was sent while display showed. Until the
+// output changes, that display is weak evidence: a pipe echoes nothing, and the
+// far end of ssh takes its time.
 func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
 
-// Foreground returns the processes that input can reach, parents first.
-func (p *Probe) Foreground() []proc.Process { return p.processes() }
+// roundTrip is how long a program in raw mode may take to show any response.
+const roundTrip = time.Second
 
 // Look reports the job's state, given what its output shows and the time since
 // its last output or input.
@@ -103,14 +104,17 @@ func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
 		seen.activity = prompts.Busy
 	}
 	p.reading = seen.activity == prompts.Reading
-	if p.answered != nil && *p.answered == display {
-		display.Line = ""
-	} else {
-		p.answered = nil
-	}
 	evidence := prompts.Evidence{Activity: seen.activity, Program: seen.process.Name, Display: display, Quiet: quiet}
 	if seen.source == Terminal {
-		evidence.Terminal, evidence.Raw, evidence.NoEcho = true, modes.raw, modes.noEcho
+		evidence.Raw, evidence.NoEcho = modes.raw, modes.noEcho
+	}
+	switch {
+	case p.answered == nil || *p.answered != display:
+		p.answered = nil
+	case !evidence.Raw:
+		evidence.Display.Line = ""
+	case !p.reading:
+		evidence.Quiet -= roundTrip
 	}
 	return Finding{
 		Waiting:  prompts.Judge(evidence),
