@@ -1,0 +1,194 @@
+package agents
+
+import (
+	"hash/crc32"
+	"slices"
+	"strings"
+)
+
+// Bookmark marks the end of a transcript at the moment that a message went in.
+// Line numbers would not do: scrollback is trimmed from the top, and an agent
+// on the alternate screen has none.
+type Bookmark struct {
+	// Sums has a checksum of each line with text.
+	Sums []uint32 `json:"sums"`
+	// Echo is the message's; it is zero if the program did not show the message.
+	Echo Echo `json:"echo"`
+}
+
+// Mark returns a bookmark at the end of transcript.
+func Mark(transcript []string) Bookmark {
+	sums, _ := sumLines(transcript)
+	return Bookmark{Sums: sums}
+}
+
+func sumLine(line string) uint32 { return crc32.ChecksumIEEE([]byte(strings.TrimSpace(line))) }
+
+// sumLines also returns, for each sum, the index of the line after its own.
+func sumLines(lines []string) (sums []uint32, next []int) {
+	for i, line := range lines {
+		if line != "" {
+			sums, next = append(sums, sumLine(line)), append(next, i+1)
+		}
+	}
+	return sums, next
+}
+
+// fresh returns the index of the first line that was not there at the mark. The
+// transcript begins with some end of the marked one: the longest that fits.
+func (b Bookmark) fresh(transcript []string) int {
+	sums, next := sumLines(transcript)
+	longest := 0
+	for from := 0; len(b.Sums)-from > longest; from++ {
+		same := 0
+		for same < len(sums) && from+same < len(b.Sums) && sums[same] == b.Sums[from+same] {
+			same++
+		}
+		longest = max(longest, same)
+	}
+	if longest == 0 {
+		return 0
+	}
+	return next[longest-1]
+}
+
+// Answer is what a program wrote after a message.
+type Answer struct {
+	Text string
+	// Fresh says that the text surely came after the bookmark. Otherwise it is the
+	// likeliest place, which is right only once the message is known to be answered.
+	Fresh bool
+	// Echoed says that the message itself shows, after the bookmark.
+	Echoed bool
+	// Cut says that the answer's start is no longer in the terminal.
+	Cut bool
+}
+
+// Answer finds the answer to the marked message in the agent's transcript.
+func (p *Profile) Answer(transcript []string, b Bookmark) Answer {
+	r := &p.rules
+	fresh := b.fresh(transcript)
+	if len(transcript) > 0 && r.Sent.matches(transcript[0]) {
+		// The first row may be a pinned copy of a message that has scrolled away.
+		if below := b.fresh(transcript[1:]); below > 0 {
+			fresh = max(fresh, 1+below)
+		} else if len(transcript) > 1 {
+			fresh = 0
+		}
+	}
+	// The message is the latest that looks like it, else the first that is new.
+	ours, other := -1, -1
+	for i, line := range transcript {
+		rest, sent := r.Sent.after(line)
+		switch {
+		case !sent:
+		case strings.HasPrefix(lettersOf(rest+strings.Join(transcript[i+1:min(i+8, len(transcript))], "")), b.Echo.Head):
+			ours = i
+		case other < 0 && i >= fresh && p.startsMessage(line):
+			other = i
+		}
+	}
+	answer := Answer{Fresh: ours >= fresh, Echoed: ours >= fresh}
+	if ours < 0 {
+		ours = other
+	}
+	if ours < 0 { // it has scrolled away, or the agent does not show it
+		ours, answer.Fresh = fresh, fresh == 0
+	}
+	lines := transcript[ours:]
+	lines = lines[p.echoLength(lines, b.Echo):]
+	if next := slices.IndexFunc(lines, p.startsMessage); next >= 0 {
+		lines = lines[:next]
+	}
+	lines = p.trimNoise(lines)
+	answer.Cut = ours == 0 && len(lines) > 0 && r.Bullet.re != nil && !r.Bullet.matches(lines[0])
+	answer.Text = p.unindent(lines)
+	return answer
+}
+
+func (p *Profile) startsMessage(line string) bool {
+	return p.rules.Sent.matches(line) && !p.rules.Dialog.matches(line)
+}
+
+// echoLength counts the lines at the start that repeat the message. Its lines
+// are indented, as some of an answer's are, so it is followed to its last letters.
+func (p *Profile) echoLength(lines []string, e Echo) (length int) {
+	var shown strings.Builder
+	ended := false
+	for i, line := range lines {
+		if p.rules.Bullet.matches(line) || i > 0 && line != "" && line[0] != ' ' {
+			break
+		}
+		if i == 0 && p.rules.Sent.matches(line) {
+			length = 1
+		}
+		letters := lettersOf(line)
+		shown.WriteString(letters)
+		if (letters != "" || e.Letters == 0) && strings.HasSuffix(shown.String(), e.Tail) {
+			length, ended = i+1, true
+		}
+		if ended && shown.Len() >= e.Letters && i+1 >= e.Lines {
+			break
+		}
+	}
+	return length
+}
+
+// trimNoise drops the status lines at both ends of an answer.
+func (p *Profile) trimNoise(lines []string) []string {
+	empty := func(line string) bool { return line == "" || p.rules.Noise.matches(line) }
+	for len(lines) > 0 && empty(lines[len(lines)-1]) {
+		lines = lines[:len(lines)-1]
+	}
+	for len(lines) > 0 && empty(lines[0]) {
+		lines = lines[1:]
+	}
+	return lines
+}
+
+func (p *Profile) unindent(lines []string) string {
+	tidied := make([]string, len(lines))
+	for i, line := range lines {
+		var bulleted bool
+		if tidied[i], bulleted = p.rules.Bullet.after(line); !bulleted && p.rules.Bullet.re != nil {
+			tidied[i] = strings.TrimPrefix(line, "  ")
+		}
+	}
+	return strings.Join(tidied, "\n")
+}
+
+// Output is the answer of a program without a profile: the new lines, without
+// the echo and without the next prompt. That is the last line, if prompted says
+// so or the marked transcript ended in the same.
+func (b Bookmark) Output(transcript []string, prompted bool) Answer {
+	fresh := b.fresh(transcript)
+	// Nothing lines up after a flood or a cleared screen, and everything does when
+	// the same flood comes twice.
+	lost := fresh == 0 && len(b.Sums) > 1 || fresh == len(transcript) && b.Echo.Letters > 0
+	if lost {
+		fresh = 0
+	}
+	lines := transcript[fresh:]
+	echoed := b.Echo.lineAfter(lines, lost)
+	lines = lines[echoed:]
+	if last := len(lines) - 1; last >= 0 && (prompted || len(b.Sums) > 0 && sumLine(lines[last]) == b.Sums[len(b.Sums)-1]) {
+		lines = lines[:last]
+	}
+	return Answer{Text: strings.Trim(strings.Join(lines, "\n"), "\n"), Fresh: true, Cut: lost && echoed == 0 && b.Echo.Letters > 0}
+}
+
+// lineAfter returns the index of the line after the first, or the last, echo.
+func (e Echo) lineAfter(lines []string, last bool) (after int) {
+	var shown strings.Builder
+	for i := 0; i < len(lines) && e.Letters > 0 && (last || after == 0); i++ {
+		from := max(0, shown.Len()-len(e.Tail)+1)
+		shown.WriteString(lettersOf(lines[i]))
+		if shown.Len() >= e.Letters && strings.Contains(shown.String()[from:], e.Tail) {
+			after = i + 1
+		}
+	}
+	if !last && e.Lines > 1 && len(lines) > 0 && (after == 0 || after > e.Lines) {
+		return 1 // each line ran as it was read, so output stands between them
+	}
+	return after
+}

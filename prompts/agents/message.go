@@ -1,0 +1,62 @@
+package agents
+
+import (
+	"strings"
+	"unicode"
+)
+
+// echoLetters is how much of each end of a message is looked for on a screen.
+const echoLetters = 32
+
+// Echo is what a message looks like when a program shows it again. It keeps
+// letters and digits only, since programs wrap, indent and restyle the rest.
+type Echo struct {
+	Head    string `json:"head"`
+	Tail    string `json:"tail"`
+	Letters int    `json:"letters"`
+	Lines   int    `json:"lines"`
+}
+
+// EchoOf returns the echo of text.
+func EchoOf(text string) Echo {
+	all := lettersOf(text)
+	runes := []rune(all)
+	size := min(echoLetters, len(runes))
+	return Echo{Head: string(runes[:size]), Tail: string(runes[len(runes)-size:]), Letters: len(all), Lines: strings.Count(text, "\n") + 1}
+}
+
+// EndsIn reports whether text shows the end of the message.
+func (e Echo) EndsIn(text string) bool { return strings.Contains(lettersOf(text), e.Tail) }
+
+func lettersOf(text string) string {
+	return strings.Map(func(r rune) rune {
+		if unicode.IsLetter(r) || unicode.IsDigit(r) {
+			return r
+		}
+		return -1
+	}, text)
+}
+
+// Holds reports whether a draft shows the message, or stands for a long paste.
+func (p *Profile) Holds(draft string, e Echo) bool {
+	return draft != "" && (e.EndsIn(draft) || p.rules.Collapsed.matches(strings.Join(strings.Fields(draft), " ")))
+}
+
+// AsMessage pads text with a space wherever an agent would take it for more
+// than text. A leading "!" runs a shell command unasked, and is left only under
+// bang. A leading path is taken for a slash command. After a final @name, $name
+// or backslash, Return completes the name or adds a line.
+func AsMessage(text string, bang bool) string {
+	words := strings.Fields(text)
+	if len(words) == 0 {
+		return text
+	}
+	first, last := words[0], words[len(words)-1]
+	if text[0] == '!' && !bang || text[0] == '/' && strings.ContainsAny(first[1:], "/.") {
+		text = " " + text
+	}
+	if !strings.HasSuffix(text, " ") && (strings.HasSuffix(last, `\`) || strings.ContainsAny(last, "@$")) {
+		text += " "
+	}
+	return text
+}

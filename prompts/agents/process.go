@@ -1,0 +1,55 @@
+package agents
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Identify returns the profile of the agent that runs with these arguments, or
+// nil. Only the program counts, or an interpreter's script: `vim claude` is no agent.
+func (ps Profiles) Identify(args []string) *Profile {
+	if len(args) == 0 {
+		return nil
+	}
+	program := args[0]
+	if slices.Contains([]string{"node", "nodejs", "bun", "deno", "python"}, strings.TrimRight(path.Base(program), "0123456789.")) {
+		if at := slices.IndexFunc(args[1:], func(arg string) bool { return !strings.HasPrefix(arg, "-") && arg != "run" }); at >= 0 {
+			program = args[1+at]
+		}
+	}
+	return ps.first(func(p *Profile) bool { return p.rules.Process.matches(program) })
+}
+
+var uuidPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
+})
+
+// ResumeID returns the conversation's UUID in lower case, if the arguments name one.
+func (p *Profile) ResumeID(args []string) string {
+	if p.rules.Resume.re == nil {
+		return ""
+	}
+	for i, arg := range args {
+		id := arg[strings.LastIndexByte(arg, '=')+1:]
+		if !uuidPattern().MatchString(id) {
+			continue
+		}
+		before := strings.Join(args[:i], " ") + " " + strings.TrimSuffix(arg, id)
+		if leadsIn, _ := regexp.MatchString("(?:"+p.rules.Resume.re.String()+")$", before); leadsIn {
+			return strings.ToLower(id)
+		}
+	}
+	return ""
+}
+
+// Outermost returns environ without the variables by which an agent tells that
+// it runs inside another.
+func (ps Profiles) Outermost(environ []string) []string {
+	return slices.DeleteFunc(slices.Clone(environ), func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return ps.first(func(p *Profile) bool { return p.rules.Unset.matches(name) }) != nil
+	})
+}

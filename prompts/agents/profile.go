@@ -1,0 +1,159 @@
+package agents
+
+import (
+	"bytes"
+	_ "embed"
+	"errors"
+	"fmt"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+//go:embed profiles.toml
+var builtIn []byte
+
+// Profile describes one agent.
+type Profile struct {
+	// Name is the runtime's name, such as "claude".
+	Name  string
+	rules rules
+}
+
+// rules is one table of a profiles file.
+type rules struct {
+	Process pattern `toml:"process"`
+	Resume  pattern `toml:"resume"`
+	Unset   pattern `toml:"unset"`
+
+	BoxTop      pattern `toml:"box_top"`
+	BoxGap      uint8   `toml:"box_gap"`
+	Prompt      pattern `toml:"prompt"`
+	BoxBottom   pattern `toml:"box_bottom"`
+	Placeholder pattern `toml:"placeholder"`
+	Collapsed   pattern `toml:"collapsed"`
+
+	Starting      pattern `toml:"starting"`
+	Working       pattern `toml:"working"`
+	WorkingFooter pattern `toml:"working_footer"`
+	WorkingTitle  pattern `toml:"working_title"`
+	Dialog        pattern `toml:"dialog"`
+	DialogTitle   pattern `toml:"dialog_title"`
+	Farewell      pattern `toml:"farewell"`
+
+	Sent     pattern  `toml:"sent"`
+	Bullet   pattern  `toml:"bullet"`
+	Noise    pattern  `toml:"noise"`
+	QueueKey queueKey `toml:"queue_key"`
+}
+
+// pattern is a regular expression. An empty or absent one matches nothing.
+type pattern struct{ re *regexp.Regexp }
+
+func (p *pattern) UnmarshalText(text []byte) (err error) {
+	if p.re = nil; len(text) > 0 {
+		p.re, err = regexp.Compile(string(text))
+	}
+	return err
+}
+
+func (p pattern) matches(text string) bool { return p.re != nil && p.re.MatchString(text) }
+
+// find returns what the pattern matches in the last line that it matches.
+func (p pattern) find(lines []string) string {
+	for _, line := range slices.Backward(lines) {
+		if p.matches(line) {
+			return p.re.FindString(line)
+		}
+	}
+	return ""
+}
+
+// after returns the rest of line behind the pattern's match.
+func (p pattern) after(line string) (rest string, found bool) {
+	if !p.matches(line) {
+		return line, false
+	}
+	return line[p.re.FindStringIndex(line)[1]:], true
+}
+
+type queueKey struct{ bytes string }
+
+func (k *queueKey) UnmarshalText(name []byte) error {
+	known := false
+	if k.bytes, known = map[string]string{"return": "\r", "tab": "\t", "": ""}[string(name)]; !known {
+		return fmt.Errorf(`queue_key is %q; give "return", "tab", or "" for an agent without a queue`, name)
+	}
+	return nil
+}
+
+type profilesFile struct {
+	Version int              `toml:"version"`
+	Agents  map[string]rules `toml:"agents"`
+}
+
+// Profiles is a set of profiles, in the order of their names.
+type Profiles []*Profile
+
+// Load returns the built-in profiles with a user's file laid over them, key by
+// key. An error starts with the line of the mistake.
+func Load(users []byte) (Profiles, error) {
+	var file profilesFile
+	for _, text := range [][]byte{builtIn, users} {
+		if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
+			return nil, withLine(err)
+		}
+	}
+	lineOf := func(words string) int {
+		before, _, _ := bytes.Cut(users, []byte(words))
+		return bytes.Count(before, []byte("\n")) + 1
+	}
+	if file.Version != 1 {
+		return nil, fmt.Errorf("line %d: this cuemux reads version 1, not %d", lineOf("version"), file.Version)
+	}
+	var profiles Profiles
+	for _, name := range slices.Sorted(maps.Keys(file.Agents)) {
+		if file.Agents[name].Process.re == nil {
+			return nil, fmt.Errorf("line %d: the agent %q needs a process pattern, such as process = '(^|/)%s$'",
+				lineOf("agents."+name), name, name)
+		}
+		profiles = append(profiles, &Profile{Name: name, rules: file.Agents[name]})
+	}
+	return profiles, nil
+}
+
+func withLine(err error) error {
+	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
+		line, _ := unknown.Errors[0].Position()
+		return fmt.Errorf("line %d: %q is not a key of a profile; docs/conducting.md lists them",
+			line, strings.Join(unknown.Errors[0].Key(), "."))
+	}
+	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
+		line, _ := mistake.Position()
+		return fmt.Errorf("line %d: %s", line, strings.TrimPrefix(mistake.Error(), "toml: "))
+	}
+	return err
+}
+
+// Named returns the profile with this name, or nil.
+func (ps Profiles) Named(name string) *Profile {
+	return ps.first(func(p *Profile) bool { return p.Name == name })
+}
+
+func (ps Profiles) first(fits func(*Profile) bool) *Profile {
+	if at := slices.IndexFunc(ps, fits); at >= 0 {
+		return ps[at]
+	}
+	return nil
+}
+
+// HasBox reports whether the profile describes an input box. Without one the
+// agent's screen cannot be read. A nil profile has none.
+func (p *Profile) HasBox() bool { return p != nil && p.rules.Prompt.re != nil }
+
+// QueueKey returns the bytes that queue a message while the agent works, or ""
+// if it has no queue.
+func (p *Profile) QueueKey() string { return p.rules.QueueKey.bytes }
