@@ -80,7 +80,9 @@ type tab struct {
 type screen struct {
 	// text is the scrollback that was asked for, then the visible rows. It may
 	// hold SGR escape codes. Wrapped lines are joined where the backend can.
-	text  string
+	text string
+	// rows is the visible part alone, row by row, where the backend can tell it.
+	rows  string
 	title string
 	// cursor is nil where the backend cannot tell.
 	cursor *cursor
@@ -88,12 +90,8 @@ type screen struct {
 	dead bool
 }
 
-// cursor is a place on the visible screen, from 0.
-type cursor struct {
-	column, row int
-	// line is the text of that row.
-	line string
-}
+// cursor is a place in a screen's rows, from 0.
+type cursor struct{ column, row int }
 
 // pasting says whether written text goes between paste brackets.
 type pasting int

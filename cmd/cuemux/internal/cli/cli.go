@@ -32,6 +32,7 @@ func Main(version string, args []string) int {
 	root.AddCommand(
 		installCommand(),
 		serveCommand(),
+		workerCommand(),
 	)
 	if len(args) == 0 && !term.IsTerminal(int(os.Stdin.Fd())) {
 		args = []string{"serve"}

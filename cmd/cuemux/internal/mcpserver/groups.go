@@ -21,8 +21,11 @@ func groups() []group {
 		},
 		{
 			name:   "tabs",
-			advice: "",
-			tools:  []anyTool{pingTool},
+			advice: tabsAdvice,
+			tools: []anyTool{
+				pingTool, tabsListTool, tabsPeekTool, tabsSearchTool, tabsDispatchTool, tabsWaitTool,
+				tabsKeystrokeTool, tabsFocusTool, tabsSpawnTool, tabsCloseTool,
+			},
 		},
 	}
 }

@@ -8,10 +8,19 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 )
 
+// noted is a tool's result with notes of its own about the call.
+type noted struct {
+	body  any
+	notes []string
+}
+
 // render makes a tool's result, with notes about the call where its shape has
 // room: as bracketed lines after text, as "note" in a JSON object, and as a
 // second block after a JSON array.
 func render(body any, notes []string, failed bool) *mcp.CallToolResult {
+	if with, ok := body.(noted); ok {
+		body, notes = with.body, append(notes, with.notes...)
+	}
 	text, isText := body.(string)
 	if !isText {
 		text = compactJSON(body)

@@ -1,15 +1,19 @@
 package mcpserver
 
-import "cuemux/orchestrator"
+import (
+	"cuemux/orchestrator"
+	"cuemux/orchestrator/conductor"
+)
 
 // services is what tools work with. Making it touches neither disk nor tmux,
 // since a client waits for the server to start.
 type services struct {
-	config orchestrator.Config
+	config    orchestrator.Config
+	conductor *conductor.Conductor
 }
 
 func newServices(config orchestrator.Config) *services {
-	return &services{config: config}
+	return &services{config: config, conductor: conductor.New(config)}
 }
 
 func (s *services) close() {}

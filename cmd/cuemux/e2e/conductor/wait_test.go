@@ -1,0 +1,120 @@
+package conductor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"testing"
+	"time"
+
+	"cuemux/cmd/internal/rig"
+)
+
+func TestReplyIsNeverTheOneBefore(t *testing.T) {
+	onEachAgent(t, func(t *testing.T, s *stage, a *agent) {
+		for turn := 1; turn <= 3; turn++ {
+			equal(t, "reply", s.ask(a.target, "go on"), fmt.Sprint("answer ", turn))
+		}
+		s.dispatch(a.target, "hold gate")
+		early := s.wait(rig.Args{"target": a.target, "pattern": "answer|gate", "timeout": 0.7})
+		equal(t, "before the answer", fmt.Sprint(early), fmt.Sprintf("{true [{%s working  false}]}", a.target))
+		s.box.Write("gate", "")
+		// The dispatch is known to every server.
+		equal(t, "answer", s.with(s.box.Serve()).wait(rig.Args{"target": a.target}).Tabs[0].Contents, "answer 4")
+	})
+}
+
+func TestLongReplyIsCutInTheOpen(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		reply := s.ask(s.agent("claude").target, "lines 1800")
+		contains(t, reply, "line 1 of answer 1\nline 2 of", "characters left out")
+		equal(t, "within the limit, to its end", len(reply) <= 30000 && strings.HasSuffix(reply, "line 1800 of answer 1"), true)
+
+		contains(t, s.ask(s.agent("codex").target, "lines 300"), "[the start of the answer has scrolled out", "line 300 of answer 1")
+	})
+}
+
+func TestWaitEndsAtTheFirstTabOrAtAll(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		a, b, c := s.agent("claude"), s.agent("codex"), s.agent("gemini")
+		for _, worker := range []*agent{a, b, c} {
+			s.dispatch(worker.target, "hold "+worker.name)
+		}
+		states := func(args rig.Args) (all []string) {
+			w := s.wait(merged(rig.Args{"targets": []string{a.target, b.target, c.target}}, []rig.Args{args}))
+			for _, tab := range w.Tabs {
+				all = append(all, fmt.Sprintf("%s %t %s", tab.State, tab.Done, tab.Contents))
+			}
+			return append(all, fmt.Sprint(w.TimedOut))
+		}
+		s.box.Write("codex", "")
+		equal(t, "first", strings.Join(states(nil), "|"), "working false |idle true answer 1|working false |false")
+		equal(t, "timed out", states(rig.Args{"all": true, "timeout": 0.6})[3], "true")
+		s.box.Write("claude", "")
+		s.box.Write("gemini", "")
+		equal(t, "all", strings.Join(states(rig.Args{"all": true}), "|"), strings.Repeat("idle true answer 1|", 3)+"false")
+	})
+}
+
+func TestShellsReplyIsItsOutput(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		target := s.shell("work")
+		for turn := 1; turn <= 2; turn++ {
+			equal(t, "reply", s.ask(target, "echo $((++n)); echo done"), fmt.Sprint(turn, "\ndone"))
+		}
+		equal(t, "no output", s.ask(target, "true"), "")
+
+		s.dispatch(target, "echo started; sh -c 'until test -e gate; do sleep 0.1; done'; echo finished")
+		equal(t, "pattern", s.wait(rig.Args{"target": target, "pattern": "^start"}).Tabs[0].Contents, "started")
+		equal(t, "a silent command is not done", s.wait(rig.Args{"target": target, "pattern": "finished", "timeout": 2}).TimedOut, true)
+		s.box.Write("gate", "")
+		equal(t, "answer", s.wait(rig.Args{"target": target}).Tabs[0].Contents, "started\nfinished")
+	})
+}
+
+func TestUnknownProgramWorksBySettling(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		target := s.open("python", "exec "+rig.Need(t, "python3")+" -q")
+		s.awaitScreen(target, ">>>")
+		d := s.dispatch(target, "import time; time.sleep(2); print(6 * 7)", rig.Args{"wait": 60})
+		equal(t, "state and reply", d.State+" "+d.Reply, "unknown 42")
+		equal(t, "state", s.dispatch(target, "input('Delete all? [y/N] ')", rig.Args{"wait": 60}).State, "blocked")
+		s.refused(target, "yes, later", "Delete all?")
+	})
+}
+
+func TestWaitSeesATabCloseAndCanBeCancelled(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		s.shell("stays")
+		a := s.agent("claude")
+		s.dispatch(a.target, "hold gate")
+		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
+		defer cancel()
+		if _, err := s.Call(ctx, "tabs_wait", rig.Args{"target": a.target}); err == nil {
+			t.Fatal("the wait ended by itself")
+		}
+		result := make(chan string)
+		go func() {
+			ended, _ := s.Call(t.Context(), "tabs_wait", rig.Args{"target": a.target, "_meta": rig.Args{"progressToken": "w"}})
+			result <- ended.Text
+		}()
+		<-s.progress()
+		s.close(a.target)
+		contains(t, <-result, `"timedOut":false`, `"state":"exited"`, "the tab has closed")
+		a.saw("interrupted")
+	})
+}
+
+// progress is closed when a call reports progress, and so is well under way.
+func (s *stage) progress() <-chan struct{} {
+	reported := make(chan struct{})
+	go func() {
+		for message := range s.Notifications {
+			if message.Method == "notifications/progress" {
+				close(reported)
+				return
+			}
+		}
+	}()
+	return reported
+}

@@ -1,0 +1,17 @@
+package cli
+
+import (
+	"github.com/spf13/cobra"
+
+	"cuemux/orchestrator/conductor"
+)
+
+// workerCommand is what a tab of tabs_spawn starts with.
+func workerCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    conductor.WorkerMode + " PIPE",
+		Hidden: true,
+		Args:   cobra.ExactArgs(1),
+		RunE:   func(_ *cobra.Command, args []string) error { return conductor.RunWorker(args[0]) },
+	}
+}

@@ -1,0 +1,35 @@
+package mcpserver
+
+import (
+	"context"
+	"time"
+
+	"cuemux/orchestrator/conductor"
+)
+
+type tabsWaitArgs struct {
+	tabArgs
+	Targets []string      `arg:"targets" help:"Several tabs, in place of target"`
+	Until   string        `arg:"until" default:"idle" enum:"idle,pattern,blocked,exited"`
+	Pattern string        `arg:"pattern" help:"Regex; also ends the wait when new text matches"`
+	All     bool          `arg:"all" default:"false" help:"Wait for every tab, not the first"`
+	Timeout time.Duration `arg:"timeout" default:"45" help:"Seconds, up to 600"`
+}
+
+var tabsWaitTool = tool[tabsWaitArgs]{
+	name: "tabs_wait",
+	description: "Wait until a tab has answered its last dispatch, asks a question (blocked) or has exited. " +
+		"Returns each tab's state, done, and its answer or question as contents.",
+	effect: reads,
+	run: func(ctx context.Context, s *services, args tabsWaitArgs) (any, error) {
+		request := conductor.WaitRequest{Until: conductor.Until(args.Until), Pattern: args.Pattern, All: args.All, Timeout: args.Timeout}
+		if args.Target != "" || args.Window != 0 || args.Tab != 0 {
+			request.Tabs = append(request.Tabs, args.address())
+		}
+		for _, target := range args.Targets {
+			request.Tabs = append(request.Tabs, tabArgs{Target: target, Backend: args.Backend}.address())
+		}
+		return withNotes(s.conductor.Wait(ctx, request))
+	},
+	failure: func(message string) any { return conductor.Waited{Tabs: []conductor.WaitedTab{}, Error: message} },
+}

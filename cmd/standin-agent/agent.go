@@ -1,0 +1,179 @@
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"time"
+)
+
+const (
+	pasteStart, pasteEnd = "\x1b[200~", "\x1b[201~"
+	// burst is how soon after text a Return still counts as part of it.
+	burst      = 60 * time.Millisecond
+	permission = "Do you want to proceed?"
+)
+
+type agent struct {
+	options
+	look    look
+	events  *json.Encoder
+	answers chan answer
+
+	unread   string
+	draft    string
+	typedAt  time.Time
+	question string
+	queue    []string
+	// turn counts the messages, and working says that the last is not answered.
+	turn          int
+	working, quit bool
+
+	// transcript has printed lines on the screen; the cursor is rise rows below them.
+	transcript    []string
+	printed, rise int
+}
+
+type answer struct {
+	turn int
+	text string
+}
+
+func (a *agent) record(event, text string) {
+	_ = a.events.Encode(map[string]string{"event": event, "text": text})
+}
+
+func (a *agent) receive(chunk []byte) {
+	for a.unread += string(chunk); a.unread != ""; {
+		if rest, pasting := strings.CutPrefix(a.unread, pasteStart); pasting {
+			text, after, whole := strings.Cut(rest, pasteEnd)
+			if !whole {
+				return
+			}
+			a.unread = after
+			if a.add(text); a.askOnPaste {
+				a.question, a.askOnPaste = permission, false
+			}
+			continue
+		}
+		size := 1
+		if len(a.unread) >= 3 && a.unread[0] == '\x1b' {
+			size = 3 // an arrow
+		}
+		key := a.unread[:size]
+		a.unread = a.unread[size:]
+		a.press(key)
+	}
+}
+
+func (a *agent) add(text string) {
+	if a.question == "" {
+		a.draft, a.typedAt = a.draft+text, time.Now()
+	}
+}
+
+func (a *agent) press(key string) {
+	if key < " " || key == "\x7f" {
+		a.record("key", key)
+	}
+	words := strings.Split(a.draft, " ")
+	switch {
+	case a.question != "":
+		a.decide(key)
+	case key == "\r" && a.swallow > 0:
+		a.swallow--
+	case key == "\r" && (time.Since(a.typedAt) < burst || strings.HasSuffix(a.draft, `\`) || strings.HasPrefix(words[len(words)-1], "@")):
+		a.draft += "\n"
+	case key == "\r", key == "\t" && a.look.tabQueues && a.working:
+		a.submit(key == "\t" || !a.look.tabQueues)
+	case key == "\x1b" || key == "\x03":
+		a.interrupt()
+	case key == "\x7f":
+		a.draft = a.draft[:max(0, len(a.draft)-1)]
+	case key[0] != '\x1b':
+		a.add(key)
+	}
+}
+
+func (a *agent) decide(key string) {
+	verdict, decided := map[string]string{"\r": "approved", "1": "approved", "2": "denied", "\x1b": "denied"}[key]
+	if !decided {
+		return
+	}
+	a.record(verdict, a.question)
+	if a.question = ""; a.working {
+		a.conclude(answer{a.turn, "the command was " + verdict})
+	}
+}
+
+func (a *agent) interrupt() {
+	if a.working {
+		a.record("interrupted", "")
+		a.working = false
+	}
+}
+
+func (a *agent) submit(queues bool) {
+	text := a.draft
+	a.draft = ""
+	switch {
+	case strings.TrimSpace(text) == "":
+	case strings.HasPrefix(text, "!"):
+		a.record("shell", text[1:])
+	case text == "/quit":
+		a.quit = true
+	case a.working && queues:
+		a.queue = append(a.queue, text)
+	default:
+		a.interrupt()
+		a.begin(text)
+	}
+}
+
+func (a *agent) begin(text string) {
+	a.record("message", text)
+	a.say(a.look.prompt, text)
+	a.turn++
+	a.working = true
+	if verb, rest, _ := strings.Cut(text, " "); verb == "ask" {
+		a.question = permission
+	} else {
+		go func(turn int) { a.answers <- answer{turn, think(turn, verb, rest)} }(a.turn)
+	}
+}
+
+func think(turn int, verb, rest string) string {
+	switch verb {
+	case "hold":
+		for _, err := os.Stat(rest); err != nil; _, err = os.Stat(rest) {
+			time.Sleep(10 * time.Millisecond)
+		}
+	case "run":
+		out, _ := exec.Command("sh", "-c", rest).CombinedOutput()
+		return "ran\n" + strings.TrimSpace(string(out))
+	case "lines":
+		count, _ := strconv.Atoi(rest)
+		lines := make([]string, count)
+		for i := range lines {
+			lines[i] = fmt.Sprintf("line %d of answer %d", i+1, turn)
+		}
+		return strings.Join(lines, "\n")
+	}
+	return fmt.Sprintf("answer %d", turn)
+}
+
+func (a *agent) conclude(done answer) {
+	if done.turn != a.turn || !a.working {
+		return
+	}
+	a.say(a.look.bullet, done.text)
+	a.transcript = append(a.transcript, a.look.summary, "")
+	if a.working = false; len(a.queue) > 0 {
+		next := a.queue[0]
+		a.queue = a.queue[1:]
+		a.begin(next)
+	}
+}

@@ -1,0 +1,101 @@
+// Command standin-agent plays a coding agent in tests. Started under the name
+// claude, codex or gemini, it draws that agent's screen and has its habits:
+//
+//   - a Return that comes with a text, or right after it, only adds a line;
+//   - so does one after a final backslash or @name;
+//   - a long paste is collapsed, and a leading "!" runs a shell command unasked;
+//   - at a question, Return or "1" approves, whatever was typed before;
+//   - a message sent during a turn is queued, but Codex queues only on Tab, and
+//     drops the turn on Return;
+//   - it will not start inside another agent.
+//
+// A message's first word says how it is answered:
+//
+//	hold FILE   work until FILE exists
+//	ask         ask for permission first
+//	lines N     answer with N lines
+//	run SCRIPT  answer with what the shell script prints
+//	/quit       exit
+//
+// Any other gets "answer N", N counting from 1. All that it receives and does
+// goes to the file named by --log, one JSON object a line.
+package main
+
+import (
+	"encoding/json"
+	"fmt"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/spf13/pflag"
+	"golang.org/x/term"
+)
+
+type options struct {
+	log, suggestion   string
+	swallow           int
+	trust, askOnPaste bool
+}
+
+func main() {
+	var o options
+	pflag.StringVar(&o.log, "log", os.DevNull, "the file to add events to")
+	pflag.StringVar(&o.suggestion, "suggest", "", "a dim suggestion for the empty input box")
+	pflag.IntVar(&o.swallow, "swallow", 0, "how many Returns to ignore")
+	pflag.BoolVar(&o.trust, "trust", false, "show the input box, and then ask whether to trust the folder")
+	pflag.BoolVar(&o.askOnPaste, "ask-on-paste", false, "ask for permission as soon as a paste arrives")
+	pflag.CommandLine.ParseErrorsAllowlist.UnknownFlags = true // such as --resume
+	pflag.Parse()
+	if err := run(o); err != nil {
+		fmt.Fprintln(os.Stderr, err)
+		os.Exit(1)
+	}
+}
+
+func run(o options) error {
+	if os.Getenv("CLAUDECODE") != "" {
+		return fmt.Errorf("%s cannot be launched inside another agent", os.Args[0])
+	}
+	log, err := os.OpenFile(o.log, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o644)
+	if err != nil {
+		return err
+	}
+	modes, err := term.MakeRaw(0)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = term.Restore(0, modes) }()
+	a := &agent{options: o, look: lookOf(filepath.Base(os.Args[0])), events: json.NewEncoder(log), answers: make(chan answer)}
+	input := make(chan []byte)
+	go func() {
+		defer close(input)
+		for {
+			chunk := make([]byte, 64<<10)
+			n, err := os.Stdin.Read(chunk)
+			if err != nil {
+				return
+			}
+			input <- chunk[:n]
+		}
+	}()
+	var trust <-chan time.Time
+	if o.trust {
+		trust = time.After(300 * time.Millisecond)
+	}
+	a.start()
+	defer a.finish()
+	for !a.quit {
+		a.draw()
+		select {
+		case chunk, open := <-input:
+			a.quit = !open
+			a.receive(chunk)
+		case done := <-a.answers:
+			a.conclude(done)
+		case <-trust:
+			a.question = "Trust this folder?"
+		}
+	}
+	return nil
+}

@@ -1,0 +1,302 @@
+package conductor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"cuemux/prompts/agents"
+)
+
+const (
+	// pasteGap is the quiet between a paste and Return. Agents take a Return that
+	// comes sooner for part of the paste.
+	pasteGap = 200 * time.Millisecond
+	// How long a program may take to show a text or a Return that it has read.
+	boxLimit    = 10 * time.Second
+	echoLimit   = time.Second
+	returnLimit = 3 * time.Second
+	// readLimit is how long input may lie unread before those limits begin.
+	readLimit = 15 * time.Second
+)
+
+// delivery is one text on its way into one tab.
+type delivery struct {
+	*Conductor
+	DispatchRequest
+	known    *survey
+	place    place
+	profiles agents.Profiles
+	// again is set when the text comes from a fallback file.
+	again *Pending
+
+	// before is the look that allowed the text, and now the latest.
+	before, now look
+	echo        agents.Echo
+	// echoed says that the tab has shown the text.
+	echoed bool
+	tier   Tier
+	inBox  inBox
+	// doubt says why a delivery that did not fail is not verified.
+	doubt string
+}
+
+// boxed reports whether the delivery can be followed in an agent's input box.
+// A forced "!" turns that box into a shell's.
+func (d *delivery) boxed() bool {
+	readable := d.before.State == agents.Idle || d.before.State == agents.Working || d.before.State == agents.Draft
+	return d.before.profile.HasBox() && readable && (!d.Force || !strings.HasPrefix(d.Text, "!"))
+}
+
+// deliver writes the text once. Each tier after that only presses Return.
+func (d *delivery) deliver(ctx context.Context) error {
+	tiers := []Tier{CRLF, Keystroke}
+	if slices.Contains(tiers, d.Escalation) {
+		tiers = []Tier{d.Escalation}
+	}
+	d.tier = tiers[0]
+	if err := d.write(ctx); err != nil {
+		return err
+	}
+	d.mark()
+	if d.NoSubmit {
+		return nil
+	}
+	for _, d.tier = range tiers {
+		if err := d.checkBeforeReturn(); err != nil {
+			return err
+		}
+		taken, err := d.submit(ctx)
+		if err != nil || taken {
+			return err
+		}
+	}
+	return fmt.Errorf("%s did not take the text on Return", d.place.target)
+}
+
+func (d *delivery) write(ctx context.Context) error {
+	text, how := d.Text, pastedIfAsked
+	if !d.NoSubmit {
+		text = strings.TrimRight(text, "\n")
+	}
+	d.echo = agents.EchoOf(text)
+	switch l := d.before; {
+	case text == "" || d.resumes():
+		d.echoed, d.inBox = l.Draft != "", isInBox
+		return nil
+	case l.profile != nil:
+		text = agents.AsMessage(text, d.Force)
+		if d.boxed() {
+			how = pasted
+		}
+	case l.lineKnown && !l.line.Raw:
+		text = inShortLines(text)
+	case l.runtime == runtimeShell && slices.Contains([]string{"zsh", "fish"}, l.process.Name):
+		how = pasted
+	}
+	d.inBox = mayBeInBox
+	if err := d.place.on.write(ctx, d.place.target, text, how); err != nil {
+		return err
+	}
+	if d.boxed() {
+		return d.awaitInBox(ctx)
+	}
+	return d.awaitEcho(ctx)
+}
+
+// inShortLines hands a long line over in pieces. A terminal that edits lines
+// itself drops all past 1,024 bytes (macOS) or 4,096; its end-of-file key, after
+// some text, passes that text on and adds nothing.
+func inShortLines(text string) string {
+	const piece = 1000
+	var out strings.Builder
+	length := 0
+	for _, r := range text {
+		if length >= piece && r != '\n' {
+			out.WriteByte('\x04')
+			length = 0
+		}
+		size, _ := out.WriteRune(r)
+		if length += size; r == '\n' {
+			length = 0
+		}
+	}
+	return out.String()
+}
+
+func (d *delivery) awaitInBox(ctx context.Context) error {
+	arrived := func() bool { return d.now.Draft != d.before.Draft && d.now.Draft != "" }
+	var draft string
+	var since time.Time
+	_, err := d.watch(ctx, boxLimit, func() bool {
+		if d.now.Draft != draft || d.now.line.Unread {
+			draft, since = d.now.Draft, time.Now()
+		}
+		gap := pasteGap
+		if !d.before.profile.Holds(draft, d.echo) { // the rest may be on its way
+			gap = returnLimit
+		}
+		return d.now.State == agents.Blocked || arrived() && time.Since(since) >= gap
+	})
+	switch {
+	case err != nil:
+		return err
+	case arrived():
+		d.echoed, d.inBox = true, isInBox
+		return nil
+	case d.now.State == agents.Blocked:
+		return d.checkBeforeReturn()
+	}
+	return fmt.Errorf("the text did not appear in the input box of %s, so Return was not pressed", d.place.target)
+}
+
+func (d *delivery) awaitEcho(ctx context.Context) error {
+	gap := pasteGap
+	if d.before.runtime == runtimeShell || d.cooked() {
+		gap = 0
+	}
+	picture, since := d.before.picture(), time.Now()
+	_, err := d.watch(ctx, echoLimit, func() bool {
+		if now := d.now.picture(); now != picture {
+			picture, since = now, time.Now()
+		}
+		d.echoed = picture != d.before.picture() && d.echo.EndsIn(strings.Join(d.now.visible.Lines, ""))
+		return d.echoed && time.Since(since) >= gap
+	})
+	if d.echoed {
+		d.inBox = isInBox
+	} else if d.NoSubmit {
+		d.doubt = "the tab did not show the text"
+	}
+	return err
+}
+
+// cooked reports whether the terminal edits lines itself. No program can then
+// swallow a Return.
+func (d *delivery) cooked() bool { return d.now.lineKnown && !d.now.line.Raw }
+
+// mark records the dispatch before Return, so that no wait can miss its answer.
+func (d *delivery) mark() {
+	t := turn{
+		At: time.Now(), Mark: agents.Mark(d.before.Transcript),
+		Queued: d.boxed() && d.before.State == agents.Working, ToShell: d.before.runtime == runtimeShell,
+	}
+	if d.echoed { // what was not shown may be a password
+		t.Mark.Echo = d.echo
+	}
+	if d.NoSubmit {
+		t.Unsent = checksum(d.now.Draft)
+	}
+	d.forgetOld()
+	err := d.remember(d.place, &t)
+	if d.before.departed != "" {
+		err = errors.Join(err, d.remember(d.place, &sighting{Released: true}))
+	}
+	if err != nil {
+		d.doubt = "the dispatch could not be recorded, so a wait may return older text: " + err.Error()
+	}
+}
+
+// checkBeforeReturn judges the look that was taken just now.
+func (d *delivery) checkBeforeReturn() error {
+	l := d.now
+	// What a shell or an unknown program echoes of the text may read like a question.
+	ownWords := !d.boxed() && l.Dialog != "" && (strings.Contains(d.Text, l.Dialog) || d.echoed && d.echo.EndsIn(l.Dialog))
+	forced := d.Force && d.before.Dialog != "" && (d.tier == CRLF || d.Escalation == Keystroke) // for one Return only
+	switch {
+	case l.gone || l.shown.dead || d.before.profile != nil && l.process.PID != d.before.process.PID:
+		d.inBox = mayBeInBox
+		return fmt.Errorf("the program in %s ended before Return was pressed", l.target)
+	case l.Dialog != "" && !ownWords && !forced:
+		d.inBox = mayBeInBox
+		return fmt.Errorf("a question appeared in %s, so Return was not pressed", l.target)
+	case !d.boxed():
+	case l.State == agents.Unknown:
+		return fmt.Errorf("the input box of %s went out of sight, so Return was not pressed", l.target)
+	case l.State == agents.Working && l.profile.QueueKey() == "":
+		return fmt.Errorf("%s began to work and has no queue, so Return was not pressed", l.target)
+	}
+	return nil
+}
+
+// submit presses Return by the current tier, and reports whether the text has gone in.
+func (d *delivery) submit(ctx context.Context) (taken bool, err error) {
+	ready, key := d.now, "\r"
+	if d.boxed() && ready.State == agents.Working {
+		key = ready.profile.QueueKey()
+	}
+	if d.tier == Keystroke && key == "\r" {
+		err = d.place.on.strikeReturn(ctx, d.place.target)
+	} else {
+		err = d.place.on.write(ctx, d.place.target, key, typed)
+	}
+	if err != nil {
+		return false, err
+	}
+	was := d.inBox
+	d.inBox = mayBeInBox
+	if d.boxed() && d.echoed {
+		taken, err = d.watch(ctx, returnLimit, d.leftBox)
+	} else {
+		taken, err = d.awaitChange(ctx, ready)
+	}
+	if err == nil && !taken {
+		d.inBox = was
+	}
+	if taken && ready.State == agents.Working && d.now.State == agents.Blocked && !d.echo.EndsIn(strings.Join(d.now.visible.Lines, "")) {
+		d.doubt = "a question appeared just as the text was sent; look with tabs_peek"
+	}
+	return taken, err
+}
+
+// leftBox reports whether the agent has taken the text out of its input box. A
+// box that is missing may only be half drawn, unless a dialog explains it.
+func (d *delivery) leftBox() bool {
+	return d.now.Draft == "" && d.now.State != agents.Unknown || d.now.process.PID != d.before.process.PID
+}
+
+// awaitChange verifies by echo: the text showed, and then Return changed something.
+func (d *delivery) awaitChange(ctx context.Context, ready look) (taken bool, err error) {
+	cooked := d.cooked()
+	changed, err := d.watch(ctx, returnLimit, func() bool {
+		return d.now.picture() != ready.picture() || d.now.gone || cooked && d.echoed && !d.now.line.Unread
+	})
+	switch {
+	case err != nil:
+		return false, err
+	case cooked && d.now.line.Unread:
+		d.doubt = "the program is not reading; the text waits in its terminal"
+	case !changed && !d.echoed:
+		d.doubt = "the tab showed neither the text nor a response"
+	case !changed:
+		return cooked, nil
+	}
+	return true, nil
+}
+
+// watch looks at the tab until done, and reports whether that came about. The
+// limit runs only once the program has read its input: a Return that it has yet
+// to read must not be followed by another.
+func (d *delivery) watch(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
+	started := time.Now()
+	for read, gap := started, 5*time.Millisecond; ; gap = min(2*gap, 50*time.Millisecond) {
+		_ = pause(ctx, gap)
+		asked := time.Now()
+		l, err := d.lookAtOne(ctx, d.profiles, 0, d.place)
+		if err != nil {
+			return false, err
+		}
+		if d.now = l; done() {
+			return true, nil
+		}
+		if l.line.Unread && l.line.Raw && asked.Sub(started) < readLimit {
+			read = time.Now()
+		}
+		if asked.Sub(read) > limit || l.gone || l.shown.dead {
+			return false, nil
+		}
+	}
+}

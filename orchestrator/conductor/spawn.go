@@ -1,0 +1,243 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"golang.org/x/sys/unix"
+
+	"cuemux/panes/probe"
+	"cuemux/prompts"
+	"cuemux/prompts/agents"
+	"cuemux/store"
+)
+
+// readyLimit keeps a spawn inside the time that clients allow a call.
+const readyLimit = 40 * time.Second
+
+// SpawnRequest is a worker to start.
+type SpawnRequest struct {
+	// Command is run by the user's shell, in Cwd, which is relative to the project.
+	Command, Cwd string
+	// Label defaults to the worktree's branch, else the program's name.
+	Label string
+	// Worktree is a branch, new or not, to check out in a git worktree of its own.
+	Worktree string
+	// Prompt is dispatched once the worker is ready.
+	Prompt string
+	// Backend is Tmux if empty.
+	Backend Backend
+}
+
+// Spawned is a new tab.
+type Spawned struct {
+	Tab
+	// Worktree is the folder of the git worktree, if one was made.
+	Worktree string `json:"worktree,omitempty"`
+	// Dispatch says what became of the prompt.
+	Dispatch *Dispatched `json:"dispatch,omitempty"`
+	// Contents is the screen of a tab that is not ready.
+	Contents string `json:"contents,omitempty"`
+}
+
+// Spawn starts a command in a new tab and waits until it is ready, asks a
+// question or ends. It answers no question. After an error no tab is left,
+// unless the error names one.
+func (c *Conductor) Spawn(ctx context.Context, request SpawnRequest) (Spawned, error) {
+	profiles, err := c.profiles()
+	if err != nil {
+		return Spawned{}, err
+	}
+	o, err := c.ordersFor(request, profiles)
+	if err != nil {
+		return Spawned{}, err
+	}
+	p, born, err := c.start(ctx, request, o)
+	if err != nil {
+		return Spawned{}, err
+	}
+	l, ready, err := c.awaitReady(ctx, profiles, p, request)
+	if err != nil {
+		return Spawned{}, fmt.Errorf("%s was started, but: %w", p.target, err)
+	}
+	if now, err := c.survey().find(ctx, Address{Target: p.target}); err == nil {
+		l.tab = now.tab // it has its folder by now
+	}
+	result := Spawned{Tab: l.entry(false)}
+	if born.Worktree != nil {
+		result.Worktree = born.Worktree.Path
+	}
+	if !ready {
+		result.Contents = clip(strings.Join(tail(slices.Compact(agents.NewScreen(l.shown.text, "").Lines), 40), "\n"), outputLimit)
+	}
+	switch {
+	case request.Prompt == "":
+	case !ready:
+		result.Dispatch = &Dispatched{TierUsed: Refused, Reason: "the prompt was not sent: the tab is not ready, as contents shows. " +
+			"Answer a question with tabs_send_keystroke, or leave it to a person; then send the prompt with tabs_dispatch"}
+	default:
+		sent, _ := c.Dispatch(ctx, DispatchRequest{Address: Address{Target: p.target}, Text: request.Prompt})
+		result.Dispatch, result.State = &sent, cmp.Or(sent.State, result.State)
+	}
+	return result, nil
+}
+
+// ordersFor checks all that can be checked before anything is made.
+func (c *Conductor) ordersFor(request SpawnRequest, profiles agents.Profiles) (o orders, err error) {
+	o = orders{Version: recordVersion, Command: request.Command, Dir: request.Cwd}
+	switch {
+	case strings.TrimSpace(o.Command) == "" || strings.ContainsRune(o.Command, 0) || len(o.Command) > 100<<10:
+		return o, errors.New("command must be a command line of at most 100 KB, such as claude; the task goes in prompt")
+	case strings.ContainsFunc(request.Label, unicode.IsControl) || len(request.Label) > 200:
+		return o, errors.New("label must be one line of at most 200 bytes")
+	}
+	if err := checkText(request.Prompt, true); err != nil {
+		return o, err
+	}
+	if home, _ := os.UserHomeDir(); o.Dir == "~" || strings.HasPrefix(o.Dir, "~/") {
+		o.Dir = home + o.Dir[1:]
+	}
+	if !filepath.IsAbs(o.Dir) {
+		o.Dir = filepath.Join(c.config.Project, o.Dir)
+	}
+	if info, err := os.Stat(o.Dir); err != nil || !info.IsDir() {
+		return o, fmt.Errorf("cwd %s is not a folder; give one that exists", o.Dir)
+	}
+	for _, shell := range []string{c.config.Shell, "zsh", "bash", "sh"} {
+		if o.Shell, err = exec.LookPath(shell); err == nil {
+			break
+		}
+	}
+	for _, entry := range profiles.Outermost(os.Environ()) {
+		o.Env = append(o.Env, []byte(entry))
+	}
+	return o, err
+}
+
+// start makes the worktree and the tab, or neither.
+func (c *Conductor) start(ctx context.Context, request SpawnRequest, o orders) (p place, born birth, err error) {
+	// One at a time: labels must differ, and git locks the repository's files.
+	unlock, err := c.config.Home.Lock(ctx, "spawn")
+	if err != nil {
+		return p, born, err
+	}
+	defer unlock()
+	ctx = context.WithoutCancel(ctx)
+	others, _ := c.survey().all(ctx)
+	taken := func(label string) bool {
+		return slices.ContainsFunc(others, func(p place) bool { return p.label == label && !p.hidden })
+	}
+	label := strings.TrimSpace(request.Label)
+	if label == "" {
+		label = unused(cmp.Or(request.Worktree, programName(o.Command)), taken)
+	} else if taken(label) {
+		return p, born, fmt.Errorf("a tab is already labelled %q; choose another label, or close that tab", label)
+	}
+	born.Thread = threadOf(ctx)
+	if request.Worktree != "" {
+		if born.Worktree, o.Dir, err = addWorktree(ctx, o.Dir, request.Worktree); err != nil {
+			return p, born, err
+		}
+	}
+	if p, err = c.launch(ctx, cmp.Or(request.Backend, Tmux), label, o, born); err != nil && born.Worktree != nil {
+		born.Worktree.remove(ctx)
+	}
+	return p, born, err
+}
+
+// programName skips the assignments before a command, which may hold secrets.
+func programName(command string) string {
+	for word := range strings.FieldsSeq(command) {
+		if strings.ContainsAny(word, `'"\`) {
+			break
+		}
+		if !strings.Contains(word, "=") && word != "env" && word != "exec" {
+			return filepath.Base(word)
+		}
+	}
+	return "worker"
+}
+
+func (c *Conductor) launch(ctx context.Context, name Backend, label string, o orders, born birth) (p place, err error) {
+	at := slices.IndexFunc(c.backends, func(b backend) bool { return b.name() == name })
+	if at < 0 {
+		return p, fmt.Errorf("%s is %w; leave backend out to use tmux", name, errAbsent)
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return p, err
+	}
+	pipe := c.config.Home.Path("tabs", rand.Text()+".pipe")
+	if err = store.MakeDir(filepath.Dir(pipe)); err == nil {
+		err = errors.Join(unix.Mkfifo(pipe, 0o600), os.Chmod(pipe, 0o600))
+	}
+	if err != nil {
+		return p, fmt.Errorf("the state folder %s is unusable: %w", c.config.Home, err)
+	}
+	defer os.Remove(pipe)
+	target, err := c.backends[at].open(ctx, label, []string{self, WorkerMode, pipe})
+	if err == nil {
+		p, err = c.survey().find(ctx, Address{Target: target})
+	}
+	// The record comes first: a worker must never run that Close would not know.
+	if err == nil {
+		err = c.remember(p, &born)
+	}
+	if err == nil {
+		err = handOver(ctx, pipe, o)
+	}
+	if err != nil && target != "" {
+		_ = c.backends[at].close(ctx, target)
+	}
+	return p, err
+}
+
+// awaitReady waits until the tab can take a prompt, or never will by itself.
+func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, p place, request SpawnRequest) (l look, ready bool, err error) {
+	// Behind a launcher such as npx, an agent may be silent for long.
+	agentComes := slices.ContainsFunc(strings.Fields(request.Command), func(word string) bool {
+		return profiles.Identify([]string{word}).HasBox()
+	})
+	started := time.Now()
+	for sign, since := "", started; ; {
+		if l, err = c.lookAtOne(ctx, profiles, 100, p); err != nil {
+			return l, false, err
+		}
+		now := string(l.State)
+		if !l.profile.HasBox() {
+			now += l.picture()
+		}
+		if now != sign {
+			sign, since = now, time.Now()
+		}
+		held, waited := time.Since(since), time.Since(started)
+		switch {
+		case l.gone, l.shown.dead, waited > readyLimit, held >= steady && (l.State == agents.Blocked || l.State == agents.Exited):
+			return l, false, nil
+		case l.profile.HasBox():
+			// An agent may show its input box just before its first question.
+			ready = l.State != agents.Unknown && held >= time.Second
+		case l.State == agents.Idle:
+			ready = held >= steady
+		case !agentComes && len(l.tree) > 0:
+			reads := held >= settled && probe.ActivityAt(l.tty, l.tree[0].PID) != prompts.Busy
+			ready = reads || waited >= speechless && (request.Prompt == "" || held >= 2*speechless)
+		}
+		if ready {
+			return l, true, nil
+		}
+		if err := pause(ctx, 100*time.Millisecond); err != nil {
+			return l, false, err
+		}
+	}
+}
