@@ -43,7 +43,6 @@ type request struct {
 	IDs        []string `json:"ids,omitempty"`
 	History    int      `json:"history"`
 	Text       string   `json:"text"`
-	KeyCode    Key      `json:"keyCode"`
 	Focus      focus    `json:"focus"`
 	Command    string   `json:"command"`
 	Label      string   `json:"label"`

@@ -9,6 +9,7 @@ ObjC.import('AppKit');
 const ITERM = 'com.googlecode.iterm2';
 const NO_SUCH_OBJECT = -1728;
 const INVALID_INDEX = -1719;
+const RETURN_KEY = 36;
 const TRIES = 5;
 const LABEL = 'user.cuemuxLabel';
 
@@ -187,6 +188,8 @@ const actions = {
     place.session.write({text: request.text, newline: false});
   }),
 
+  applicationKeys: request => at(request.id, place => variable(place.session, 'applicationKeypad') === '1'),
+
   // macOS brings an application forward in its own time, or not at all.
   focus: request => {
     select(request.id);
@@ -205,10 +208,10 @@ const actions = {
     return noteFocus(request.id);
   },
 
-  press: request => {
+  pressReturn: request => {
     at(request.id, place => guardGateway(place.session));
     if (!hasKeyboard(request.id)) refuse('no-focus');
-    systemEvents(events => events.keyCode(request.keyCode));
+    systemEvents(events => events.keyCode(RETURN_KEY));
     // The key is only queued so far, and would follow the focus elsewhere.
     delay(0.15);
   },

@@ -28,7 +28,7 @@ var (
 	ErrNoAnswer = errors.New("iTerm2 gave no answer within 10 s, and may still act on the request; " +
 		"look for a dialog that waits in iTerm2 or asks for permission")
 	ErrGateway = errors.New("this iTerm2 tab runs tmux -CC, where a key would detach tmux; address one of its panes instead")
-	ErrNoFocus = errors.New("the iTerm2 tab does not have the keyboard, so no key was pressed; " +
+	ErrNoFocus = errors.New("the iTerm2 tab does not have the keyboard, so nothing was pressed; " +
 		"unlock the screen or close what covers iTerm2, and try again")
 )
 

@@ -121,7 +121,7 @@ func write(s *state, to *session, given parameters) (any, error) {
 func variable(s *state, of *session, given parameters) (any, error) {
 	name, _ := given["named"].(string)
 	// iTerm2 answers null to any other name, and a misspelling would go unseen.
-	known := []string{"path", "pid", "terminalWindowName", "tmuxRole", "tmuxWindowPane"}
+	known := []string{"applicationKeypad", "path", "pid", "terminalWindowName", "tmuxRole", "tmuxWindowPane"}
 	if !slices.Contains(known, name) && !strings.HasPrefix(name, "user.") {
 		return nil, errParameter
 	}
@@ -168,14 +168,10 @@ func keyCode(s, _ *state, given parameters) (any, error) {
 	if s.NoAccessibility {
 		return nil, eventError{1002, "osascript is not allowed to send keystrokes."}
 	}
-	code, _ := given[direct].(int64)
-	sends, known := map[int64]string{
-		36: "\r", 48: "\t", 49: " ", 51: "\x7f", 53: "\x1b", 123: "\x1b[D", 124: "\x1b[C", 125: "\x1b[B", 126: "\x1b[A",
-	}[code]
-	if !known {
+	if given[direct] != int64(36) { // Return is the only key of this keyboard
 		return nil, errParameter
 	}
-	return nil, s.Press(sends)
+	return nil, s.Press("\r")
 }
 
 // fromTerminal takes a terminal's failure for what it is: its program has just ended.

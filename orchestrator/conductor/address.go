@@ -112,7 +112,7 @@ func (s *survey) find(ctx context.Context, a Address) (place, error) {
 		return place{}, addressError("no tab was named; give target, or both window and tab (from 1), as tabs_list shows them")
 	case target == "" && a.Backend == "":
 		a.Backend = s.numbered(ctx)
-	case strings.HasPrefix(target, "iterm:"):
+	case strings.HasPrefix(target, itermPrefix):
 		a.Backend = ITerm
 	case strings.HasPrefix(target, "%") && strings.Trim(target[1:], "0123456789") == "":
 		a.Backend = Tmux

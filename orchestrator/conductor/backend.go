@@ -40,8 +40,9 @@ type backend interface {
 	// press sends one key, by the quietest means that works.
 	press(ctx context.Context, target string, k key) error
 	// strikeReturn presses Return as nearly as a keyboard would. It is the
-	// keystroke tier, for when a written "\r" was not taken.
-	strikeReturn(ctx context.Context, target string) error
+	// keystroke tier, for when a written "\r" was not taken. A backend that needs
+	// time to get ready asks stillSafe after that, and stops at its error.
+	strikeReturn(ctx context.Context, target string, stillSafe func() error) error
 	// focus brings the tab to the front. The note says what a person must still
 	// do to see it, if anything.
 	focus(ctx context.Context, target string) (note string, err error)

@@ -39,7 +39,10 @@ type loadedProfiles struct {
 
 // New returns a conductor. It touches nothing until it is used.
 func New(config orchestrator.Config) *Conductor {
-	return &Conductor{config: config, backends: []backend{tmuxBackend{config}}}
+	if config.NoITerm {
+		return &Conductor{config: config, backends: []backend{tmuxBackend{config}}}
+	}
+	return &Conductor{config: config, backends: []backend{&itermBackend{config: config}, tmuxBackend{config}}}
 }
 
 // profiles reads the user's file anew, so that a mended profile applies at once.

@@ -229,7 +229,12 @@ func (d *delivery) submit(ctx context.Context) (taken bool, err error) {
 		key = ready.profile.QueueKey()
 	}
 	if d.tier == Keystroke && key == "\r" {
-		err = d.place.on.strikeReturn(ctx, d.place.target)
+		err = d.place.on.strikeReturn(ctx, d.place.target, func() (err error) {
+			if d.now, err = d.lookAtOne(ctx, d.profiles, 0, d.place); err != nil {
+				return err
+			}
+			return d.checkBeforeReturn()
+		})
 	} else {
 		err = d.place.on.write(ctx, d.place.target, key, typed)
 	}

@@ -81,7 +81,7 @@ func (b tmuxBackend) press(ctx context.Context, target string, k key) error {
 	return b.write(ctx, target, k.bytes, typed)
 }
 
-func (b tmuxBackend) strikeReturn(ctx context.Context, target string) error {
+func (b tmuxBackend) strikeReturn(ctx context.Context, target string, _ func() error) error {
 	return b.write(ctx, target, "\r", typed)
 }
 

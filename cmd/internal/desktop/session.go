@@ -66,7 +66,9 @@ func (s *State) Contents(session *Session) (string, error) {
 
 // Variable returns a session's variable, or "" if it is not set.
 func (s *State) Variable(session *Session, name string) (string, error) {
-	format := map[string]string{"path": "#{pane_current_path}", "terminalWindowName": "#{pane_title}"}[name]
+	format := map[string]string{
+		"path": "#{pane_current_path}", "terminalWindowName": "#{pane_title}", "applicationKeypad": "#{keypad_flag}",
+	}[name]
 	if format == "" {
 		return session.Variables[name], nil
 	}

@@ -15,7 +15,7 @@ func (w world) tryAll(id string) map[string]error {
 	return map[string]error{
 		"write": w.bridge.Write(ctx, id, "\x1bX"),
 		"focus": w.bridge.Focus(ctx, id),
-		"press": w.bridge.Press(ctx, id, iterm.Escape, nil),
+		"press": w.bridge.PressReturn(ctx, id, nil),
 		"close": w.bridge.Close(ctx, id),
 	}
 }
@@ -52,10 +52,10 @@ func TestEachFailureHasItsOwnErrorAndNothingLaunchesITerm(t *testing.T) {
 func TestKeysNeedPermissionsOfTheirOwn(t *testing.T) {
 	d := newBusyDesk(t)
 	d.Fail(desktop.Faults{NoAccessibility: true})
-	d.assertNoKey(d.bridge.Press(t.Context(), d.target, iterm.Return, nil), iterm.ErrAccessibility)
+	d.assertNoKey(d.bridge.PressReturn(t.Context(), d.target, nil), iterm.ErrAccessibility)
 	d.assertAsItWas()
 	d.Fail(desktop.Faults{Denied: []string{"System Events"}})
-	d.assertNoKey(d.bridge.Press(t.Context(), d.target, iterm.Return, nil), iterm.ErrKeyAutomation)
+	d.assertNoKey(d.bridge.PressReturn(t.Context(), d.target, nil), iterm.ErrKeyAutomation)
 	d.must(d.bridge.Write(t.Context(), d.target, "writing needs neither"))
 	d.waitForFile("target", "writing needs neither")
 }

@@ -42,11 +42,11 @@ func (d busyDesk) assertNoKey(err, want error) {
 
 func TestPressBorrowsTheFocusAndGivesItBack(t *testing.T) {
 	d := newBusyDesk(t)
-	for _, key := range []iterm.Key{iterm.Return, iterm.Escape} {
-		d.must(d.bridge.Press(t.Context(), d.target, key, nil))
+	for range 2 {
+		d.must(d.bridge.PressReturn(t.Context(), d.target, nil))
 		d.assertAsItWas()
 	}
-	d.waitForFile("target", "\r\x1b")
+	d.waitForFile("target", "\r\r")
 }
 
 func TestNoKeyWithoutTheKeyboard(t *testing.T) {
@@ -54,25 +54,25 @@ func TestNoKeyWithoutTheKeyboard(t *testing.T) {
 	t.Run("the screen is locked", func(t *testing.T) {
 		d := newBusyDesk(t)
 		d.Fail(desktop.Faults{Locked: true})
-		d.assertNoKey(d.bridge.Press(t.Context(), d.target, iterm.Return, nil), iterm.ErrNoFocus)
+		d.assertNoKey(d.bridge.PressReturn(t.Context(), d.target, nil), iterm.ErrNoFocus)
 		d.assertAsItWas()
 	})
 	t.Run("the person goes to another app", func(t *testing.T) {
 		d := newBusyDesk(t)
 		leave := func() error { d.Change(func(s *desktop.State) { s.Front = desktop.Browser }); return nil }
-		d.assertNoKey(d.bridge.Press(t.Context(), d.target, iterm.Return, leave), iterm.ErrNoFocus)
+		d.assertNoKey(d.bridge.PressReturn(t.Context(), d.target, leave), iterm.ErrNoFocus)
 		d.assertAsItWas()
 	})
 	t.Run("the person goes to another tab, and stays there", func(t *testing.T) {
 		d := newBusyDesk(t)
 		leave := func() error { d.Change(func(s *desktop.State) { s.Show(d.tab) }); return nil }
-		d.assertNoKey(d.bridge.Press(t.Context(), d.target, iterm.Return, leave), iterm.ErrNoFocus)
+		d.assertNoKey(d.bridge.PressReturn(t.Context(), d.target, leave), iterm.ErrNoFocus)
 		d.WaitForFocus(desktop.ITerm, d.tab)
 	})
 	t.Run("the caller has second thoughts", func(t *testing.T) {
 		d := newBusyDesk(t)
 		dialog := errors.New("a dialog shows")
-		d.assertNoKey(d.bridge.Press(t.Context(), d.target, iterm.Return, func() error { return dialog }), dialog)
+		d.assertNoKey(d.bridge.PressReturn(t.Context(), d.target, func() error { return dialog }), dialog)
 		d.assertAsItWas()
 	})
 }
