@@ -1,2 +1,19 @@
-// Package store keeps everything that cuemux has on disk.
+// Package store keeps everything that cuemux has on disk, in the state folder:
+//
+//	tasks/ID/task.json      what was run; written once, by the runner
+//	tasks/ID/command        the whole command, when it is long
+//	tasks/ID/log.OFF.LINE   clean output from that offset and line on
+//	tasks/ID/result.json    how it ended; written once, and then the truth
+//	tasks/ID/position       how far it has been returned by polls
+//	live/, unread/, unrecorded/   an entry for each such task, so that nothing
+//	                        has to walk the finished ones
+//	sessions/               what shell sessions carry from command to command
+//	run/, locks/            sockets, scratch files and locks of live processes
+//
+// Any number of processes may use it at once. Folders are 0700 and files 0600.
+// Nothing is synced: what was written survives the death of any process, and
+// after a power cut a damaged file reads as a missing one. Every JSON file
+// carries its format's version, and one of a newer format is never changed.
+//
+// Start with task.go. The database of past commands is package history.
 package store

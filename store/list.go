@@ -1,0 +1,54 @@
+package store
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+)
+
+// List is a set of tasks, kept as a folder with an entry for each. An entry is
+// a hint: the task's own folder says what is true.
+type List string
+
+// Unrecorded lists the ended tasks that the history does not have yet.
+const Unrecorded List = "unrecorded"
+
+// Live lists a project's tasks of which something still runs.
+func Live(project string) List { return List("live/" + fileName(project)) }
+
+// Unread lists a project's tasks whose result no poll has returned.
+func Unread(project string) List { return List("unread/" + fileName(project)) }
+
+// Tasks returns the tasks in a list.
+func (h Home) Tasks(list List) []Task { return h.tasksIn(h.Path(string(list)), "") }
+
+// AllLive returns the live tasks of every project.
+func (h Home) AllLive() []Task {
+	var tasks []Task
+	for _, list := range h.projectLists("live") {
+		tasks = append(tasks, h.Tasks(list)...)
+	}
+	return tasks
+}
+
+func (h Home) projectLists(kind string) []List {
+	var lists []List
+	for _, project := range names(h.Path(kind)) {
+		lists = append(lists, List(kind+"/"+project))
+	}
+	return lists
+}
+
+// Enter adds the task to a list. A link to its record is cheaper than a new
+// file, and needs no room on a full disk.
+func (t Task) Enter(list List) error {
+	entry := filepath.Join(t.Home.Path(string(list)), t.ID)
+	if err := os.Link(t.path("task.json"), entry); err == nil || errors.Is(err, fs.ErrExist) {
+		return nil
+	}
+	return WriteFile(entry, nil)
+}
+
+// Leave takes the task off a list.
+func (t Task) Leave(list List) { _ = os.Remove(t.Home.Path(string(list), t.ID)) }

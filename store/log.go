@@ -1,0 +1,204 @@
+package store
+
+import (
+	"bytes"
+	"cmp"
+	"fmt"
+	"io"
+	"iter"
+	"os"
+	"slices"
+)
+
+const chunkSize = 64 << 10
+
+// Log reads a task's clean output as it was at one moment. It has gaps where
+// the size limit, a full disk or a deletion took text.
+type Log struct {
+	task Task
+	tail *Tail
+	// parts are in order and do not overlap. They are listed on first use, which
+	// a read that stays in the tail never comes to.
+	parts  []part
+	listed bool
+}
+
+// part is a stretch of the log: a segment's file, or with no path, the tail.
+type part struct {
+	Mark
+	end  int64
+	path string
+}
+
+// Log opens the task's log. While a runner may write it, tail must be the one
+// that the runner gave; afterwards it may be nil.
+func (t Task) Log(tail *Tail) *Log { return &Log{task: t, tail: tail} }
+
+// from returns the parts that end after the offset.
+func (l *Log) from(offset int64) []part {
+	if l.tail != nil && offset >= l.tail.Offset {
+		return []part{{Mark: l.tail.Mark, end: l.Size()}}
+	}
+	if !l.listed {
+		l.parts, l.listed = l.list(), true
+	}
+	return l.parts[firstPart(l.parts, func(p part) bool { return p.end > offset }):]
+}
+
+func firstPart(parts []part, found func(part) bool) int {
+	if at := slices.IndexFunc(parts, found); at >= 0 {
+		return at
+	}
+	return len(parts)
+}
+
+func (l *Log) list() []part {
+	var parts []part
+	for _, name := range names(l.task.dir()) {
+		p := part{path: l.task.path(name)}
+		if _, err := fmt.Sscanf(name, segmentName, &p.Offset, &p.Line); err != nil || p.Offset < 0 {
+			continue
+		}
+		if info, err := os.Stat(p.path); err == nil && (l.tail == nil || p.Offset < l.tail.Offset) {
+			p.end = p.Offset + info.Size()
+			parts = append(parts, p)
+		}
+	}
+	slices.SortFunc(parts, func(a, b part) int { return cmp.Compare(a.Offset, b.Offset) })
+	if l.tail != nil {
+		parts = append(parts, part{Mark: l.tail.Mark, end: l.Size()})
+	}
+	for i := 1; i < len(parts); i++ {
+		parts[i-1].end = min(parts[i-1].end, parts[i].Offset)
+	}
+	return parts
+}
+
+// Size returns the length of the whole output, gaps included.
+func (l *Log) Size() int64 {
+	if l.tail != nil {
+		return l.tail.Offset + int64(len(l.tail.Text))
+	}
+	if parts := l.from(-1); len(parts) > 0 {
+		return parts[len(parts)-1].end
+	}
+	return 0
+}
+
+// Chunk is a piece of a log, cut anywhere.
+type Chunk struct {
+	Offset int64
+	// Text is valid until the next chunk is read.
+	Text []byte
+	// Lost is how many bytes are missing before this chunk. After a gap, Line is
+	// the number of newlines before it.
+	Lost, Line int64
+}
+
+// Chunks reads the log between two offsets.
+func (l *Log) Chunks(from, to int64) iter.Seq[Chunk] {
+	return func(yield func(Chunk) bool) {
+		var buffer []byte
+		for _, p := range l.from(from) {
+			if p.Offset >= to {
+				return
+			}
+			source, release := l.open(p)
+			for at, end := max(from, p.Offset), min(to, p.end); at < end; {
+				size := int(min(chunkSize, end-at))
+				buffer = slices.Grow(buffer[:0], size)[:size]
+				n, _ := source.ReadAt(buffer, at-p.Offset)
+				if n == 0 { // removed since it was listed: a gap
+					break
+				}
+				if !yield(Chunk{at, buffer[:n], at - from, p.Line}) {
+					release()
+					return
+				}
+				at += int64(n)
+				from = at
+			}
+			release()
+		}
+	}
+}
+
+func (l *Log) open(p part) (source io.ReaderAt, release func()) {
+	if p.path == "" {
+		return bytes.NewReader(l.tail.Text), func() {}
+	}
+	f, err := os.Open(p.path)
+	if err != nil {
+		return bytes.NewReader(nil), func() {}
+	}
+	return f, func() { f.Close() }
+}
+
+// Bytes returns the text between two offsets, up to the first gap.
+func (l *Log) Bytes(from, to int64) []byte {
+	var text []byte
+	if from >= to {
+		return nil
+	}
+	for chunk := range l.Chunks(from, to) {
+		if chunk.Lost > 0 {
+			break
+		}
+		text = append(text, chunk.Text...)
+	}
+	return text
+}
+
+// Line returns the number, from 1, of the line that holds the offset. For an
+// offset in a gap that is the first line after it.
+func (l *Log) Line(offset int64) int64 {
+	parts := l.from(offset - 1)
+	if len(parts) == 0 {
+		return 1
+	}
+	mark := parts[0].Mark
+	for chunk := range l.Chunks(mark.Offset, offset) {
+		mark = mark.after(chunk.Text)
+	}
+	return mark.Line + 1
+}
+
+// Lines returns how many lines the log has, an unfinished last one included.
+func (l *Log) Lines() int64 {
+	if l.Size() == 0 {
+		return 0
+	}
+	return l.Line(l.Size() - 1)
+}
+
+// Start returns where the line with this number, from 1, starts. For a line in
+// a gap it returns where the gap starts, and for one past the end, the end.
+func (l *Log) Start(line int64) Mark {
+	parts := l.from(-1)
+	before := firstPart(parts, func(p part) bool { return p.Line >= line-1 }) - 1
+	if before < 0 {
+		return Mark{}
+	}
+	mark := parts[before].Mark
+	for chunk := range l.Chunks(mark.Offset, parts[before].end) {
+		if next := mark.after(chunk.Text); next.Line < line-1 {
+			mark = next
+			continue
+		}
+		for text := chunk.Text; mark.Line < line-1; {
+			n := bytes.IndexByte(text, '\n') + 1
+			mark, text = Mark{mark.Offset + int64(n), mark.Line + 1}, text[n:]
+		}
+		break
+	}
+	return mark
+}
+
+// Lost returns how many bytes between two offsets are in gaps.
+func (l *Log) Lost(from, to int64) int64 {
+	lost := to - from
+	for _, p := range l.from(from) {
+		lost -= max(0, min(to, p.end)-max(from, p.Offset))
+	}
+	return lost
+}

@@ -1,0 +1,117 @@
+package store
+
+import (
+	"errors"
+	"net"
+	"os"
+	"slices"
+	"syscall"
+	"time"
+)
+
+// Retention says which finished tasks to keep: the newest, within both limits.
+type Retention struct {
+	Age   time.Duration
+	Bytes int64
+}
+
+// Swept counts what Sweep removed.
+type Swept struct {
+	Tasks int
+	Bytes int64
+}
+
+// SweptAt returns when any process last began a sweep.
+func (h Home) SweptAt() time.Time { return modified(h.Path("swept")) }
+
+func modified(path string) time.Time {
+	if info, err := os.Lstat(path); err == nil {
+		return info.ModTime()
+	}
+	return time.Time{}
+}
+
+// Sweep removes finished tasks and sessions beyond the retention, and what dead
+// processes left in run/. A task listed as live is never touched.
+func (h Home) Sweep(keep Retention, now time.Time) Swept {
+	_ = WriteFile(h.Path("swept"), []byte("\n"))
+	var swept Swept
+	var total int64
+	for _, task := range h.finished(now) {
+		if total += task.bytes; total > keep.Bytes || now.Sub(task.changed) > keep.Age {
+			if os.RemoveAll(task.dir()) == nil {
+				swept = Swept{swept.Tasks + 1, swept.Bytes + task.bytes}
+			}
+		}
+	}
+	for _, list := range append(h.projectLists("unread"), Unrecorded) {
+		for _, task := range h.Tasks(list) {
+			if !task.exists() {
+				task.Leave(list)
+			}
+		}
+	}
+	for _, name := range names(h.Path("sessions")) {
+		if path := h.Path("sessions", name); now.Sub(modified(path)) > keep.Age {
+			_ = os.Remove(path)
+		}
+	}
+	sweepRunDirs(h.Path("run"), now)
+	if root, err := tmpRunRoot(func(string) error { return nil }); err == nil {
+		sweepRunDirs(root, now)
+	}
+	return swept
+}
+
+// settleTime is ample for a process to get from making a folder to listing it.
+const settleTime = time.Minute
+
+type weighed struct {
+	Task
+	bytes   int64
+	changed time.Time
+}
+
+// finished returns the tasks that are not live, newest first.
+func (h Home) finished(now time.Time) []weighed {
+	all := h.Find("")
+	live := map[Task]bool{}
+	for _, task := range h.AllLive() {
+		live[task] = true
+	}
+	var tasks []weighed
+	for _, task := range all {
+		w := weighed{Task: task, changed: modified(task.path("result.json"))}
+		if w.changed.IsZero() {
+			if w.changed = modified(task.dir()); now.Sub(w.changed) < settleTime {
+				continue
+			}
+		}
+		if live[task] {
+			continue
+		}
+		for _, name := range names(task.dir()) {
+			if info, err := os.Lstat(task.path(name)); err == nil {
+				w.bytes += info.Size()
+			}
+		}
+		tasks = append(tasks, w)
+	}
+	slices.SortFunc(tasks, func(a, b weighed) int { return b.changed.Compare(a.changed) })
+	return tasks
+}
+
+func sweepRunDirs(root string, now time.Time) {
+	for _, name := range names(root) {
+		dir := RunDir(root + "/" + name)
+		if now.Sub(modified(string(dir))) < settleTime {
+			continue
+		}
+		conn, err := net.DialTimeout("unix", dir.Socket(), time.Second)
+		if err == nil {
+			conn.Close()
+		} else if errors.Is(err, syscall.ECONNREFUSED) || errors.Is(err, syscall.ENOENT) {
+			dir.Remove()
+		}
+	}
+}
