@@ -85,6 +85,9 @@ func (c *Cleaner) Display() Display {
 	return d
 }
 
+// AltScreen reports whether the program is on the alternate screen.
+func (c *Cleaner) AltScreen() bool { return c.display.AltScreen }
+
 func lastBytes(text []byte, most int) string {
 	text = text[max(0, len(text)-most):]
 	for len(text) > 0 && !utf8.RuneStart(text[0]) {

@@ -59,3 +59,8 @@ func lineage() []int {
 	}
 	return pids
 }
+
+func isDefaultSocket(socket string) bool {
+	path := "/tmp/tmux-" + strconv.Itoa(os.Getuid()) + "/default"
+	return socket == path || socket == "/private"+path // as macOS resolves it
+}

@@ -39,6 +39,10 @@ type Pane struct {
 	// Project is set in cuemux's own sessions: the folder that they serve.
 	Project string
 	Role    Role
+	// activity is when the window last had output, in Unix seconds, and followed
+	// the window to which the view was last moved.
+	activity int
+	followed string
 }
 
 // field ties a tmux format variable to where its value goes.
@@ -60,27 +64,37 @@ func (p *Pane) fields() []field {
 		{"session_attached", &p.Attached},
 		{"keypad_cursor_flag", &p.Keypad}, {"pane_input_off", &p.InputOff}, {"session_activity", &p.Used},
 		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},
+		{"window_activity", &p.activity}, {followedOption, &p.followed},
 	}
 }
 
-// TaskTitle is the title by which a runner says which task its pane shows. A
-// title costs the runner no tmux call.
-func TaskTitle(id string, ended bool) string {
+// WaitingMark starts the name of a task's window while the task waits for input.
+const WaitingMark = "?"
+
+const titleStart, titleEnded, titleTakenOver = "task ", ", ended", ", taken over"
+
+// TaskTitle is the title by which a runner says which task its pane shows, and
+// whether a person has typed there. A title costs the runner no tmux call.
+func TaskTitle(id string, ended, takenOver bool) string {
+	title := titleStart + id
 	if ended {
-		return "task " + id + " ended"
+		title += titleEnded
 	}
-	return "task " + id
+	if takenOver {
+		title += titleTakenOver
+	}
+	return title
 }
 
 // Task returns the id of the task that the pane shows, or "", and whether
 // nothing of that task runs any more.
 func (p Pane) Task() (id string, ended bool) {
-	rest, titled := strings.CutPrefix(p.Title, "task ")
+	rest, titled := strings.CutPrefix(p.Title, titleStart)
 	if p.Role != Runner || !titled {
 		return "", p.Dead
 	}
-	id, ended = strings.CutSuffix(rest, " ended")
-	return id, ended || p.Dead
+	id, _, _ = strings.Cut(rest, ",")
+	return id, p.Dead || strings.Contains(rest, titleEnded)
 }
 
 // separator ends each value in a reply. Names and folders may hold any

@@ -58,7 +58,7 @@ func (s Server) Feed(ctx context.Context, stdin string, commands ...Command) (st
 	if stdin != "" {
 		call.Stdin = strings.NewReader(stdin)
 	}
-	call.Env = personsEnv(os.Environ())
+	call.Dir, call.Env = "/", personsEnv(os.Environ())
 	// A signal to our process group must not cut a call in half.
 	call.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A stopped server holds the client's pipes open after the client is killed.

@@ -1,0 +1,249 @@
+package pool
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"strconv"
+	"sync"
+	"syscall"
+	"time"
+
+	"cuemux/panes/proc"
+	"cuemux/panes/runner"
+	"cuemux/panes/tmux"
+	"cuemux/store"
+)
+
+const (
+	// arrivalTime is how long a runner may take to start on a busy machine.
+	arrivalTime = 20 * time.Second
+	// stuckTime is how long a tmux that did not answer is left alone.
+	stuckTime = 15 * time.Second
+)
+
+var errClosed = errors.New("the server is stopping")
+
+// launcher starts runners, and takes their calls on this process's socket.
+type launcher struct {
+	Options
+	program program
+
+	// opening is held while the session is looked for or made.
+	opening sync.Mutex
+
+	mu       sync.Mutex // guards all below
+	dir      store.RunDir
+	listener runner.Listener
+	// expected holds the runners being started, by their socket.
+	expected map[string]chan *runner.Control
+	session  tmux.Session
+	// fault is why tmux last failed, at faultAt; nil once it has worked again.
+	fault   error
+	faultAt time.Time
+	closed  bool
+}
+
+func newLauncher(options Options) *launcher {
+	return &launcher{Options: options, program: thisProgram(), expected: map[string]chan *runner.Control{}}
+}
+
+// launch starts a runner on the best backend that works.
+func (l *launcher) launch(ctx context.Context) (*runner.Control, error) {
+	if l.UseTmux {
+		err := l.stuck()
+		if err == nil {
+			var control *runner.Control
+			if control, err = l.launchInTmux(ctx); ctx.Err() == nil {
+				l.note(err)
+			}
+			if err == nil {
+				return control, nil
+			}
+		}
+		if !l.UsePTY || ctx.Err() != nil {
+			return nil, fmt.Errorf("%w; mend that, or use the backend auto or pty", err)
+		}
+	}
+	return l.start(ctx, false, l.detach)
+}
+
+func (l *launcher) stuck() error {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.UsePTY && errors.Is(l.fault, tmux.ErrNoAnswer) && time.Since(l.faultAt) < stuckTime {
+		return l.fault
+	}
+	return nil
+}
+
+func (l *launcher) note(fault error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.fault, l.faultAt = fault, time.Now()
+}
+
+// launchInTmux tries twice, since the session or tmux may have gone since.
+func (l *launcher) launchInTmux(ctx context.Context) (control *runner.Control, err error) {
+	var failed tmux.Session
+	for range 2 {
+		if failed, err = l.ensureSession(ctx, failed); err != nil {
+			return nil, err
+		}
+		control, err = l.start(ctx, true, func(argv, env []string) (int, error) { return failed.OpenRunner(ctx, argv, env) })
+		if err == nil || errors.Is(err, tmux.ErrNoAnswer) {
+			break
+		}
+	}
+	return control, err
+}
+
+func (l *launcher) knownSession() tmux.Session {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.session
+}
+
+// ensureSession asks tmux, unless a session other than the failed one is known.
+func (l *launcher) ensureSession(ctx context.Context, failed tmux.Session) (tmux.Session, error) {
+	l.opening.Lock()
+	defer l.opening.Unlock()
+	if known := l.knownSession(); known.Name != "" && known != failed {
+		return known, nil
+	}
+	if err := l.stuck(); err != nil {
+		return tmux.Session{}, err
+	}
+	session, err := l.Tmux.EnsureSession(ctx, l.Session)
+	if errors.Is(err, tmux.ErrNoAnswer) {
+		l.note(err) // at once, for those who queue behind this call
+	} else if err == nil {
+		l.mu.Lock()
+		l.session = session
+		l.mu.Unlock()
+	}
+	return session, err
+}
+
+// start spawns a runner and waits for its call.
+func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env []string) (pid int, err error)) (*runner.Control, error) {
+	dir, err := l.Home.NewRunDir()
+	if err != nil {
+		return nil, fmt.Errorf("there is no place for a runner's socket: %w", err)
+	}
+	arrival := make(chan *runner.Control, 1)
+	server, err := l.expect(dir, arrival)
+	pid := 0
+	if err == nil {
+		env := []string{"GOMAXPROCS=2", "CUEMUX_EVIDENCE=" + os.Getenv("CUEMUX_EVIDENCE")}
+		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), env)
+	}
+	for began := time.Now(); err == nil; {
+		select {
+		case control := <-arrival:
+			return control, nil
+		case <-ctx.Done():
+			err = ctx.Err()
+		case <-time.After(50 * time.Millisecond):
+			if p, gone := proc.Get(pid); gone != nil || p.State == proc.Zombie {
+				err = errors.New("the runner ended as it started; if cuemux was upgraded, restart the server")
+			} else if time.Since(began) > arrivalTime {
+				err = fmt.Errorf("the runner did not start within %s", arrivalTime)
+			}
+		}
+	}
+	if l.claim(dir.Socket()) == nil && server != "" { // it has just called
+		(<-arrival).Close()
+	}
+	dir.Remove()
+	return nil, err
+}
+
+func (l *launcher) detach(argv, env []string) (int, error) {
+	cmd := exec.Command(argv[0], argv[1:]...)
+	cmd.Dir, cmd.Env = "/", append(env, "HOME="+os.Getenv("HOME"))
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	if err := cmd.Start(); err != nil {
+		return 0, fmt.Errorf("the runner could not be started: %w", err)
+	}
+	go func() { _ = cmd.Wait() }()
+	return cmd.Process.Pid, nil
+}
+
+// expect returns this process's socket, opening it if it is not there: it may
+// have been deleted with the state folder.
+func (l *launcher) expect(dir store.RunDir, arrival chan *runner.Control) (socket string, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if l.closed {
+		return "", errClosed
+	}
+	if _, err := os.Lstat(l.dir.Socket()); err != nil || l.dir == "" {
+		own, err := l.Home.NewRunDir()
+		if err != nil {
+			return "", err
+		}
+		listener, err := runner.Listen(own)
+		if err != nil {
+			return "", err
+		}
+		l.stopListening()
+		l.dir, l.listener = own, listener
+		go listener.Greet(func(control *runner.Control) {
+			if arrival := l.claim(control.Socket); arrival != nil {
+				arrival <- control
+			} else {
+				control.Close()
+			}
+		})
+	}
+	l.expected[dir.Socket()] = arrival
+	return l.dir.Socket(), nil
+}
+
+func (l *launcher) claim(socket string) chan *runner.Control {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	arrival := l.expected[socket]
+	delete(l.expected, socket)
+	return arrival
+}
+
+func (l *launcher) stopListening() {
+	if l.dir != "" {
+		l.listener.Close()
+		l.dir.Remove()
+	}
+}
+
+func (l *launcher) close() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	l.closed = true
+	l.stopListening()
+}
+
+// program is the running binary.
+type program struct {
+	name string
+	file os.FileInfo
+}
+
+func thisProgram() program {
+	name, _ := os.Executable()
+	file, _ := os.Stat(name)
+	return program{name, file}
+}
+
+// path still finds this version after an upgrade has replaced it, on Linux.
+func (p program) path() string {
+	if now, err := os.Stat(p.name); err != nil || p.file == nil || !os.SameFile(now, p.file) {
+		running := "/proc/" + strconv.Itoa(os.Getpid()) + "/exe"
+		if _, err := os.Stat(running); err == nil {
+			return running
+		}
+	}
+	return p.name
+}

@@ -1,0 +1,199 @@
+// Package pool gives each command a runner without making it wait for one.
+//
+// One spare is kept ready. Opening a tmux window costs several times what a
+// short command does, so in a burst of them the window that would be closed as
+// the oldest takes the next command instead. Only the pane of a task that was
+// over in a moment, and whose id no reply gave, is reused.
+//
+// Where tmux is missing or will not start, runners are detached instead: the
+// direct pty. Spares end with the pool's process; tasks do not.
+package pool
+
+import (
+	"context"
+	"errors"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"cuemux/panes/runner"
+	"cuemux/panes/tmux"
+	"cuemux/store"
+)
+
+const (
+	// lingerTime is how long a runner that has finished stays for reuse.
+	lingerTime = 2 * time.Second
+	// reuseWithin is how soon a task must be over for its pane to be reused.
+	reuseWithin = time.Second
+	// spareDelay keeps the start of the next spare out of a short command's way.
+	spareDelay = 5 * time.Millisecond
+)
+
+// Options says where runners go.
+type Options struct {
+	Home    store.Home
+	Tmux    tmux.Server
+	Session tmux.SessionRequest
+	// UseTmux and UsePTY say which backends are allowed; tmux is tried first.
+	UseTmux, UsePTY bool
+	// Spare keeps a runner ready, which pays only for more than one command.
+	Spare bool
+}
+
+// Pool is one process's runners.
+type Pool struct {
+	launcher *launcher
+	tidier   *tidier
+	useSpare bool
+
+	mu sync.Mutex // guards all below
+	// spare gives the spare once it is ready, or nil if it failed.
+	spare chan *runner.Control
+	// finished are the runners that could take another task, oldest first.
+	finished []*lingering
+	closed   bool
+}
+
+type lingering struct {
+	*runner.Control
+	expiry *time.Timer
+}
+
+// New starts nothing yet.
+func New(options Options) *Pool {
+	l := newLauncher(options)
+	return &Pool{launcher: l, tidier: &tidier{launcher: l}, useSpare: options.Spare}
+}
+
+// Lease is a runner's work on one task.
+type Lease struct {
+	store.Runner
+	pool    *Pool
+	control *runner.Control
+	// Started is when the runner was given the command.
+	Started time.Time
+	told    atomic.Bool
+}
+
+// Start runs a command. The caller must Follow the lease.
+func (p *Pool) Start(ctx context.Context, spec runner.Spec) (*Lease, error) {
+	for {
+		control, fresh, err := p.take(ctx)
+		if err != nil {
+			return nil, err
+		}
+		if err = ctx.Err(); err != nil {
+			control.Close()
+			return nil, err
+		}
+		spec.Record.Started = time.Now()
+		if err = control.Start(spec); err == nil {
+			p.started(control)
+			return &Lease{Runner: control.Runner, pool: p, control: control, Started: spec.Record.Started}, nil
+		}
+		if fresh || !errors.Is(err, runner.ErrNotTaken) {
+			return nil, err
+		}
+	}
+}
+
+// take returns a runner, and whether it was started for this call.
+func (p *Pool) take(ctx context.Context) (control *runner.Control, fresh bool, err error) {
+	p.mu.Lock()
+	if len(p.finished) > 0 && (p.finished[0].Pane == "" || len(p.finished) > tmux.KeptWindows) {
+		oldest := p.finished[0]
+		p.finished = p.finished[1:]
+		oldest.expiry.Stop()
+		p.mu.Unlock()
+		return oldest.Control, false, nil
+	}
+	spare := p.spare
+	p.spare = nil
+	p.mu.Unlock()
+	if spare != nil {
+		if control = <-spare; control != nil {
+			return control, false, nil
+		}
+	}
+	control, err = p.launcher.launch(ctx)
+	return control, true, err
+}
+
+func (p *Pool) started(control *runner.Control) {
+	if control.Pane != "" {
+		p.tidier.soon(control.Pane)
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.spare == nil && p.useSpare {
+		time.AfterFunc(spareDelay, p.readySpare)
+	}
+}
+
+func (p *Pool) readySpare() {
+	p.mu.Lock()
+	if p.spare != nil || p.closed {
+		p.mu.Unlock()
+		return
+	}
+	spare := make(chan *runner.Control, 1)
+	p.spare = spare
+	p.mu.Unlock()
+	control, _ := p.launcher.launch(context.Background()) // the next command tries again, and reports why
+	spare <- control
+}
+
+// Told notes that the pane's id has been given out.
+func (l *Lease) Told() { l.told.Store(true) }
+
+// Follow reports the task's status until nothing of it runs, and then returns
+// true. It returns false when the runner died, or the pool was closed.
+func (l *Lease) Follow(report func(runner.Status)) bool {
+	ended := l.control.Follow(func(status runner.Status) {
+		// Released first, so that the command that this reply leads to can have it.
+		if !status.Live {
+			l.pool.release(l.control, l.Pane == "" || !l.told.Load() && time.Since(l.Started) < reuseWithin)
+		}
+		report(status)
+	})
+	if !ended {
+		l.pool.release(l.control, false)
+	}
+	return ended
+}
+
+func (p *Pool) release(control *runner.Control, reusable bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if !reusable || p.closed || !p.useSpare {
+		p.dismiss(control)
+		return
+	}
+	l := &lingering{Control: control}
+	l.expiry = time.AfterFunc(lingerTime, func() {
+		p.mu.Lock()
+		defer p.mu.Unlock()
+		if at := slices.Index(p.finished, l); at >= 0 {
+			p.finished = slices.Delete(p.finished, at, at+1)
+			p.dismiss(control)
+		}
+	})
+	p.finished = append(p.finished, l)
+}
+
+func (p *Pool) dismiss(control *runner.Control) {
+	if control.Close(); control.Pane != "" {
+		p.tidier.soon("")
+	}
+}
+
+// Close lets go of every runner. Those with a task carry on alone.
+func (p *Pool) Close() {
+	p.mu.Lock()
+	p.closed = true
+	p.mu.Unlock()
+	p.launcher.close()
+	p.tidier.close()
+}

@@ -1,0 +1,114 @@
+package runner
+
+import (
+	"fmt"
+	"os"
+	"strings"
+	"time"
+
+	"cuemux/panes/tmux"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// What the runner itself shows in a pane. All of it is called with mu held, and
+// users' text goes through prompts.Printable.
+
+const (
+	plain, bold, dim   = "\x1b[0m", "\x1b[1m", "\x1b[2m"
+	red, green, yellow = "\x1b[31m", "\x1b[32m", "\x1b[33m"
+	// clearAll clears the screen and the history.
+	clearAll = "\x1b[r\x1b[H\x1b[2J\x1b[3J"
+	// resetModes undoes what a killed program may have left switched on.
+	resetModes = plain + "\x1b(B\x1b[?1;1000;1002;1003;1006;2004l\x1b[?7;25h\x1b[4l\x1b>"
+	nameLength = 18
+)
+
+func (t *task) say(text string) {
+	for _, v := range t.viewers {
+		v.say(text)
+	}
+}
+
+// announce opens the pane with the command.
+func (t *task) announce() {
+	if t.pane != nil {
+		t.viewers = append(t.viewers, t.pane.viewer)
+		t.say(clearAll + t.header())
+		t.label()
+	}
+}
+
+func (t *task) header() string {
+	const mostLines = 6
+	var text strings.Builder
+	lines := strings.SplitN(strings.TrimSpace(t.spec.Shown), "\n", mostLines+1)
+	for i, line := range lines {
+		if i == mostLines {
+			line = "…"
+		}
+		text.WriteString(bold + []string{"$ ", "  "}[min(i, 1)] + prompts.Printable(line, 400) + plain + "\r\n")
+	}
+	record, dir := t.spec.Record, t.spec.Record.Dir
+	if rest, inHome := strings.CutPrefix(dir+"/", os.Getenv("HOME")+"/"); inHome {
+		dir = strings.TrimSuffix("~/"+rest, "/")
+	}
+	facts := dir + " · task " + record.ID
+	if record.Description != "" {
+		facts = record.Description + " · " + facts
+	}
+	return text.String() + dim + "  " + prompts.Printable(facts, 400) + plain + "\r\n\r\n"
+}
+
+// label names the window and titles the pane by escape codes, which cost no
+// tmux call and are never read as a tmux command.
+func (t *task) label() {
+	if t.pane == nil {
+		return
+	}
+	mark := "●"
+	switch {
+	case t.result != nil:
+		mark, _, _ = verdict(*t.result)
+	case t.watch.waiting != prompts.Working:
+		mark = tmux.WaitingMark
+	}
+	// The status line would read "#[" as a style.
+	name := strings.ReplaceAll(prompts.Printable(t.spec.Shown, nameLength), "#[", "# [")
+	title := tmux.TaskTitle(t.spec.Record.ID, !t.live, t.input.takenOver)
+	t.pane.viewer.say("\x1bk" + mark + " " + name + "\x1b\\\x1b]2;" + title + "\x1b\\")
+}
+
+func verdict(result store.Result) (mark, colour, words string) {
+	switch {
+	case result.State == store.TimedOut:
+		return "✗", yellow, "timed out"
+	case result.State == store.Killed:
+		return "✗", yellow, "killed"
+	case result.State == store.Failed:
+		return "✗", red, "not started: " + prompts.Printable(result.Reason, 400)
+	case result.ExitCode != 0:
+		return "✗", red, fmt.Sprintf("exit %d", result.ExitCode)
+	}
+	return "✓", green, "exit 0"
+}
+
+// showEnd closes the pane's story with the task's status.
+func (t *task) showEnd() {
+	var text string
+	display := t.cleaner.Display()
+	if display.AltScreen {
+		text = "\x1b[?1049l"
+	}
+	if display.Tail != "" && !strings.HasSuffix(display.Tail, "\n") {
+		text += "\r\n"
+	}
+	mark, colour, words := verdict(*t.result)
+	took := t.result.Ended.Sub(t.spec.Record.Started).Round(100 * time.Millisecond)
+	text += resetModes + "\r\n" + colour + bold + mark + " " + words + plain + dim + fmt.Sprintf(" · %.1fs", took.Seconds())
+	if t.live {
+		text += " · still running: " + strings.Join(t.children, ", ")
+	}
+	t.say(text + plain + "\r\n")
+	t.label()
+}

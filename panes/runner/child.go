@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"syscall"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"cuemux/panes/proc"
+	"cuemux/panes/shell"
+	"cuemux/store"
+)
+
+// taskVariable holds the task's id in its commands' environment. Where orphans
+// cannot be adopted, it is how they are found.
+const taskVariable = "CUEMUX_TASK"
+
+// Strays returns the processes of a task whose runner has died.
+func Strays(record store.Record) proc.Family {
+	return proc.Family{Root: proc.Identity(record.Runner.Process), Variable: taskVariable, Value: record.ID}
+}
+
+// child is the shell.
+type child struct {
+	exited chan int
+	// alone is closed when neither the shell nor anything it started runs.
+	alone chan struct{}
+}
+
+// start starts the shell in the terminal's foreground.
+func (t *task) start() (*child, error) {
+	argv, env, err := t.prepare()
+	if err != nil {
+		return nil, err
+	}
+	stdin, stdout, release, err := t.openFiles()
+	defer release()
+	if err != nil {
+		return nil, err
+	}
+	t.terminal.resize(t.screen.size)
+	ours := syscall.Umask(t.spec.Umask)
+	pid, err := syscall.ForkExec(t.spec.Shell, argv, &syscall.ProcAttr{
+		Dir: t.spec.Record.Dir, Env: env, Files: []uintptr{stdin, stdout, stdout},
+		Sys: &syscall.SysProcAttr{Foreground: true, Ctty: t.terminal.slaveFd},
+	})
+	syscall.Umask(ours)
+	t.terminal.yield()
+	if errors.Is(err, syscall.E2BIG) {
+		return nil, errors.New("the environment is above the system's limit (128 KB a variable on Linux); pass large data in stdin or a file")
+	} else if err != nil {
+		return nil, fmt.Errorf("%s could not be started in %s: %w", t.spec.Shell, t.spec.Record.Dir, err)
+	}
+	t.family = Strays(t.spec.Record)
+	if t.family.Adopts = t.adopts; !t.adopts {
+		self, _ := proc.Get(os.Getpid())
+		t.family.TTY = self.TTY
+	}
+	c := &child{exited: make(chan int, 1), alone: make(chan struct{})}
+	go c.reap(pid, t.family)
+	_ = t.listen() // the state folder may have been deleted since the last task
+	return c, nil
+}
+
+func (t *task) prepare() (argv, env []string, err error) {
+	t.launch = shell.Launch{
+		Shell: shell.Shell(t.spec.Shell), Command: string(t.spec.Command), Overridden: t.spec.Overridden,
+		Scratch: string(t.dir) + "/shell", Env: []string{taskVariable + "=" + t.spec.Record.ID},
+	}
+	for entry := range strings.SplitSeq(string(t.spec.Env), "\x00") {
+		if !strings.HasPrefix(entry, taskVariable+"=") {
+			t.launch.Env = append(t.launch.Env, entry)
+		}
+	}
+	if record := t.spec.Record; record.Session != "" {
+		session, err := t.spec.Home.Session(record.Project, record.Session)
+		if err != nil {
+			return nil, nil, err
+		}
+		t.launch.Session = &session
+	}
+	return t.launch.Prepare()
+}
+
+// openFiles returns the shell's descriptors, and a function that closes our
+// copies of them.
+func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
+	var theirs []int
+	release = func() {
+		for _, fd := range theirs {
+			unix.Close(fd)
+		}
+	}
+	const readEnd, writeEnd = 0, 1
+	pipe := func(ourEnd int) (ours *os.File, their uintptr, err error) {
+		var ends [2]int
+		if err := unix.Pipe(ends[:]); err != nil {
+			return nil, 0, err
+		}
+		unix.CloseOnExec(ends[0]) // safe without ForkLock: only this goroutine forks
+		unix.CloseOnExec(ends[1])
+		theirs = append(theirs, ends[1-ourEnd])
+		err = unix.SetNonblock(ends[ourEnd], true)
+		return os.NewFile(uintptr(ends[ourEnd]), "pipe"), uintptr(ends[1-ourEnd]), err
+	}
+
+	stdin, stdout = uintptr(t.terminal.slaveFd), uintptr(t.terminal.slaveFd)
+	t.pumps = []*pump{newPump(t, t.terminal.master)}
+	t.input.terminal.file = t.terminal.master
+	if !t.spec.Record.PTY {
+		var output *os.File
+		if output, stdout, err = pipe(readEnd); err != nil {
+			return 0, 0, release, err
+		}
+		t.pumps = append(t.pumps, newPump(t, output))
+	}
+	switch {
+	case t.spec.Stdin == FromTerminal:
+	case t.spec.Stdin == FromInput && len(t.spec.Input) == 0:
+		null, err := unix.Open(os.DevNull, unix.O_RDONLY|unix.O_CLOEXEC, 0)
+		theirs = append(theirs, null)
+		return uintptr(null), stdout, release, err
+	default:
+		var pipeToStdin *os.File
+		if pipeToStdin, stdin, err = pipe(writeEnd); err == nil {
+			t.input.openPipe(pipeToStdin, int(stdin), t.spec)
+		}
+	}
+	return stdin, stdout, release, err
+}
+
+// reap waits for the shell and for every orphan that the runner adopts.
+func (c *child) reap(shell int, family proc.Family) {
+	defer close(c.alone)
+	for {
+		var status syscall.WaitStatus
+		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
+		if errors.Is(err, syscall.ECHILD) {
+			break
+		}
+		switch {
+		case err != nil || pid != shell:
+		case status.Exited():
+			c.exited <- status.ExitStatus()
+			shell = 0
+		case status.Signaled():
+			c.exited <- 128 + int(status.Signal())
+			shell = 0
+		case status.StopSignal() == syscall.SIGTSTP:
+			// There is no prompt to come back to from Ctrl-Z.
+			_ = syscall.Kill(-shell, syscall.SIGCONT)
+		}
+	}
+	for pause := 5 * time.Millisecond; !family.Adopts && len(family.Members()) > 0; pause = min(2*pause, 500*time.Millisecond) {
+		time.Sleep(pause)
+	}
+}

@@ -1,0 +1,72 @@
+package runner
+
+import (
+	"errors"
+	"time"
+
+	"cuemux/store"
+)
+
+// Control is a server's line to a runner that it started. When the line
+// closes, the runner exits as soon as it has no task.
+type Control struct {
+	store.Runner
+	wire *wire
+	// messages is closed when the runner has gone.
+	messages chan message
+}
+
+// ErrNotTaken means that a runner had gone before it took the command, which
+// has therefore not run.
+var ErrNotTaken = errors.New("the runner went away before it took the command")
+
+// Greet hands over each runner that calls, until the listener is closed.
+func (l Listener) Greet(arrived func(*Control)) {
+	l.serve(func(w *wire) {
+		defer w.Close()
+		m, err := w.receive()
+		if err != nil || m.Hello == nil {
+			return
+		}
+		c := &Control{Runner: *m.Hello, wire: w, messages: make(chan message, 2)}
+		defer close(c.messages)
+		arrived(c)
+		for {
+			if m, err = w.receive(); err != nil {
+				return
+			}
+			c.messages <- m
+		}
+	})
+}
+
+// Start gives the runner a command. Follow must be called after it.
+func (c *Control) Start(spec Spec) error {
+	spec.Record.Runner = c.Runner
+	_ = c.wire.SetDeadline(time.Now().Add(answerTime))
+	// A runner accepts before it starts the shell, and starts none if it cannot
+	// say so. Silence therefore means that another runner may safely be tried.
+	_ = c.wire.send(message{Spec: &spec})
+	if m := <-c.messages; !m.Accepted {
+		c.Close()
+		return ErrNotTaken
+	}
+	_ = c.wire.SetDeadline(time.Time{})
+	return nil
+}
+
+// Follow reports the task's status as it changes. It returns true when the task
+// is over and the runner could take another, and false when the line broke.
+func (c *Control) Follow(report func(Status)) bool {
+	for m := range c.messages {
+		if m.Status != nil {
+			if report(*m.Status); !m.Status.Live {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// Close closes the line.
+func (c *Control) Close() { c.wire.Close() }

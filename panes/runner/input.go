@@ -1,0 +1,221 @@
+package runner
+
+import (
+	"errors"
+	"os"
+	"strings"
+	"time"
+
+	"golang.org/x/sys/unix"
+
+	"cuemux/panes/probe"
+	"cuemux/prompts"
+)
+
+const (
+	// sendTime is how long a send waits for the command to take its input.
+	sendTime = time.Second
+	// maxQueued bounds the input that a command has not taken.
+	maxQueued = 16 << 20
+
+	interrupt, endOfFile, suspend, quit = "\x03", "\x04", "\x1a", "\x1c"
+)
+
+// input is the two ways into a command. Its methods, and the task's below, need
+// the task's mu held, unless they say otherwise.
+type input struct {
+	terminal, pipe feed
+	// pipeInode is 0 when stdin is no pipe, or has been closed.
+	pipeInode uint64
+	// column is the length of the unfinished line in the terminal.
+	column int
+	// hushed holds the terminal's modes while the runner keeps its echo off.
+	hushed *unix.Termios
+
+	// draft is a person's unfinished line for the pipe.
+	draft     []byte
+	takenOver bool
+	// echoTo is the client of a streamed task, which is no viewer.
+	echoTo *wire
+}
+
+func (in *input) openPipe(pipe *os.File, theirEnd int, spec Spec) {
+	in.pipe.file = pipe
+	if spec.Stdin == FromInput {
+		in.pipe.enqueue(spec.Input, true)
+		return
+	}
+	var stat unix.Stat_t
+	_ = unix.Fstat(theirEnd, &stat)
+	in.pipeInode = max(1, stat.Ino)
+}
+
+func (in *input) close() {
+	in.terminal.stop()
+	if in.pipe.stop(); in.pipe.file != nil {
+		in.pipe.file.Close()
+	}
+}
+
+func (t *task) stdinOpen() bool {
+	return t.live && (t.input.pipeInode != 0 || t.spec.Stdin == FromTerminal)
+}
+
+// send types an agent's input. It takes mu itself.
+func (t *task) send(in Input) (queued bool, err error) {
+	t.mu.Lock()
+	written, err := t.route(in)
+	t.mu.Unlock()
+	if written == nil {
+		return false, err
+	}
+	patience := time.After(sendTime)
+	if in.Piped {
+		patience = nil
+	}
+	select {
+	case <-written:
+		return false, nil
+	case <-patience:
+		return true, nil
+	}
+}
+
+// route sends input to whichever of stdin and the terminal the command reads.
+func (t *task) route(in Input) (written <-chan struct{}, err error) {
+	if !t.live {
+		return nil, errors.New("the task has ended")
+	}
+	if t.input.pipe.backlog()+t.input.terminal.backlog()+len(in.Text) > maxQueued {
+		return nil, errors.New("the command has left 16 MB of input unread; wait until it reads")
+	}
+	display := t.cleaner.Display()
+	var keys []string
+	for _, name := range in.Keys {
+		key, err := prompts.Key(name, display.AppCursor)
+		if err != nil {
+			return nil, err
+		}
+		keys = append(keys, key)
+	}
+	var finding probe.Finding
+	if !in.Piped {
+		finding = t.look()
+	}
+	toPipe := t.input.pipeInode != 0 && finding.Reads != probe.Terminal
+	text := string(in.Text)
+	if !t.stdinOpen() && (text != "" || in.Enter || in.EOF) && finding.Waiting == prompts.Working && !finding.Secret {
+		return nil, errors.New("its stdin is closed, and it is not reading its terminal; nothing was sent")
+	}
+	defer t.answered()
+	if !toPipe {
+		return t.typeLines(text, keys, in, finding), nil
+	}
+	if in.Enter {
+		text += "\n"
+	}
+	if !finding.Secret && !in.Piped {
+		t.say(echoed(text))
+	}
+	t.watch.probe.Answered(display)
+	written = t.input.pipe.enqueue([]byte(text), false)
+	for _, key := range keys {
+		written = t.keyToPipe(key)
+	}
+	if in.EOF {
+		written = t.keyToPipe(endOfFile)
+	}
+	return written, nil
+}
+
+// keyToPipe does for a pipe what a terminal does with a key.
+func (t *task) keyToPipe(key string) <-chan struct{} {
+	switch key {
+	case interrupt, quit, suspend:
+		return t.input.terminal.enqueue([]byte(key), false)
+	case endOfFile:
+		t.input.pipeInode = 0
+		t.newProbe()
+		t.changes.event()
+		return t.input.pipe.enqueue(nil, true)
+	case "\r":
+		key = "\n"
+	}
+	return t.input.pipe.enqueue([]byte(key), false)
+}
+
+// typeLines types text, keys and end of file into the terminal.
+func (t *task) typeLines(text string, keys []string, in Input, finding probe.Finding) <-chan struct{} {
+	if in.Enter {
+		text += "\n"
+	}
+	if !in.Piped && t.terminal.modes().Iflag&unix.ICRNL == 0 {
+		// The program reads keys, and the key for a new line is Return.
+		text = strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(text)
+	}
+	written := t.toTerminal(text, finding)
+	for _, key := range keys {
+		written = t.toTerminal(key, finding)
+	}
+	if in.EOF && t.input.column > 0 { // the first only hands over the line
+		t.toTerminal(endOfFile, finding)
+	}
+	if in.EOF {
+		written = t.toTerminal(endOfFile, finding)
+	}
+	return written
+}
+
+// toTerminal types bytes. In line mode the terminal drops what does not fit its
+// line, so a long one is handed over in pieces, each ended by the EOF character.
+func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
+	in, modes := &t.input, t.terminal.modes()
+	if finding.Secret && modes.Lflag&unix.ECHO != 0 {
+		modes.Lflag &^= unix.ECHO
+		t.terminal.setModes(modes)
+		in.hushed = new(t.terminal.modes())
+	}
+	if modes.Lflag&unix.ICANON == 0 {
+		in.column = 0
+		return in.terminal.enqueue([]byte(text), false)
+	}
+	typed := make([]byte, 0, len(text))
+	for _, b := range []byte(text) {
+		if strings.IndexByte("\r\n"+interrupt+endOfFile, b) >= 0 {
+			in.column = 0
+		} else if in.column++; in.column > maxLine {
+			typed, in.column = append(typed, modes.Cc[unix.VEOF]), 1
+		}
+		typed = append(typed, b)
+	}
+	return in.terminal.enqueue(typed, false)
+}
+
+// restoreEcho turns echo on again once a password, asked for with echo on, has
+// been read, unless the program has set modes of its own meanwhile.
+func (t *task) restoreEcho(finding probe.Finding) {
+	in := &t.input
+	if in.hushed == nil || in.column > 0 || in.terminal.backlog() > 0 || finding.Waiting == prompts.Working && t.cleaner.Display().Line == t.watch.line {
+		return
+	}
+	if modes := t.terminal.modes(); modes == *in.hushed {
+		modes.Lflag |= unix.ECHO
+		t.terminal.setModes(modes)
+	}
+	in.hushed = nil
+}
+
+// echoed is how viewers see what went into the pipe. It is no output, so it is
+// not logged.
+func echoed(text string) string {
+	const most = 1000
+	var shown strings.Builder
+	for _, r := range text[:min(len(text), most)] {
+		if r == '\n' {
+			shown.WriteString("\r\n")
+		} else if r >= ' ' && (r < 0x7f || r >= 0xa0) {
+			shown.WriteRune(r)
+		}
+	}
+	return shown.String()
+}

@@ -1,0 +1,203 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/signal"
+	"sync"
+	"sync/atomic"
+	"syscall"
+	"time"
+
+	"cuemux/panes/proc"
+	"cuemux/panes/tmux"
+	"cuemux/store"
+)
+
+// Mode is the first argument that makes the binary a runner.
+const Mode = "__runner"
+
+// Args returns the arguments that start a runner, which will call the server.
+func Args(dir store.RunDir, server string, inPane bool) []string {
+	if inPane {
+		return []string{Mode, string(dir), server, "pane"}
+	}
+	return []string{Mode, string(dir), server, "detached"}
+}
+
+// runner is the state that outlasts a task.
+type runner struct {
+	dir      store.RunDir
+	self     store.Runner
+	terminal *terminal
+	// pane is nil on the direct pty.
+	pane   *pane
+	adopts bool
+	task   atomic.Pointer[task]
+	// answering is held, for reading, by each request that is being served.
+	answering sync.RWMutex
+
+	// dismissed ends, with the reason as its cause, when the runner must go.
+	dismissed context.Context
+	dismiss   context.CancelCauseFunc
+
+	listening sync.Mutex // guards listener
+	listener  Listener
+}
+
+// Main is the runner's process, given the arguments after Mode. It returns the
+// last task's exit code, which tmux shows in the dead pane.
+func Main(args []string) int {
+	if len(args) != 3 {
+		fmt.Fprintln(os.Stderr, "cuemux: only a server starts", Mode)
+		return 2
+	}
+	r := &runner{dir: store.RunDir(args[0])}
+	r.dismissed, r.dismiss = context.WithCancelCause(context.Background())
+	err := r.setUp(args[2] == "pane")
+	if err == nil {
+		err = r.work(args[1])
+	}
+	last := r.task.Load()
+	r.dir.Remove()
+	if last != nil {
+		r.leave()
+		return last.status(false).Result.ExitCode
+	}
+	if r.pane != nil && r.dismissed.Err() == nil { // a spare's window tells nothing
+		_, _ = tmux.Server{Socket: r.self.TmuxSocket}.Run(context.Background(), tmux.Command{"kill-pane", "-t", r.self.Pane})
+	}
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "cuemux runner:", err)
+		return 1
+	}
+	return 0
+}
+
+// leave gives clients and the pane a moment to take their last bytes.
+func (r *runner) leave() {
+	left := make(chan struct{})
+	go func() {
+		defer close(left)
+		if r.pane != nil {
+			r.pane.viewer.flush()
+		}
+		r.answering.Lock()
+	}()
+	select {
+	case <-left:
+	case <-time.After(answerTime):
+	}
+}
+
+func (r *runner) setUp(inPane bool) error {
+	syscall.Umask(0o077)
+	_ = os.Chdir("/")
+	// A pane's process leads the pane's session, so it is a shell and we are its
+	// child, free to start the session of the inner terminal.
+	_, _ = syscall.Setsid()
+	r.handleSignals()
+	r.self.Socket = r.dir.Socket()
+	if inPane {
+		r.self.Pane, r.self.TmuxSocket = os.Getenv("TMUX_PANE"), tmux.Locate().Socket
+		r.pane = openPane(r)
+	}
+	self, err := proc.Self()
+	if err != nil {
+		return err
+	}
+	r.self.Process = store.Process(self)
+	r.adopts = os.Getenv("CUEMUX_EVIDENCE") != "reduced" && proc.AdoptOrphans()
+	if r.terminal, err = openTerminal(); err != nil {
+		return fmt.Errorf("no terminal can be opened: %w", err)
+	}
+	return r.listen()
+}
+
+// handleSignals also catches signals that it does nothing about: the shell
+// would inherit one that was ignored, and gets the default for one that is caught.
+func (r *runner) handleSignals() {
+	signals := make(chan os.Signal, 16)
+	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGWINCH,
+		syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGPIPE)
+	go func() {
+		for sig := range signals {
+			t := r.task.Load()
+			switch {
+			case sig == syscall.SIGHUP || sig == syscall.SIGTERM:
+				r.dismiss(errors.New("its runner was told to end"))
+			case t == nil:
+			case sig == RestoreSignal:
+				t.restore()
+				_ = r.listen()
+			case sig == syscall.SIGWINCH && r.pane != nil:
+				if size, err := r.pane.size(); err == nil {
+					t.resize(size)
+				}
+			}
+		}
+	}()
+}
+
+// RestoreSignal asks a runner whose socket was deleted to make it again, with
+// its task's folder.
+const RestoreSignal = syscall.SIGUSR1
+
+// listen opens the socket unless it is there.
+func (r *runner) listen() error {
+	r.listening.Lock()
+	defer r.listening.Unlock()
+	if _, err := os.Lstat(r.dir.Socket()); err == nil {
+		return nil
+	}
+	listener, err := Listen(r.dir)
+	if err != nil {
+		return err
+	}
+	if r.listener != (Listener{}) {
+		r.listener.Close()
+	}
+	r.listener = listener
+	go listener.serve(r.answer)
+	return nil
+}
+
+// work runs the server's commands, one after another, while it is there.
+func (r *runner) work(server string) error {
+	conn, err := net.Dial("unix", server)
+	if err != nil {
+		return err
+	}
+	control := newWire(conn)
+	defer control.Close()
+	if err := control.send(message{Hello: &r.self}); err != nil {
+		return err
+	}
+	context.AfterFunc(r.dismissed, func() { _ = conn.(*net.UnixConn).CloseRead() })
+	for {
+		r.terminal.reset()
+		m, err := control.receive()
+		if err != nil || m.Spec == nil {
+			return nil //nolint:nilerr // the server has gone, which ends a spare
+		}
+		size, err := r.pane.size()
+		if err != nil {
+			r.dismiss(errWindowClosed)
+			return err
+		}
+		t := newTask(r, *m.Spec, size)
+		// Nothing is answered about the task until it has started and has its folder.
+		t.mu.Lock()
+		previous := r.task.Swap(t)
+		if err := control.send(message{Accepted: true}); err != nil {
+			r.task.Store(previous)
+			return err
+		}
+		go t.run()
+		t.report(control)
+		<-t.done
+	}
+}

@@ -1,0 +1,163 @@
+package runner
+
+import (
+	"errors"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+
+	"cuemux/prompts"
+)
+
+const (
+	// A pump starts with a small buffer, and gets a large one and a wide pipe
+	// once it has seen floodAfter bytes.
+	smallRead, largeRead = 16 << 10, 256 << 10
+	floodAfter           = 256 << 10
+	widePipe             = 1 << 20
+	// attachTime is how long a streamed task waits for its client.
+	attachTime = 10 * time.Second
+)
+
+// pump moves one source of output, the terminal or the pipe, into the task.
+type pump struct {
+	task   *task
+	file   *os.File
+	exact  *wire
+	buffer []byte
+	total  int
+	wide   bool
+	// drains takes requests to catch up, each saying whether it is the last.
+	drains  chan bool
+	drained chan struct{}
+	started bool
+}
+
+func newPump(t *task, file *os.File) *pump {
+	return &pump{task: t, file: file, drains: make(chan bool), drained: make(chan struct{})}
+}
+
+func (t *task) startPumps() {
+	var exact *wire
+	if t.spec.Streamed {
+		select {
+		case exact = <-t.exact:
+		case <-time.After(attachTime):
+		}
+	}
+	for _, p := range t.pumps {
+		p.exact, p.started = exact, true
+		go p.run()
+	}
+}
+
+// drain returns once all that was written so far is in the log. After the last
+// drain the pumps are gone.
+func (t *task) drain(last bool) {
+	var pumps sync.WaitGroup
+	for _, p := range t.pumps {
+		pumps.Go(func() {
+			if p.started {
+				_ = p.file.SetReadDeadline(time.Unix(1, 0))
+				p.drains <- last
+				<-p.drained
+			}
+			if last && p.file != t.terminal.master {
+				p.file.Close()
+			}
+		})
+	}
+	pumps.Wait()
+}
+
+func (p *pump) run() {
+	raw, _ := p.file.SyscallConn()
+	for last := false; !last; {
+		for more := true; more; {
+			more = false
+			_ = raw.Read(func(fd uintptr) bool {
+				n, err := p.read(int(fd))
+				more = n > 0
+				return !errors.Is(err, syscall.EAGAIN)
+			})
+		}
+		last = <-p.drains
+		_ = p.file.SetReadDeadline(time.Time{})
+		// A child left behind may write for ever, but no more than a pipe holds
+		// was written before it was asked.
+		_ = raw.Control(func(fd uintptr) {
+			for until, n := p.total+widePipe, 1; n > 0 && p.total <= until; {
+				n, _ = p.read(int(fd))
+			}
+		})
+		p.drained <- struct{}{}
+	}
+}
+
+func (p *pump) read(fd int) (int, error) {
+	isPipe := p.file != p.task.terminal.master
+	if p.buffer == nil {
+		p.buffer = make([]byte, smallRead)
+	} else if isPipe && p.total > floodAfter && len(p.buffer) == smallRead {
+		p.buffer, p.wide = make([]byte, largeRead), widenPipe(fd, widePipe)
+	}
+	n, err := syscall.Read(fd, p.buffer)
+	for errors.Is(err, syscall.EINTR) {
+		n, err = syscall.Read(fd, p.buffer)
+	}
+	if n <= 0 {
+		return 0, err
+	}
+	p.total += n
+	if p.exact != nil && p.exact.send(message{Output: p.buffer[:n], Aside: !isPipe && !p.task.spec.Record.PTY}) != nil {
+		p.exact = nil
+	}
+	p.task.output(p.buffer[:n])
+	if p.wide && n < smallRead {
+		// Let the pipe fill: waking us for each write costs a flood more than its bytes do.
+		time.Sleep(200 * time.Microsecond)
+	}
+	return n, nil
+}
+
+func (t *task) output(raw []byte) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	_, _ = t.cleaner.Write(raw)
+	t.cleaner.Settle(t.log.Write)
+	t.changes.output()
+	t.stirred()
+}
+
+func (t *task) flushLog() {
+	t.cleaner.Flush()
+	t.cleaner.Settle(t.log.Write)
+}
+
+// Show implements prompts.Relay, with mu held.
+func (t *task) Show(raw []byte) {
+	whole := t.cleaner.AltScreen()
+	t.screen.add(raw, whole)
+	for _, v := range t.viewers {
+		v.add(raw, whole)
+	}
+}
+
+// Asked implements prompts.Relay, with mu held. The runner answers for every
+// viewer, so that no answer arrives as a person's keys. Only a client that gets
+// the exact output has a terminal that answers by itself.
+func (t *task) Asked(query prompts.Query) {
+	// A program that awaits an answer turns echo off. Any other, such as cat
+	// showing a file, would leave it to be read as typed text.
+	if t.spec.Streamed || t.terminal.modes().Lflag&syscall.ECHO != 0 {
+		return
+	}
+	var row, column int
+	if query == prompts.CursorPosition {
+		row, column = t.screen.cursor()
+	}
+	if answer := query.Answer(row, column); answer != "" {
+		t.input.terminal.enqueue([]byte(answer), false)
+	}
+}

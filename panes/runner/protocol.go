@@ -1,0 +1,220 @@
+package runner
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"sync"
+	"time"
+
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// protocolVersion is in every message. A runner may outlive the binary that
+// started it, so a later version must still speak this one.
+const protocolVersion = 1
+
+// Spec is a command to run. What need not be UTF-8 is bytes, which JSON keeps.
+type Spec struct {
+	Home   store.Home   `json:"home"`
+	Record store.Record `json:"record"`
+	// Shown is the command without its secrets, for the pane.
+	Command []byte `json:"command"`
+	Shown   string `json:"shown"`
+	Shell   string `json:"shell"`
+	// Env is the whole environment, joined by NUL. Overridden names the
+	// variables in it that win over a session's.
+	Env        []byte   `json:"env"`
+	Overridden []string `json:"overridden,omitempty"`
+	Umask      int      `json:"umask"`
+	Stdin      Stdin    `json:"stdin,omitempty"`
+	Input      []byte   `json:"input,omitempty"`
+	LogLimit   int64    `json:"log_limit"`
+	// Streamed holds output back until a client attaches with Exact.
+	Streamed bool `json:"streamed,omitempty"`
+}
+
+// Stdin says what a command's standard input is.
+type Stdin string
+
+// The kinds of standard input.
+const (
+	OpenPipe Stdin = ""
+	// FromInput is Spec.Input and then end of file, or /dev/null without any.
+	FromInput    Stdin = "input"
+	FromTerminal Stdin = "terminal"
+)
+
+// Status is a task at one moment.
+type Status struct {
+	// Revision grows with every change.
+	Revision uint64        `json:"revision"`
+	Result   *store.Result `json:"result,omitempty"`
+	// Live means that the shell, or one of the Children it left, still runs.
+	Live     bool     `json:"live,omitempty"`
+	Children []string `json:"children,omitempty"`
+	// Prompt numbers the prompts, so that each can be reported once.
+	Waiting   prompts.Waiting `json:"waiting,omitempty"`
+	Prompt    uint64          `json:"prompt,omitempty"`
+	StdinOpen bool            `json:"stdin_open,omitempty"`
+	Size      int64           `json:"size"`
+	// Trouble says what could not be written to disk.
+	Trouble string `json:"trouble,omitempty"`
+	// Tail and Display are left out of a watcher's statuses but the last.
+	Tail    *store.Tail      `json:"tail,omitempty"`
+	Display *prompts.Display `json:"display,omitempty"`
+}
+
+// Wait says how long a status may be waited for.
+type Wait struct {
+	// For is the longest wait; with 0 the status comes at once.
+	For time.Duration `json:"for,omitempty"`
+	// The wait ends once state or prompt have changed after the revision Since,
+	// or with Output, once anything has.
+	Since  uint64 `json:"since,omitempty"`
+	Output bool   `json:"output,omitempty"`
+}
+
+// Input is what to type, in the order of its fields.
+type Input struct {
+	Text  []byte `json:"text,omitempty"`
+	Enter bool   `json:"enter,omitempty"`
+	// Keys are tmux's names for keys.
+	Keys []string `json:"keys,omitempty"`
+	EOF  bool     `json:"eof,omitempty"`
+	// Piped input goes to standard input whatever the command is reading, and
+	// its call lasts until it is written.
+	Piped bool `json:"piped,omitempty"`
+}
+
+// Size is a terminal's.
+type Size struct {
+	Columns int `json:"columns"`
+	Rows    int `json:"rows"`
+}
+
+type operation string
+
+const (
+	opStatus operation = "status"
+	opWatch  operation = "watch"
+	opSend   operation = "send"
+	opScreen operation = "screen"
+	opKill   operation = "kill"
+	opAttach operation = "attach"
+)
+
+// message is one line of JSON, in either direction.
+//
+// A runner first calls its server: Hello, then any number of rounds of Spec,
+// Accepted and Statuses up to one that is not Live. Anybody may call a runner
+// with one Op; watch and attach go on after their first answer.
+type message struct {
+	Version int `json:"v"`
+
+	Hello    *store.Runner `json:"hello,omitempty"`
+	Spec     *Spec         `json:"spec,omitempty"`
+	Accepted bool          `json:"accepted,omitempty"`
+
+	Op    operation `json:"op,omitempty"`
+	Task  string    `json:"task,omitempty"`
+	Wait  *Wait     `json:"wait,omitempty"`
+	Input *Input    `json:"input,omitempty"`
+	Exact bool      `json:"exact,omitempty"`
+	Typed []byte    `json:"typed,omitempty"`
+	Size  *Size     `json:"size,omitempty"`
+
+	Error string `json:"error,omitempty"`
+	// Gone means that the runner does not have that task any more.
+	Gone      bool     `json:"gone,omitempty"`
+	Status    *Status  `json:"status,omitempty"`
+	Queued    bool     `json:"queued,omitempty"`
+	Screen    string   `json:"screen,omitempty"`
+	Survivors []string `json:"survivors,omitempty"`
+	Output    []byte   `json:"output,omitempty"`
+	// Aside marks output that a command without pty wrote to /dev/tty.
+	Aside bool `json:"aside,omitempty"`
+}
+
+var errVersion = errors.New("the runner is of another version of cuemux; restart the server")
+
+// wire carries messages. One goroutine may receive while any number send.
+type wire struct {
+	net.Conn
+	in      *json.Decoder
+	sending sync.Mutex
+}
+
+func newWire(conn net.Conn) *wire { return &wire{Conn: conn, in: json.NewDecoder(conn)} }
+
+func (w *wire) send(m message) error {
+	m.Version = protocolVersion
+	line, err := json.Marshal(m)
+	if err != nil {
+		return err
+	}
+	w.sending.Lock()
+	defer w.sending.Unlock()
+	_, err = w.Write(append(line, '\n'))
+	return err
+}
+
+func (w *wire) receive() (message, error) {
+	var m message
+	if err := w.in.Decode(&m); err != nil {
+		return m, err
+	}
+	if m.Version != protocolVersion {
+		return m, fmt.Errorf("%w (protocol %d, not %d)", errVersion, m.Version, protocolVersion)
+	}
+	return m, nil
+}
+
+// Listener is a socket that only its user's processes can connect to.
+type Listener struct{ socket *net.UnixListener }
+
+// Listen opens the socket of a run folder, making that again if it has gone.
+func Listen(dir store.RunDir) (Listener, error) {
+	if err := store.MakeDir(string(dir)); err != nil {
+		return Listener{}, err
+	}
+	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: dir.Socket()})
+	if err != nil {
+		return Listener{}, err
+	}
+	socket.SetUnlinkOnClose(false) // the path may by then be a newer socket's
+	return Listener{socket}, os.Chmod(dir.Socket(), 0o600)
+}
+
+// Close stops listening.
+func (l Listener) Close() { l.socket.Close() }
+
+// serve handles each connection in a goroutine, until the listener is closed.
+func (l Listener) serve(handle func(*wire)) {
+	for {
+		conn, err := l.socket.AcceptUnix()
+		switch {
+		case errors.Is(err, net.ErrClosed):
+			return
+		case err != nil: // out of descriptors
+			time.Sleep(10 * time.Millisecond)
+		case isOwnUser(conn):
+			go handle(newWire(conn))
+		default:
+			conn.Close()
+		}
+	}
+}
+
+func isOwnUser(conn *net.UnixConn) (own bool) {
+	if raw, err := conn.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) {
+			uid, err := peerUser(int(fd))
+			own = err == nil && int(uid) == os.Getuid()
+		})
+	}
+	return own
+}

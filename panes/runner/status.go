@@ -1,0 +1,100 @@
+package runner
+
+import (
+	"cmp"
+	"context"
+	"time"
+)
+
+// reportEvery is how often a watcher hears that there is more output.
+const reportEvery = 250 * time.Millisecond
+
+// changes counts a task's changes and wakes those who wait for one.
+type changes struct {
+	revision uint64
+	// lastEvent is the revision at which state or prompt last changed.
+	lastEvent uint64
+	// Each is closed at the next such change, and made only when somebody waits.
+	anyChange, nextEvent chan struct{}
+}
+
+func wake(waiters *chan struct{}) {
+	if *waiters != nil {
+		close(*waiters)
+		*waiters = nil
+	}
+}
+
+func (c *changes) output() {
+	c.revision++
+	wake(&c.anyChange)
+}
+
+func (c *changes) event() {
+	c.output()
+	c.lastEvent = c.revision
+	wake(&c.nextEvent)
+}
+
+// after returns a channel for the change that the wait is for, or nil if that
+// has happened.
+func (c *changes) after(wait Wait) <-chan struct{} {
+	last, waiters := c.lastEvent, &c.nextEvent
+	if wait.Output {
+		last, waiters = c.revision, &c.anyChange
+	}
+	if last > wait.Since {
+		return nil
+	}
+	if *waiters == nil {
+		*waiters = make(chan struct{})
+	}
+	return *waiters
+}
+
+// await returns when the wait is over, or the task is.
+func (t *task) await(ctx context.Context, wait Wait) {
+	t.mu.Lock()
+	changed := t.changes.after(wait)
+	t.mu.Unlock()
+	if changed == nil || wait.For <= 0 {
+		return
+	}
+	select {
+	case <-changed:
+	case <-t.done:
+	case <-ctx.Done():
+	case <-time.After(wait.For):
+	}
+}
+
+func (t *task) status(withText bool) Status {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	s := Status{
+		Revision: t.changes.revision, Result: t.result, Live: t.live, Children: t.children,
+		Waiting: t.watch.waiting, Prompt: t.watch.prompt, StdinOpen: t.stdinOpen(), Size: t.log.Size(),
+	}
+	if err := cmp.Or(t.log.Err(), t.trouble); err != nil {
+		s.Trouble = err.Error()
+	}
+	if withText || !t.live {
+		s.Tail, s.Display = new(t.log.Tail(t.cleaner.Text())), new(t.cleaner.Display())
+	}
+	return s
+}
+
+// report sends the status whenever it changes, until the task is over or the
+// watcher has gone. Output alone is reported only now and then.
+func (t *task) report(to *wire) {
+	const forever = 1<<63 - 1
+	for seen := uint64(0); ; {
+		t.await(context.Background(), Wait{For: reportEvery, Since: seen})
+		t.await(context.Background(), Wait{For: forever, Since: seen, Output: true})
+		status := t.status(false)
+		if to.send(message{Status: &status}) != nil || !status.Live {
+			return
+		}
+		seen = status.Revision
+	}
+}

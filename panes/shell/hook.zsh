@@ -1,0 +1,60 @@
+# Read as .zshenv. The lines before this one have restored ZDOTDIR.
+
+# session.go describes the dump.
+__cuemux_dump() {
+  builtin emulate -L zsh
+  local __cuemux_name
+  for __cuemux_name in ${(k)parameters}; do
+    case $__cuemux_name:$parameters[$__cuemux_name] in
+      (__cuemux_*|(_|0|PWD|OLDPWD|SHLVL|zshexit_functions):*|*:*(readonly|local|undefined)*) ;;
+      (*:scalar*export*special*)
+        builtin printf 'variable %s\0export %s=%q\0' $__cuemux_name $__cuemux_name "${(P)__cuemux_name}" ;;
+      (*:scalar*special*)
+        builtin printf 'variable %s\0%s=%q\0' $__cuemux_name $__cuemux_name "${(P)__cuemux_name}" ;;
+      (*:*special*) ;;
+      (*)
+        builtin printf 'variable %s\0unset %s; ' $__cuemux_name $__cuemux_name
+        builtin typeset -p -- $__cuemux_name
+        builtin printf '\0' ;;
+    esac
+  done
+  for __cuemux_name in ${(k)functions:#(__cuemux_*|TRAP*)}; do
+    builtin printf 'function %s\0' $__cuemux_name
+    builtin functions -- $__cuemux_name
+    builtin printf '\0'
+  done
+  for __cuemux_name in ${(k)aliases} ${(k)galiases}; do
+    builtin printf 'alias %s\0' $__cuemux_name
+    builtin alias -L -- $__cuemux_name
+    builtin printf '\0'
+  done
+  builtin printf 'folder\0%s\0' $PWD
+}
+
+# Reports once, and not from a subshell. It writes by path, since the command
+# may have closed or reused any descriptor.
+__cuemux_end() {
+  builtin emulate -L zsh
+  (( ZSH_SUBSHELL || ${+__cuemux_ended} )) && return 0
+  builtin typeset -g __cuemux_ended=1
+  [[ $1 == *' '* ]] && builtin print -r -- $1 >| $__cuemux_dir/stages
+  [[ -n $__cuemux_session ]] && __cuemux_dump >| $__cuemux_dir/after
+  return 0
+}
+
+# The EXIT trap sees the last pipeline, and keeps zsh from exec'ing the last
+# command. The others serve when the command replaces it, and under set -e.
+__cuemux_exit() { { __cuemux_end "${(j: :)pipestatus[@]}" } 2>/dev/null }
+TRAPZERR() { { __cuemux_failed "${(j: :)pipestatus[@]}" } 2>/dev/null }
+__cuemux_failed() { if [[ -o errexit ]]; then __cuemux_end "$1"; fi }
+zshexit_functions+=(__cuemux_exit)
+trap __cuemux_exit EXIT
+
+if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
+  builtin source "${ZDOTDIR-$HOME}/.zshenv"
+fi
+if [[ -n $__cuemux_session ]]; then
+  \builtin source "$__cuemux_dir/session" 2>/dev/null
+  \__cuemux_dump >| "$__cuemux_dir/before" 2>/dev/null
+fi
+\:

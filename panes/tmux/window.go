@@ -1,0 +1,121 @@
+package tmux
+
+import (
+	"cmp"
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+)
+
+// KeptWindows is how many finished tasks' windows stay.
+const KeptWindows = 10
+
+// followedOption holds the window to which the view was last moved. While the
+// session shows another, the person has moved, and the view is left alone.
+const followedOption = "@cuemux_followed"
+
+// paneScript is the process of a runner's pane. It leads the pane's session, so
+// that the runner can lead another, and passes on changes of size.
+const paneScript = `exec 3<&0; "$@" <&3 3<&- & p=$!; trap 'kill -WINCH $p' WINCH; ` +
+	`while wait $p; s=$?; kill -0 $p 2>/dev/null; do :; done; exit $s`
+
+// OpenRunner opens a window for a runner, in the background, and returns the
+// pid of its pane's process.
+func (s Session) OpenRunner(ctx context.Context, argv, env []string) (pid int, err error) {
+	// Later commands of the call know the window only by this name.
+	name := "new-" + rand.Text()[:8]
+	window := s.Target() + "=" + name
+	open := Command{"new-window", "-d", "-t", s.Target(), "-n", name, "-c", "/", "-P", "-F", "#{pane_pid}"}
+	for _, entry := range env {
+		open = append(open, "-e", entry)
+	}
+	set := func(scope, option, value string) Command {
+		return Command{"set-option", "-q", scope, "-t", window, option, value}
+	}
+	reply, err := s.Server.Run(ctx,
+		slices.Concat(open, []string{"/bin/sh", "-c", paneScript, "sh"}, argv),
+		set("-p", "@cuemux_role", string(Runner)),
+		set("-p", "remain-on-exit", "on"),
+		set("-p", "remain-on-exit-format", ""),
+		set("-p", "allow-rename", "on"),
+		set("-p", "allow-set-title", "on"),
+		set("-w", "synchronize-panes", "off"),
+		set("-w", "monitor-activity", "off"),
+		Command{"rename-window", "-t", window, "·"},
+	)
+	if err != nil {
+		return 0, err
+	}
+	if pid, err = strconv.Atoi(strings.TrimSpace(reply)); err != nil {
+		return 0, fmt.Errorf("tmux opened a window and said %q", reply)
+	}
+	return pid, nil
+}
+
+// Tidy closes the oldest finished windows and, unless a person has taken the
+// view, moves it to the pane of the newest task, if there is one.
+func (s Session) Tidy(ctx context.Context, newest string) error {
+	panes, err := s.Panes(ctx)
+	if err != nil {
+		return err
+	}
+	var commands []Command
+	if at := slices.IndexFunc(panes, func(p Pane) bool { return p.ID == newest }); at >= 0 && following(panes) {
+		commands = s.follow(panes[at].WindowID)
+	}
+	for _, pane := range surplus(panes) {
+		commands = append(commands, Command{"kill-pane", "-t", pane.ID})
+	}
+	if len(commands) > 0 {
+		_, err = s.Server.Run(ctx, commands...)
+	}
+	return err
+}
+
+func (s Session) follow(window string) []Command {
+	return []Command{{"select-window", "-t", s.Target() + window}, {"set-option", "-t", s.Target(), followedOption, window}}
+}
+
+// SetFollowing makes the view follow new tasks from the current window on, or
+// stay where it is.
+func (s Session) SetFollowing(ctx context.Context, on bool) error {
+	value := ""
+	if on {
+		value = "#{window_id}"
+	}
+	_, err := s.Server.Run(ctx, Command{"set-option", "-F", "-t", s.Target(), followedOption, value})
+	return err
+}
+
+// following also keeps the view on a prompt, which a person may be about to answer.
+func following(panes []Pane) bool {
+	at := slices.IndexFunc(panes, func(p Pane) bool { return p.WindowActive && p.Active })
+	if at < 0 || panes[at].Project == "" {
+		return false
+	}
+	shown := panes[at]
+	return shown.Attached == 0 || shown.WindowID == shown.followed && !shown.InMode &&
+		!strings.HasSuffix(shown.Title, titleTakenOver) && !strings.HasPrefix(shown.WindowName, WaitingMark)
+}
+
+// surplus returns the dead panes of spares and of all but the latest tasks,
+// except one that a person is looking at.
+func surplus(panes []Pane) []Pane {
+	var ended, spares []Pane
+	for _, pane := range panes {
+		if id, over := pane.Task(); pane.Role == Runner && over && id == "" {
+			spares = append(spares, pane)
+		} else if pane.Role == Runner && over {
+			ended = append(ended, pane)
+		}
+	}
+	slices.SortFunc(ended, func(a, b Pane) int {
+		return cmp.Or(cmp.Compare(a.activity, b.activity), cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
+	})
+	excess := max(0, len(ended)-KeptWindows)
+	ended = slices.DeleteFunc(ended, func(p Pane) bool { return !p.Dead || p.WindowActive && p.Attached > 0 })
+	return append(spares, ended[:min(excess, len(ended))]...)
+}
