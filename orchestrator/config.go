@@ -57,6 +57,8 @@ type Limits struct {
 	LiveTasks           int64
 	LogBytes, KeepBytes int64
 	KeepFor             time.Duration
+	// IdleSession is how long an unused tmux session stays.
+	IdleSession time.Duration
 }
 
 // LoadConfig reads the environment. A bad value never stops cuemux: the default
@@ -68,7 +70,7 @@ func LoadConfig() (Config, error) {
 		Shell:          getenv("CUEMUX_SHELL"),
 		DefaultTimeout: 120 * time.Second,
 		MaxTimeout:     600 * time.Second,
-		Limits:         Limits{LiveTasks: 256, LogBytes: 256 << 20, KeepBytes: 2 << 30, KeepFor: 7 * 24 * time.Hour},
+		Limits:         Limits{LiveTasks: 256, LogBytes: 256 << 20, KeepBytes: 2 << 30, KeepFor: 7 * 24 * time.Hour, IdleSession: 10 * time.Minute},
 	}
 	home, err := EnvPath("CUEMUX_HOME", "~/.local/state/cuemux")
 	if err != nil {
@@ -97,6 +99,7 @@ func LoadConfig() (Config, error) {
 	setting(&c, "CUEMUX_MAX_LOG", &c.Limits.LogBytes, parseAmount)
 	setting(&c, "CUEMUX_KEEP_SIZE", &c.Limits.KeepBytes, parseAmount)
 	setting(&c, "CUEMUX_KEEP_FOR", &c.Limits.KeepFor, parseTime)
+	setting(&c, "CUEMUX_IDLE_SESSION", &c.Limits.IdleSession, parseTime)
 	c.DefaultTimeout = min(c.DefaultTimeout, c.MaxTimeout)
 	return c, nil
 }

@@ -1,0 +1,181 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"os"
+	"sync"
+	"time"
+
+	"cuemux/panes/pool"
+	"cuemux/panes/proc"
+	"cuemux/panes/runner"
+	"cuemux/store"
+)
+
+// Task is one command, live or ended, whoever started it.
+type Task struct {
+	tasks  *Tasks
+	folder store.Task
+	record store.Record
+	// shown returns the command as lists and notes give it.
+	shown func() string
+	// lease is set if this process started the task.
+	lease *pool.Lease
+	// over is closed once nothing of the task runs, and latest is final.
+	over chan struct{}
+
+	mu     sync.Mutex // guards latest
+	latest runner.Status
+
+	taking sync.Mutex // guards position
+	// position is this process's copy, for when the disk has none.
+	position store.Position
+}
+
+var noWait runner.Wait
+
+func newTask(ts *Tasks, folder store.Task, record store.Record) *Task {
+	return &Task{
+		tasks: ts, folder: folder, record: record, over: make(chan struct{}), latest: runner.Status{Live: true},
+		shown: sync.OnceValue(func() string { return showCommand(record.Command) }),
+	}
+}
+
+// Record says what the task runs and where.
+func (t *Task) Record() store.Record { return t.record }
+
+// Runner reaches the task while it is live.
+func (t *Task) Runner() runner.Client {
+	return runner.Client{Socket: t.record.Runner.Socket, Task: t.record.ID}
+}
+
+// Log returns the task's clean output as it was at that status.
+func (t *Task) Log(status runner.Status) *store.Log { return t.folder.Log(status.Tail) }
+
+// pane returns the id of a live task's pane, which from then on stays its own.
+func (t *Task) pane() string {
+	if t.lease != nil {
+		t.lease.Told()
+	}
+	return t.record.Runner.Pane
+}
+
+func (t *Task) isOver() bool {
+	select {
+	case <-t.over:
+		return true
+	default:
+		return false
+	}
+}
+
+// last returns the latest status heard, which has its text only if it is final.
+func (t *Task) last() runner.Status {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.latest
+}
+
+// observe takes a status from any source, in any order.
+func (t *Task) observe(status runner.Status) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if !t.latest.Live || status.Live && status.Revision < t.latest.Revision {
+		return
+	}
+	if t.latest = status; status.Live {
+		t.latest.Tail, t.latest.Display = nil, nil
+	} else {
+		close(t.over)
+	}
+}
+
+// Status returns the task's status, once the wait is over or the task is.
+func (t *Task) Status(ctx context.Context, wait runner.Wait) (runner.Status, error) {
+	const patience, pause = 3 * time.Second, 10 * time.Millisecond
+	for waited := time.Duration(0); !t.isOver(); waited += pause {
+		status, err := t.Runner().Status(ctx, wait)
+		if err == nil {
+			t.observe(status)
+			return status, nil
+		}
+		if !errors.Is(err, runner.ErrGone) {
+			return status, err
+		}
+		if err := t.settle(waited > patience); err != nil {
+			return status, err
+		}
+		select {
+		case <-t.over:
+		case <-time.After(pause):
+		}
+	}
+	return t.last(), nil
+}
+
+// settle finds out why no runner answers for the task. Unless it is the last
+// try, it may leave that open.
+func (t *Task) settle(lastTry bool) error {
+	process := proc.Identity(t.record.Runner.Process)
+	alive := process.Alive() // asked first: a runner writes the result before it exits
+	result, err := t.folder.Result()
+	_, missing := os.Lstat(t.record.Runner.Socket)
+	switch {
+	case err != nil:
+		return err
+	case t.lease != nil && !lastTry && (result != nil || !alive):
+		// The line to the runner is about to tell.
+	case result != nil:
+		t.endFromFolder(result)
+	case !alive:
+		t.endAsLost()
+	case lastTry && missing != nil:
+		return errors.New("the task's runner lives, but cannot be reached; try again, or close its window")
+	case lastTry: // it has moved on to another task, having had no room for the result
+		t.endFromFolder(&store.Result{State: store.Failed, Ended: time.Now(), Reason: "its result could not be stored"})
+	case missing != nil:
+		_ = process.Signal(runner.RestoreSignal)
+	}
+	return nil
+}
+
+func (t *Task) endFromFolder(result *store.Result) {
+	t.folder.Leave(store.Live(t.record.Project))
+	t.observe(runner.Status{Result: result, Size: t.folder.Log(nil).Size()})
+}
+
+// endAsLost ends a task whose runner has died, and what is left of it.
+func (t *Task) endAsLost() {
+	const grace = 500 * time.Millisecond
+	result, _ := t.folder.Result()
+	if result == nil {
+		result = &store.Result{
+			State: store.Failed, Ended: time.Now(),
+			Reason: "its runner was killed or the machine restarted, so its exit status is unknown; check its effects before running it again",
+		}
+		if t.record.Runner.Process.PID != 0 { // else the record may be just being written
+			runner.Strays(t.record).End(grace)
+			_ = t.folder.Finish(*result)
+		}
+	}
+	t.folder.Home.RemoveRunDir(t.record.Runner.Socket)
+	t.endFromFolder(result)
+}
+
+func stateOf(status runner.Status) store.State {
+	if status.Result == nil {
+		return store.Running
+	}
+	return status.Result.State
+}
+
+func (t *Task) elapsed(status runner.Status) time.Duration {
+	switch {
+	case t.record.Started.IsZero():
+		return 0
+	case status.Result == nil:
+		return time.Since(t.record.Started)
+	}
+	return max(0, status.Result.Ended.Sub(t.record.Started))
+}

@@ -1,0 +1,166 @@
+package orchestrator
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"cuemux/orchestrator/memory"
+	"cuemux/panes/pool"
+	"cuemux/panes/shell"
+	"cuemux/panes/tmux"
+	"cuemux/store"
+)
+
+// FirstWindowMode is the argument that makes the binary the first window of a
+// project's tmux session.
+const FirstWindowMode = "__first-window"
+
+// recentTasks is how many ended tasks stay in memory. On a full disk that is the
+// only place where they are.
+const recentTasks = 32
+
+// Tasks runs a project's commands, and reaches any task of the state folder.
+type Tasks struct {
+	config  Config
+	pool    *pool.Pool
+	history *history
+	sweeper sweeper
+	shell   func() (shell.Shell, error)
+	umask   int
+	// life ends with Close.
+	life context.Context
+	end  context.CancelFunc
+
+	mu     sync.Mutex // guards all below
+	live   map[string]*Task
+	recent *lru.Cache[string, *Task]
+	// yielded are the tasks of which the client last heard that they run.
+	yielded map[string]*Task
+	// starting counts the commands that are admitted but not yet in live.
+	starting  int
+	toldShell bool
+}
+
+// NewTasks touches neither disk nor tmux. A server keeps a spare runner, which
+// a process that runs one command has no use for.
+func NewTasks(config Config, server bool) *Tasks {
+	ts := &Tasks{
+		config: config, history: newHistory(config), umask: syscall.Umask(0o077),
+		live: map[string]*Task{}, yielded: map[string]*Task{},
+		shell: sync.OnceValues(func() (shell.Shell, error) { return shell.Find(config.Shell) }),
+		pool: pool.New(pool.Options{
+			Home: config.Home, Tmux: config.Tmux, Session: config.TmuxSession(),
+			UseTmux: config.Backend != PTY, UsePTY: config.Backend != Tmux, Spare: server,
+		}),
+	}
+	syscall.Umask(ts.umask)
+	ts.recent, _ = lru.New[string, *Task](recentTasks)
+	ts.life, ts.end = context.WithCancel(context.Background())
+	return ts
+}
+
+// TmuxSession describes the project's tmux session.
+func (c Config) TmuxSession() tmux.SessionRequest {
+	program, _ := os.Executable()
+	window := []string{
+		"/usr/bin/env", "CUEMUX_HOME=" + string(c.Home), "ALAN_DB_PATH=" + c.Database,
+		"CUEMUX_SESSION=" + c.Session, "CUEMUX_IDLE_SESSION=" + c.Limits.IdleSession.String(),
+	}
+	return tmux.SessionRequest{Project: c.Project, Name: c.Session, FirstWindow: append(window, program, FirstWindowMode)}
+}
+
+// Memory returns NEVERHANG and A.L.A.N., with every ended task counted.
+func (ts *Tasks) Memory() *memory.Memory {
+	ts.history.flush()
+	return ts.history.memory
+}
+
+// Close lets go of everything. Tasks carry on.
+func (ts *Tasks) Close() {
+	ts.end()
+	var closing sync.WaitGroup
+	closing.Go(ts.pool.Close)
+	closing.Go(ts.history.close)
+	closing.Wait()
+}
+
+// ErrNoTask means that an id names no task.
+var ErrNoTask = errors.New("unknown task")
+
+// Find returns the task with this id, or the one whose id starts so.
+func (ts *Tasks) Find(id string) (*Task, error) {
+	id = strings.ToLower(strings.TrimSpace(id))
+	if id == "" {
+		return nil, fmt.Errorf("%w: the id is empty; zsh_tasks or `cuemux ls` lists the ids", ErrNoTask)
+	}
+	if t := ts.known(id); t != nil {
+		return t, nil
+	}
+	switch found := ts.config.Home.Find(id); len(found) {
+	case 0:
+		return nil, fmt.Errorf("%w %.40q; zsh_tasks or `cuemux ls` lists the ids", ErrNoTask, id)
+	case 1:
+		return ts.load(found[0])
+	default:
+		return nil, fmt.Errorf("%q starts the ids of %d tasks, such as %s and %s; give more of it", id, len(found), found[0].ID, found[1].ID)
+	}
+}
+
+func (ts *Tasks) known(id string) *Task {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if t := ts.live[id]; t != nil {
+		return t
+	}
+	t, _ := ts.recent.Get(id)
+	return t
+}
+
+// load makes a task of a folder. With a damaged record, its result and output
+// can still be read.
+func (ts *Tasks) load(folder store.Task) (*Task, error) {
+	if t := ts.known(folder.ID); t != nil {
+		return t, nil
+	}
+	record, err := folder.Record()
+	if errors.Is(err, store.ErrNewer) {
+		return nil, err
+	} else if err != nil {
+		record = store.Record{Command: "(the record is damaged)"}
+	}
+	record.ID = folder.ID
+	return newTask(ts, folder, record), nil
+}
+
+// follow keeps the status of another process's live task up to date.
+func (ts *Tasks) follow(t *Task) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	if ts.live[t.record.ID] != nil || t.isOver() {
+		return
+	}
+	ts.live[t.record.ID] = t
+	go func() {
+		if t.Runner().Watch(ts.life, t.observe) != nil && ts.life.Err() == nil {
+			_, _ = t.Status(ts.life, noWait) // finds out why
+		}
+		ts.mu.Lock()
+		defer ts.mu.Unlock()
+		delete(ts.live, t.record.ID)
+	}()
+}
+
+// retire moves an ended task of this process's from live to recent.
+func (ts *Tasks) retire(t *Task) {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	delete(ts.live, t.record.ID)
+	ts.recent.Add(t.record.ID, t)
+}
