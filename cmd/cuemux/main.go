@@ -6,8 +6,12 @@ import (
 	"os"
 
 	"cuemux/cmd/cuemux/internal/cli"
+	"cuemux/panes/runner"
 )
 
 func main() {
+	if len(os.Args) > 1 && os.Args[1] == runner.Mode {
+		os.Exit(runner.Main(os.Args[2:]))
+	}
 	os.Exit(cli.Main(currentVersion(), os.Args[1:]))
 }

@@ -30,7 +30,9 @@ func Main(version string, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		firstWindowCommand(),
 		installCommand(),
+		runCommand(),
 		serveCommand(),
 		workerCommand(),
 	)

@@ -9,11 +9,12 @@ import (
 // since a client waits for the server to start.
 type services struct {
 	config    orchestrator.Config
+	tasks     *orchestrator.Tasks
 	conductor *conductor.Conductor
 }
 
 func newServices(config orchestrator.Config) *services {
-	return &services{config: config, conductor: conductor.New(config)}
+	return &services{config: config, tasks: orchestrator.NewTasks(config, true), conductor: conductor.New(config)}
 }
 
-func (s *services) close() {}
+func (s *services) close() { s.tasks.Close() }

@@ -1,0 +1,77 @@
+package commands
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"testing"
+
+	"cuemux/cmd/internal/rig"
+	"cuemux/panes/proc"
+)
+
+func TestMain(m *testing.M) { rig.Main(m) }
+
+func expect(t *testing.T, r rig.Reply, output string, exit int) {
+	t.Helper()
+	if r.State != "COMPLETED" || r.Output != output || r.Fields["exit"] != strconv.Itoa(exit) {
+		t.Errorf("got %s exit=%s %.300q %s, want exit=%d %.300q", r.State, r.Fields["exit"], r.Output, r.Notes, exit, output)
+	}
+}
+
+func contains(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if !strings.Contains(text, part) {
+			t.Errorf("%q is not in %.1000q", part, text)
+		}
+	}
+}
+
+// gate is shell code that works, without reading input, until open is called.
+func gate(name string) string { return "until [ -e " + name + " ]; do sleep 0.02; done" }
+
+func open(box *rig.Box, name string) { box.Write(name, "") }
+
+func waitForFile(t *testing.T, box *rig.Box, name string) {
+	t.Helper()
+	rig.Eventually(t, func() error {
+		_, err := os.Stat(filepath.Join(box.Work, name))
+		return err
+	})
+}
+
+func identities(t *testing.T, pids string) (ids []proc.Identity) {
+	t.Helper()
+	for word := range strings.FieldsSeq(pids) {
+		if pid, err := strconv.Atoi(word); err == nil {
+			p, err := proc.Get(pid)
+			if err != nil {
+				t.Fatal(err)
+			}
+			ids = append(ids, p.Identity())
+		}
+	}
+	return ids
+}
+
+func allGone(ids []proc.Identity) error {
+	for _, id := range ids {
+		if id.Alive() {
+			return fmt.Errorf("process %d is alive: %q", id.PID, proc.Args(id.PID))
+		}
+	}
+	return nil
+}
+
+// withOnly gives the sandbox a PATH that has only these programs.
+func withOnly(t *testing.T, box *rig.Box, programs ...string) {
+	for _, program := range programs {
+		if err := os.Symlink(rig.Need(t, program), filepath.Join(box.Bin, program)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	box.Setenv("PATH", box.Bin)
+}

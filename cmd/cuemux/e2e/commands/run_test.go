@@ -1,0 +1,59 @@
+package commands
+
+import (
+	"bytes"
+	"math/rand/v2"
+	"strings"
+	"testing"
+
+	"cuemux/cmd/internal/rig"
+)
+
+func TestRunStreamsExactBytesAndExitsAsItsCommand(t *testing.T) {
+	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
+		noise := make([]byte, 2<<20)
+		_, _ = rand.NewChaCha8([32]byte{1}).Read(noise)
+		cat := box.Command(box.Cuemux, "run", "--", "cat")
+		cat.Stdin = bytes.NewReader(noise)
+		if out, err := cat.Output(); err != nil || !bytes.Equal(out, noise) {
+			t.Errorf("%d bytes of %d came back: %v", len(out), len(noise), err)
+		}
+		for _, c := range []struct {
+			args []string
+			out  string
+			exit int
+		}{
+			{[]string{"--", "echo a | tr a b; exit 7"}, "b\n", 7},
+			{[]string{"printf", "<%s>", "a b", "$HOME", ""}, "<a b><$HOME><>", 0},
+			{[]string{"--pty", "--", "[ -t 1 ] && echo tty"}, "tty\r\n", 0},
+			{[]string{"--timeout", "0.2", "--", "sleep 600"}, "", 124},
+			{[]string{"--", "sleep 600 &"}, "", 0},
+			{[]string{"--", " "}, "", 125},
+			{nil, "", 2},
+		} {
+			run := box.Command(box.Cuemux, append([]string{"run"}, c.args...)...)
+			if out, _ := run.Output(); string(out) != c.out || run.ProcessState.ExitCode() != c.exit {
+				t.Errorf("%q: got %q and %d", c.args, out, run.ProcessState.ExitCode())
+			}
+		}
+		if out, _ := box.Command("sh", "-c", box.Cuemux+" run -- yes | head -1").Output(); string(out) != "y\n" {
+			t.Errorf("got %q", out)
+		}
+	})
+}
+
+func TestRunTakesAPersonsKeys(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	for _, flags := range []string{"", "--pty"} {
+		pane := box.Tmux("new-session", "-d", "-P", "-F", "#{pane_id}", "-c", box.Work,
+			"trap : INT; "+box.Cuemux+" run "+flags+` -- 'printf "name? "; read x; echo "hi $x"; sleep 600'; echo status $?; cat`)
+		box.WaitForScreen(pane, "name?")
+		box.Tmux("send-keys", "-t", pane, "Ada", "Enter")
+		if screen := box.WaitForScreen(pane, "hi Ada"); !strings.Contains(screen, "name? Ada") {
+			t.Errorf("no echo in %q", screen)
+		}
+		box.Tmux("send-keys", "-t", pane, "C-c")
+		box.WaitForScreen(pane, "status 130")
+	}
+}

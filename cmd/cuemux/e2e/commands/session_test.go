@@ -1,0 +1,75 @@
+package commands
+
+import (
+	"testing"
+
+	"cuemux/cmd/internal/rig"
+)
+
+func TestASessionCarriesStateAndSurvivesAnything(t *testing.T) {
+	for _, shell := range []string{"zsh", "bash"} {
+		t.Run(shell, func(t *testing.T) {
+			rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
+				box.Setenv("CUEMUX_SHELL", shell)
+				box.Setenv("GIVEN", "given")
+				box.Write("sub dir/f", "")
+				c, in := box.Serve(), rig.Args{"session": "../a b"}
+				expect(t, c.Zsh(`cd 'sub dir'; export A=$'x\ny'; b=(1 '2 3'); f() { echo f$1; }; alias g='echo g'; unset GIVEN; PATH=/x:$PATH`, in), "", 0)
+				check := func() {
+					t.Helper()
+					expect(t, c.Zsh(`ls; printenv A; printf '<%s>' "${b[@]}"; f 1; g; echo "${GIVEN-none} ${PATH%%:*}"`, in), "f\nx\ny\n<1><2 3>f1\ng\nnone /x\n", 0)
+				}
+				check()
+				expect(t, c.Zsh("C=1; exit 3", in), "", 3)
+				expect(t, c.Zsh("D=2; set -e; false; D=no", in), "", 1)
+				expect(t, c.Zsh("E=3; exec true", in), "", 0)
+				c.Text("zsh_kill", rig.Args{"task_id": c.Zsh("sleep 600", in, rig.Args{"yield_after": 0}).ID})
+				c.Kill()
+				c = box.Serve()
+				check()
+				expect(t, c.Zsh("echo $C$D$E $A", in, rig.Args{"env": "A=once"}), "12 once\n", 0)
+				check()
+				expect(t, c.Zsh("echo ${A-unset}; pwd"), "unset\n"+box.Work+"\n", 0)
+			})
+		})
+	}
+}
+
+func TestAVirtualEnvironmentHolds(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	c, in := box.Serve(), rig.Args{"session": "py"}
+	before := c.Zsh("echo $PATH", in).Output
+	expect(t, c.Zsh(rig.Python(t)+" -m venv --without-pip venv && source venv/bin/activate", in), "", 0)
+	expect(t, c.Zsh("which python", in), box.Work+"/venv/bin/python\n", 0)
+	expect(t, c.Zsh("deactivate", in), "", 0)
+	expect(t, c.Zsh("echo $PATH$VIRTUAL_ENV; functions deactivate", in), before, 1)
+}
+
+func TestASessionWhoseFolderIsRemovedMovesUp(t *testing.T) {
+	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
+		c, in := box.Serve(), rig.Args{"session": "s"}
+		expect(t, c.Zsh("mkdir -p a/b/c && cd a/b/c && rm -r ../../b", in), "", 0)
+		r := c.Zsh("echo alive", in)
+		expect(t, r, "alive\n", 0)
+		contains(t, r.Notes, "ran in "+box.Work+"/a]")
+	})
+}
+
+func TestBashOrShStandsInForZsh(t *testing.T) {
+	for shell, programs := range map[string][]string{"bash": {"bash", "sh"}, "sh": {"sh"}} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			box := rig.New(t)
+			withOnly(t, box, programs...)
+			c, in := box.Serve(), rig.Args{"session": "s"}
+			r := c.Zsh(`cd /; export A="it's"; echo $0`, in)
+			expect(t, r, shell+"\n", 0)
+			contains(t, r.Notes, "zsh is not installed", box.Bin+"/"+shell)
+			expect(t, c.Zsh("echo $A $PWD", in), "it's /\n", 0)
+			if got := c.Zsh("false | true").Fields["pipestatus"]; shell == "bash" && got != "1,0" {
+				t.Errorf("pipestatus=%s", got)
+			}
+		})
+	}
+}

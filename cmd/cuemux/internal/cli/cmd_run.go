@@ -1,0 +1,124 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"strings"
+	"syscall"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"cuemux/orchestrator"
+	"cuemux/panes/runner"
+	"cuemux/panes/shell"
+	"cuemux/store"
+)
+
+// Statuses that are cuemux's own, as timeout(1) has them.
+const timedOutStatus, failedStatus exitStatus = 124, 125
+
+func runCommand() *cobra.Command {
+	var pty bool
+	var timeout string
+	command := &cobra.Command{
+		Use:   "run [flags] -- COMMAND",
+		Short: "Run a command in a pane, streaming its output",
+		Long: `Run a command as the zsh tool does, stream its exact output, and exit with its status:
+124 after a timeout, 125 if it could not be run. One word is shell code; several are a
+program and its arguments. There is no timeout unless you give one.`,
+		Example: `  cuemux run -- make test
+  cuemux run --timeout 30 -- 'curl -s localhost:8080 | jq .'
+  cuemux run --pty -- python3`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, words []string) (err error) {
+			request := orchestrator.Command{Text: shellCode(words), PTY: pty, Streamed: true}
+			if timeout != "" {
+				if request.Timeout, err = orchestrator.ParseSeconds(timeout); err != nil {
+					return fmt.Errorf("--timeout: %w", err)
+				}
+			}
+			request.Background = request.Timeout == 0
+			return withTasks(func(tasks *orchestrator.Tasks) error {
+				err := run(command.Context(), tasks, request)
+				if _, isStatus := errors.AsType[exitStatus](err); err != nil && !isStatus {
+					fmt.Fprintln(os.Stderr, "cuemux:", err)
+					return failedStatus
+				}
+				return err
+			})
+		},
+	}
+	command.Flags().SetInterspersed(false)
+	command.Flags().BoolVar(&pty, "pty", false, "give the command a terminal")
+	command.Flags().StringVar(&timeout, "timeout", "", "end it after so many `seconds`")
+	return command
+}
+
+func shellCode(words []string) string {
+	if len(words) == 1 {
+		return words[0]
+	}
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = shell.Word(word)
+	}
+	return strings.Join(quoted, " ")
+}
+
+func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Command) error {
+	// A write to a closed pipe must fail, not end us before the command is ended.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+	stopped, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	task, notes, err := tasks.Start(stopped, request)
+	if err != nil {
+		return err
+	}
+	printNotes(notes)
+	defer context.AfterFunc(stopped, func() { _ = task.Kill(ctx) })()
+
+	if view, err := task.Runner().Attach(ctx, true, terminalSize()); err == nil {
+		defer view.Close()
+		if !term.IsTerminal(0) {
+			go pipeInput(ctx, task)
+		}
+		if err := show(view, nil); err != nil { // nobody reads our output any more
+			view.Close()
+			_ = task.Kill(ctx)
+			return exitStatus(128 + syscall.SIGPIPE)
+		}
+	}
+	result, notes, err := task.Finish(ctx)
+	if err != nil {
+		return err
+	}
+	printNotes(notes)
+	switch result.State {
+	case store.TimedOut:
+		return timedOutStatus
+	case store.Failed:
+		return failedStatus
+	}
+	return exitStatus(result.ExitCode)
+}
+
+func printNotes(notes []string) {
+	for _, note := range notes {
+		fmt.Fprintf(os.Stderr, "[cuemux] %s\n", note)
+	}
+}
+
+// pipeInput feeds the command our standard input, as fast as it reads.
+func pipeInput(ctx context.Context, task *orchestrator.Task) {
+	buffer := make([]byte, 256<<10)
+	for {
+		n, err := os.Stdin.Read(buffer)
+		if _, failed := task.Runner().Send(ctx, runner.Input{Text: buffer[:n], EOF: err != nil, Piped: true}); failed != nil || err != nil {
+			return
+		}
+	}
+}

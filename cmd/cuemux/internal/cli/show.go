@@ -1,0 +1,95 @@
+package cli
+
+import (
+	"bytes"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"golang.org/x/sys/unix"
+	"golang.org/x/term"
+
+	"cuemux/panes/runner"
+)
+
+// terminalSize is nil without a terminal.
+func terminalSize() *runner.Size {
+	for fd := range 3 {
+		if columns, rows, err := term.GetSize(fd); err == nil {
+			return &runner.Size{Columns: columns, Rows: rows}
+		}
+	}
+	return nil
+}
+
+// inForeground reports whether reading standard input would get a person's keys.
+func inForeground() bool {
+	group, err := unix.IoctlGetInt(0, unix.TIOCGPGRP)
+	return err == nil && int(int32(group)) == unix.Getpgrp()
+}
+
+// show copies a task's output to ours, and a person's keys and terminal size to
+// the task, until its output ends or the person presses the detach key, if any.
+func show(view *runner.Attachment, detachKey []byte) error {
+	if inForeground() {
+		restore, err := rawInput()
+		if err != nil {
+			return err
+		}
+		defer restore()
+		go passKeys(view, detachKey)
+	}
+	resized := make(chan os.Signal, 1)
+	signal.Notify(resized, syscall.SIGWINCH)
+	defer signal.Stop(resized)
+	go func() {
+		for range resized {
+			if size := terminalSize(); size != nil {
+				_ = view.Resize(*size)
+			}
+		}
+	}()
+	for {
+		output, aside, ok := view.Next()
+		if !ok {
+			return nil
+		}
+		if aside {
+			_, _ = os.Stderr.Write(output)
+		} else if _, err := os.Stdout.Write(output); err != nil {
+			return err
+		}
+	}
+}
+
+func passKeys(view *runner.Attachment, detachKey []byte) {
+	buffer := make([]byte, 4096)
+	for {
+		n, err := os.Stdin.Read(buffer)
+		keys, detach := buffer[:n], false
+		if detachKey != nil {
+			keys, _, detach = bytes.Cut(keys, detachKey)
+		}
+		if err != nil || view.Type(keys) != nil {
+			return
+		}
+		if detach {
+			view.Close()
+			return
+		}
+	}
+}
+
+// rawInput passes on every key at once. Output is still processed, since a
+// pipe's newlines, ours or a later stage's, come without carriage returns.
+func rawInput() (restore func(), err error) {
+	before, err := unix.IoctlGetTermios(0, getModes)
+	if err != nil {
+		return nil, err
+	}
+	raw := *before
+	raw.Iflag &^= unix.ICRNL | unix.IXON
+	raw.Lflag &^= unix.ECHO | unix.ICANON | unix.ISIG | unix.IEXTEN
+	raw.Cc[unix.VMIN], raw.Cc[unix.VTIME] = 1, 0
+	return func() { _ = unix.IoctlSetTermios(0, setModes, before) }, unix.IoctlSetTermios(0, setModes, &raw)
+}

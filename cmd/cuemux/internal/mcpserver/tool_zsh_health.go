@@ -1,0 +1,36 @@
+package mcpserver
+
+import (
+	"context"
+
+	"cuemux/orchestrator"
+	"cuemux/orchestrator/memory"
+)
+
+type healthResult struct {
+	Status      string               `json:"status"`
+	Reasons     []string             `json:"reasons,omitempty"`
+	Neverhang   memory.Status        `json:"neverhang"`
+	Alan        memory.Stats         `json:"alan"`
+	ActiveTasks int                  `json:"active_tasks"`
+	Backend     orchestrator.Backend `json:"backend"`
+	Shell       string               `json:"shell"`
+	Attach      string               `json:"attach"`
+}
+
+var healthTool = tool[struct{}]{
+	name:        "zsh_health",
+	description: "Report whether cuemux is healthy, its backend and shell, and the command with which a person can watch (attach).",
+	effect:      reads,
+	run: func(ctx context.Context, s *services, _ struct{}) (any, error) {
+		health := s.tasks.Health(ctx)
+		result := healthResult{
+			Status: "healthy", Reasons: health.Problems, Neverhang: health.Memory.Neverhang, Alan: health.Memory.Alan,
+			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
+		}
+		if len(result.Reasons) > 0 {
+			result.Status = "degraded"
+		}
+		return result, nil
+	},
+}

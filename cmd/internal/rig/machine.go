@@ -1,0 +1,30 @@
+package rig
+
+import (
+	"os/exec"
+	"testing"
+)
+
+// HostileTmuxConf sets what is known to break tools that live in tmux.
+const HostileTmuxConf = `set -g base-index 1
+set -g pane-base-index 1
+set -g renumber-windows on
+set -g default-command 'echo wrong; sleep 600'
+set -g remain-on-exit on
+set -g allow-rename off
+set -g automatic-rename on
+set -g aggressive-resize on
+set -g mode-keys vi
+set -g prefix C-a
+set -g destroy-unattached on
+`
+
+// Python returns the system's Python 3: a version manager's shim is slow, and
+// needs the real HOME.
+func Python(t testing.TB) string {
+	t.Helper()
+	if path, err := exec.LookPath("/usr/bin/python3"); err == nil {
+		return path
+	}
+	return Need(t, "python3")
+}
