@@ -6,12 +6,9 @@ import (
 	"os"
 
 	"cuemux/cmd/cuemux/internal/cli"
-	"cuemux/panes/runner"
+	_ "cuemux/cmd/cuemux/internal/early" // a runner never gets as far as main
 )
 
 func main() {
-	if len(os.Args) > 1 && os.Args[1] == runner.Mode {
-		os.Exit(runner.Main(os.Args[2:]))
-	}
 	os.Exit(cli.Main(currentVersion(), os.Args[1:]))
 }
