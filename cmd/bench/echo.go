@@ -1,22 +1,18 @@
 package main
 
-import (
-	"time"
-
-	"cuemux/cmd/internal/mcpclient"
-)
+import "cuemux/cmd/internal/mcpclient"
 
 func echoSpaced() comparison {
 	return comparison{
 		work: "`echo hi`, calls 80 ms apart", against: "`zsh -c`", limit: 2, aim: 1.2,
-		rounds: 60, gap: 80 * time.Millisecond, prepare: prepareEcho,
+		rounds: 60, gap: settle, prepare: prepareEcho,
 	}
 }
 
 func echoBackToBack() comparison {
 	return comparison{
 		work: "`echo hi`, back to back", against: "`zsh -c`", limit: 5, aim: 2,
-		rounds: 6, gap: 80 * time.Millisecond, batch: 100, prepare: prepareEcho,
+		rounds: 6, gap: settle, batch: 100, prepare: prepareEcho,
 	}
 }
 

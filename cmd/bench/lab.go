@@ -76,6 +76,14 @@ func timed(do func() error) step {
 	}
 }
 
+// checked adds a check that is not timed.
+func checked(do step, check func() error) step {
+	return func() (time.Duration, error) {
+		took, err := do()
+		return took, errors.Join(err, check())
+	}
+}
+
 func lacking(what, text string, want []string) error {
 	for _, part := range want {
 		if !strings.Contains(text, part) {

@@ -9,14 +9,19 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
+	"math"
 	"os"
 	"regexp"
 	"runtime"
 	"slices"
 	"time"
 )
+
+// settle is the pause between calls that are not back to back.
+const settle = 80 * time.Millisecond
 
 // step does the work once, checks it, and returns how long the measured part took.
 type step func() (time.Duration, error)
@@ -39,19 +44,38 @@ func comparisons() []comparison {
 	return []comparison{
 		echoSpaced(),
 		echoBackToBack(),
+		flood(),
+		floodInTerminal(),
+		serverStart(),
+		echoInACrowd(),
+		listInACrowd(),
+		readNearTheEnd(),
 	}
 }
 
+// figure is an amount that has no floor to be compared with. A limit of 0 is none.
+type figure struct {
+	name  string
+	value float64
+	unit  string
+	limit float64
+}
+
 func main() {
-	only := flag.String("only", "", "run only the work whose name matches this `regex`")
+	var peers []string
+	only := flag.String("only", "", "run only the work that matches this `regex`; the last tables are memory, cost and peers")
+	flag.Func("peer", "also run the same work on the MCP server that this `command line` starts", func(line string) error {
+		peers = append(peers, line)
+		return nil
+	})
 	flag.Parse()
-	if err := run(*only); err != nil {
+	if err := run(*only, peers); err != nil {
 		fmt.Fprintln(os.Stderr, "bench:", err)
 		os.Exit(1)
 	}
 }
 
-func run(only string) error {
+func run(only string, peers []string) error {
 	chosen, err := regexp.Compile(only)
 	if err != nil {
 		return err
@@ -61,25 +85,60 @@ func run(only string) error {
 		return err
 	}
 	defer remove()
-	fmt.Printf("%s/%s, %d cores\n\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
-	fmt.Println("| Work | Median | Against | Median | Ratio | Limit | Aim |\n|---|---|---|---|---|---|---|")
-	missed := 0
+	fmt.Printf("%s/%s, %d cores\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
+	err = errors.Join(printComparisons(binary, chosen), printFigures(binary, chosen))
+	if len(peers) > 0 && chosen.MatchString("peers") {
+		err = errors.Join(err, inLab(binary, func(l *lab) error { return besidePeers(l, peers) }))
+	}
+	return err
+}
+
+func printComparisons(binary string, chosen *regexp.Regexp) (failures error) {
+	fmt.Println("\n| Work | Median | Against | Median | Ratio | Limit | Aim |\n|---|---|---|---|---|---|---|")
 	for _, c := range comparisons() {
 		if !chosen.MatchString(c.work) {
 			continue
 		}
 		work, floor, err := c.measure(binary)
+		if err == nil {
+			ratio := float64(work) / float64(floor)
+			fmt.Printf("| %s | %s | %s | %s | %.2f | %g | %g |\n", c.work, milliseconds(work), c.against, milliseconds(floor), ratio, c.limit, c.aim)
+			err = within(ratio, c.limit)
+		}
 		if err != nil {
-			return fmt.Errorf("%s: %w", c.work, err)
+			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.work, err))
 		}
-		ratio := float64(work) / float64(floor)
-		if ratio > c.limit {
-			missed++
-		}
-		fmt.Printf("| %s | %s | %s | %s | %.2f | %g | %g |\n", c.work, milliseconds(work), c.against, milliseconds(floor), ratio, c.limit, c.aim)
 	}
-	if missed > 0 {
-		return fmt.Errorf("%d ratios are above their limit", missed)
+	return failures
+}
+
+func printFigures(binary string, chosen *regexp.Regexp) (failures error) {
+	fmt.Println("\n| What | Amount | Limit |\n|---|---|---|")
+	for _, set := range []struct {
+		name    string
+		measure func(*lab) ([]figure, error)
+	}{{"memory", footprint}, {"cost", modelCost}} {
+		if !chosen.MatchString(set.name) {
+			continue
+		}
+		failures = errors.Join(failures, inLab(binary, func(l *lab) error {
+			figures, err := set.measure(l)
+			for _, f := range figures {
+				limit := ""
+				if f.limit > 0 {
+					limit, err = fmt.Sprint(f.limit), errors.Join(err, within(f.value, f.limit))
+				}
+				fmt.Printf("| %s | %g %s | %s |\n", f.name, math.Round(f.value*10)/10, f.unit, limit)
+			}
+			return err
+		}))
+	}
+	return failures
+}
+
+func within(value, limit float64) error {
+	if value > limit {
+		return fmt.Errorf("%.2f is above the limit of %g", value, limit)
 	}
 	return nil
 }

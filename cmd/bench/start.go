@@ -1,0 +1,20 @@
+package main
+
+import "time"
+
+func serverStart() comparison {
+	return comparison{
+		work: "start to `initialize` answered", against: "`zsh -c`", limit: 8, aim: 3, rounds: 40, gap: 20 * time.Millisecond,
+		prepare: func(l *lab) (work, floor step, err error) {
+			return func() (time.Duration, error) {
+				began := time.Now()
+				client, err := l.serve()
+				took := time.Since(began)
+				if err == nil {
+					client.Close()
+				}
+				return took, err
+			}, l.bareEcho(), nil
+		},
+	}
+}
