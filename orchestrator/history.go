@@ -9,78 +9,124 @@ import (
 	"cuemux/store"
 )
 
-// recordDelay gathers ended tasks into one transaction, away from their replies.
-const recordDelay = 500 * time.Millisecond
+const (
+	// recordDelay gathers ended tasks into one transaction, away from their
+	// replies. retryDelay applies while the database is unusable.
+	recordDelay, retryDelay = 500 * time.Millisecond, 15 * time.Second
+	// recordWait is the most that a reply or an exit waits for a flush.
+	recordWait = 200 * time.Millisecond
+)
 
 // history brings ended tasks into the memory. A runner lists its task as
 // unrecorded, and whichever process comes first records it and takes it off.
 type history struct {
-	home    store.Home
-	memory  *memory.Memory
-	catchUp sync.Once
+	home     store.Home
+	database string
+	memory   *memory.Memory
+	catchUp  sync.Once
 
 	flushing sync.Mutex // one flush at a time
 
-	mu    sync.Mutex  // guards timer
-	timer *time.Timer // nil unless a flush is due
+	mu     sync.Mutex  // guards timer and closed
+	timer  *time.Timer // nil unless a flush is planned
+	closed bool
 }
 
 func newHistory(config Config) *history {
-	return &history{home: config.Home, memory: memory.New(config.Home, config.Project, config.Database)}
+	return &history{home: config.Home, database: config.Database, memory: memory.New(config.Home, config.Project, config.Database)}
 }
 
-// admit first counts what ended while no server ran.
+// admit first counts what ended while no server ran, without the database.
 func (h *history) admit(run memory.Run) (notes []string, err error) {
-	h.catchUp.Do(h.flush)
+	h.catchUp.Do(func() {
+		outcomes, _ := h.unrecorded()
+		h.memory.Observe(outcomes...)
+	})
 	return h.memory.Admit(run)
 }
 
-// ended plans a flush: at once for a timeout, which other servers must learn of.
-func (h *history) ended(result store.Result) {
+// ended counts a task in this process, and plans to record it. One that changes
+// a circuit is recorded at once, since the next call may go to another server.
+func (h *history) ended(t *Task, result store.Result) {
+	if result.State != store.Failed && h.memory.Observe(outcomeOf(t.folder, t.record, result)) {
+		h.flushBriefly()
+	} else {
+		h.plan(recordDelay)
+	}
+}
+
+func (h *history) plan(delay time.Duration) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
-	if result.State == store.TimedOut {
-		go h.flush()
-	} else if h.timer == nil {
-		h.timer = time.AfterFunc(recordDelay, h.flush)
+	if h.timer == nil && !h.closed {
+		h.timer = time.AfterFunc(delay, h.flush)
+	}
+}
+
+// flushBriefly leaves a flush that takes long to finish by itself. If the
+// process exits first, the tasks stay listed for the next one.
+func (h *history) flushBriefly() {
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		h.flush()
+	}()
+	select {
+	case <-done:
+	case <-time.After(recordWait):
 	}
 }
 
 func (h *history) flush() {
 	h.flushing.Lock()
 	defer h.flushing.Unlock()
+	// Before the list is read, so that a task that ends later plans the next flush.
 	h.mu.Lock()
-	h.timer = nil
+	if h.timer != nil {
+		h.timer.Stop()
+		h.timer = nil
+	}
 	h.mu.Unlock()
 
-	var outcomes []memory.Outcome
-	var done []store.Task
+	outcomes, folders := h.unrecorded()
+	if h.memory.Record(outcomes...) != nil {
+		h.plan(retryDelay)
+		return
+	}
+	for _, folder := range folders {
+		folder.Leave(store.Unrecorded)
+	}
+}
+
+// unrecorded returns the outcomes that wait for this database, and the tasks
+// that are done with once those are recorded.
+func (h *history) unrecorded() (outcomes []memory.Outcome, folders []store.Task) {
 	for _, folder := range h.home.Tasks(store.Unrecorded) {
 		result, _ := folder.Result()
 		record, err := folder.Record()
 		switch {
-		case result == nil || errors.Is(err, store.ErrNewer):
+		case result == nil, errors.Is(err, store.ErrNewer), err == nil && record.Database != h.database:
 			continue
 		case err == nil && result.State == store.Failed:
 			h.memory.Withdraw(runOf(folder, record))
 		case err == nil:
 			outcomes = append(outcomes, outcomeOf(folder, record, *result))
 		}
-		done = append(done, folder)
+		folders = append(folders, folder)
 	}
-	if len(outcomes) == 0 || h.memory.Record(outcomes...) == nil {
-		for _, folder := range done {
-			folder.Leave(store.Unrecorded)
-		}
-	}
+	return outcomes, folders
 }
 
 func (h *history) running(t *Task, elapsed time.Duration) []string {
 	return h.memory.Running(runOf(t.folder, t.record), elapsed)
 }
 
+// remarks sees to it that an outcome counts before the client hears of it.
 func (h *history) remarks(t *Task, result store.Result) []string {
-	if result.State == store.Failed {
+	if t.record.Database != h.database || t.record.Started.IsZero() { // not ours, or a damaged record
+		return nil
+	}
+	if h.ended(t, result); result.State == store.Failed {
 		return nil
 	}
 	return h.memory.Remarks(outcomeOf(t.folder, t.record, result))
@@ -88,12 +134,12 @@ func (h *history) remarks(t *Task, result store.Result) []string {
 
 func (h *history) close() {
 	h.mu.Lock()
-	due := h.timer != nil && h.timer.Stop()
+	h.closed = true
+	planned := h.timer != nil
 	h.mu.Unlock()
-	if due {
-		h.flush()
+	if planned {
+		h.flushBriefly()
 	}
-	h.memory.Close()
 }
 
 func runOf(folder store.Task, record store.Record) memory.Run {
@@ -102,7 +148,7 @@ func runOf(folder store.Task, record store.Record) memory.Run {
 
 func outcomeOf(folder store.Task, record store.Record, result store.Result) memory.Outcome {
 	return memory.Outcome{
-		Run: runOf(folder, record), Started: record.Started, Duration: result.Ended.Sub(record.Started), ExitCode: result.ExitCode,
+		Run: runOf(folder, record), Started: record.Started, Duration: max(0, result.Ended.Sub(record.Started)), ExitCode: result.ExitCode,
 		TimedOut: result.State == store.TimedOut, Killed: result.State == store.Killed, WasWaiting: result.Waiting != "",
 	}
 }

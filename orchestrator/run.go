@@ -124,7 +124,7 @@ func (ts *Tasks) specify(id string, command Command) (spec runner.Spec, notes []
 	timeout, timeNotes := ts.timeoutFor(command)
 	record := store.Record{
 		ID: id, Project: ts.config.Project, Description: prompts.Printable(command.Description, 200),
-		Dir: dir, Session: command.Session, PTY: command.PTY, Timeout: timeout,
+		Dir: dir, Session: command.Session, PTY: command.PTY, Timeout: timeout, Database: ts.config.Database,
 	}
 	record.SetCommand(command.Text)
 	spec = runner.Spec{
@@ -204,7 +204,7 @@ func (ts *Tasks) register(t *Task) {
 		if !t.lease.Follow(func(status runner.Status) {
 			if t.observe(status); status.Result != nil && !ended {
 				ended = true
-				ts.history.ended(*status.Result)
+				ts.history.ended(t, *status.Result)
 			}
 		}) {
 			t.endAsLost()

@@ -35,7 +35,7 @@ func OpenLocked(ctx context.Context, path string, flag int) (f *os.File, err err
 		if err != nil {
 			return nil, err
 		}
-		if err := lockAs(ctx, f, how); err != nil {
+		if err := lockFile(ctx, f, how); err != nil {
 			f.Close()
 			return nil, err
 		}
@@ -47,10 +47,8 @@ func OpenLocked(ctx context.Context, path string, flag int) (f *os.File, err err
 	}
 }
 
-func lockFile(ctx context.Context, f *os.File) error { return lockAs(ctx, f, syscall.LOCK_EX) }
-
-// lockAs polls, since a blocking flock cannot be cancelled.
-func lockAs(ctx context.Context, f *os.File, how int) error {
+// lockFile polls, since a blocking flock cannot be cancelled.
+func lockFile(ctx context.Context, f *os.File, how int) error {
 	for pause := time.Millisecond; ; pause = min(2*pause, 20*time.Millisecond) {
 		err := syscall.Flock(int(f.Fd()), how|syscall.LOCK_NB)
 		if !errors.Is(err, syscall.EWOULDBLOCK) {
@@ -64,12 +62,9 @@ func lockAs(ctx context.Context, f *os.File, how int) error {
 	}
 }
 
-// CloseLocked ends what [OpenLocked] began.
-func CloseLocked(f *os.File) { unlockFile(f) }
-
-// unlockFile unlocks before closing: a child between fork and exec shares the
+// CloseLocked unlocks before closing: a child between fork and exec shares the
 // descriptor, and would keep the lock.
-func unlockFile(f *os.File) {
+func CloseLocked(f *os.File) {
 	_ = syscall.Flock(int(f.Fd()), syscall.LOCK_UN)
 	f.Close()
 }

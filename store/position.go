@@ -6,6 +6,7 @@ import (
 	"errors"
 	"io"
 	"os"
+	"syscall"
 )
 
 // Position is how far polls have returned a task.
@@ -51,8 +52,8 @@ func (t Task) Advance(ctx context.Context, move func(*Position) bool) error {
 	if err != nil {
 		return err
 	}
-	defer unlockFile(f)
-	if err := lockFile(ctx, f); err != nil {
+	defer CloseLocked(f)
+	if err := lockFile(ctx, f, syscall.LOCK_EX); err != nil {
 		return err
 	}
 	var position Position

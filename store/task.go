@@ -24,7 +24,9 @@ type Record struct {
 	Started     time.Time `json:"started"`
 	// Timeout is 0 for a background task.
 	Timeout time.Duration `json:"timeout_ns"`
-	Runner  Runner        `json:"runner"`
+	// Database is where the outcome is to be recorded, if not in the default place.
+	Database string `json:"database,omitempty"`
+	Runner   Runner `json:"runner"`
 }
 
 // Runner says how to reach the process that runs a task.

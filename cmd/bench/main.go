@@ -50,6 +50,7 @@ func comparisons() []comparison {
 		echoInACrowd(),
 		listInACrowd(),
 		readNearTheEnd(),
+		fullHistory(),
 	}
 }
 

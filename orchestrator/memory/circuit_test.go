@@ -70,7 +70,7 @@ func TestTheTrialClosesOrReopens(t *testing.T) {
 	trial := w.admit(m, w.run("make"))
 	w.refuse(w.server(), "make", trial.TaskID)
 	w.record(m, w.hang(trial))
-	w.refuse(m, "make", "300s")
+	w.refuse(w.server(), "make", "300s")
 
 	w.pass(2 * time.Hour)
 	w.record(m, w.hang(w.admit(m, w.run("make"))))
@@ -78,7 +78,7 @@ func TestTheTrialClosesOrReopens(t *testing.T) {
 
 	w.pass(recovery)
 	w.record(m, w.end(w.admit(m, w.run("make")), time.Second, 2))
-	equal(t, "standing", m.Status().Standing, Standing{State: Closed})
+	equal(t, "standing", w.server().Status().Standing, Standing{State: Closed})
 	w.record(m, w.hung("make"), w.hung("make"))
 	w.admit(m, w.run("make"))
 }
@@ -132,21 +132,32 @@ func TestAnOutcomeCountsBeforeItIsRecordedAndOnlyOnce(t *testing.T) {
 	w := newWorld(t)
 	m, other := w.server(), w.server()
 	first, second := w.hung("make"), w.hung("make")
-	m.Remarks(first)
+	finish(m, first)
 	w.record(other, first, second, first)
-	m.Remarks(second)
+	finish(m, second)
 	w.admit(m, w.run("make"))
 	third := w.hung("make")
-	says(t, m.Remarks(third), "NEVERHANG", "300s")
+	says(t, finish(m, third), "A.L.A.N.", "300s")
 	w.refuse(m, "make")
 
 	w.record(other, third)
 	if _, err := other.Reset(""); err != nil {
 		t.Fatal(err)
 	}
-	m.Remarks(third)
+	finish(m, third)
 	w.record(m, first, second, third)
 	equal(t, "standing after a reset", m.Status().Standing, Standing{State: Closed})
+}
+
+func TestOnlyAChangeToACircuitIsUrgent(t *testing.T) {
+	w := newWorld(t)
+	m, timeout := w.server(), w.hung("make")
+	equal(t, "a failure", m.Observe(w.exited("make", 1)), false)
+	equal(t, "a timeout", m.Observe(timeout), true)
+	w.record(m, timeout, w.hung("make"), w.hung("make"))
+	equal(t, "a recorded timeout", m.Observe(timeout), false)
+	w.pass(2 * window)
+	equal(t, "a good trial", m.Observe(w.exited("make", 0)), true)
 }
 
 func TestTheOrderOfRecordingDoesNotMatter(t *testing.T) {
@@ -159,6 +170,7 @@ func TestTheOrderOfRecordingDoesNotMatter(t *testing.T) {
 		for _, i := range random.Perm(len(outcomes)) {
 			w.record(m, outcomes[i])
 		}
+		m.own = nil
 		equal(t, "time until retry", *m.Status().TimeUntilRetry, 300)
 	}
 }
@@ -202,7 +214,7 @@ func TestTheNextWriteMendsTheCopyOfTheCircuits(t *testing.T) {
 	if err := os.WriteFile(w.path()+".circuits", []byte("{torn"), 0o600); err != nil {
 		t.Fatal(err)
 	}
-	w.admit(m, w.run("make"))
+	w.admit(w.server(), w.run("make"))
 	w.record(m, w.exited("ls", 0))
-	w.refuse(m, "make")
+	w.refuse(w.server(), "make")
 }

@@ -3,12 +3,12 @@
 //
 // A task's life, as this package sees it:
 //
-//	Admit ─┬─ Running … ── Remarks ── Record
+//	Admit ─┬─ Running … ── Observe ── Remarks ── Record
 //	       └─ Withdraw (it never started)
 //
-// Admit, Running, Remarks and Usual are on a command's reply path. They never
-// open the database: Admit reads a small copy of the circuits, and starts
-// loading the pattern's latest runs for the notes that come later. Remarks makes
+// All but Record are on a command's reply path, and never wait for the
+// database: Admit reads a small copy of the circuits, and starts
+// loading the pattern's latest runs for the notes that come later. Observe makes
 // an outcome count in this process at once, and Record for all processes, once
 // for each task however often it is called.
 //

@@ -46,7 +46,7 @@ func TestAReadOnlyDatabaseLeavesThisProcessItsOwnCircuits(t *testing.T) {
 	var outcomes []Outcome
 	for range 3 {
 		outcomes = append(outcomes, w.hung("sleep 99"))
-		m.Remarks(outcomes[len(outcomes)-1])
+		finish(m, outcomes[len(outcomes)-1])
 	}
 	if m.Record(outcomes...) == nil {
 		t.Fatal("a read-only file was written")
@@ -73,12 +73,12 @@ func TestOneTrialEvenWhereNothingCanBeWritten(t *testing.T) {
 	m := New(w.home, project, w.home.Path("file", "alan.db"))
 	m.now = w.now
 	for range 3 {
-		m.Remarks(w.hung("make"))
+		finish(m, w.hung("make"))
 	}
 	w.pass(recovery)
 	trial := w.admit(m, w.run("make"))
 	w.refuse(m, "make", trial.TaskID)
-	m.Remarks(w.end(trial, time.Second, 0))
+	finish(m, w.end(trial, time.Second, 0))
 	health := m.Health()
 	equal(t, "state", health.Neverhang.State, Closed)
 	says(t, health.Problems, "not a directory")

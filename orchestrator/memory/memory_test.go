@@ -35,7 +35,7 @@ func (w *world) path() string         { return w.home.Path("alan.db") }
 func (w *world) server() *Memory {
 	m := New(w.home, project, "")
 	m.now = w.now
-	w.t.Cleanup(m.Close)
+	w.t.Cleanup(m.loading.Wait)
 	return m
 }
 
@@ -67,6 +67,12 @@ func (w *world) record(m *Memory, outcomes ...Outcome) {
 	if err := m.Record(outcomes...); err != nil {
 		w.t.Fatal(err)
 	}
+}
+
+// finish does what a reply does with an outcome, which is not to record it.
+func finish(m *Memory, o Outcome) []string {
+	m.Observe(o)
+	return m.Remarks(o)
 }
 
 func (w *world) trip(m *Memory, command string) {
@@ -152,7 +158,7 @@ func BenchmarkReplyPath(b *testing.B) {
 			for b.Loop() {
 				run := w.run("echo hi")
 				_, _ = m.Admit(run)
-				m.Remarks(w.end(run, time.Microsecond, 0))
+				finish(m, w.end(run, time.Microsecond, 0))
 			}
 		})
 	}

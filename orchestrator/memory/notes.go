@@ -21,7 +21,6 @@ const (
 	usualNote
 	deadlineNote
 	endNote
-	openedNote
 )
 
 // Running returns the notes for a command that is still running. A task gets
@@ -38,25 +37,22 @@ func (m *Memory) Running(run Run, elapsed time.Duration) (notes []string) {
 	return notes
 }
 
-// Remarks makes an outcome count in this process, recorded or not, and returns
-// the notes for it. A task gets each note once.
+// Remarks returns the notes for an outcome that has been observed. A task gets
+// each note once.
 func (m *Memory) Remarks(o Outcome) (notes []string) {
 	run, text := m.stored(o)
 	past, now := m.past(o.Run), m.now()
-	m.mu.Lock()
-	m.recentOf(keyOf(run), now).add(run)
-	c := after(m.circuit(keyOf(run), now), run, text, now)
-	m.own = unexpired(replaced(m.own, c), now)
-	m.mu.Unlock()
-
 	switch run.Ending {
-	case history.Killed:
-		m.Withdraw(o.Run)
-		return nil
-	case history.Unanswered:
-		notes = m.tell(notes, o.Run, endNote, "A.L.A.N.: this timed out waiting for input, so more time would not help; "+answerAdvice)
-	case history.TimedOut:
-		notes = m.tell(notes, o.Run, riskNote, risk(past, o.Timeout, now))
+	case history.TimedOut, history.Unanswered:
+		m.mu.Lock()
+		c := m.circuit(keyOf(run), now)
+		m.mu.Unlock()
+		if stateOf(c, now) != Open {
+			return m.tell(notes, o.Run, riskNote, risk(past, o.Timeout, now))
+		}
+		// Only a refusal says NEVERHANG: clients look for that word.
+		return m.tell(notes, o.Run, endNote, fmt.Sprintf(
+			"A.L.A.N.: `%s` keeps timing out, so for %s it runs only with background=true", text, seconds(untilRetry(c, now))))
 	case history.Exited:
 		if nearsLimit(o.Duration, o.Timeout) {
 			past = slices.Insert(past, 0, run)
@@ -65,10 +61,6 @@ func (m *Memory) Remarks(o Outcome) (notes []string) {
 		if count := failuresRunning(run, past); count > 0 && count%3 == 0 {
 			notes = m.tell(notes, o.Run, endNote, fmt.Sprintf("A.L.A.N.: this same command has failed %d times running", count))
 		}
-	}
-	if c.Opened.Equal(run.Ended) && stateOf(c, now) == Open {
-		notes = m.tell(notes, o.Run, openedNote, fmt.Sprintf(
-			"NEVERHANG: `%s` keeps timing out, and is refused for %s unless run with background=true", text, seconds(untilRetry(c, now))))
 	}
 	return notes
 }
@@ -84,7 +76,7 @@ func (m *Memory) Usual(project, command string) time.Duration {
 func (m *Memory) past(run Run) []history.Run {
 	key, now := m.key(run), m.now()
 	m.mu.Lock()
-	runs := m.recentOf(key, now).runs
+	runs := m.recentOf(key, now)
 	m.mu.Unlock()
 	return slices.DeleteFunc(slices.Clone(runs), func(other history.Run) bool {
 		return other.Task == run.TaskID || other.Ending == history.Killed || isFaded(other, now)
@@ -101,8 +93,6 @@ func (m *Memory) tell(notes []string, run Run, kind noteKind, note string) []str
 	return append(notes, note)
 }
 
-const answerAdvice = "answer it with zsh_send, or pass stdin or a flag that skips the question"
-
 // risk returns the note for a pattern that may not finish in time, if it is one.
 func risk(past []history.Run, timeout time.Duration, now time.Time) string {
 	if timeout == 0 {
@@ -111,7 +101,7 @@ func risk(past []history.Run, timeout time.Duration, now time.Time) string {
 	if rate := summarize(past, now).TimeoutRate; rate > 0.5 {
 		advice := "give it a longer timeout, or background=true"
 		if past[slices.IndexFunc(past, func(run history.Run) bool { return run.Ending.IsTimeout() })].Ending == history.Unanswered {
-			advice = "it was waiting for input, so " + answerAdvice
+			advice = "it was waiting for input, so more time would not help: answer with zsh_send, or give it stdin"
 		}
 		return fmt.Sprintf("A.L.A.N.: this pattern has timed out %.0f%% of the time (%s); %s", 100*rate, plural(len(past), "run"), advice)
 	}

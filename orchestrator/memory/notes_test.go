@@ -12,7 +12,7 @@ func TestOrdinaryCommandsGetNoNotes(t *testing.T) {
 		run := w.admit(m, w.run("make"))
 		says(t, m.Running(run, time.Millisecond))
 		o := w.end(run, 100*time.Millisecond, i%3)
-		says(t, m.Remarks(o))
+		says(t, finish(m, o))
 		w.record(m, o)
 	}
 }
@@ -20,7 +20,7 @@ func TestOrdinaryCommandsGetNoNotes(t *testing.T) {
 func TestANoteForAPatternThatMostlyTimesOut(t *testing.T) {
 	w := newWorld(t)
 	first := w.hung("make")
-	says(t, w.server().Remarks(first))
+	says(t, finish(w.server(), first))
 	w.record(w.server(), first, w.exited("make", 0))
 	m := w.server()
 	says(t, m.Running(w.admit(m, w.run("make")), 0))
@@ -30,7 +30,7 @@ func TestANoteForAPatternThatMostlyTimesOut(t *testing.T) {
 	run := w.admit(m, w.run("make"))
 	says(t, m.Running(run, 0), "A.L.A.N.", "67% of the time (3 runs)", "longer timeout")
 	says(t, m.Running(run, 0))
-	says(t, m.Remarks(w.end(run, time.Second, 0)))
+	says(t, finish(m, w.end(run, time.Second, 0)))
 }
 
 func TestATimeoutWhileWaitingForInputIsNamed(t *testing.T) {
@@ -39,39 +39,39 @@ func TestATimeoutWhileWaitingForInputIsNamed(t *testing.T) {
 	for range 3 {
 		o := w.hang(w.admit(m, w.run("read answer")))
 		o.WasWaiting = true
-		says(t, m.Remarks(o), "waiting for input", "more time would not help")
+		finish(m, o)
 	}
 	w.refuse(m, "read answer", "waiting for input")
-	says(t, m.Running(w.run("read answer"), 0), "waiting for input")
+	says(t, m.Running(w.run("read answer"), 0), "waiting for input", "more time would not help")
 }
 
 func TestNotesNearTheTimeout(t *testing.T) {
 	w := newWorld(t)
 	m := w.server()
-	says(t, m.Remarks(w.end(w.run("make"), 8*time.Second, 0)))
+	says(t, finish(m, w.end(w.run("make"), 8*time.Second, 0)))
 	run := w.run("test")
 	says(t, m.Running(run, 9*time.Second), "over 80% of its 10s")
-	says(t, m.Remarks(w.end(w.run("lint"), 9*time.Second, 0)), "has taken 9s", "80%")
-	says(t, m.Remarks(w.exited("lint", 0)), "has taken 9s")
+	says(t, finish(m, w.end(w.run("lint"), 9*time.Second, 0)), "has taken 9s", "80%")
+	says(t, finish(m, w.exited("lint", 0)), "has taken 9s")
 	patient := w.run("lint")
 	patient.Timeout = time.Minute
-	says(t, m.Remarks(w.end(patient, time.Second, 0)))
+	says(t, finish(m, w.end(patient, time.Second, 0)))
 }
 
 func TestANoteForTheSameCommandFailingThreeTimes(t *testing.T) {
 	w := newWorld(t)
 	m := w.server()
 	for _, command := range []string{"exit 1", "exit 2", "exit 3", "exit 1"} {
-		says(t, m.Remarks(w.exited(command, 1)))
+		says(t, finish(m, w.exited(command, 1)))
 	}
 	third := w.exited("exit 1", 1)
-	says(t, m.Remarks(third), "A.L.A.N.", "failed 3 times running")
-	says(t, m.Remarks(third))
-	says(t, m.Remarks(w.exited("exit 1", 1)))
+	says(t, finish(m, third), "A.L.A.N.", "failed 3 times running")
+	says(t, finish(m, third))
+	says(t, finish(m, w.exited("exit 1", 1)))
 
 	w.pass(2 * time.Hour)
-	says(t, m.Remarks(w.exited("exit 2", 1)))
-	says(t, m.Remarks(w.exited("exit 2", 1)))
+	says(t, finish(m, w.exited("exit 2", 1)))
+	says(t, finish(m, w.exited("exit 2", 1)))
 }
 
 func TestTheUsualDurationIsThisProjectsMedianSuccess(t *testing.T) {

@@ -23,34 +23,38 @@ type recentRuns struct {
 }
 
 func (r *recentRuns) add(runs ...history.Run) {
-	runs = latest(slices.Concat(r.runs, runs))
-	r.runs = slices.Clone(runs)
+	runs = slices.DeleteFunc(runs, func(run history.Run) bool {
+		return slices.ContainsFunc(r.runs, func(known history.Run) bool { return known.Task == run.Task })
+	})
+	if len(runs) > 0 {
+		r.runs = latest(slices.Concat(runs, r.runs))
+	}
 }
 
 func latest(runs []history.Run) []history.Run {
 	slices.SortStableFunc(runs, func(a, b history.Run) int { return b.Ended.Compare(a.Ended) })
-	kept := runs[:0]
-	for _, run := range runs {
-		if len(kept) < recentCount && !slices.ContainsFunc(kept, func(k history.Run) bool { return k.Task == run.Task }) {
-			kept = append(kept, run)
-		}
-	}
-	return kept
+	return runs[:min(len(runs), recentCount)]
 }
 
-// recentOf returns what is cached at once, and refreshes it in the background
-// if it is stale. It needs mu.
-func (m *Memory) recentOf(key history.Key, now time.Time) *recentRuns {
+// cached needs mu.
+func (m *Memory) cached(key history.Key) *recentRuns {
 	recent, cached := m.recent.Get(key)
 	if !cached {
 		recent = &recentRuns{}
 		m.recent.Add(key, recent)
 	}
+	return recent
+}
+
+// recentOf returns what is cached at once, and refreshes it in the background
+// if it is stale. It needs mu.
+func (m *Memory) recentOf(key history.Key, now time.Time) []history.Run {
+	recent := m.cached(key)
 	if !recent.loading && now.Sub(recent.loaded).Abs() > freshFor {
 		recent.loading, recent.loaded = true, now
 		m.loading.Go(func() { m.load(key, recent, now) })
 	}
-	return recent
+	return recent.runs
 }
 
 func (m *Memory) load(key history.Key, into *recentRuns, now time.Time) {
@@ -61,6 +65,3 @@ func (m *Memory) load(key history.Key, into *recentRuns, now time.Time) {
 	into.add(runs...)
 	into.loading = false
 }
-
-// Close waits for reads in the background, which never take long.
-func (m *Memory) Close() { m.loading.Wait() }

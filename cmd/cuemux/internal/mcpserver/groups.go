@@ -18,6 +18,7 @@ func groups() []group {
 				"A person can watch and type in any task's pane: at a password that you do not have, ask them and wait with zsh_poll.",
 			tools: []anyTool{
 				zshTool, pollTool, sendTool, readTool, killTool, tasksTool, healthTool,
+				alanQueryTool, alanStatsTool, neverhangStatusTool, neverhangResetTool,
 			},
 		},
 		{

@@ -1,0 +1,21 @@
+package mcpserver
+
+import "context"
+
+type alanQueryArgs struct {
+	Command string `arg:"command,required"`
+}
+
+var alanQueryTool = tool[alanQueryArgs]{
+	name:        "zsh_alan_query",
+	description: "How long commands like this one took lately, and how often they failed or timed out.",
+	effect:      reads,
+	failure:     func(message string) any { return map[string]any{"known": false, "error": message} },
+	run: func(_ context.Context, s *services, args alanQueryArgs) (any, error) {
+		known, err := s.tasks.Memory().Query(args.Command)
+		if err != nil {
+			return nil, err
+		}
+		return known, nil
+	},
+}

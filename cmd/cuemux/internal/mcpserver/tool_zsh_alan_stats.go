@@ -1,0 +1,26 @@
+package mcpserver
+
+import (
+	"context"
+
+	"cuemux/orchestrator/memory"
+)
+
+type alanStatsFailure struct {
+	memory.Stats
+	Error string `json:"error"`
+}
+
+var alanStatsTool = tool[struct{}]{
+	name:        "zsh_alan_stats",
+	description: "Size and age of the command history.",
+	effect:      reads,
+	failure:     func(message string) any { return alanStatsFailure{Error: message} },
+	run: func(_ context.Context, s *services, _ struct{}) (any, error) {
+		stats, err := s.tasks.Memory().Stats()
+		if err != nil {
+			return nil, err
+		}
+		return stats, nil
+	},
+}
