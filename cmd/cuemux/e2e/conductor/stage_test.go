@@ -32,7 +32,8 @@ type terminal interface {
 
 // terminals sets up each backend in a sandbox, before the server starts.
 var terminals = map[string]func(*testing.T, *rig.Box) terminal{
-	"tmux": newTmux,
+	"tmux":  newTmux,
+	"iterm": newITerm,
 }
 
 // stage is one test's terminal program and server.
