@@ -84,7 +84,7 @@ var dictionary = map[string]class{
 			"tty":      value(func(s *session) any { return orNull(s.TTY) }),
 			"rows":     value(func(s *session) any { return s.Rows }),
 			"columns":  value(func(s *session) any { return s.Columns }),
-			"contents": {get: func(s *state, o any) (any, error) { return fromTerminal(s.Contents(o.(*session))) }},
+			"contents": {get: contents},
 			"name": {
 				get: value(func(s *session) any { return s.Name }).get,
 				set: func(o any, name string) { o.(*session).Name = name },
@@ -107,6 +107,11 @@ var dictionary = map[string]class{
 	},
 }
 
+func contents(s *state, of any) (any, error) {
+	shown, err := s.Read(of.(*session))
+	return fromTerminal(shown.Contents, err)
+}
+
 func write(s *state, to *session, given parameters) (any, error) {
 	text, ok := given["text"].(string)
 	if !ok {
@@ -120,12 +125,15 @@ func write(s *state, to *session, given parameters) (any, error) {
 
 func variable(s *state, of *session, given parameters) (any, error) {
 	name, _ := given["named"].(string)
-	// iTerm2 answers null to any other name, and a misspelling would go unseen.
-	known := []string{"applicationKeypad", "path", "pid", "terminalWindowName", "tmuxRole", "tmuxWindowPane"}
-	if !slices.Contains(known, name) && !strings.HasPrefix(name, "user.") {
+	if slices.Contains([]string{"pid", "tmuxRole", "tmuxWindowPane"}, name) || strings.HasPrefix(name, "user.") {
+		return orNull(of.Variables[name]), nil
+	}
+	shown, err := s.Read(of)
+	text, known := shown.Variables[name]
+	if !known && err == nil { // iTerm2 would answer null, and a misspelling go unseen
 		return nil, errParameter
 	}
-	return fromTerminal(s.Variable(of, name))
+	return fromTerminal(text, err)
 }
 
 func setVariable(_ *state, of *session, given parameters) (any, error) {

@@ -24,10 +24,13 @@ var (
 	errInvalidIndex  = eventError{-1719, "Invalid index."}
 	errNotUnderstood = eventError{-1708, "Message not understood."}
 	errParameter     = eventError{-1701, "Parameter is missing."}
-	errHung          = errors.New("no answer")
 )
 
-const systemEvents = "System Events"
+const (
+	systemEvents = "System Events"
+	// eventLimit is how long macOS waits for an answer.
+	eventLimit = 2 * time.Minute
+)
 
 // application is the script's Application().
 func (m *mac) application(name string) goja.Value {
@@ -67,17 +70,26 @@ func (m *mac) builtIn(app, name string) any {
 
 // send is one Apple event. The desktop may change between any two.
 func (m *mac) send(app, event string, handle func(*desktop.State) error) {
-	m.local(func(s *desktop.State) error {
-		launch(s, app)
-		s.Interrupt(event)
-		switch {
-		case slices.Contains(s.Denied, app):
-			return eventError{-1743, "Not authorized to send Apple events."}
-		case s.Hung && app == desktop.ITerm:
-			return errHung
+	for deadline := time.Now().Add(eventLimit); ; time.Sleep(50 * time.Millisecond) {
+		held := false
+		m.local(func(s *desktop.State) error {
+			launch(s, app)
+			s.Interrupt(event)
+			held = s.Hung && app == desktop.ITerm || s.PauseAt != "" && s.PauseAt == event
+			switch s.Paused = held; {
+			case slices.Contains(s.Denied, app):
+				return eventError{-1743, "Not authorized to send Apple events."}
+			case held && time.Now().After(deadline):
+				return eventError{-1712, "AppleEvent timed out."}
+			case held:
+				return nil
+			}
+			return handle(s)
+		})
+		if !held {
+			return
 		}
-		return handle(s)
-	})
+	}
 }
 
 func launch(s *desktop.State, app string) {
@@ -89,12 +101,7 @@ func launch(s *desktop.State, app string) {
 
 // local runs a step on the desktop, and throws its error into the script.
 func (m *mac) local(step func(*desktop.State) error) {
-	err := m.desktop.Update(step)
-	if errors.Is(err, errHung) {
-		time.Sleep(2 * time.Minute) // an Apple event's own time limit
-		err = eventError{-1712, "AppleEvent timed out."}
-	}
-	if err != nil {
+	if err := m.desktop.Update(step); err != nil {
 		m.throw(err)
 	}
 }

@@ -34,7 +34,7 @@ func run(args []string) (goja.Value, error) {
 	if len(args) < 5 || !slices.Equal(args[1:4], []string{"-l", "JavaScript", "-e"}) {
 		return nil, errors.New("usage: osascript -l JavaScript -e SCRIPT ARGUMENT")
 	}
-	m := &mac{Runtime: goja.New(), desktop: desktop.Desktop{Osascript: args[0]}}
+	m := &mac{Runtime: goja.New(), desktop: desktop.Desktop{Osascript: args[0], Seen: map[string]desktop.Shown{}}}
 	err := errors.Join(
 		m.desktop.Update(func(s *desktop.State) error { s.Calls++; return nil }),
 		m.Set("Application", m.application),

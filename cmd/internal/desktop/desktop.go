@@ -8,6 +8,7 @@
 package desktop
 
 import (
+	"bytes"
 	"context"
 	"encoding/json"
 	"errors"
@@ -30,6 +31,9 @@ const (
 type Desktop struct {
 	// Osascript is the path by which the stand-in is run.
 	Osascript string
+	// Seen, if not nil, keeps what each terminal showed when it was first read.
+	// That spares a script's run most of its cost.
+	Seen map[string]Shown
 }
 
 // State is all that the model knows.
@@ -46,9 +50,12 @@ type State struct {
 	// iTerm2, and Keys names where each key from System Events went.
 	Calls, Launches int
 	Keys            []string
+	// Paused says that an event is being held back.
+	Paused bool
 
 	LastWindow int
 	terminals  tmux.Server
+	seen       map[string]Shown
 }
 
 // Faults are the ways in which the Mac is unhelpful.
@@ -59,6 +66,8 @@ type Faults struct {
 	NoAccessibility bool
 	// Hung makes iTerm2 answer no event, and Locked keeps it from coming forward.
 	Hung, Locked bool
+	// PauseAt holds back every event of this name, until it is changed.
+	PauseAt string
 	// Meanwhile is what the person does while a script runs.
 	Meanwhile *Interruption
 }
@@ -87,7 +96,7 @@ func New(program, osascript string, env []string) (Desktop, error) {
 	if out, err := start.CombinedOutput(); err != nil {
 		return d, fmt.Errorf("starting the desktop's terminals: %w: %s", err, out)
 	}
-	return d, d.save(&State{Front: ITerm, Env: env})
+	return d, d.save(&State{Front: ITerm, Env: env}, nil)
 }
 
 // Update runs change on the state, and keeps the outcome even if it fails.
@@ -101,7 +110,7 @@ func (d Desktop) Update(change func(*State) error) error {
 	if err != nil {
 		return err
 	}
-	s := &State{terminals: d.terminals()}
+	s := &State{terminals: d.terminals(), seen: d.Seen}
 	if err := json.Unmarshal(data, s); err != nil {
 		return err
 	}
@@ -113,16 +122,16 @@ func (d Desktop) Update(change func(*State) error) error {
 			s.Remove(session.ID)
 		}
 	}
-	return errors.Join(change(s), d.save(s))
+	return errors.Join(change(s), d.save(s, data))
 }
 
 // save renames, since osascript is killed when it takes too long.
-func (d Desktop) save(s *State) error {
+func (d Desktop) save(s *State, old []byte) error {
 	data, err := json.Marshal(s)
-	if err == nil {
-		err = os.WriteFile(d.home().Path("next.json"), data, 0o600)
+	if err != nil || bytes.Equal(data, old) {
+		return err
 	}
-	if err != nil {
+	if err := os.WriteFile(d.home().Path("next.json"), data, 0o600); err != nil {
 		return err
 	}
 	return os.Rename(d.home().Path("next.json"), d.home().Path("state.json"))

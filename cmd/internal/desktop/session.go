@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 
@@ -57,27 +56,33 @@ func (s *State) Write(session *Session, text string) error {
 	return s.terminals.Write(context.Background(), tmux.WriteRequest{Pane: session.Pane, Text: text})
 }
 
-// Contents returns the text as iTerm2 gives it: the scrollback and every row of
-// the screen, wrapped lines joined, and a space for the unused end of each.
-func (s *State) Contents(session *Session) (string, error) {
-	_, text, err := s.terminals.Capture(context.Background(), tmux.CaptureRequest{Pane: session.Pane, History: tmux.AllHistory, Join: true})
-	return strings.ReplaceAll(text, "\n", " \n"), err
+// Shown is what iTerm2 reads from a terminal.
+type Shown struct {
+	// Contents is the scrollback and every row of the screen, with wrapped lines
+	// joined and a space for the unused end of each.
+	Contents  string
+	Variables map[string]string
 }
 
-// Variable returns a session's variable, or "" if it is not set.
-func (s *State) Variable(session *Session, name string) (string, error) {
-	format := map[string]string{
-		"path": "#{pane_current_path}", "terminalWindowName": "#{pane_title}", "applicationKeypad": "#{keypad_flag}",
-	}[name]
-	if format == "" {
-		return session.Variables[name], nil
+// Read returns what a session's terminal shows.
+func (s *State) Read(session *Session) (Shown, error) {
+	if shown, ok := s.seen[session.ID]; ok {
+		return shown, nil
 	}
-	// has-session fails for a pane that is gone, which display-message does not.
-	reply, err := s.terminals.Run(context.Background(),
-		tmux.Command{"has-session", "-t", session.Pane}, tmux.Command{"display-message", "-p", "-t", session.Pane, format})
-	value := strings.TrimSuffix(reply, "\n")
-	if host, _ := os.Hostname(); value == host { // tmux's title until a program sets one
-		value = ""
+	// tmux's title is the host's name until a program sets one.
+	const format = "#{?#{==:#{pane_title},#{host}},,#{pane_title}}\n#{pane_current_path}\n#{keypad_flag}"
+	reply, err := s.terminals.Run(context.Background(), tmux.Command{"display-message", "-p", "-t", session.Pane, format},
+		tmux.Command{"capture-pane", "-p", "-J", "-S", "-", "-t", session.Pane})
+	if err != nil {
+		return Shown{}, err
 	}
-	return value, err
+	parts := strings.SplitN(reply, "\n", 4)
+	shown := Shown{
+		Contents:  strings.ReplaceAll(parts[3], "\n", " \n"),
+		Variables: map[string]string{"terminalWindowName": parts[0], "path": parts[1], "applicationKeypad": parts[2]},
+	}
+	if s.seen != nil {
+		s.seen[session.ID] = shown
+	}
+	return shown, nil
 }

@@ -88,14 +88,16 @@ func (m *Mac) Type(id, text string) {
 	m.Session(id, func(s *desktop.State, session *desktop.Session) error { return s.Write(session, text) })
 }
 
-// Contents returns a session's text.
-func (m *Mac) Contents(id string) (text string) {
+// Contents returns a session's text, or "" if it has closed.
+func (m *Mac) Contents(id string) string {
 	m.box.t.Helper()
-	m.Session(id, func(s *desktop.State, session *desktop.Session) (err error) {
-		text, err = s.Contents(session)
-		return err
+	var shown desktop.Shown
+	m.Change(func(s *desktop.State) {
+		if _, _, session := s.Find(id); session != nil {
+			shown, _ = s.Read(session)
+		}
 	})
-	return strings.ReplaceAll(text, " \n", "\n")
+	return strings.ReplaceAll(shown.Contents, " \n", "\n")
 }
 
 // WaitFor waits until a session holds text, and returns all that it holds.

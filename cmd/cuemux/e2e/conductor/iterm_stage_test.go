@@ -10,13 +10,10 @@ import (
 )
 
 // itermTerminal is iTerm2 as the stand-in osascript models it.
-type itermTerminal struct {
-	*rig.Mac
-	t *testing.T
-}
+type itermTerminal struct{ *rig.Mac }
 
 func newITerm(t *testing.T, box *rig.Box) terminal {
-	x := itermTerminal{box.Mac(), t}
+	x := itermTerminal{box.Mac()}
 	t.Cleanup(func() {
 		if s := x.State(); s.Launches > 0 {
 			t.Error("iTerm2 was launched")
@@ -39,21 +36,13 @@ func (x itermTerminal) open(label, command string) string {
 	return "iterm:" + id
 }
 
-func (x itermTerminal) typeIn(target, text string) { x.Type(sessionOf(target), text) }
-func (x itermTerminal) focused() string            { return "iterm:" + x.State().Current().ID }
+func (x itermTerminal) typeIn(target, text string)  { x.Type(sessionOf(target), text) }
+func (x itermTerminal) screen(target string) string { return x.Contents(sessionOf(target)) }
+func (x itermTerminal) focused() string             { return "iterm:" + x.State().Current().ID }
 
 func (x itermTerminal) close(target string) {
 	x.Session(sessionOf(target), func(s *desktop.State, closed *desktop.Session) error {
 		s.Remove(closed.ID)
 		return closed.Process.Signal(syscall.SIGHUP)
 	})
-}
-
-func (x itermTerminal) screen(target string) (text string) {
-	x.Change(func(s *desktop.State) {
-		if _, _, session := s.Find(sessionOf(target)); session != nil {
-			text, _ = s.Contents(session)
-		}
-	})
-	return strings.ReplaceAll(text, " \n", "\n")
 }
