@@ -204,7 +204,7 @@ func (d *delivery) mark() {
 func (d *delivery) checkBeforeReturn() error {
 	l := d.now
 	// What a shell or an unknown program echoes of the text may read like a question.
-	ownWords := !d.boxed() && l.Dialog != "" && (strings.Contains(d.Text, l.Dialog) || d.echoed && d.echo.EndsIn(l.Dialog))
+	ownWords := !d.boxed() && l.Dialog != "" && (strings.Contains(d.Text, l.Dialog) || d.echoed && endsWithLineOf(l.Dialog, d.Text))
 	forced := d.Force && d.before.Dialog != "" && (d.tier == CRLF || d.Escalation == Keystroke) // for one Return only
 	switch {
 	case l.gone || l.shown.dead || d.before.profile != nil && l.process.PID != d.before.process.PID:
@@ -220,6 +220,13 @@ func (d *delivery) checkBeforeReturn() error {
 		return fmt.Errorf("%s began to work and has no queue, so Return was not pressed", l.target)
 	}
 	return nil
+}
+
+// endsWithLineOf is stricter than an echo: a "y" is in every "[y/N]".
+func endsWithLineOf(line, text string) bool {
+	text = strings.TrimSpace(text)
+	last := strings.Fields(text[strings.LastIndexByte(text, '\n')+1:])
+	return strings.HasSuffix(strings.Join(strings.Fields(line), " "), strings.Join(last, " "))
 }
 
 // submit presses Return by the current tier, and reports whether the text has gone in.

@@ -35,6 +35,9 @@ func (c *Conductor) List(ctx context.Context, only Backend) (tabs []Tab, notes [
 	if len(places) == 0 && len(failures) > 0 {
 		return nil, nil, failures[0]
 	}
+	if _, err := s.of(ctx, only); only == ITerm && err != nil {
+		return nil, nil, err
+	}
 	profiles, mistake := c.profiles()
 	looks, err := c.lookAt(ctx, profiles, 0, slices.DeleteFunc(places, func(p place) bool { return p.hidden })...)
 	if err != nil {

@@ -108,6 +108,7 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 	}
 	started := time.Now()
 	for {
+		asked := time.Now()
 		looks, err := c.lookAt(ctx, profiles, 0, places...)
 		if err != nil {
 			return Waited{}, err
@@ -126,8 +127,9 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 		if reached || waited >= min(request.Timeout, longestWait) {
 			return report(ctx, watches, !reached)
 		}
-		// A long wait looks less often.
-		if err := pause(ctx, min(50*time.Millisecond+waited/50, 250*time.Millisecond)); err != nil {
+		// A long wait looks less often, and so does one whose looks are dear, as in iTerm2.
+		usual, dear := min(50*time.Millisecond+waited/50, 250*time.Millisecond), min(3*time.Since(asked), waited/10, time.Second)
+		if err := pause(ctx, max(usual, dear)); err != nil {
 			return Waited{}, err
 		}
 	}

@@ -99,7 +99,7 @@ func TestServersTakeTurnsWithTheFocus(t *testing.T) {
 
 func TestNoReturnForADialogThatCameWhileFocusing(t *testing.T) {
 	s, mac := newITermStage(t)
-	target := s.open("asks", `stty -icanon; until [ -e go ]; do sleep 0.01; done; printf '\nDelete everything? [y/N] '; exec cat`)
+	target := s.open("asks", `stty -icanon; until [ -e go ]; do sleep 0.01; done; printf '\nDelete everything? [y/N] '; exec sleep 600`)
 	s.shell("person")
 	// The script waits at this event until the question shows.
 	mac.Fail(desktop.Faults{PauseAt: "select"})
@@ -127,7 +127,7 @@ func TestWithoutAccessibilityOnlyTheKeystrokeTierFails(t *testing.T) {
 	d := rig.Decode[dispatched](t, s.Fails("tabs_dispatch", rig.Args{"target": a.target, "text": "hello"}))
 	equal(t, "tier", d.TierUsed, "fallback")
 	contains(t, d.Reason, "Privacy & Security > Accessibility")
-	contains(t, readFile(t, d.FallbackPath), "hello", "input box")
+	contains(t, readFile(t, d.FallbackPath), "hello", "in_input_box = 'yes'")
 	s.Text("tabs_send_keystroke", rig.Args{"target": a.target, "key": "return"})
 	s.awaitScreen(a.target, "answer 1")
 	a.saw("message", "hello")
