@@ -30,6 +30,7 @@ func Main(version string, args []string) int {
 		SilenceUsage:  true,
 	}
 	root.AddCommand(
+		doctorCommand(),
 		firstWindowCommand(),
 		installCommand(),
 		runCommand(),
