@@ -71,12 +71,12 @@ func TestJudge(t *testing.T) {
 	}
 }
 
-func TestSilentReads(t *testing.T) {
-	for script, want := range map[string][2]int{
-		`ls -s`: {0, 0}, `read -r x; ls -s`: {0, 1}, `read -rsp "Key: " x`: {1, 1}, "read user\nread -p 'Key: ' -s x": {1, 2},
+func TestCountReads(t *testing.T) {
+	for script, want := range map[string]Reads{
+		`ls -s`: {0, 0}, `read -r x; ls -s`: {1, 0}, `read -rsp "Key: " x`: {1, 1}, "read user\nread -p 'Key: ' -s x": {2, 1},
 	} {
-		if silent, all := SilentReads(script); [2]int{silent, all} != want {
-			t.Errorf("%q: %d of %d, want %v", script, silent, all, want)
+		if got := CountReads(script); got != want {
+			t.Errorf("%q: %+v, want %+v", script, got, want)
 		}
 	}
 }

@@ -75,15 +75,17 @@ func namesSecret(line string) bool {
 	return looksLikePrompt(line) && secretPattern().MatchString(line) && !notSecretPattern().MatchString(line)
 }
 
-// SilentReads counts a shell script's uses of read, and those among them that
-// hide the answer. On a pipe, no mode of the terminal gives these away.
-func SilentReads(script string) (silent, all int) {
+// Reads counts a shell script's uses of read, and those that hide the answer.
+type Reads struct{ All, Silent int }
+
+// CountReads looks at the script's text alone.
+func CountReads(script string) (reads Reads) {
 	for _, read := range readPattern().FindAllString(script, -1) {
-		if all++; silentPattern().MatchString(read) {
-			silent++
+		if reads.All++; silentPattern().MatchString(read) {
+			reads.Silent++
 		}
 	}
-	return silent, all
+	return reads
 }
 
 func isPagerLine(line string) bool { return line != "" && pagerPattern().MatchString(line) }

@@ -1,6 +1,10 @@
 package probe
 
-import "golang.org/x/sys/unix"
+import (
+	"errors"
+
+	"golang.org/x/sys/unix"
+)
 
 type modes struct{ raw, noEcho, editing bool }
 
@@ -35,7 +39,16 @@ func hasUnreadInput(tty string) bool {
 		return false
 	}
 	defer unix.Close(fd)
+	return Readable(fd)
+}
+
+// Readable reports whether a pipe or terminal has bytes to read. A terminal
+// first takes delivery of what is on its way.
+func Readable(fd int) bool {
 	ready := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
-	_, err = unix.Poll(ready, 0)
+	_, err := unix.Poll(ready, 0)
+	for errors.Is(err, unix.EINTR) {
+		_, err = unix.Poll(ready, 0)
+	}
 	return err == nil && ready[0].Revents&unix.POLLIN != 0
 }

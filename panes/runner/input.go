@@ -19,6 +19,8 @@ const (
 	maxQueued = 16 << 20
 
 	interrupt, endOfFile, suspend, quit = "\x03", "\x04", "\x1a", "\x1c"
+	// lineEnds are the keys after which a prompt is over.
+	lineEnds = "\r\n" + interrupt + endOfFile
 )
 
 // input is the two ways into a command. Its methods, and the task's below, need
@@ -29,8 +31,7 @@ type input struct {
 	pipeInode uint64
 	// column is the length of the unfinished line in the terminal.
 	column int
-	// hushed holds the terminal's modes while the runner keeps its echo off.
-	hushed *unix.Termios
+	secret secret
 
 	// draft is a person's unfinished line for the pipe.
 	draft     []byte
@@ -63,6 +64,9 @@ func (t *task) stdinOpen() bool {
 
 // send types an agent's input. It takes mu itself.
 func (t *task) send(in Input) (queued bool, err error) {
+	if len(in.Text) > 0 && !in.Piped {
+		t.awaitRepeat()
+	}
 	t.mu.Lock()
 	written, err := t.route(in)
 	t.mu.Unlock()
@@ -104,20 +108,25 @@ func (t *task) route(in Input) (written <-chan struct{}, err error) {
 	}
 	toPipe := t.input.pipeInode != 0 && finding.Reads != probe.Terminal
 	text := string(in.Text)
-	if !t.stdinOpen() && (text != "" || in.Enter || in.EOF) && finding.Waiting == prompts.Working && !finding.Secret {
+	reads := finding.Activity >= prompts.Listening || finding.Waiting != prompts.Working || finding.Secret
+	if !t.stdinOpen() && (text != "" || in.Enter || in.EOF) && !reads {
 		return nil, errors.New("its stdin is closed, and it is not reading its terminal; nothing was sent")
 	}
 	defer t.answered()
-	if !toPipe {
-		return t.typeLines(text, keys, in, finding), nil
-	}
 	if in.Enter {
 		text += "\n"
 	}
-	if !finding.Secret && !in.Piped {
+	if finding.Raw || strings.ContainsAny(text+strings.Join(keys, ""), lineEnds) {
+		t.watch.probe.Answered(display)
+	}
+	if !toPipe {
+		return t.typeLines(text, keys, in, finding), nil
+	}
+	if finding.Secret {
+		t.input.secret.typedAt = time.Now()
+	} else if !in.Piped {
 		t.say(echoed(text))
 	}
-	t.watch.probe.Answered(display)
 	written = t.input.pipe.enqueue([]byte(text), false)
 	for _, key := range keys {
 		written = t.keyToPipe(key)
@@ -146,9 +155,6 @@ func (t *task) keyToPipe(key string) <-chan struct{} {
 
 // typeLines types text, keys and end of file into the terminal.
 func (t *task) typeLines(text string, keys []string, in Input, finding probe.Finding) <-chan struct{} {
-	if in.Enter {
-		text += "\n"
-	}
 	if !in.Piped && t.terminal.modes().Iflag&unix.ICRNL == 0 {
 		// The program reads keys, and the key for a new line is Return.
 		text = strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(text)
@@ -170,10 +176,8 @@ func (t *task) typeLines(text string, keys []string, in Input, finding probe.Fin
 // line, so a long one is handed over in pieces, each ended by the EOF character.
 func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
 	in, modes := &t.input, t.terminal.modes()
-	if finding.Secret && modes.Lflag&unix.ECHO != 0 {
-		modes.Lflag &^= unix.ECHO
-		t.terminal.setModes(modes)
-		in.hushed = new(t.terminal.modes())
+	if finding.Secret {
+		t.hideEcho(text, modes)
 	}
 	if modes.Lflag&unix.ICANON == 0 {
 		in.column = 0
@@ -181,7 +185,7 @@ func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
 	}
 	typed := make([]byte, 0, len(text))
 	for _, b := range []byte(text) {
-		if strings.IndexByte("\r\n"+interrupt+endOfFile, b) >= 0 {
+		if strings.IndexByte(lineEnds, b) >= 0 {
 			in.column = 0
 		} else if in.column++; in.column > maxLine {
 			typed, in.column = append(typed, modes.Cc[unix.VEOF]), 1
@@ -189,20 +193,6 @@ func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
 		typed = append(typed, b)
 	}
 	return in.terminal.enqueue(typed, false)
-}
-
-// restoreEcho turns echo on again once a password, asked for with echo on, has
-// been read, unless the program has set modes of its own meanwhile.
-func (t *task) restoreEcho(finding probe.Finding) {
-	in := &t.input
-	if in.hushed == nil || in.column > 0 || in.terminal.backlog() > 0 || finding.Waiting == prompts.Working && t.cleaner.Display().Line == t.watch.line {
-		return
-	}
-	if modes := t.terminal.modes(); modes == *in.hushed {
-		modes.Lflag |= unix.ECHO
-		t.terminal.setModes(modes)
-	}
-	in.hushed = nil
 }
 
 // echoed is how viewers see what went into the pipe. It is no output, so it is

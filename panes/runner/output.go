@@ -4,9 +4,11 @@ import (
 	"errors"
 	"os"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 
+	"cuemux/panes/probe"
 	"cuemux/prompts"
 )
 
@@ -32,6 +34,8 @@ type pump struct {
 	drains  chan bool
 	drained chan struct{}
 	started bool
+	// holding is set from before a read until its bytes are in the cleaner.
+	holding atomic.Bool
 }
 
 func newPump(t *task, file *os.File) *pump {
@@ -102,6 +106,8 @@ func (p *pump) read(fd int) (int, error) {
 	} else if isPipe && p.total > floodAfter && len(p.buffer) == smallRead {
 		p.buffer, p.wide = make([]byte, largeRead), widenPipe(fd, widePipe)
 	}
+	p.holding.Store(true)
+	defer p.holding.Store(false)
 	n, err := syscall.Read(fd, p.buffer)
 	for errors.Is(err, syscall.EINTR) {
 		n, err = syscall.Read(fd, p.buffer)
@@ -121,9 +127,19 @@ func (p *pump) read(fd int) (int, error) {
 	return n, nil
 }
 
+// behind reports whether output has been written that the cleaner lacks. With
+// mu held, none can slip between the two tests.
+func (p *pump) behind() (unread bool) {
+	if raw, err := p.file.SyscallConn(); err == nil {
+		_ = raw.Control(func(fd uintptr) { unread = probe.Readable(int(fd)) })
+	}
+	return unread || p.holding.Load()
+}
+
 func (t *task) output(raw []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.input.secret.mask(raw)
 	_, _ = t.cleaner.Write(raw)
 	t.cleaner.Settle(t.log.Write)
 	t.changes.output()

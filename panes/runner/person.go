@@ -25,7 +25,8 @@ func (t *task) typed(keys []byte) {
 		t.toTerminal(string(keys), finding)
 	}
 	// Half an answer leaves the prompt as it was, so that an agent can wait it out.
-	if bytes.ContainsAny(keys, "\r\n"+interrupt+endOfFile) {
+	if bytes.ContainsAny(keys, lineEnds) {
+		t.watch.probe.Answered(t.cleaner.Display())
 		t.answered()
 	} else {
 		t.stirred()
@@ -56,7 +57,6 @@ func (t *task) editLine(keys []byte, secret bool) {
 				rubOut()
 			}
 		case "\r", "\n":
-			t.watch.probe.Answered(t.cleaner.Display())
 			in.pipe.enqueue(append(in.draft, '\n'), false)
 			in.draft = nil
 			t.echoKeys("\r\n")

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"os"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,6 +35,8 @@ type watch struct {
 	kind     prompts.Waiting
 	line     string
 	answered bool
+	// reads is counted in the command when first needed.
+	reads *prompts.Reads
 }
 
 func (t *task) startWatching() {
@@ -104,11 +107,18 @@ func (t *task) look() probe.Finding {
 		return probe.Finding{}
 	}
 	display, quiet := t.cleaner.Display(), time.Since(w.stirred)
-	finding := w.probe.Look(display, quiet)
+	unsent := map[probe.Source]int{probe.Pipe: t.input.pipe.backlog(), probe.Terminal: t.input.terminal.backlog()}
+	t.restoreEcho()
+	finding := t.withSilentReads(w.probe.Look(display, quiet))
 	if t.result != nil {
 		return finding
 	}
 	if finding.Waiting != prompts.Working {
+		// The answer is still with us, or the question has not reached the display.
+		if unsent[finding.Reads] > 0 || slices.ContainsFunc(t.pumps, (*pump).behind) {
+			t.lookWithin(firstLook)
+			return finding
+		}
 		moved := !display.AltScreen && !strings.HasPrefix(display.Line, w.line)
 		if w.answered || moved || finding.Waiting != w.kind {
 			w.prompt, w.kind, w.line, w.answered = w.prompt+1, finding.Waiting, display.Line, false
@@ -119,7 +129,6 @@ func (t *task) look() probe.Finding {
 		}
 	}
 	t.setWaiting(finding.Waiting)
-	t.restoreEcho(finding)
 	longest := idleGap
 	if w.attendees > 0 {
 		longest = attendedGap

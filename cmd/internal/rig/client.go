@@ -49,6 +49,9 @@ func (b *Box) Connect(cmd *exec.Cmd) *Client {
 	return &Client{Client: client, t: b.t}
 }
 
+// For returns the same client, failing a subtest.
+func (c *Client) For(t testing.TB) *Client { return &Client{Client: c.Client, t: t} }
+
 // Try calls a tool and returns its result, failed or not.
 func (c *Client) Try(tool string, args Args) mcpclient.Result {
 	c.t.Helper()

@@ -29,7 +29,7 @@ type SSHD struct {
 func (b *Box) StartSSHD() SSHD {
 	b.t.Helper()
 	dir := filepath.Join(b.Root, "ssh")
-	s := SSHD{Config: dir + "/config", SSH: "ssh -F " + dir + "/config", Passphrase: "open-sesame-7Qz"}
+	s := SSHD{Config: dir + "/config", SSH: "ssh -F " + dir + "/config", Passphrase: "Zq7-wXv9-Jk4p-Ty2"}
 	b.Write(dir+"/authorized_keys", "")
 	hostKey := b.makeKey(dir+"/host", "")
 	b.Write(dir+"/authorized_keys", b.makeKey(dir+"/plain", "")+b.makeKey(dir+"/locked", s.Passphrase))
