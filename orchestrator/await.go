@@ -52,7 +52,7 @@ func (t *Task) await(ctx context.Context, poll Poll) (matched bool, err error) {
 	if err != nil {
 		return false, err
 	}
-	unread := position.Next(t.Log(status))
+	unread := unreadFrom(position, status, t.Log(status))
 	for scanned := unread; err == nil; {
 		log := t.Log(status)
 		if poll.Pattern != nil {

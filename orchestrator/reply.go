@@ -69,14 +69,14 @@ func (t *Task) take(ctx context.Context, poll Poll) (output string, status runne
 		}
 		switch {
 		case poll.Screen && status.Live: // a look at the screen uses up no output
-			after.Offset, after.Draft = before.Offset, before.Draft
+			after.Offset, after.Draft, after.AltStart = before.Offset, before.Draft, before.AltStart
 		case status.Live:
-			after.Offset, after.Draft = status.Tail.Offset, status.Tail.Text
+			after.Offset, after.Draft, after.AltStart = status.Tail.Offset, status.Tail.Text, altStart(status)
 			fallthrough
 		default:
 			from := int64(0)
 			if !poll.Whole {
-				from = before.Next(log)
+				from = unreadFrom(before, status, log)
 			}
 			output = excerpt(log, t.record.ID, from, poll.MaxOutput)
 		}
@@ -92,6 +92,23 @@ func (t *Task) take(ctx context.Context, poll Poll) (output string, status runne
 		t.folder.Leave(store.Unread(t.record.Project))
 	}
 	return output, status, before, err
+}
+
+func altStart(status runner.Status) *int64 {
+	if status.Display == nil || !status.Display.AltScreen {
+		return nil
+	}
+	return &status.Display.AltStart
+}
+
+// unreadFrom returns where the output not yet returned begins. What takes the
+// place of an alternate screen is new even if it reads the same: `vim f; cat f`.
+func unreadFrom(position store.Position, status runner.Status, log *store.Log) int64 {
+	next := position.Next(log)
+	if then, now := position.AltStart, altStart(status); then != nil && (now == nil || *now != *then) {
+		return min(next, max(*then, position.Offset))
+	}
+	return next
 }
 
 // further picks the stored position, unless this process's could not be stored.

@@ -78,7 +78,7 @@ func (c *Cleaner) Settle(take func(text []byte, changed, settled int)) {
 func (c *Cleaner) Display() Display {
 	const most = 2048
 	d, text := c.display, c.page.text
-	d.Tail = lastBytes(text, most)
+	d.Tail, d.AltStart = lastBytes(text, most), c.home
 	if line := text[:c.page.cursor]; !c.returned {
 		d.Line = lastBytes(line[bytes.LastIndexByte(line, '\n')+1:], most) + strings.Repeat(" ", c.page.pad)
 	}

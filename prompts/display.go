@@ -8,6 +8,8 @@ type Display struct {
 	Line string
 	// The terminal modes that the program has switched on.
 	AltScreen, BracketedPaste, AppCursor, HiddenCursor bool
+	// AltStart is the offset in the clean text at which the alternate screen begins.
+	AltStart int64
 	// Mark is the latest shell-integration mark (OSC 133), 'A' to 'D', or 0.
 	Mark byte
 }

@@ -15,6 +15,8 @@ type Position struct {
 	Offset int64 `json:"offset"`
 	// Draft is the output returned beyond that, which a redraw may yet replace.
 	Draft []byte `json:"draft,omitempty"`
+	// AltStart is where the alternate screen began, if Draft ends with one.
+	AltStart *int64 `json:"alt_start,omitempty"`
 	// Prompt numbers the last prompt that was reported.
 	Prompt uint64 `json:"prompt,omitempty"`
 	// Done means that the result was returned.
