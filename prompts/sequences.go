@@ -147,6 +147,8 @@ func (c *Cleaner) edit(final byte, first, second int) {
 		p.moveTo(p.above(s, count))
 	case 'B':
 		p.moveTo(c.below(s, count))
+	case 'S': // Scrolling up takes the cursor down the text; irb ends its lines so.
+		p.moveTo(p.below(s, count, min(count, 100)))
 	case 'C':
 		p.moveTo(spot{s.start, s.row, s.x + count})
 	case 'D':

@@ -83,6 +83,9 @@ func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
 // roundTrip is how long a program in raw mode may take to show any response.
 const roundTrip = time.Second
 
+// Foreground returns the processes that input can reach, parents first.
+func (p *Probe) Foreground() []proc.Process { return p.processes() }
+
 // Look reports the job's state, given what its output shows and the time since
 // its last output or input.
 func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {

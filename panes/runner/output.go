@@ -142,6 +142,9 @@ func (t *task) output(raw []byte) {
 	t.input.secret.mask(raw)
 	_, _ = t.cleaner.Write(raw)
 	t.cleaner.Settle(t.log.Write)
+	for _, c := range t.taps {
+		c.add(raw)
+	}
 	t.changes.output()
 	t.stirred()
 }

@@ -105,13 +105,15 @@ const (
 	opScreen operation = "screen"
 	opKill   operation = "kill"
 	opAttach operation = "attach"
+	opJob    operation = "job"
+	opTap    operation = "tap"
 )
 
 // message is one line of JSON, in either direction.
 //
 // A runner first calls its server: Hello, then any number of rounds of Spec,
 // Accepted and Statuses up to one that is not Live. Anybody may call a runner
-// with one Op; watch and attach go on after their first answer.
+// with one Op; watch, attach and tap go on after their first answer.
 type message struct {
 	Version int `json:"v"`
 
@@ -131,6 +133,7 @@ type message struct {
 	// Gone means that the runner does not have that task any more.
 	Gone      bool     `json:"gone,omitempty"`
 	Status    *Status  `json:"status,omitempty"`
+	Job       *Job     `json:"job,omitempty"`
 	Queued    bool     `json:"queued,omitempty"`
 	Screen    string   `json:"screen,omitempty"`
 	Survivors []string `json:"survivors,omitempty"`

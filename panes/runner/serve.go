@@ -50,6 +50,11 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		return &message{Screen: t.screen.text()}, nil
 	case request.Op == opKill:
 		return &message{Survivors: t.kill()}, nil
+	case request.Op == opJob:
+		return &message{Job: t.job(), Status: new(t.status(true))}, nil
+	case request.Op == opTap:
+		t.tap(w)
+		return nil, nil
 	case request.Op == opAttach:
 		t.attach(w, request)
 		return nil, nil

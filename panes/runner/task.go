@@ -41,6 +41,7 @@ type task struct {
 	log     *store.LogWriter
 	screen  screen
 	viewers []*viewer
+	taps    []*tapped
 	watch   watch
 	input   input
 	changes changes
