@@ -1,0 +1,159 @@
+package kinds
+
+import (
+	"fmt"
+	"strings"
+	"unicode"
+)
+
+// Input is what is typed in one go, before the REPL's answer is awaited.
+type Input struct {
+	// Keys is typed, and the REPL echoes it as Text.
+	Keys, Text string
+	// Pasted says that Keys is a bracketed paste and a Return.
+	Pasted bool
+	// Inner marks a line that runs nothing, as the block goes on after it.
+	Inner bool
+}
+
+// Plan is how to type a text at a prompt.
+type Plan struct {
+	Inputs []Input
+	// Returns is how many more Returns may be needed to close the block. It is
+	// 0 for a text that is itself incomplete.
+	Returns int
+}
+
+// block is a text to plan for.
+type block struct {
+	text string
+	// earlier is the unfinished text that this one continues, with its newline.
+	earlier string
+	at      Prompt
+	sight   Sight
+}
+
+// Text tidies a command as a file would hold it, and refuses what a terminal
+// would take as keys.
+func Text(command string) (string, error) {
+	text := strings.ReplaceAll(strings.TrimPrefix(command, "\ufeff"), "\r\n", "\n")
+	for _, r := range text {
+		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+			return "", fmt.Errorf("the command holds the control character %q, which would act as a key; write it as an escape", r)
+		}
+	}
+	return strings.Trim(text, "\n"), nil
+}
+
+// Plan says how to type text at p so that it runs as from a file. At a prompt
+// that Continues, earlier is the text so far.
+func (p Prompt) Plan(text, earlier string, sight Sight) Plan {
+	b := block{text: text, at: p, sight: sight}
+	if p.State == Continues {
+		b.earlier = earlier + "\n"
+	}
+	if p.Kind.block == nil {
+		return b.lines(text)
+	}
+	return p.Kind.block(b)
+}
+
+// several reports whether the text is a whole block of several lines.
+func (b block) several() bool { return b.earlier == "" && strings.Contains(b.text, "\n") }
+
+// Return is the key that sends a line.
+func (s Sight) Return() Input { return block{sight: s}.input("") }
+
+// input types text as it stands, and a Return.
+func (b block) input(text string) Input {
+	const literalNext, flush, piece = "\x16", "\x04", 512
+	switch {
+	case b.sight.Piped:
+		return Input{Keys: text + "\n", Text: text}
+	case b.sight.Raw: // A bare tab would complete.
+		return Input{Keys: strings.NewReplacer("\t", literalNext+"\t", "\n", "\r").Replace(text) + "\r", Text: text}
+	}
+	// The kernel drops the end of a long line, unless it is handed over in pieces.
+	var keys strings.Builder
+	for line := range strings.Lines(text + "\n") {
+		for ; len(line) > piece; line = line[piece:] {
+			keys.WriteString(line[:piece] + flush)
+		}
+		keys.WriteString(line)
+	}
+	return Input{Keys: keys.String(), Text: text}
+}
+
+// lines types a line at each prompt.
+func (b block) lines(text string) (plan Plan) {
+	for line := range strings.SplitSeq(text, "\n") {
+		plan.Inputs = append(plan.Inputs, b.input(line))
+	}
+	return plan
+}
+
+// wrapped types a text that is read to its last line before any of it runs.
+func (b block) wrapped(text string) Plan {
+	plan := b.lines(text)
+	for i := range len(plan.Inputs) - 1 {
+		plan.Inputs[i].Inner = true
+	}
+	return plan
+}
+
+func (b block) paste(text string) Plan {
+	return Plan{Inputs: []Input{{Keys: "\x1b[200~" + text + "\x1b[201~\r", Text: text, Pasted: true}}}
+}
+
+func pastedBlock(b block) Plan {
+	if !b.sight.Raw || b.text == "" {
+		return b.lines(b.text)
+	}
+	return b.paste(b.text)
+}
+
+// fishBlock types the rest of an open string: fish escapes a paste there.
+func fishBlock(b block) Plan {
+	const newline = "\x1b\r"
+	plan := pastedBlock(b)
+	if _, open := ruby.mask(b.earlier); open && b.sight.Raw { // The two quote alike.
+		plan.Inputs[0].Keys = strings.NewReplacer("\n", newline, "\t", "\x1b[200~\t\x1b[201~").Replace(b.text) + "\r"
+	}
+	return plan
+}
+
+// shellBlock has the shell read the whole block first. Typed line by line, a
+// command could take the next line as its input, and "!" would recall history.
+func shellBlock(b block) Plan {
+	if !b.several() || b.at.Kind.unfinished(b.text) {
+		return b.lines(b.text)
+	}
+	return b.wrapped(evalOf(b.text))
+}
+
+// zshBlock pastes, through eval where an interactive zsh would misread a
+// comment or a "!".
+func zshBlock(b block) Plan {
+	if !b.sight.Editing || b.at.Relayed || b.text == "" {
+		return shellBlock(b)
+	}
+	if b.several() && strings.ContainsAny(b.text, "#!") && !b.at.Kind.unfinished(b.text) {
+		return b.paste(evalOf(b.text))
+	}
+	return b.paste(b.text)
+}
+
+func evalOf(text string) string { return "eval '" + strings.ReplaceAll(text, `'`, `'\''`) + "'" }
+
+func unwrapShell(typed string) string {
+	if text, is := between(typed, "eval '", "'"); is && strings.Contains(text, "\n") {
+		return strings.ReplaceAll(text, `'\''`, `'`)
+	}
+	return typed
+}
+
+func between(text, prefix, suffix string) (string, bool) {
+	text, starts := strings.CutPrefix(text, prefix)
+	text, ends := strings.CutSuffix(text, suffix)
+	return text, starts && ends
+}

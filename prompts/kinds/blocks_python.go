@@ -1,0 +1,131 @@
+package kinds
+
+import "strings"
+
+// pythonBlock serves both of Python's REPLs. The one of 3.13 and later, known
+// by its keypad mode, takes a paste. The older one ends a block at any blank
+// line and carries on after an error, so it is given the block as a string:
+//
+//	>>> exec("""\
+//	... def f():
+//	...     return 1
+//	... """); f()
+//
+// A last simple statement stays outside, where its value is shown.
+func pythonBlock(b block) Plan {
+	if b.sight.Keypad && b.sight.Raw {
+		return pastedPython(b)
+	}
+	lines, complete := logicalLines(b.earlier + b.text)
+	var plan Plan
+	switch {
+	case !b.several():
+		plan = b.lines(withoutBlankLines(b.earlier, b.text))
+	case len(lines) == 0:
+		plan = b.lines("")
+	case complete:
+		last := lines[len(lines)-1]
+		head, tail := b.text[:last.start], b.text[last.start:last.end]
+		if matches(`^(?:\s|(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b)`, tail) {
+			plan = b.wrapped(execOf(b.text + "\n"))
+		} else if len(lines) == 1 {
+			plan = b.wrapped(tail)
+		} else {
+			plan = b.wrapped(execOf(head) + "; " + tail)
+		}
+	default:
+		start := lastStatement(b.text, lines)
+		if start > lines[0].start {
+			plan = b.wrapped(execOf(b.text[:start]))
+		}
+		plan.Inputs = append(plan.Inputs, b.lines(withoutBlankLines("", b.text[start:])).Inputs...)
+	}
+	if complete {
+		plan.Returns = 1
+	}
+	return plan
+}
+
+// pastedPython pastes, since these editors would indent typed lines again.
+func pastedPython(b block) Plan {
+	const eraseLine = "\x15"
+	plan := pastedBlock(b)
+	if _, complete := logicalLines(b.earlier + b.text); complete {
+		plan.Returns = 2
+	}
+	if b.earlier != "" && len(b.sight.Line) > len(b.at.Text) {
+		plan.Inputs[0].Keys = eraseLine + plan.Inputs[0].Keys
+	}
+	return plan
+}
+
+func execOf(source string) string {
+	const mostLines = 100 // each costs a round trip
+	text := strings.NewReplacer(`\`, `\\`, `"""`, `\"\"\"`, "\t", `\t`).Replace(source)
+	if strings.Count(text, "\n") > mostLines {
+		text = strings.ReplaceAll(text, "\n", `\n`)
+	}
+	return `exec("""\` + "\n" + text + `""")`
+}
+
+func unwrapPython(typed string) string {
+	parts := compiled(`(?s)^exec\("""\\\n(.*?)"""\)(?:; (.*))?$`).FindStringSubmatch(typed)
+	if parts == nil {
+		return typed
+	}
+	return strings.TrimRight(unescape(parts[1])+parts[2], "\n")
+}
+
+func unescape(text string) string {
+	return strings.NewReplacer(`\\`, `\`, `\"`, `"`, `\t`, "\t", `\n`, "\n", `\#`, "#").Replace(text)
+}
+
+// span is a part of a text, by offsets.
+type span struct{ start, end int }
+
+// logicalLines finds the lines that hold code, each with those that its
+// brackets, strings and backslashes join to it.
+func logicalLines(text string) (lines []span, complete bool) {
+	code, open := python.mask(text)
+	var at, brackets int
+	var joined bool
+	for line := range strings.SplitSeq(code, "\n") {
+		if joined {
+			lines[len(lines)-1].end = at + len(line)
+		} else if !blank(line) {
+			lines = append(lines, span{at, at + len(line)})
+		}
+		brackets = max(0, brackets+depth(line))
+		joined = brackets > 0 || strings.HasSuffix(line, `\`)
+		at += len(line) + 1
+	}
+	if len(lines) == 0 {
+		return nil, true
+	}
+	last := strings.TrimSpace(code[lines[len(lines)-1].start:])
+	return lines, !open && !joined && !strings.HasSuffix(last, ":") && !strings.HasPrefix(last, "@")
+}
+
+// lastStatement returns where the last top-level statement starts.
+func lastStatement(text string, lines []span) int {
+	for i := len(lines) - 1; i > 0; i-- {
+		if !matches(`^(?:\s|(?:elif|else|except|finally)\b)`, text[lines[i].start:]) && text[lines[i-1].start] != '@' {
+			return lines[i].start
+		}
+	}
+	return lines[0].start
+}
+
+// withoutBlankLines drops the blank lines of text that are not in a string.
+func withoutBlankLines(earlier, text string) string {
+	code, _ := python.mask(earlier + text)
+	var kept []string
+	at := 0
+	for line := range strings.SplitSeq(code[len(earlier):], "\n") {
+		if !blank(line) {
+			kept = append(kept, text[at:at+len(line)])
+		}
+		at += len(line) + 1
+	}
+	return strings.Join(kept, "\n")
+}

@@ -1,0 +1,88 @@
+package kinds
+
+import (
+	"slices"
+	"strings"
+)
+
+// LastCommand finds the last command above p on a screen, and its output.
+func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) {
+	k, lines := p.Kind, screen.Above
+	if p.Text == "" && k.silent {
+		at, _ := lastText(lines)
+		lines = lines[:max(0, at)]
+	} else if k.shell {
+		lines = withoutHeader(lines, screen)
+	} else if at := strings.LastIndex(screen.Line, p.Text); at > 0 {
+		lines = append(slices.Clip(lines), screen.Line[:at])
+	}
+	theme := shape(strings.TrimPrefix(screen.Line, gluedOutput(screen)))
+	for i := len(lines) - 1; i >= 0; i-- {
+		line := lines[i] + " "
+		at, _ := k.promptIn(line)
+		if k.shell && !k.custom {
+			at = find(theme, lines[i])
+		}
+		if at == nil || at[0] > 0 && i > 0 && !matches(`^\S+$`, line[:at[0]]) {
+			continue
+		}
+		if command = strings.TrimSpace(withoutRightPrompt(line[at[1]:], screen)); command != "" {
+			command, rest := k.wholeCommand(command, at[1], lines[i+1:])
+			return command, Exchange{At: Prompt{Kind: k}}.FromLines(k.Unmarked(rest)), true
+		}
+		if lines = lines[:i]; k.shell { // Return was pressed on an empty line.
+			lines = lines[:max(0, i-headerLines(screen))]
+			i = len(lines)
+		}
+	}
+	return "", "", false
+}
+
+func withoutRightPrompt(text string, screen Screen) string {
+	if blank(screen.Rest) {
+		return text
+	}
+	if gaps := compiled(`\s{3,}`).FindAllStringIndex(strings.TrimRight(text, " "), -1); len(gaps) > 0 {
+		return text[:gaps[len(gaps)-1][0]]
+	}
+	return text
+}
+
+// Unmarked drops from a screen's lines the mark that zsh and fish put after
+// output that lacks its newline.
+func (k *Kind) Unmarked(lines []string) []string {
+	lines = slices.Clone(lines)
+	for i, line := range lines {
+		if mark := find(`[%#⏎] {8,}$`, line); mark != nil && k.shell {
+			lines[i] = line[:mark[0]]
+		}
+	}
+	return lines
+}
+
+// wholeCommand adds the lines that continue a command, whose first one stood so
+// many bytes into its line.
+func (k *Kind) wholeCommand(command string, indent int, lines []string) (whole string, rest []string) {
+	if command == ".editor" && len(lines) > 0 { // node's: a notice, the text, an empty line
+		end := len(lines) - 1
+		for end > 1 && (!blank(lines[end]) || end == len(lines)-1) {
+			end--
+		}
+		command, lines = strings.Join(append([]string{command}, lines[1:max(1, end)]...), "\n"), lines[end+1:]
+	}
+	for ; len(lines) > 0; lines = lines[1:] {
+		line := lines[0]
+		if at := find(k.more, line+" "); at != nil && (!k.shell || k.unfinished(command)) {
+			line = line[min(at[1], len(line)):]
+		} else if margin := strings.Repeat(" ", indent); k.Name == "fish" && strings.HasPrefix(line, margin) {
+			line = line[indent:]
+		} else if !k.unfinished(command) && !k.Swallowed(command) {
+			break
+		}
+		command += "\n" + strings.TrimRight(line, " ")
+	}
+	if command = strings.TrimRight(command, "\n"); k.unwrap != nil {
+		command = k.unwrap(command)
+	}
+	return command, lines
+}

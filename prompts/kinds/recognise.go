@@ -1,0 +1,227 @@
+package kinds
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"cuemux/prompts"
+)
+
+// Screen is a terminal's text around the cursor, with lines unwrapped.
+type Screen struct {
+	Above []string
+	// Line is the cursor's line up to the cursor, and Rest what follows on it.
+	Line, Rest string
+	// Keypad says that the program has asked for application cursor keys.
+	Keypad bool
+}
+
+// Sight is all that is known of a terminal at one moment.
+type Sight struct {
+	Screen
+	// Programs holds the arguments of each foreground process, parents first.
+	Programs [][]string
+	// Reader is the one of them that reads, where the kernel tells.
+	Reader   []string
+	Activity prompts.Activity
+	// Piped says that input comes from a pipe, which has none of these modes.
+	// Editing says that they are a line editor's.
+	Piped, Raw, NoEcho, Editing bool
+}
+
+// State says whether a prompt may be typed at.
+type State byte
+
+// The states of a terminal.
+const (
+	// Absent: no prompt shows, or nothing reads behind it.
+	Absent State = iota
+	// Ready: the prompt's line is empty.
+	Ready
+	// Doubtful: the line looks empty, but only the line editor knows.
+	Doubtful
+	// Draft: something is typed and not sent.
+	Draft
+	// Continues: an unfinished block waits for its next line.
+	Continues
+)
+
+// Prompt is what a terminal shows. Its Kind is nil while State is Absent.
+type Prompt struct {
+	Kind  *Kind
+	State State
+	// Text is the prompt's part of the cursor's line.
+	Text     string
+	Debugger bool
+	// Relayed says that the REPL is out of sight, behind ssh or the like.
+	Relayed bool
+}
+
+// Recognise finds the prompt in a sight. The kind asked for, which may be nil,
+// decides only where the processes cannot.
+func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
+	if sight.Activity == prompts.Busy {
+		return Prompt{}
+	}
+	// A pipe echoes no Return, so one prompt follows another on the same line.
+	if at := strings.LastIndexByte(strings.TrimSuffix(sight.Line, " "), ' '); sight.Piped && at > 0 {
+		last := sight
+		last.Line = sight.Line[at+1:]
+		if prompt := s.Recognise(last, asked); prompt.State == Ready && !prompt.Kind.shell {
+			return prompt
+		}
+	}
+	shell := s.shellOf(sight)
+	if shell != nil && (sight.Editing || !slices.ContainsFunc(s.kinds, sight.showsCustom)) {
+		return shell.shellPrompt(sight)
+	}
+	relayed := sight.runs(relays)
+	strange := !slices.ContainsFunc(s.kinds, func(k *Kind) bool { return sight.runs(k.programs) && !k.shell })
+	var best Prompt
+	var bestScore int
+	for _, kind := range s.kinds {
+		prompt := kind.read(sight.Screen)
+		if prompt.State == Absent || kind.shell || kind.edits && sight.Activity == prompts.Untold && !sight.Raw && !sight.Piped {
+			continue
+		}
+		runs := sight.runs(kind.programs)
+		distinct := prompt.State != Continues && !matches(kind.common, prompt.Text)
+		if !runs && !distinct && (kind != asked || !strange) {
+			continue
+		}
+		score := weigh(kind == asked && kind.custom, prompt.State != Draft, runs, kind == asked, true)
+		if score > bestScore {
+			best, bestScore = prompt, score
+		}
+	}
+	if (best.State == Absent || best.State == Draft) && relayed {
+		if remote := s.remoteShell(sight, asked); remote.State != Absent {
+			best = remote
+		}
+	}
+	best.Relayed = relayed
+	return best
+}
+
+// Imitated reports whether the cursor stands after the text of a prompt: one of
+// this kind, or any that is unmistakable.
+func (s *Set) Imitated(screen Screen, kind *Kind) bool {
+	return screen.Line != "" && slices.ContainsFunc(s.kinds, func(k *Kind) bool {
+		prompt := k.read(screen)
+		return prompt.State == Ready && (k == kind || !matches(k.common, prompt.Text))
+	})
+}
+
+// weigh ranks by the first fact, then by the second, and so on.
+func weigh(facts ...bool) (score int) {
+	for _, fact := range facts {
+		if score *= 2; fact {
+			score++
+		}
+	}
+	return score
+}
+
+func (s Sight) showsCustom(k *Kind) bool {
+	return k.custom && !k.shell && k.read(s.Screen).State != Absent
+}
+
+// runs reports whether a foreground process has one of these names.
+func (s Sight) runs(names string) bool {
+	return slices.ContainsFunc(s.Programs, func(args []string) bool { return named(args, names) })
+}
+
+func named(args []string, names string) bool {
+	if len(args) == 0 || names == "" {
+		return false
+	}
+	first, _, _ := strings.Cut(path.Base(args[0]), " ") // a program may rewrite its title
+	return matches(`^-?(?:`+names+`)$`, first)
+}
+
+// read goes by the text alone.
+func (k *Kind) read(screen Screen) Prompt {
+	line := screen.Line
+	if k.silent && line == "" && screen.Rest == "" {
+		_, line = lastText(screen.Above)
+		if prompt := k.read(Screen{Line: strings.TrimRight(line, " ") + " "}); prompt.State == Ready {
+			prompt.Text = ""
+			return prompt
+		}
+		return Prompt{}
+	}
+	prompt := Prompt{Kind: k, State: Ready}
+	at, debugger := k.promptIn(line)
+	if at == nil {
+		if at = find(k.more, line); at == nil {
+			return Prompt{}
+		}
+		prompt.State = Continues
+	}
+	// Output that imitates the prompt may stand right before the real one.
+	if again, _ := k.promptIn(line[at[1]:]); again != nil && at[1] > 0 && at[1]+again[1] == len(line) {
+		at = []int{at[1] + again[0], len(line)}
+	}
+	prompt.Text, prompt.Debugger = line[at[0]:at[1]], debugger
+	switch typed := !blank(line[at[1]:]) || !blank(screen.Rest) && !matches(k.hint, screen.Rest); {
+	case typed && at[0] > 0 && !k.custom:
+		return Prompt{}
+	case typed:
+		prompt.State = Draft
+	}
+	return prompt
+}
+
+// promptIn finds the prompt in a line. Users' patterns may have been written
+// for lines without their trailing spaces.
+func (k *Kind) promptIn(line string) (at []int, debugger bool) {
+	if at = find(k.debugger, line); at != nil {
+		return at, true
+	}
+	if at = find(k.prompt, line); at == nil && k.custom {
+		at = find(k.prompt, strings.TrimRight(line, " "))
+	}
+	if at != nil && k.custom { // The pattern may name only the prompt's end.
+		at[0] = 0
+	}
+	return at, false
+}
+
+// lastText returns the last line that is not blank, or -1.
+func lastText(lines []string) (int, string) {
+	for i, line := range slices.Backward(lines) {
+		if !blank(line) {
+			return i, line
+		}
+	}
+	return -1, ""
+}
+
+// Displaced looks for a copy of p that still waits, although later output has
+// pushed the cursor away from it. It returns the text above that copy and the
+// text after it, which only the caller can tell from a command.
+func (p Prompt) Displaced(sight Sight) (before, after string, found bool) {
+	if p.Text == "" || sight.Line != "" || !sight.Raw || p.Kind.shell && !sight.Editing ||
+		sight.Activity == prompts.Busy || !sight.runs(p.Kind.programs) {
+		return "", "", false
+	}
+	for i, line := range slices.Backward(sight.Above) {
+		if after, is := strings.CutPrefix(line, p.Text); is {
+			return Screen{Above: sight.Above[:i]}.Before(), after, !p.Kind.MayWork(after)
+		}
+	}
+	return "", "", false
+}
+
+// MayWork reports whether k could be at work on command while it reads.
+func (k *Kind) MayWork(command string) bool { return matches(k.busy, command) }
+
+// Shell reports whether k is a shell, whose prompt may be any text.
+func (k *Kind) Shell() bool { return k.shell }
+
+// Before returns the last text above the cursor's line.
+func (s Screen) Before() string {
+	_, line := lastText(s.Above)
+	return strings.TrimSpace(line)
+}

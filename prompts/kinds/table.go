@@ -1,0 +1,75 @@
+package kinds
+
+// Kind describes one kind of REPL. Only a name and a prompt are needed.
+type Kind struct {
+	Name string
+	// also lists the other names by which a caller may ask for this kind.
+	also []string
+	// These are patterns. prompt, debugger and more (which asks for a block's
+	// next line) match the prompt alone. One without "^" may follow output that
+	// lacks its newline. hint matches what shows after the cursor on an empty line.
+	prompt, debugger, more, hint string
+	// programs matches the names of the processes that show the prompt, and
+	// common the prompts that mean nothing without such a process.
+	programs, common string
+	// drawn matches the last bytes of a real prompt, where output can imitate its
+	// text, and accepted the bytes with which the editor takes a line.
+	drawn, accepted string
+	// busy is set where the terminal is read even during work. It matches the
+	// commands that may still be at work then.
+	busy string
+	// edits says that the terminal is raw at the prompt, and silent that
+	// neither an empty nor an unfinished line is answered with a prompt.
+	edits, silent bool
+	// shell says that the prompt may be any text, so the process decides.
+	shell bool
+	// custom says that the prompt comes from TMUX_REPL_KINDS.
+	custom bool
+	// block plans the typing of a text; without it, line follows line.
+	block func(block) Plan
+	// unwrap recovers a text from the lines that block had typed.
+	unwrap func(typed string) string
+}
+
+const (
+	pythons      = `python[\d.]*t?|Python|pypy[\d.]*|ipython3?`
+	irbPrompt    = `^irb(?:#\d+)?\(.*\):\d+`
+	lispPrompt   = `^(?:[*?]|[\w.:/+*%-]*(?:\(\d+\)|\[\d+\])?>) `
+	lispDebugger = `^(?:\d+(?:\[\d+)?\]+|\d+ >|[\w.:/+*%-]*>>+|Break \d+ \[\d+\]>) `
+	// zsh names what is open, as in "for then> ".
+	shellMore = `^(?: ?(?:for|foreach|while|until|repeat|select|if|then|else|elif|elif-then|math|cond|cmdor|cmdand|` +
+		`pipe|errpipe|case|function|subsh|cursh|array|d?quote|bquote|cmdsubst|mathsubst|heredocd?|brace|braceparam|always))*> `
+)
+
+var posixShells = []string{"sh", "bash", "zsh"}
+
+// builtIn is the table of kinds. Of two that match, the earlier wins.
+func builtIn() []*Kind {
+	return []*Kind{
+		{Name: "python", prompt: `>>> `, more: `^\.\.\. `, programs: pythons, edits: true, block: pythonBlock, unwrap: unwrapPython},
+		{Name: "ipython", prompt: `^(?:\[\w+\] )?In \[\d+\]: `, more: `^ +\.\.\.: `, programs: pythons, edits: true, block: pastedPython},
+		{Name: "pdb", also: []string{"ipdb"}, debugger: `\(+Pdb\+*\)+ |^ipdb> `, more: `^(?:\(com\)|\.\.\. *) `, programs: pythons},
+		{
+			Name: "node", prompt: `^> `, more: `^(?:\.{3,}|\|) `, programs: `node|nodejs`, common: `.`,
+			drawn: `\x1b\[\d+G$`, busy: `\bawait\b`, edits: true, block: nodeBlock, unwrap: unwrapNode,
+		},
+		{
+			Name: "irb", prompt: irbPrompt + `(?::0)?> `, more: irbPrompt + `(?::\d+)?\S `, programs: `irb|ruby[\d.]*`,
+			accepted: `\x1b\[1G\x1b\[1G\x1b\[1[BS]\x1b\[1G\x1b\[K\x1b\[1G`, block: rubyBlock, unwrap: unwrapRuby,
+		},
+		{Name: "iex", prompt: `^(?:iex|pry)(?:\(\S+\)\d*)?> `, more: `^\.\.\.(?:\(\S+\)\d*)?> `, programs: `beam.*`, busy: `.`, block: elixirBlock, unwrap: unwrapElixir},
+		{Name: "gdb", debugger: `\(gdb\) `, more: `^ *>`, programs: `.*gdb.*`, edits: true},
+		{Name: "sqlite", also: []string{"sqlite3"}, prompt: `sqlite> `, more: `^.{0,4}\.\.\.> `, programs: `sqlite3?`},
+		{Name: "psql", prompt: `^[\w.@-]+[=^!][*!?]?[#>] `, more: `^[\w.@-]+[-*'"$(][*!?]?[#>] `, programs: `psql`},
+		{Name: "goose", prompt: `^(?:\( O\)>|🪿|>) `, hint: `Enter to send`, programs: `goose`, common: `^>`, edits: true, block: pastedBlock},
+		{Name: "sbcl", also: []string{"lisp"}, prompt: lispPrompt, debugger: lispDebugger, programs: `sbcl`, common: `.`, silent: true, block: lispBlock},
+		{Name: "lisp", prompt: lispPrompt, debugger: lispDebugger, programs: `ecl|ccl.*|[ld]x86cl.*|armcl.*|clisp|lisp.*`, common: `.`, silent: true, block: lispBlock},
+		{Name: "bash", also: posixShells, more: shellMore, programs: `r?bash`, shell: true, block: shellBlock, unwrap: unwrapShell},
+		{Name: "zsh", also: posixShells, more: shellMore, programs: `zsh[\d.-]*`, shell: true, block: zshBlock, unwrap: unwrapShell},
+		{Name: "fish", more: `^ +$`, programs: `fish`, shell: true, block: fishBlock},
+		{Name: "sh", also: posixShells, more: shellMore, programs: `sh|dash|ash|m?ksh`, shell: true, block: shellBlock, unwrap: unwrapShell},
+	}
+}
+
+// relays pass a terminal on to a program that cannot be seen from here.
+const relays = `ssh|mosh-client|et|telnet|docker|docker-compose|podman|kubectl|lxc|nsenter|sudo|su|doas|script|rlwrap|tmux.*|screen|socat`
