@@ -44,6 +44,8 @@ func comparisons() []comparison {
 	return []comparison{
 		echoSpaced(),
 		echoBackToBack(),
+		replInPane(),
+		replInTask(),
 		flood(),
 		floodInTerminal(),
 		serverStart(),

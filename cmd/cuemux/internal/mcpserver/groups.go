@@ -23,8 +23,8 @@ func groups() []group {
 		},
 		{
 			name:   "repl",
-			advice: "",
-			tools:  []anyTool{},
+			advice: replAdvice,
+			tools:  []anyTool{replReadyTool, lastCommandTool, executeTool},
 		},
 		{
 			name:   "tabs",

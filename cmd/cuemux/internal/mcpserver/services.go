@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/repl"
 )
 
 // services is what tools work with. Making it touches neither disk nor tmux,
@@ -11,10 +12,12 @@ type services struct {
 	config    orchestrator.Config
 	tasks     *orchestrator.Tasks
 	conductor *conductor.Conductor
+	repls     *repl.Driver
 }
 
 func newServices(config orchestrator.Config) *services {
-	return &services{config: config, tasks: orchestrator.NewTasks(config, true), conductor: conductor.New(config)}
+	tasks := orchestrator.NewTasks(config, true)
+	return &services{config: config, tasks: tasks, conductor: conductor.New(config), repls: repl.New(config, tasks)}
 }
 
 func (s *services) close() { s.tasks.Close() }

@@ -25,7 +25,8 @@ var healthTool = tool[struct{}]{
 	run: func(ctx context.Context, s *services, _ struct{}) (any, error) {
 		health := s.tasks.Health(ctx)
 		result := healthResult{
-			Status: "healthy", Reasons: health.Problems, Neverhang: health.Memory.Neverhang, Alan: health.Memory.Alan,
+			Status: "healthy", Reasons: append(health.Problems, s.repls.Problems()...),
+			Neverhang: health.Memory.Neverhang, Alan: health.Memory.Alan,
 			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
 		}
 		if len(result.Reasons) > 0 {

@@ -1,0 +1,65 @@
+package repl
+
+import (
+	"strings"
+	"unicode/utf8"
+
+	"cuemux/prompts"
+)
+
+// Status says how far a command got.
+type Status string
+
+// The statuses.
+const (
+	// OK: the next prompt has come, or the REPL has exited.
+	OK Status = "ok"
+	// Running: the time is up and the command still works.
+	Running Status = "running"
+	// Waiting: the command asks for input, or its text is incomplete.
+	Waiting Status = "waiting"
+)
+
+const lostStart = "the start of the output has left the pane's history"
+
+// Result is a command and what came of it.
+type Result struct {
+	Status          Status
+	Command, Output string
+	// OmittedLines counts the lines cut from the start of Output, and
+	// OmittedChars the characters cut from its first line.
+	OmittedLines, OmittedChars int
+	Debugger, Exited           bool
+	// Kind is set when the command led to another kind of REPL.
+	Kind string
+	// Asks is what a waiting command wants.
+	Asks prompts.Waiting
+	// Unsent is the part of the command that was not typed.
+	Unsent string
+	// Reason says what a caller should know or do next.
+	Reason string
+}
+
+// bounded keeps the last lines of the output. Very long ones count as several.
+func (r Result) bounded(lines int) Result {
+	const perLine, least = 200, 30000
+	room := max(least, perLine*min(lines, 1<<20))
+	from := len(r.Output)
+	for ; lines > 0 && from > 0; lines-- {
+		start := strings.LastIndexByte(r.Output[:from-1], '\n') + 1
+		if len(r.Output)-start > room && from < len(r.Output) {
+			break
+		}
+		from = start
+	}
+	if from > 0 {
+		r.OmittedLines, r.OmittedChars = r.OmittedLines+strings.Count(r.Output[:from], "\n"), 0
+	}
+	cut := max(from, len(r.Output)-room)
+	for cut < len(r.Output) && !utf8.RuneStart(r.Output[cut]) {
+		cut++
+	}
+	r.OmittedChars += utf8.RuneCountInString(r.Output[from:cut])
+	r.Output = strings.Clone(r.Output[cut:])
+	return r
+}
