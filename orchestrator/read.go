@@ -71,7 +71,9 @@ func lines(log *store.Log, from, offset int64) iter.Seq[line] {
 	const longest = 1 << 20
 	return func(yield func(line) bool) {
 		start := log.Start(from)
-		offset = max(0, min(offset, log.Start(from+1).Offset-start.Offset-1))
+		if offset > 0 {
+			offset = max(0, min(offset, log.Start(from+1).Offset-start.Offset-1))
+		}
 		current := line{number: start.Line + 1, offset: offset}
 		for chunk := range log.Chunks(start.Offset+offset, log.Size()) {
 			if chunk.Lost > 0 {

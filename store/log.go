@@ -3,7 +3,6 @@ package store
 import (
 	"bytes"
 	"cmp"
-	"fmt"
 	"io"
 	"iter"
 	"os"
@@ -54,11 +53,13 @@ func firstPart(parts []part, found func(part) bool) int {
 
 func (l *Log) list() []part {
 	var parts []part
-	for _, name := range names(l.task.dir()) {
-		p := part{path: l.task.path(name)}
-		if _, err := fmt.Sscanf(name, segmentName, &p.Offset, &p.Line); err != nil || p.Offset < 0 {
+	dir := l.task.dir()
+	for _, name := range names(dir) {
+		mark, isSegment := parseSegmentName(name)
+		if !isSegment {
 			continue
 		}
+		p := part{Mark: mark, path: dir + "/" + name}
 		if info, err := os.Stat(p.path); err == nil && (l.tail == nil || p.Offset < l.tail.Offset) {
 			p.end = p.Offset + info.Size()
 			parts = append(parts, p)
@@ -147,51 +148,6 @@ func (l *Log) Bytes(from, to int64) []byte {
 		text = append(text, chunk.Text...)
 	}
 	return text
-}
-
-// Line returns the number, from 1, of the line that holds the offset. For an
-// offset in a gap that is the first line after it.
-func (l *Log) Line(offset int64) int64 {
-	parts := l.from(offset - 1)
-	if len(parts) == 0 {
-		return 1
-	}
-	mark := parts[0].Mark
-	for chunk := range l.Chunks(mark.Offset, offset) {
-		mark = mark.after(chunk.Text)
-	}
-	return mark.Line + 1
-}
-
-// Lines returns how many lines the log has, an unfinished last one included.
-func (l *Log) Lines() int64 {
-	if l.Size() == 0 {
-		return 0
-	}
-	return l.Line(l.Size() - 1)
-}
-
-// Start returns where the line with this number, from 1, starts. For a line in
-// a gap it returns where the gap starts, and for one past the end, the end.
-func (l *Log) Start(line int64) Mark {
-	parts := l.from(-1)
-	before := firstPart(parts, func(p part) bool { return p.Line >= line-1 }) - 1
-	if before < 0 {
-		return Mark{}
-	}
-	mark := parts[before].Mark
-	for chunk := range l.Chunks(mark.Offset, parts[before].end) {
-		if next := mark.after(chunk.Text); next.Line < line-1 {
-			mark = next
-			continue
-		}
-		for text := chunk.Text; mark.Line < line-1; {
-			n := bytes.IndexByte(text, '\n') + 1
-			mark, text = Mark{mark.Offset + int64(n), mark.Line + 1}, text[n:]
-		}
-		break
-	}
-	return mark
 }
 
 // Lost returns how many bytes between two offsets are in gaps.

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"strconv"
+	"strings"
 	"time"
 	"unicode/utf8"
 )
@@ -27,7 +29,15 @@ func (m Mark) after(text []byte) Mark {
 	return Mark{m.Offset + int64(len(text)), m.Line + int64(bytes.Count(text, []byte{'\n'}))}
 }
 
-const segmentName = "log.%d.%d"
+func segmentName(m Mark) string { return fmt.Sprintf("log.%d.%d", m.Offset, m.Line) }
+
+func parseSegmentName(name string) (m Mark, ok bool) {
+	numbers, ok := strings.CutPrefix(name, "log.")
+	offset, line, _ := strings.Cut(numbers, ".")
+	o, offsetErr := strconv.ParseUint(offset, 10, 62)
+	l, lineErr := strconv.ParseUint(line, 10, 62)
+	return Mark{int64(o), int64(l)}, ok && offsetErr == nil && lineErr == nil
+}
 
 // Tail is the end of a live log. Only what lies before it is safe to read from
 // disk, where a redraw may be half written.
@@ -62,9 +72,7 @@ func (t Task) NewLogWriter(limit int64) *LogWriter {
 
 func (w *LogWriter) segmentSize() int64 { return min(maxSegment, w.limit/16) }
 
-func (w *LogWriter) segmentPath(m Mark) string {
-	return w.task.path(fmt.Sprintf(segmentName, m.Offset, m.Line))
-}
+func (w *LogWriter) segmentPath(m Mark) string { return w.task.path(segmentName(m)) }
 
 // Write takes the log's text from the end of what was settled on. Of it,
 // text[changed:] is new, and text[:settled] will never change again.
@@ -97,7 +105,7 @@ func (w *LogWriter) Write(text []byte, changed, settled int) {
 func (w *LogWriter) fail(err error) {
 	if w.err = err; err != nil {
 		w.retryAt = time.Now().Add(retryEvery)
-		w.Close()
+		w.close()
 	}
 }
 
@@ -136,7 +144,7 @@ func (w *LogWriter) startSegment(at Mark, backlog, text []byte) error {
 	}
 	if w.file != nil {
 		_ = w.file.Truncate(at.Offset - w.last().Offset)
-		w.Close()
+		w.close()
 	}
 	if w.file = f; !again {
 		w.segments = append(w.segments, at)
@@ -183,8 +191,15 @@ func (w *LogWriter) Restore() {
 	w.fail(err)
 }
 
-// Close closes the file. A later Write starts a new segment.
-func (w *LogWriter) Close() {
+// Seal ends the log, given the text that is not settled. A long one gets an empty
+// last segment, whose name spares readers the counting of its lines.
+func (w *LogWriter) Seal(unsettled string) {
+	if w.close(); w.size > chunkSize {
+		_ = WriteFile(w.segmentPath(w.settled.after([]byte(unsettled))), nil)
+	}
+}
+
+func (w *LogWriter) close() {
 	if w.file != nil {
 		w.file.Close()
 		w.file = nil

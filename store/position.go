@@ -34,7 +34,7 @@ func (p Position) Next(log *Log) int64 {
 	if same < len(p.Draft) {
 		same = bytes.LastIndexByte(p.Draft[:same], '\n') + 1
 	}
-	return min(p.Offset+int64(same), log.Size())
+	return max(0, min(p.Offset+int64(same), log.Size()))
 }
 
 // Position reads the task's position. A damaged one starts over, since showing

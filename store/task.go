@@ -169,7 +169,8 @@ func (t Task) Create(record Record, command string) error {
 // Record reads the task's record.
 func (t Task) Record() (Record, error) {
 	var record Record
-	return record, readJSON(t.path("task.json"), &record)
+	err := readJSON(t.path("task.json"), &record)
+	return record, err
 }
 
 // Command returns the whole command of the task with this record.

@@ -215,7 +215,7 @@ func (t *task) retire() {
 	t.folder.Leave(store.Live(t.spec.Record.Project))
 	t.live, t.children = false, nil
 	t.changes.event()
-	t.log.Close()
+	t.log.Seal(t.cleaner.Text())
 	t.stopWatching()
 	t.input.close()
 	t.showEnd()
