@@ -64,7 +64,9 @@ func TestPeekAndSearchCountLinesFromTheTop(t *testing.T) {
 		equal(t, "within the limit", len(all.Contents) <= 30000 && all.OmittedLines > 0, true)
 		equal(t, "first line", strings.Fields(all.Contents)[1], fmt.Sprint(all.OmittedLines+1))
 
-		search := func(args rig.Args) string { return s.Try("tabs_search", merged(args, []rig.Args{{"target": target}})).Text }
+		search := func(args rig.Args) string {
+			return s.Try("tabs_search", merged(args, []rig.Args{{"target": target}})).Text
+		}
 		equal(t, "plain", search(rig.Args{"pattern": "row 7 "}),
 			`{"matches":[{"lineNumber":7,"text":"row 7 of the report, padded out"}],"lineCount":1501,"searchedLineCount":1501}`)
 		equal(t, "lookbehind", search(rig.Args{"pattern": `(?<=row )\d+99(?! x)\b`, "regex": true, "tailLines": 10}),
