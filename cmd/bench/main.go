@@ -46,6 +46,7 @@ func comparisons() []comparison {
 		echoBackToBack(),
 		replInPane(),
 		replInTask(),
+		listingTabs(),
 		flood(),
 		floodInTerminal(),
 		serverStart(),
