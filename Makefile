@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build test test-programs lint bench clean
+.PHONY: build test test-agents test-programs lint bench clean
 
 build:
 	go build -trimpath -ldflags '-s -w' -o bin/cuemux ./cmd/cuemux
@@ -8,6 +8,14 @@ build:
 # The tests build the binary themselves, so a cached result would be stale.
 test: test-programs
 	scripts/with-tools go test -count=1 -timeout 20m ./...
+
+# The real agents, offline against a mock model. Linux only; it needs npm, unshare and ip.
+# To try newer ones: make test-agents AGENTS='@anthropic-ai/claude-code @openai/codex @google/gemini-cli'
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+test-agents: test-programs
+	npm install --prefix .tools/agents --no-audit --no-fund $(AGENTS)
+	go mod download
+	CUEMUX_AGENTS_BIN='$(CURDIR)/.tools/agents/node_modules/.bin' scripts/with-tools go test -tags agents -count=1 -timeout 30m -v ./cmd/cuemux/e2e/agents
 
 test-programs:
 	@scripts/test-programs

@@ -31,6 +31,8 @@ type agent struct {
 	// turn counts the messages, and working says that the last is not answered.
 	turn          int
 	working, quit bool
+	// waking is set while the turn does not show yet.
+	waking <-chan time.Time
 
 	// transcript has printed lines on the screen; the cursor is rise rows below them.
 	transcript    []string
@@ -137,7 +139,9 @@ func (a *agent) begin(text string) {
 	a.record("message", text)
 	a.say(a.look.prompt, text)
 	a.turn++
-	a.working = true
+	if a.working = true; a.look.wakesSlowly {
+		a.waking = time.After(500 * time.Millisecond)
+	}
 	if verb, rest, _ := strings.Cut(text, " "); verb == "ask" {
 		a.question = permission
 	} else {

@@ -17,7 +17,7 @@ type look struct {
 	footer, workingFooter                  string
 	title, workingTitle, askingTitle       string
 	// openBox has a line of hints under its top rule, and no bottom rule.
-	openBox, altScreen, tabQueues bool
+	openBox, altScreen, tabQueues, wakesSlowly bool
 }
 
 func lookOf(name string) look {
@@ -27,7 +27,8 @@ func lookOf(name string) look {
 			prompt: "› ", bullet: "• ", placeholder: "\x1b[2mAsk Codex to do anything\x1b[0m", collapsed: "[Pasted Content %d chars]",
 			spinner: "• Working (1s • esc to interrupt)", summary: "  Worked for <1s", queued: "• Queued follow-up inputs", choice: "› ",
 			footer: "  stand-in · ? for shortcuts", workingFooter: "  stand-in · ? for shortcuts",
-			title: "work", workingTitle: "⠏ work", askingTitle: "[ ! ] Action Required | work", altScreen: true, tabQueues: true,
+			title: "work", workingTitle: "⠏ work", askingTitle: "[ ! ] Action Required | work",
+			altScreen: true, tabQueues: true, wakesSlowly: true,
 		}
 	case "gemini":
 		return look{
@@ -92,7 +93,7 @@ func (a *agent) live() (lines []string, column, row int, title string) {
 	if len(a.queue) > 0 {
 		lines = append(lines, l.queued)
 	}
-	if a.working {
+	if a.working && a.waking == nil {
 		lines, title, footer = append(lines, l.spinner), l.workingTitle, l.workingFooter
 	}
 	bottom := rule

@@ -7,6 +7,7 @@
 //   - at a question, Return or "1" approves, whatever was typed before;
 //   - a message sent during a turn is queued, but Codex queues only on Tab, and
 //     drops the turn on Return;
+//   - Codex looks idle for a moment after it has taken a message;
 //   - it will not start inside another agent.
 //
 // A message's first word says how it is answered:
@@ -93,6 +94,8 @@ func run(o options) error {
 			a.receive(chunk)
 		case done := <-a.answers:
 			a.conclude(done)
+		case <-a.waking:
+			a.waking = nil
 		case <-trust:
 			a.question = "Trust this folder?"
 		}

@@ -108,6 +108,9 @@ func (me *caller) mayBe(ctx context.Context, l look) bool {
 	if thread == "" || me.inPane || l.runtime != "codex" || l.State != agents.Working && l.State != agents.Unknown {
 		return false
 	}
+	if places, _ := me.survey.all(ctx); slices.ContainsFunc(places, func(p place) bool { return slices.Contains(me.terminals, deviceOf(p.tty)) }) {
+		return false
+	}
 	var born birth
 	return !me.recall(l.place, &born) || born.Thread != thread
 }

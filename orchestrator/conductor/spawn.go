@@ -11,19 +11,13 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 	"unicode"
 
 	"golang.org/x/sys/unix"
 
-	"cuemux/panes/probe"
-	"cuemux/prompts"
 	"cuemux/prompts/agents"
 	"cuemux/store"
 )
-
-// readyLimit keeps a spawn inside the time that clients allow a call.
-const readyLimit = 40 * time.Second
 
 // SpawnRequest is a worker to start.
 type SpawnRequest struct {
@@ -155,6 +149,15 @@ func (c *Conductor) start(ctx context.Context, request SpawnRequest, o orders) (
 	return p, born, err
 }
 
+// unused returns name, or the first of name-2, name-3 and so on that is not taken.
+func unused(name string, taken func(string) bool) string {
+	free := name
+	for n := 2; taken(free); n++ {
+		free = fmt.Sprintf("%s-%d", name, n)
+	}
+	return free
+}
+
 // programName skips the assignments before a command, which may hold secrets.
 func programName(command string) string {
 	for word := range strings.FieldsSeq(command) {
@@ -200,44 +203,4 @@ func (c *Conductor) launch(ctx context.Context, name Backend, label string, o or
 		_ = c.backends[at].close(ctx, target)
 	}
 	return p, err
-}
-
-// awaitReady waits until the tab can take a prompt, or never will by itself.
-func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, p place, request SpawnRequest) (l look, ready bool, err error) {
-	// Behind a launcher such as npx, an agent may be silent for long.
-	agentComes := slices.ContainsFunc(strings.Fields(request.Command), func(word string) bool {
-		return profiles.Identify([]string{word}).HasBox()
-	})
-	started := time.Now()
-	for sign, since := "", started; ; {
-		if l, err = c.lookAtOne(ctx, profiles, 100, p); err != nil {
-			return l, false, err
-		}
-		now := string(l.State)
-		if !l.profile.HasBox() {
-			now += l.picture()
-		}
-		if now != sign {
-			sign, since = now, time.Now()
-		}
-		held, waited := time.Since(since), time.Since(started)
-		switch {
-		case l.gone, l.shown.dead, waited > readyLimit, held >= steady && (l.State == agents.Blocked || l.State == agents.Exited):
-			return l, false, nil
-		case l.profile.HasBox():
-			// An agent may show its input box just before its first question.
-			ready = l.State != agents.Unknown && held >= time.Second
-		case l.State == agents.Idle:
-			ready = held >= steady
-		case !agentComes && len(l.tree) > 0:
-			reads := held >= settled && probe.ActivityAt(l.tty, l.tree[0].PID) != prompts.Busy
-			ready = reads || waited >= speechless && (request.Prompt == "" || held >= 2*speechless)
-		}
-		if ready {
-			return l, true, nil
-		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
-			return l, false, err
-		}
-	}
 }

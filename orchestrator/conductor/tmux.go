@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"cuemux/orchestrator"
+	"cuemux/panes/shell"
 	"cuemux/panes/tmux"
 )
 
@@ -20,7 +21,7 @@ func (tmuxBackend) name() Backend { return Tmux }
 
 func (b tmuxBackend) list(ctx context.Context) ([]tab, error) {
 	panes, err := b.config.Tmux.Panes(ctx)
-	if errors.Is(err, tmux.ErrNoServer) || errors.Is(err, tmux.ErrNotInstalled) || tmux.IsGone(err) {
+	if errors.Is(err, tmux.ErrNotInstalled) || tmux.IsGone(err) {
 		return nil, fmt.Errorf("tmux is %w: %w", errAbsent, err)
 	}
 	// Our own sessions come last, so that they never renumber the person's. Ids rise with age.
@@ -98,15 +99,21 @@ func (b tmuxBackend) focus(ctx context.Context, target string) (note string, err
 	commands := []tmux.Command{{"select-window", "-t", target}, {"select-pane", "-t", target}}
 	switch {
 	case len(clients) == 0:
-		note = "the pane is selected, but nobody is attached; a person sees it with: tmux attach -t " + target
-		if server.Socket != "" {
-			note = strings.Replace(note, "tmux attach", fmt.Sprintf("tmux -S %q attach", server.Socket), 1)
-		}
+		note = "the pane is selected, but nobody is attached; a person sees it with: " +
+			tmux.Session{Server: server, Name: pane.SessionName}.AttachCommand(shell.Word)
 	case pane.Attached == 0:
 		commands = append(commands, tmux.Command{"switch-client", "-c", clients[0].TTY, "-t", target})
 	}
 	_, err = server.Run(ctx, commands...)
 	return note, explain(target, err)
+}
+
+func (b tmuxBackend) open(ctx context.Context, label string, argv []string) (string, error) {
+	pane, err := b.config.Tmux.OpenWorker(ctx, tmux.WorkerRequest{Project: b.config.Project, Session: b.config.Session, Label: label, Program: argv})
+	if errors.Is(err, tmux.ErrNotInstalled) {
+		err = fmt.Errorf("%w; install it to spawn tabs", err)
+	}
+	return pane, err
 }
 
 func (b tmuxBackend) close(ctx context.Context, target string) error {

@@ -61,13 +61,5 @@ func (s Server) Screens(ctx context.Context, history int, panes ...string) (map[
 
 // IsGone reports whether a call failed because its pane, or all of tmux, is gone.
 func IsGone(err error) bool {
-	if err == nil {
-		return false
-	}
-	for _, words := range []string{"can't find pane", "no such pane", "no current target", "server exited"} {
-		if strings.Contains(err.Error(), words) {
-			return true
-		}
-	}
-	return errors.Is(err, ErrNoServer)
+	return err != nil && (errors.Is(err, ErrNoServer) || isEmptyServer(err) || strings.Contains(err.Error(), "can't find pane"))
 }

@@ -89,8 +89,8 @@ func (p *Profile) Answer(transcript []string, b Bookmark) Answer {
 		}
 	}
 	answer := Answer{Fresh: ours >= fresh, Echoed: ours >= fresh}
-	if ours < 0 {
-		ours = other
+	if ours < 0 && other >= 0 {
+		ours, answer.Fresh = other, true
 	}
 	if ours < 0 { // it has scrolled away, or the agent does not show it
 		ours, answer.Fresh = fresh, fresh == 0
@@ -155,40 +155,4 @@ func (p *Profile) unindent(lines []string) string {
 		}
 	}
 	return strings.Join(tidied, "\n")
-}
-
-// Output is the answer of a program without a profile: the new lines, without
-// the echo and without the next prompt. That is the last line, if prompted says
-// so or the marked transcript ended in the same.
-func (b Bookmark) Output(transcript []string, prompted bool) Answer {
-	fresh := b.fresh(transcript)
-	// Nothing lines up after a flood or a cleared screen, and everything does when
-	// the same flood comes twice.
-	lost := fresh == 0 && len(b.Sums) > 1 || fresh == len(transcript) && b.Echo.Letters > 0
-	if lost {
-		fresh = 0
-	}
-	lines := transcript[fresh:]
-	echoed := b.Echo.lineAfter(lines, lost)
-	lines = lines[echoed:]
-	if last := len(lines) - 1; last >= 0 && (prompted || len(b.Sums) > 0 && sumLine(lines[last]) == b.Sums[len(b.Sums)-1]) {
-		lines = lines[:last]
-	}
-	return Answer{Text: strings.Trim(strings.Join(lines, "\n"), "\n"), Fresh: true, Cut: lost && echoed == 0 && b.Echo.Letters > 0}
-}
-
-// lineAfter returns the index of the line after the first, or the last, echo.
-func (e Echo) lineAfter(lines []string, last bool) (after int) {
-	var shown strings.Builder
-	for i := 0; i < len(lines) && e.Letters > 0 && (last || after == 0); i++ {
-		from := max(0, shown.Len()-len(e.Tail)+1)
-		shown.WriteString(lettersOf(lines[i]))
-		if shown.Len() >= e.Letters && strings.Contains(shown.String()[from:], e.Tail) {
-			after = i + 1
-		}
-	}
-	if !last && e.Lines > 1 && len(lines) > 0 && (after == 0 || after > e.Lines) {
-		return 1 // each line ran as it was read, so output stands between them
-	}
-	return after
 }

@@ -95,8 +95,7 @@ func TestTurnSurvivesAQueuedText(t *testing.T) {
 		for _, size := range paneSizes {
 			s.resize(size[0], size[1])
 			first, second := s.job(), s.job()
-			s.try(first+" HOLD", 0)
-			s.Text("tabs_wait", rig.Args{"target": s.target, "until": "pattern", "pattern": "On it", "timeout": 5})
+			s.dispatch(first+" HOLD", 0, "working")
 			s.dispatch(second+" comes next", 0, "working")
 			if early := s.Text("tabs_wait", rig.Args{"target": s.target, "timeout": 2}); !strings.Contains(early, `"timedOut":true`) {
 				t.Fatalf("the wait ended during the turn: %s", early)
@@ -132,6 +131,10 @@ func TestTextStaysText(t *testing.T) {
 
 func TestSpawnWorksInAWorktreeAndLeavesTrustToAPerson(t *testing.T) {
 	onEachProgram(t, func(t *testing.T, s *stage) {
+		const repositories = "git init -q ../bin && git init -q && git -c user.name=Test -c user.email=test@example.com commit -qm first --allow-empty"
+		if out, err := s.box.Command("sh", "-c", repositories).CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, out)
+		}
 		job := s.job()
 		if tab := s.spawn(rig.Args{"cwd": s.box.Bin, "prompt": job}); tab.State != "blocked" || tab.Dispatch.Dispatched ||
 			!strings.Contains(strings.ToLower(tab.Contents), "trust") {
@@ -139,9 +142,6 @@ func TestSpawnWorksInAWorktreeAndLeavesTrustToAPerson(t *testing.T) {
 		}
 		s.Text("tabs_close", rig.Args{"target": s.target})
 
-		if out, err := s.box.Command("sh", "-c", "git init -q && git -c user.name=Test -c user.email=test@example.com commit -qm first --allow-empty").CombinedOutput(); err != nil {
-			t.Fatalf("%v: %s", err, out)
-		}
 		tab := s.spawn(rig.Args{"worktree": "work", "prompt": job})
 		if _, reply := s.wait(); !tab.Dispatch.Verified || reply != answerTo(job) || len(s.model.received(job)) != 1 {
 			t.Fatalf("in a worktree: %+v, then %q", tab, reply)
@@ -154,6 +154,9 @@ func TestSpawnWorksInAWorktreeAndLeavesTrustToAPerson(t *testing.T) {
 
 func TestAsAClientItRunsCommandsAndIsRefusedItsOwnPane(t *testing.T) {
 	onEachProgram(t, func(t *testing.T, s *stage) {
+		// The caller starts second: Codex's daemon, which runs its servers, stems from the first.
+		s.start()
+		other := s.target
 		s.start()
 		call := func(name string, args object, want string) {
 			t.Helper()
@@ -167,8 +170,8 @@ func TestAsAClientItRunsCommandsAndIsRefusedItsOwnPane(t *testing.T) {
 		}
 		call("tabs_dispatch", object{"target": s.target, "text": "job-0 to myself", "force": true}, "refuse-self")
 		call("tabs_send_keystroke", object{"target": s.target, "key": "escape"}, "refuse-self")
-		other := s.box.Tmux("new-session", "-d", "-P", "-F", "#{pane_id}", "cat")
-		call("tabs_dispatch", object{"target": other, "text": "to another"}, "crlf")
+		job := s.job()
+		call("tabs_dispatch", object{"target": other, "text": job, "wait": 40}, "Finished "+job)
 		call("zsh", object{"command": "echo $((6 * 7))-through-cuemux", "yield_after": 30}, "42-through-cuemux")
 		if got := s.model.received("job-0"); got != nil {
 			t.Errorf("it typed into itself: %q", got)

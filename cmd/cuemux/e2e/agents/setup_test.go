@@ -146,7 +146,9 @@ func (s *stage) dispatch(text string, wait int, state string) dispatched {
 
 func (s *stage) wait() (state, contents string) {
 	s.t.Helper()
-	type waited struct{ Tabs []struct{ State, Contents string } }
+	type waited struct {
+		Tabs []struct{ State, Contents string }
+	}
 	tab := rig.Decode[waited](s.t, s.Text("tabs_wait", rig.Args{"target": s.target, "timeout": 60})).Tabs[0]
 	return tab.State, tab.Contents
 }

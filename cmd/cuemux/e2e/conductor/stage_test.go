@@ -48,6 +48,11 @@ type stage struct {
 func newStage(t *testing.T, backend string) *stage {
 	t.Helper()
 	t.Parallel()
+	return setStage(t, backend)
+}
+
+func setStage(t *testing.T, backend string) *stage {
+	t.Helper()
 	box := rig.New(t)
 	standin := rig.Program(t, "cmd/standin-agent")
 	for _, name := range []string{"claude", "codex", "gemini", "mystery"} {

@@ -62,6 +62,7 @@ func TestShellsReplyIsItsOutput(t *testing.T) {
 		for turn := 1; turn <= 2; turn++ {
 			equal(t, "reply", s.ask(target, "echo $((++n)); echo done"), fmt.Sprint(turn, "\ndone"))
 		}
+		equal(t, "no final newline", s.ask(target, "printf abc"), "abc")
 		equal(t, "no output", s.ask(target, "true"), "")
 
 		s.dispatch(target, "echo started; sh -c 'until test -e gate; do sleep 0.1; done'; echo finished")

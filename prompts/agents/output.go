@@ -1,0 +1,54 @@
+package agents
+
+import "strings"
+
+// Output is the answer of a program without a profile: the new lines, without
+// the echo and without the next prompt. That is the last line, if prompted says
+// so or the marked transcript ended in the same.
+func (b Bookmark) Output(transcript []string, prompted bool) Answer {
+	fresh := b.fresh(transcript)
+	// Nothing lines up after a flood or a cleared screen, and everything does when
+	// the same flood comes twice.
+	lost := fresh == 0 && len(b.Sums) > 1 || fresh == len(transcript) && b.Echo.Letters > 0
+	if lost {
+		fresh = 0
+	}
+	lines := transcript[fresh:]
+	echoed := b.Echo.lineAfter(lines, lost)
+	lines = lines[echoed:]
+	if last := len(lines) - 1; last >= 0 {
+		lines = append(lines[:last:last], b.beforePrompt(lines[last], prompted))
+	}
+	return Answer{Text: strings.Trim(strings.Join(lines, "\n"), "\n"), Fresh: true, Cut: lost && echoed == 0 && b.Echo.Letters > 0}
+}
+
+// beforePrompt returns the output on a last line. Output without a final newline
+// shares that line with the prompt.
+func (b Bookmark) beforePrompt(line string, prompted bool) string {
+	const longestPrompt = 300
+	for at := max(0, len(line)-longestPrompt); at < len(line) && len(b.Sums) > 0 && (at == 0 || prompted); at++ {
+		if sumLine(line[at:]) == b.Sums[len(b.Sums)-1] {
+			return line[:at]
+		}
+	}
+	if prompted {
+		return ""
+	}
+	return line
+}
+
+// lineAfter returns the index of the line after the first, or the last, echo.
+func (e Echo) lineAfter(lines []string, last bool) (after int) {
+	var shown strings.Builder
+	for i := 0; i < len(lines) && e.Letters > 0 && (last || after == 0); i++ {
+		from := max(0, shown.Len()-len(e.Tail)+1)
+		shown.WriteString(lettersOf(lines[i]))
+		if shown.Len() >= e.Letters && strings.Contains(shown.String()[from:], e.Tail) {
+			after = i + 1
+		}
+	}
+	if !last && e.Lines > 1 && len(lines) > 0 && (after == 0 || after > e.Lines) {
+		return 1 // each line ran as it was read, so output stands between them
+	}
+	return after
+}
