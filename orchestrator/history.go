@@ -13,7 +13,7 @@ const (
 	// recordDelay gathers ended tasks into one transaction, away from their
 	// replies. retryDelay applies while the database is unusable.
 	recordDelay, retryDelay = 500 * time.Millisecond, 15 * time.Second
-	// recordWait is the most that a reply or an exit waits for a flush.
+	// recordWait is the most that a reply or an exit waits for the history.
 	recordWait = 200 * time.Millisecond
 )
 
@@ -39,8 +39,10 @@ func newHistory(config Config) *history {
 // admit first counts what ended while no server ran, without the database.
 func (h *history) admit(run memory.Run) (notes []string, err error) {
 	h.catchUp.Do(func() {
-		outcomes, _ := h.unrecorded()
-		h.memory.Observe(outcomes...)
+		briefly(func() { // an unusable database may have left thousands
+			outcomes, _ := h.unrecorded()
+			h.memory.Observe(outcomes...)
+		})
 	})
 	return h.memory.Admit(run)
 }
@@ -49,7 +51,7 @@ func (h *history) admit(run memory.Run) (notes []string, err error) {
 // a circuit is recorded at once, since the next call may go to another server.
 func (h *history) ended(t *Task, result store.Result) {
 	if result.State != store.Failed && h.memory.Observe(outcomeOf(t.folder, t.record, result)) {
-		h.flushBriefly()
+		briefly(h.flush)
 	} else {
 		h.plan(recordDelay)
 	}
@@ -63,13 +65,13 @@ func (h *history) plan(delay time.Duration) {
 	}
 }
 
-// flushBriefly leaves a flush that takes long to finish by itself. If the
-// process exits first, the tasks stay listed for the next one.
-func (h *history) flushBriefly() {
+// briefly leaves work that takes long to finish by itself. If the process exits
+// first, the tasks stay listed for the next one.
+func briefly(work func()) {
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
-		h.flush()
+		work()
 	}()
 	select {
 	case <-done:
@@ -138,7 +140,7 @@ func (h *history) close() {
 	planned := h.timer != nil
 	h.mu.Unlock()
 	if planned {
-		h.flushBriefly()
+		briefly(h.flush)
 	}
 }
 

@@ -62,7 +62,8 @@ func TestAReadOnlyDatabaseLeavesThisProcessItsOwnCircuits(t *testing.T) {
 	w.admit(m, w.run("make"))
 
 	w.must(os.Chmod(w.path(), 0o600))
-	w.record(m, outcomes...)
+	w.record(w.server(), outcomes...)
+	w.record(m)
 	says(t, m.Health().Problems)
 	w.refuse(w.server(), "sleep 99")
 }
@@ -147,5 +148,9 @@ func TestAnUnreadableSQLiteFileIsReportedAndLeftAlone(t *testing.T) {
 	health := m.Health()
 	says(t, health.Problems, "not imported", "no such table")
 	equal(t, "observations", health.Alan.TotalObservations, 1)
-	w.sqlite("SELECT * FROM other")
+
+	w.observe("make", -1, 0, 0)
+	w.pass(2 * importRetry)
+	says(t, m.Health().Problems)
+	equal(t, "observations after the next try", w.count(m), 2)
 }

@@ -49,17 +49,19 @@ type Memory struct {
 	trials []history.Trial
 	recent *lru.Cache[history.Key, *recentRuns]
 	told   *lru.Cache[toldNote, struct{}]
-	// recordErr is the failure of the last Record.
+	// recordErr is the failure of the last Record, whose outcomes still wait.
 	recordErr error
 
-	importZshTool func() error
+	importing   sync.Mutex // guards the rest of this group, and is held during an import
+	importTried time.Time
+	importErr   error
 }
 
 // New returns the memory as one project sees it, and touches no file. database
 // is the value of ALAN_DB_PATH; empty means a file in home.
 func New(home store.Home, project, database string) *Memory {
 	db := history.DB(cmp.Or(database, home.Path("alan.db")))
-	m := &Memory{
+	return &Memory{
 		db:      db,
 		project: history.DigestOf(project),
 		now:     time.Now,
@@ -69,8 +71,6 @@ func New(home store.Home, project, database string) *Memory {
 		recent:  newCache[history.Key, *recentRuns](),
 		told:    newCache[toldNote, struct{}](),
 	}
-	m.importZshTool = sync.OnceValue(m.importRuns)
-	return m
 }
 
 func newCache[K comparable, V any]() *lru.Cache[K, V] {

@@ -1,7 +1,6 @@
 package memory
 
 import (
-	"fmt"
 	"slices"
 
 	"cuemux/store/history"
@@ -38,13 +37,18 @@ func inOrder(outcomes []Outcome) []Outcome {
 // Record observes outcomes, and stores them for all processes in one transaction.
 // A task that is stored already is passed over, so after an error or a crash
 // just call it again.
-func (m *Memory) Record(outcomes ...Outcome) error {
+func (m *Memory) Record(outcomes ...Outcome) (err error) {
+	defer func() {
+		m.mu.Lock()
+		defer m.mu.Unlock()
+		m.recordErr = err
+	}()
 	if len(outcomes) == 0 {
 		return nil
 	}
 	outcomes = inOrder(outcomes)
 	m.Observe(outcomes...)
-	err := m.update(func(tx *history.Tx) error {
+	return m.update(func(tx *history.Tx) error {
 		now, circuits := m.now(), tx.Circuits()
 		for _, o := range outcomes {
 			run, text := m.stored(o)
@@ -58,10 +62,6 @@ func (m *Memory) Record(outcomes ...Outcome) error {
 		}
 		return tx.SetCircuits(unexpired(circuits, now))
 	})
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	m.recordErr = err
-	return err
 }
 
 // update changes the database, and leaves it pruned.
@@ -78,33 +78,4 @@ func (m *Memory) update(change func(*history.Tx) error) error {
 func (m *Memory) view(read func(*history.Tx)) error {
 	_ = m.importZshTool() // Health reports a failure
 	return m.db.View(func(tx *history.Tx) error { read(tx); return nil })
-}
-
-// importRuns adds what zsh-tool has recorded since the last import. Its runs
-// belong to no project, and so open no circuit.
-func (m *Memory) importRuns() error {
-	stamp, imported := m.db.ZshToolStamp(), ""
-	if stamp == "" {
-		return nil
-	}
-	err := m.db.View(func(tx *history.Tx) error { imported = tx.Imported(); return nil })
-	if err != nil || imported == stamp {
-		return err
-	}
-	runs, err := m.db.ZshToolRuns(mostRuns)
-	if err != nil {
-		return fmt.Errorf("zsh-tool's history in %s was not imported: %w", m.db, err)
-	}
-	for i, run := range runs {
-		s := shapeOf(run.Text)
-		runs[i].Pattern, runs[i].Command = s.pattern, s.command
-	}
-	return m.update(func(tx *history.Tx) error {
-		for _, run := range runs {
-			if _, err := tx.Add(run.Run); err != nil {
-				return err
-			}
-		}
-		return tx.SetImported(stamp)
-	})
 }

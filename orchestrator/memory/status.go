@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"os/exec"
 	"slices"
 	"time"
 
@@ -98,6 +97,9 @@ func (m *Memory) Reset(command string) (count int, err error) {
 	return len(chosen), m.update(func(tx *history.Tx) error { return tx.SetCircuits(cleared(tx.Circuits())) })
 }
 
+// damageShown is how long a file that was set aside is reported.
+const damageShown = 24 * time.Hour
+
 // Health is the memory's part of zsh_health.
 type Health struct {
 	Neverhang Status
@@ -111,11 +113,9 @@ func (m *Memory) Health() Health {
 	var health Health
 	err := m.update(func(tx *history.Tx) error { tx.Circuits(); return nil })
 	if !errors.Is(err, history.ErrLocked) {
-		var readErr, importErr error
+		var readErr error
 		health.Alan, readErr = m.Stats()
-		if importErr = m.importZshTool(); errors.Is(importErr, exec.ErrNotFound) {
-			importErr = nil
-		}
+		importErr := m.importZshTool()
 		m.mu.Lock()
 		err = cmp.Or(err, readErr, m.recordErr, importErr)
 		m.mu.Unlock()
@@ -123,7 +123,7 @@ func (m *Memory) Health() Health {
 	if err != nil {
 		health.Problems = append(health.Problems, err.Error())
 	}
-	if path, at := m.db.LastDamage(); path != "" && m.now().Sub(at) < halfLife {
+	if path, at := m.db.LastDamage(); path != "" && m.now().Sub(at) < damageShown {
 		health.Problems = append(health.Problems,
 			fmt.Sprintf("the history database was damaged and has begun anew; the old one is set aside as %s, which you may delete", path))
 	}
