@@ -37,8 +37,9 @@ type Memory struct {
 	project history.Digest
 	now     func() time.Time
 	// shapes is keyed by hash, so that it keeps no 8 MB command alive.
-	shapes  *lru.Cache[uint64, shape]
-	seed    maphash.Seed
+	shapes *lru.Cache[uint64, shape]
+	seed   maphash.Seed
+	// loading counts the reads in the background. Nothing but a test waits for them.
 	loading sync.WaitGroup
 
 	mu    sync.Mutex // guards the rest of this group; never held while waiting for a file
