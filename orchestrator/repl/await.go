@@ -87,9 +87,7 @@ func (t *turn) judge(input kinds.Input, at kinds.Prompt, p progress, quiet time.
 		t.prompt = prompt
 		return prompted, true
 	}
-	first, _, _ := strings.Cut(strings.TrimSpace(input.Text), "\n")
-	if _, after, found := t.first.Displaced(t.sight); found && !strings.HasPrefix(strings.TrimSpace(after), first) &&
-		!at.Kind.MayWork(input.Text) && at.State != kinds.Continues && quiet >= brief {
+	if quiet >= brief && t.overtaken(input, at, p) {
 		t.prompt = t.first
 		return displaced, true
 	}
@@ -100,6 +98,20 @@ func (t *turn) judge(input kinds.Input, at kinds.Prompt, p progress, quiet time.
 		enough = long
 	}
 	return asks, t.finding.Waiting != prompts.Working && quiet >= enough && !imitated
+}
+
+// overtaken reports whether the prompt has come, and output after it.
+func (t *turn) overtaken(input kinds.Input, at kinds.Prompt, p progress) bool {
+	_, after, found := t.first.Displaced(t.sight)
+	if !found || at.Kind.MayWork(input.Text) || at.State == kinds.Continues {
+		return false
+	}
+	if kinds.Submitted(p.raw, input) >= 0 && !p.display.BracketedPaste || input.Pasted && kinds.Submitted(p.raw, input) < 0 {
+		return false
+	}
+	// The copy of the prompt must not be the one that was typed at.
+	after, typed := strings.TrimSpace(after), strings.TrimSpace(input.Text)
+	return !strings.HasPrefix(after, typed[:min(len(typed), 8)]) && (after == "" || !strings.HasPrefix(typed, after))
 }
 
 // patience is the silence after which a prompt counts.
@@ -122,7 +134,7 @@ func (t *turn) patience(input kinds.Input, at, prompt kinds.Prompt, p progress) 
 		return long
 	case prompt.Kind.Shell() && prompt.State != kinds.Ready && prompt.State != kinds.Continues:
 		return fair
-	case t.sight.Activity == prompts.Untold, p.raw == nil:
+	case t.sight.Activity == prompts.Untold && !prompt.Kind.Edits(), p.raw == nil:
 		return brief
 	}
 	return atOnce

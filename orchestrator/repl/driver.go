@@ -19,8 +19,8 @@ type Driver struct {
 	config orchestrator.Config
 	tasks  *orchestrator.Tasks
 	kinds  func() *kinds.Set
-	// panes holds the pane id that each target last meant.
-	panes *lru.Cache[string, string]
+	// ttys holds the terminal that each tmux target last meant.
+	ttys *lru.Cache[string, string]
 	// turns holds each terminal's last turn, by its name.
 	turns *lru.Cache[string, memory]
 }
@@ -30,7 +30,7 @@ func New(config orchestrator.Config, tasks *orchestrator.Tasks) *Driver {
 	const remembered = 64
 	d := &Driver{config: config, tasks: tasks}
 	d.kinds = sync.OnceValue(func() *kinds.Set { return kinds.NewSet(os.Getenv("TMUX_REPL_KINDS")) })
-	d.panes, _ = lru.New[string, string](remembered) // fails only for a size below 1
+	d.ttys, _ = lru.New[string, string](remembered) // fails only for a size below 1
 	d.turns, _ = lru.New[string, memory](remembered)
 	return d
 }

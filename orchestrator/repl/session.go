@@ -97,14 +97,10 @@ func (s *session) continuesOurs() bool {
 // settle looks again until a prompt shows, for at most wait. Even without one
 // it allows for a REPL that is still drawing its prompt.
 func (s *session) settle(ctx context.Context, wait time.Duration) (err error) {
-	const drawing, longestPause = 300 * time.Millisecond, 100 * time.Millisecond
+	const longestPause = 100 * time.Millisecond
 	start := time.Now()
 	for pause := time.Millisecond; s.prompt.State == kinds.Absent && !s.view.ended; pause = min(2*pause, longestPause) {
-		limit := min(wait, orchestrator.MaxWait)
-		if s.sight.Activity == prompts.Busy && (s.view.Line != "" || s.unchanged()) && (s.sight.Raw || s.last.result.Status == OK) {
-			limit = max(limit, drawing)
-		}
-		if time.Since(start) >= limit {
+		if time.Since(start) >= max(min(wait, orchestrator.MaxWait), s.grace()) {
 			break
 		}
 		if err = sleep(ctx, pause); err == nil {
@@ -116,6 +112,17 @@ func (s *session) settle(ctx context.Context, wait time.Duration) (err error) {
 		s.recognise()
 	}
 	return nil
+}
+
+// grace is how long a REPL that shows no prompt may be only redrawing it.
+func (s *session) grace() time.Duration {
+	switch busy := s.sight.Activity == prompts.Busy; {
+	case busy && (s.sight.Editing || s.unchanged() && s.last.result.Status == OK):
+		return 1500 * time.Millisecond
+	case busy && s.view.Line != "", s.sight.Raw && s.finding.Waiting == prompts.Working:
+		return 300 * time.Millisecond
+	}
+	return 0
 }
 
 // admit returns nil if a command may be typed.

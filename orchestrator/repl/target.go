@@ -30,14 +30,12 @@ func (s *session) reach(ctx context.Context, request Request, exclusive bool) er
 			return err
 		}
 	}
-	// Finding the id takes a call of its own, unless the last one still holds.
-	id, _ := d.panes.Get(target)
-	if strings.HasPrefix(target, "%") {
-		id = target
-	}
-	for {
-		if exclusive && id != "" {
-			if err := s.lock(ctx, "pane "+id, request.Wait); err != nil {
+	// The lock goes by the tty, since each tmux server has its own %0. Finding
+	// that takes a call more, unless the target still means the same.
+	tty, known := d.ttys.Get(target)
+	for ; ; known = true {
+		if exclusive && known {
+			if err := s.lock(ctx, tty, request.Wait); err != nil {
 				return err
 			}
 		}
@@ -56,14 +54,14 @@ func (s *session) reach(ctx context.Context, request Request, exclusive bool) er
 		if task, _ := seen.Pane.Task(); task != "" {
 			return s.reachTask(ctx, task, request, exclusive)
 		}
-		d.panes.Add(target, seen.Pane.ID)
-		if !exclusive || seen.Pane.ID == id {
+		d.ttys.Add(target, seen.Pane.TTY)
+		if !exclusive || known && seen.Pane.TTY == tty {
 			s.terminal, s.view = &pane{server: d.config.Tmux, id: seen.Pane.ID}, paneView(seen)
 			_, s.own = tmux.OwnPane([]tmux.Pane{seen.Pane})
 			return nil
 		}
 		s.unlock()
-		id = seen.Pane.ID
+		tty = seen.Pane.TTY
 	}
 }
 
@@ -88,7 +86,7 @@ func (s *session) lock(ctx context.Context, name string, wait time.Duration) err
 	defer cancel()
 	unlock, err := s.driver.config.Home.Lock(limited, "repl "+name)
 	if errors.Is(err, context.DeadlineExceeded) {
-		return fmt.Errorf("nothing was typed: %s is busy with another call's command; try again, or raise timeout", name)
+		return errors.New("nothing was typed: the REPL is busy with another call's command; try again, or raise timeout")
 	} else if err != nil {
 		return err
 	}

@@ -11,6 +11,9 @@ import (
 	"cuemux/prompts/kinds"
 )
 
+// typingTime is how long a REPL may take to read a line that runs nothing.
+const typingTime = 10 * time.Second
+
 // turn is one command, from its first key to the prompt after it. Its session's
 // prompt and sight follow the terminal as it goes.
 type turn struct {
@@ -63,12 +66,19 @@ func (t *turn) feed(ctx context.Context, plan kinds.Plan, whole string) (at kind
 		if err = t.follower.send(context.WithoutCancel(ctx), input); err != nil {
 			return at, end, err
 		}
-		if input.Inner {
-			end, err = t.await(context.WithoutCancel(ctx), input, time.Now().Add(10*time.Second))
-		} else if len(inputs) == 0 && at.Kind.Swallowed(whole) {
-			end, err = t.await(ctx, input, time.Now().Add(50*time.Millisecond))
-		} else {
+		switch last := len(inputs) == 0; {
+		case input.Inner:
+			end, err = t.await(context.WithoutCancel(ctx), input, time.Now().Add(typingTime))
+		case last && at.Kind.Swallowed(whole):
+			end, err = t.await(ctx, input, time.Now().Add(fair))
+		default:
 			end, err = t.await(ctx, input, t.deadline)
+			// However short the time, a block gets its closing Return.
+			for until := time.Now().Add(typingTime); err == nil && end == late && last && plan.Returns > 0 &&
+				!t.started(input) && time.Now().Before(until); {
+				t.prompt = at
+				end, err = t.await(ctx, input, time.Now().Add(2*brief))
+			}
 		}
 		if err != nil {
 			return at, end, err
@@ -99,6 +109,16 @@ func (t *turn) feed(ctx context.Context, plan kinds.Plan, whole string) (at kind
 	}
 }
 
+// started reports whether the REPL has left its editor to run input.
+func (t *turn) started(input kinds.Input) bool {
+	p := t.follower.progress()
+	if kinds.Submitted(p.raw, input) >= 0 {
+		return true
+	}
+	sight, _ := t.senses.sight(p.screen, p.display, 0)
+	return p.answered && !sight.Raw && !input.Pasted || p.raw == nil && !sight.Raw
+}
+
 // review judges the prompt again, now that all the output is in.
 func (t *turn) review(end ending, whole string) ending {
 	kind := t.first.Kind
@@ -106,10 +126,10 @@ func (t *turn) review(end ending, whole string) ending {
 		t.prompt = kinds.Prompt{Kind: kind, State: kinds.Continues}
 		return prompted
 	}
-	if end != prompted {
+	t.sight.Screen = t.follower.progress().screen
+	if end != prompted && (end != displaced || t.driver.kinds().Recognise(t.sight, kind).State != kinds.Ready) {
 		return end
 	}
-	t.sight.Screen = t.follower.progress().screen
 	if now := t.driver.kinds().Recognise(t.sight, t.prompt.Kind); now.State != kinds.Absent && (now.State != kinds.Draft || now.Kind.Shell()) {
 		t.prompt = now
 	}
@@ -118,7 +138,7 @@ func (t *turn) review(end ending, whole string) ending {
 	} else if t.prompt.State != kinds.Continues || t.prompt.Text == t.first.Text {
 		t.prompt.State = kinds.Ready
 	}
-	return end
+	return prompted
 }
 
 // collect adds the last input's output to the result.
@@ -154,8 +174,11 @@ func (t *turn) conclude(end ending, whole string, final view) memory {
 		r.Status, r.Exited = OK, true
 	case end == asks:
 		r.Status, r.Asks, advice = Waiting, t.finding.Waiting, "it asks for input: answer through "+t.terminal.byHand()
-		if r.Asks == prompts.Password {
+		switch r.Asks {
+		case prompts.Password:
 			advice = "it asks for a password, which a person can type in " + t.terminal.name()
+		case prompts.Pager:
+			advice = "it is in a pager: press q through " + t.terminal.byHand()
 		}
 	case t.prompt.State == kinds.Continues:
 		r.Status, advice, left.unfinished = Waiting, "the text is incomplete: "+t.howToFinish(), whole

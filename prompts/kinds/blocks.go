@@ -105,6 +105,23 @@ func (b block) paste(text string) Plan {
 	return Plan{Inputs: []Input{{Keys: "\x1b[200~" + text + "\x1b[201~\r", Text: text, Pasted: true}}}
 }
 
+// withoutTabs is for editors that cannot be given one. Strings get an escape.
+func (b block) withoutTabs(l language) string {
+	code, _ := l.mask(b.earlier + b.text)
+	var text strings.Builder
+	for at, r := range b.text {
+		switch {
+		case r != '\t':
+			text.WriteRune(r)
+		case code[len(b.earlier)+at] == '"':
+			text.WriteString(`\t`)
+		default:
+			text.WriteString("    ")
+		}
+	}
+	return text.String()
+}
+
 func pastedBlock(b block) Plan {
 	if !b.sight.Raw || b.text == "" {
 		return b.lines(b.text)

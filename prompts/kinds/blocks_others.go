@@ -37,23 +37,11 @@ func unwrapRuby(typed string) string {
 
 // elixirBlock puts the block in brackets, so that a line may start with "|>".
 func elixirBlock(b block) Plan {
-	// The editor has no way to take a tab.
-	code, _ := elixir.mask(b.earlier + b.text)
-	var text strings.Builder
-	for at, r := range b.text {
-		switch {
-		case r != '\t':
-			text.WriteRune(r)
-		case code[len(b.earlier)+at] == '"':
-			text.WriteString(`\t`)
-		default:
-			text.WriteString("  ")
-		}
-	}
+	text := b.withoutTabs(elixir)
 	if !b.several() || !elixir.closed(b.text, `(?m)(?:^|[^\w.:])(?:do|fn)\b(?:[^:]|$)`) {
-		return b.lines(text.String())
+		return b.lines(text)
 	}
-	return b.wrapped("(\n" + text.String() + "\n)")
+	return b.wrapped("(\n" + text + "\n)")
 }
 
 func unwrapElixir(typed string) string {

@@ -1,6 +1,9 @@
 package kinds
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 // pythonBlock serves both of Python's REPLs. The one of 3.13 and later, known
 // by its keypad mode, takes a paste. The older one ends a block at any blank
@@ -13,10 +16,15 @@ import "strings"
 //
 // A last simple statement stays outside, where its value is shown.
 func pythonBlock(b block) Plan {
+	lines, complete := logicalLines(b.earlier + b.text)
 	if b.sight.Keypad && b.sight.Raw {
+		// Python 3.13 drops pasted tabs, and a raw string has no escape for one.
+		if complete && b.earlier == "" && rawTab(b.text) {
+			b.text = execOf(b.text + "\n")
+		}
+		b.text = b.withoutTabs(python)
 		return pastedPython(b)
 	}
-	lines, complete := logicalLines(b.earlier + b.text)
 	var plan Plan
 	switch {
 	case !b.several():
@@ -57,6 +65,14 @@ func pastedPython(b block) Plan {
 		plan.Inputs[0].Keys = eraseLine + plan.Inputs[0].Keys
 	}
 	return plan
+}
+
+// rawTab reports whether a raw string in text holds a tab.
+func rawTab(text string) bool {
+	code, _ := python.mask(text)
+	return slices.ContainsFunc(compiled(`(?i)\b[bft]?r[bft]?"+`).FindAllStringIndex(code, -1), func(at []int) bool {
+		return strings.Contains(text[at[0]:at[1]], "\t")
+	})
 }
 
 func execOf(source string) string {

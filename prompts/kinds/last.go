@@ -8,6 +8,9 @@ import (
 // LastCommand finds the last command above p on a screen, and its output.
 func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) {
 	k, lines := p.Kind, screen.Above
+	if at := compiled(`^.*?[` + sigils + `] `).FindString(screen.Line); k.shell && p.Guess() == Draft && at != "" {
+		screen.Line = at
+	}
 	if p.Text == "" && k.silent {
 		at, _ := lastText(lines)
 		lines = lines[:max(0, at)]

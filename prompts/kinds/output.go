@@ -1,18 +1,10 @@
 package kinds
 
 import (
-	"bytes"
-	"strconv"
 	"strings"
 	"unicode/utf8"
 
 	"cuemux/prompts"
-)
-
-// A line editor that takes pastes says so when it starts, and again when it ends.
-const (
-	editorOn  = "\x1b[?2004h"
-	editorOff = "\x1b[?2004l"
 )
 
 // Exchange is one input and the screen that it led to.
@@ -26,61 +18,13 @@ type Exchange struct {
 	Echoed bool
 }
 
-// Submitted returns where the editor's part of raw, the bytes that followed
-// input, ends by the editor's own word; or -1.
-func Submitted(raw []byte, input Input) int {
-	newline := bytes.IndexByte(raw, '\n')
-	if newline < 0 {
-		return -1
-	}
-	const zsh = editorOff + "\r\r\n" // the others move to the next line first
-	if at := bytes.Index(raw, []byte(zsh)); at >= 0 && (input.Pasted || at < newline) {
-		return at + len(zsh)
-	}
-	// A theme may then draw the line again, with a shorter prompt.
-	if redraw := compiled(`\x1b\[\?2004l[^\n]*\r\r[^\n]*\x1b\[J`); input.Pasted {
-		if at := redraw.FindIndex(raw[:min(len(raw), 4*len(input.Keys)+prompts.Reach)]); at != nil {
-			for range strings.Count(input.Text, "\n") + 1 {
-				if next := bytes.Index(raw[at[1]:], []byte("\r\r\n")); next >= 0 {
-					at[1] += next + 3
-				}
-			}
-			return at[1]
-		}
-	}
-	if at := bytes.Index(raw[newline:], []byte(editorOff)); at == 1 || input.Pasted && at > 0 {
-		return newline + at + len(editorOff)
-	}
-	return -1
-}
-
-// Forged reports whether p, which ends the bytes raw, is output that imitates a
-// prompt. The kernel cannot tell that of a REPL that reads while it works on an
-// input, typed at the prompt at.
-func (p Prompt) Forged(at Prompt, input Input, raw []byte) bool {
-	if p.Kind != at.Kind || !p.Kind.MayWork(input.Text) {
-		return false
-	}
-	if p.Kind.drawn != "" {
-		return raw != nil && !matches(p.Kind.drawn, string(raw[max(0, len(raw)-32):]))
-	}
-	number := func(prompt Prompt) int {
-		n, _ := strconv.Atoi(strings.Trim(compiled(`\d+\)?> $`).FindString(prompt.Text), ")> "))
-		return n
-	}
-	step := number(p) - number(at)
-	return step > 1 || step < 0 && !strings.Contains(input.Text, "respawn") && p.Text[:1] == at.Text[:min(1, len(at.Text))]
-}
-
 // FromBytes returns the output in the bytes that followed the input, which was
 // typed on the screen before, in a terminal so many columns wide.
 func (e Exchange) FromBytes(before Screen, raw []byte, width int) string {
 	shown, marks := e.Next, 0
 	start := Submitted(raw, e.Input)
-	if e.At.Kind.accepted != "" && start < 0 {
-		if at := compiled(e.At.Kind.accepted).FindIndex(raw); at != nil {
-			start = at[1]
-		}
+	if start < 0 && e.Echoed {
+		start = afterEach(e.At.Kind.accepted, raw, e.Input)
 	}
 	if shown.Kind != nil && shown.Kind.shell {
 		if end, width := promptStart(raw, max(0, start), shown); end >= 0 {
@@ -113,30 +57,6 @@ func Resume(screen Screen, width int) *prompts.Cleaner {
 	}
 	_, _ = cleaner.Write([]byte(screen.Line))
 	return cleaner
-}
-
-// promptStart finds where a shell began its last prompt, however tall, or -1.
-// zsh and fish first print a mark for a missing newline, and spaces to the
-// margin; marks is how many characters of that come before the offset.
-func promptStart(raw []byte, from int, prompt Prompt) (at, marks int) {
-	from = max(from, bytes.LastIndex(raw, []byte(editorOff)), len(raw)-prompts.Reach)
-	found := compiled(` {8,}\r( *|\S+ )\r`).FindAllSubmatchIndex(raw[from:], -1)
-	if len(found) > 0 && (prompt.Kind.Name != "bash" || prompt.Relayed) {
-		last := found[len(found)-1]
-		mark := string(raw[from+last[2] : from+last[3]])
-		if !blank(mark) {
-			mark = strings.TrimSpace(mark)
-		}
-		return from + last[0], utf8.RuneCountInString(mark)
-	}
-	if on := bytes.LastIndex(raw[from:], []byte(editorOn)); on >= 0 {
-		cleaner := prompts.NewCleaner(0)
-		_, _ = cleaner.Write(raw[from+on:])
-		if !blank(cleaner.Text()) {
-			return from + on, 0
-		}
-	}
-	return -1, 0
 }
 
 // FromLines returns the output in the lines from the prompt that was typed at

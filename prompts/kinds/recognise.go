@@ -217,6 +217,9 @@ func (p Prompt) Displaced(sight Sight) (before, after string, found bool) {
 // MayWork reports whether k could be at work on command while it reads.
 func (k *Kind) MayWork(command string) bool { return matches(k.busy, command) }
 
+// Edits reports whether k's modes at its prompt differ from those at work.
+func (k *Kind) Edits() bool { return k.edits || k.shell }
+
 // Shell reports whether k is a shell, whose prompt may be any text.
 func (k *Kind) Shell() bool { return k.shell }
 

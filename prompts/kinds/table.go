@@ -51,7 +51,7 @@ func builtIn() []*Kind {
 		{Name: "pdb", also: []string{"ipdb"}, debugger: `\(+Pdb\+*\)+ |^ipdb> `, more: `^(?:\(com\)|\.\.\. *) `, programs: pythons},
 		{
 			Name: "node", prompt: `^> `, more: `^(?:\.{3,}|\|) `, programs: `node|nodejs`, common: `.`,
-			drawn: `\x1b\[\d+G$`, busy: `\bawait\b`, edits: true, block: nodeBlock, unwrap: unwrapNode,
+			drawn: `\x1b\[\d+G$`, accepted: `\r\r\n`, busy: `\bawait\b`, edits: true, block: nodeBlock, unwrap: unwrapNode,
 		},
 		{
 			Name: "irb", prompt: irbPrompt + `(?::0)?> `, more: irbPrompt + `(?::\d+)?\S `, programs: `irb|ruby[\d.]*`,

@@ -53,6 +53,7 @@ func pythonSteps(value string) []step {
 		{"for i in range(2):\n    if i:\n        print('odd')\n    print(i)\n    # done", "0\nodd\n1"},
 		{"for i in range(2): print(i)", "0\n1"},
 		{"if True:\n\ts = \"\"\"a\tb\n\n  \\\\ 'c'\"\"\"\nprint(repr(s))", `"a\tb\n\n  \\ 'c'"`},
+		{"print(ord(r'\t'), len('\t'))", "9 1"},
 		{"print('one')\nraise ValueError('stop')\nprint('two')", "one\n…ValueError: stop"},
 		{"import time; print('>>> ', end='', flush=True); time.sleep(0.6); print('more')", ">>> more"},
 		{"print('" + long + "')", long},

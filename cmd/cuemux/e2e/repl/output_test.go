@@ -199,3 +199,19 @@ func TestREPLsBehindSSH(t *testing.T) {
 	box.WaitForScreen(r.pane, "half")
 	r.refuses("half-typed")
 }
+
+func TestABlockIsClosedHoweverShortTheTimeout(t *testing.T) {
+	t.Parallel()
+	for name, start := range map[string]string{"python": oldPython, "python 3.13": newPython(t), "ipython": "ipython3"} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			r := inPane(t, newBox(t), start)
+			for _, command := range []string{"for i in [7]: print(i * 6)", "for i in [8]:\n    print(i * 6)"} {
+				r.execute(command, rig.Args{"timeout": 0})
+				if got := r.call("get_last_command", rig.Args{"wait": 30}); got.Output == nil || !like(*got.Output, "4…") {
+					t.Errorf("got %s\n%s", got.text, r.screen())
+				}
+			}
+		})
+	}
+}

@@ -1,0 +1,98 @@
+package kinds
+
+import (
+	"bytes"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"cuemux/prompts"
+)
+
+// A line editor that takes pastes says so when it starts, and again when it ends.
+const (
+	editorOn  = "\x1b[?2004h"
+	editorOff = "\x1b[?2004l"
+)
+
+// Submitted returns where the editor's part of raw, the bytes that followed
+// input, ends by the editor's own word; or -1.
+func Submitted(raw []byte, input Input) int {
+	newline, off := bytes.IndexByte(raw, '\n'), bytes.Index(raw, []byte(editorOff))
+	if newline < 0 || off < 0 {
+		return -1
+	}
+	end := off + len(editorOff)
+	line, _, _ := bytes.Cut(raw[end:], []byte("\n"))
+	switch {
+	case !input.Pasted && off > newline+1: // The word is a later program's.
+		return -1
+	case string(line) == "\r\r": // zsh has yet to leave the line.
+		return end + len(line) + 1
+	case off < newline && bytes.Contains(line, []byte(editorOn)): // fish 4 ends at every key, and marks the command.
+		if at := compiled(`\x1b\]133;C[^\a\x1b]*(?:\a|\x1b\\)`).FindIndex(raw); at != nil {
+			return at[1]
+		}
+		return -1
+	case input.Pasted && matches(`\r\r.*\x1b\[J`, string(line)): // A zsh theme redraws it with a shorter prompt.
+		return end + max(0, afterEach(`\r\r\n`, raw[end:], input))
+	case off < newline && !input.Pasted:
+		return -1
+	}
+	return end
+}
+
+// afterEach returns the offset after a pattern has matched once for each line
+// of input, or as often as it does; or -1.
+func afterEach(pattern string, raw []byte, input Input) int {
+	if pattern == "" || input.Keys == "" {
+		return -1
+	}
+	found := compiled(pattern).FindAllIndex(raw, strings.Count(input.Text, "\n")+1)
+	if len(found) == 0 {
+		return -1
+	}
+	return found[len(found)-1][1]
+}
+
+// promptStart finds where a shell began its last prompt, however tall, or -1.
+// zsh and fish first print a mark for a missing newline, and spaces to the
+// margin; marks is how many characters of that come before the offset.
+func promptStart(raw []byte, from int, prompt Prompt) (at, marks int) {
+	from = max(from, bytes.LastIndex(raw, []byte(editorOff)), len(raw)-prompts.Reach)
+	found := compiled(` {8,}\r( *|\S+ )\r`).FindAllSubmatchIndex(raw[from:], -1)
+	if len(found) > 0 && (prompt.Kind.Name != "bash" || prompt.Relayed) {
+		last := found[len(found)-1]
+		mark := string(raw[from+last[2] : from+last[3]])
+		if !blank(mark) {
+			mark = strings.TrimSpace(mark)
+		}
+		return from + last[0], utf8.RuneCountInString(mark)
+	}
+	if on := bytes.LastIndex(raw[from:], []byte(editorOn)); on >= 0 {
+		cleaner := prompts.NewCleaner(0)
+		_, _ = cleaner.Write(raw[from+on:])
+		if !blank(cleaner.Text()) {
+			return from + on, 0
+		}
+	}
+	return -1, 0
+}
+
+// Forged reports whether p, which ends the bytes raw, is output that imitates a
+// prompt. The kernel cannot tell that of a REPL that reads while it works on an
+// input, typed at the prompt at.
+func (p Prompt) Forged(at Prompt, input Input, raw []byte) bool {
+	if p.Kind != at.Kind || !p.Kind.MayWork(input.Text) {
+		return false
+	}
+	if p.Kind.drawn != "" {
+		return raw != nil && !matches(p.Kind.drawn, string(raw[max(0, len(raw)-32):]))
+	}
+	number := func(prompt Prompt) int {
+		n, _ := strconv.Atoi(strings.Trim(compiled(`\d+\)?> $`).FindString(prompt.Text), ")> "))
+		return n
+	}
+	step := number(p) - number(at)
+	return step > 1 || step < 0 && !strings.Contains(input.Text, "respawn") && p.Text[:1] == at.Text[:min(1, len(at.Text))]
+}
