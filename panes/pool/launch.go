@@ -137,7 +137,7 @@ func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env 
 	server, err := l.expect(dir, arrival)
 	pid := 0
 	if err == nil {
-		env := []string{"GOMAXPROCS=2", "CUEMUX_EVIDENCE=" + os.Getenv("CUEMUX_EVIDENCE")}
+		env := []string{"GOMAXPROCS=2", "CUEMUX_EVIDENCE=" + os.Getenv("CUEMUX_EVIDENCE"), "GORACE=" + os.Getenv("GORACE")}
 		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), env)
 	}
 	for began := time.Now(); err == nil; {

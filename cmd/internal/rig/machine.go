@@ -6,7 +6,10 @@ import (
 )
 
 // HostileTmuxConf sets what is known to break tools that live in tmux.
-const HostileTmuxConf = `set -g base-index 1
+const HostileTmuxConf = awkwardTmuxConf + "set -g destroy-unattached on\n"
+
+// awkwardTmuxConf leaves out what would end a test's own sessions.
+const awkwardTmuxConf = `set -g base-index 1
 set -g pane-base-index 1
 set -g renumber-windows on
 set -g default-command 'echo wrong; sleep 600'
@@ -16,7 +19,6 @@ set -g automatic-rename on
 set -g aggressive-resize on
 set -g mode-keys vi
 set -g prefix C-a
-set -g destroy-unattached on
 `
 
 // Python returns the system's Python 3: a version manager's shim is slow, and

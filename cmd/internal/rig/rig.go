@@ -1,7 +1,13 @@
 // Package rig is the harness of the end-to-end tests, which drive the built
 // binary against real tmux and real programs.
 //
-// A test package calls [Main] from TestMain, and each test calls [New].
+// A test package calls [Main] from TestMain, and each test calls [New]. Two
+// variables let CI run the same tests in other conditions:
+//
+//	CUEMUX_TEST_BIN      a folder of built programs, used instead of building
+//	CUEMUX_TEST_HOSTILE  if set, every sandbox gets an awkward tmux.conf
+//
+// A data race in a program built with -race fails the test that ran it.
 package rig
 
 import (
@@ -44,6 +50,9 @@ func Main(m *testing.M) {
 // Program builds a program of this module, such as "cmd/cuemux", once.
 func Program(t testing.TB, pkg string) string {
 	t.Helper()
+	if dir := os.Getenv("CUEMUX_TEST_BIN"); dir != "" {
+		return filepath.Join(dir, filepath.Base(pkg))
+	}
 	build, _ := programs.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return sandbox.Build(pkg, binDir) }))
 	path, err := build.(func() (string, error))()
 	if err != nil {
@@ -78,12 +87,22 @@ func New(t testing.TB) *Box {
 	if err != nil {
 		t.Fatal(err)
 	}
+	s.Setenv("GORACE", "atexit_sleep_ms=0 log_path="+s.Root+"/race")
 	t.Cleanup(func() {
+		races, _ := filepath.Glob(s.Root + "/race.*")
+		for _, path := range races {
+			report, _ := os.ReadFile(path)
+			t.Errorf("%s", report)
+		}
 		if err := s.Remove(); err != nil {
 			t.Error(err)
 		}
 	})
-	return &Box{Sandbox: s, Cuemux: binary, t: t}
+	box := &Box{Sandbox: s, Cuemux: binary, t: t}
+	if os.Getenv("CUEMUX_TEST_HOSTILE") != "" {
+		box.Write(s.Home+"/.tmux.conf", awkwardTmuxConf)
+	}
+	return box
 }
 
 // OnBothBackends runs a test in parallel on tmux and on the direct pty.
