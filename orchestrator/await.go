@@ -1,10 +1,7 @@
 package orchestrator
 
 import (
-	"bytes"
 	"context"
-	"fmt"
-	"regexp"
 	"time"
 
 	"cuemux/panes/runner"
@@ -22,23 +19,11 @@ type Poll struct {
 	Wait time.Duration
 	// Pattern cuts it short when unread output matches. Of the prompts, only a
 	// password or a confirmation then does.
-	Pattern *regexp.Regexp
+	Pattern *Pattern
 	// MaxOutput is in characters; 0 means DefaultMaxOutput.
 	MaxOutput int
 	// Whole returns the output from its start, and Screen the screen instead.
 	Whole, Screen bool
-}
-
-// CompilePattern reads a regex for output, in which ^ and $ match at each line.
-// For "" it returns nil.
-func CompilePattern(argument, pattern string) (*regexp.Regexp, error) {
-	if pattern == "" {
-		return nil, nil
-	}
-	if _, err := regexp.Compile(pattern); err != nil {
-		return nil, fmt.Errorf("%s: %w; escape special characters with a backslash (the syntax is RE2, without lookaround)", argument, err)
-	}
-	return regexp.Compile("(?m)" + pattern)
 }
 
 // await returns when a reply is due, and reports whether the pattern matched.
@@ -56,7 +41,7 @@ func (t *Task) await(ctx context.Context, poll Poll) (matched bool, err error) {
 	for scanned := unread; err == nil; {
 		log := t.Log(status)
 		if poll.Pattern != nil {
-			if matched, scanned = scan(ctx, log, status, poll.Pattern, scanned, deadline); matched {
+			if matched, scanned = poll.Pattern.scan(ctx, log, status, scanned, deadline); matched {
 				return true, nil
 			}
 		}
@@ -79,36 +64,4 @@ func asks(status runner.Status, position store.Position, poll Poll) bool {
 		return false
 	}
 	return poll.Pattern == nil || status.Waiting == prompts.Password || status.Waiting == prompts.Confirm
-}
-
-// scan looks for the pattern from an offset on. It returns where the next scan
-// must start: a line or so before the text that may still change.
-func scan(ctx context.Context, log *store.Log, status runner.Status, pattern *regexp.Regexp, from int64, deadline time.Time) (found bool, next int64) {
-	const overlap = 4 << 10
-	var window []byte
-	next = from
-	for chunk := range log.Chunks(from, log.Size()) {
-		window = append(window, chunk.Text...)
-		end := chunk.Offset + int64(len(chunk.Text))
-		// A line cut by the chunk's end would match $ where it should not.
-		whole := window
-		if last := bytes.LastIndexByte(window, '\n'); end < log.Size() && last >= len(window)-overlap && last >= 0 {
-			whole = window[:last]
-		}
-		if pattern.Match(whole) {
-			return true, next
-		}
-		window = window[max(0, len(window)-2*overlap):]
-		if len(window) == 2*overlap {
-			window = window[bytes.IndexByte(window[:overlap], '\n')+1:]
-		}
-		if start := end - int64(len(window)); status.Tail != nil && end <= status.Tail.Offset {
-			next = start
-		}
-		// Only a backlog is given up on: a poll without a wait still scans a little.
-		if ctx.Err() != nil || time.Since(deadline) > time.Second {
-			break
-		}
-	}
-	return false, next
 }

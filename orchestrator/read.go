@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -21,7 +20,7 @@ type Page struct {
 	Offset int64
 	Lines  int
 	// Grep keeps only the lines that match, and Context lines round each.
-	Grep    *regexp.Regexp
+	Grep    *Pattern
 	Context int
 }
 
@@ -113,6 +112,7 @@ type pageWriter struct {
 
 // write returns the line at which it had to stop, or nil at the log's end.
 func (w *pageWriter) write(ctx context.Context, source iter.Seq[line]) *line {
+	const maxContext = 200
 	var before []line
 	after := 0
 	for l := range source {
@@ -124,24 +124,28 @@ func (w *pageWriter) write(ctx context.Context, source iter.Seq[line]) *line {
 		case l.number%4096 == 0 && ctx.Err() != nil:
 			return nil
 		case w.Grep == nil:
-			if rest := w.print(l, ':'); rest != nil {
-				return rest
+			if rest, fits := w.print(l, ':'); !fits {
+				return new(rest)
 			}
-		case w.Grep.Match(l.text):
+		case w.Grep.find(l.text) >= 0:
 			for _, earlier := range before {
 				w.print(earlier, '-')
 			}
-			if w.print(clip(l, w.Grep.FindIndex(l.text)[0]), ':') != nil {
-				return &l
+			if _, fits := w.print(clip(l, w.Grep.find(l.text)), ':'); !fits {
+				return new(l)
 			}
 			before, after, w.matches = before[:0], w.Context, w.matches+1
 		case after > 0:
 			after--
 			w.print(clip(l, 0), '-')
 		case w.Context > 0:
+			var room []byte // the oldest line's, once there are enough
+			if len(before) >= min(w.Context, w.Lines/2+1, maxContext) {
+				room, before = before[0].text[:0], slices.Delete(before, 0, 1)
+			}
 			l = clip(l, 0)
-			l.text = slices.Clone(l.text)
-			before = append(before[max(0, len(before)+1-min(w.Context, w.Lines/2+1)):], l)
+			l.text = append(room, l.text...)
+			before = append(before, l)
 		}
 	}
 	return nil
@@ -157,18 +161,18 @@ func clip(l line, at int) line {
 	return l
 }
 
-// print returns what there was no room for, or nil.
-func (w *pageWriter) print(l line, separator byte) (rest *line) {
+// print returns what there was no room for, unless the line fits.
+func (w *pageWriter) print(l line, separator byte) (rest line, fits bool) {
 	room := DefaultMaxOutput - w.Len()
 	full := w.shown >= w.Lines && (separator == '-' || w.Grep == nil || w.matches > 0)
 	if full || len(l.text) > room && w.shown > 0 {
-		return &l
+		return l, false
 	}
-	if len(l.text) > room {
+	if fits = len(l.text) <= room; !fits {
 		for room > 0 && !utf8.RuneStart(l.text[room]) {
 			room--
 		}
-		l.text, rest = l.text[:room], &line{number: l.number, offset: l.offset + int64(room)}
+		l.text, rest = l.text[:room], line{number: l.number, offset: l.offset + int64(room)}
 	}
 	if w.Context > 0 && w.last > 0 && l.number > w.last+1 {
 		w.WriteString("--\n")
@@ -183,5 +187,5 @@ func (w *pageWriter) print(l line, separator byte) (rest *line) {
 		w.first = l.number
 	}
 	w.last = l.number
-	return rest
+	return rest, fits
 }

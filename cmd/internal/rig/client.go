@@ -3,6 +3,7 @@ package rig
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"os/exec"
 	"testing"
@@ -59,7 +60,7 @@ func (c *Client) Try(tool string, args Args) mcpclient.Result {
 	defer cancel()
 	result, err := c.Call(ctx, tool, args)
 	if err != nil {
-		c.t.Fatalf("%s %.200v: %v", tool, args, err)
+		c.t.Fatalf("%s %.200s: %v", tool, fmt.Sprint(args), err)
 	}
 	return result
 }
@@ -69,7 +70,7 @@ func (c *Client) Text(tool string, args Args) string {
 	c.t.Helper()
 	result := c.Try(tool, args)
 	if result.IsError {
-		c.t.Fatalf("%s %.200v failed: %s", tool, args, result.Text)
+		c.t.Fatalf("%s %.200s failed: %s", tool, fmt.Sprint(args), result.Text)
 	}
 	return result.Text
 }
@@ -79,7 +80,7 @@ func (c *Client) Fails(tool string, args Args) string {
 	c.t.Helper()
 	result := c.Try(tool, args)
 	if !result.IsError {
-		c.t.Fatalf("%s %.200v did not fail: %s", tool, args, result.Text)
+		c.t.Fatalf("%s %.200s did not fail: %s", tool, fmt.Sprint(args), result.Text)
 	}
 	return result.Text
 }

@@ -1,6 +1,7 @@
 package rig
 
 import (
+	"fmt"
 	"maps"
 
 	"cuemux/cmd/internal/mcpclient"
@@ -30,7 +31,7 @@ func (c *Client) reply(tool string, args Args, more []Args) Reply {
 	text := c.Try(tool, args).Text
 	reply := mcpclient.ParseReply(text)
 	if reply.State == "" || reply.ID == "none" {
-		c.t.Fatalf("%s %.200v: %.500s", tool, args, text)
+		c.t.Fatalf("%s %.200s: %.500s", tool, fmt.Sprint(args), text)
 	}
 	return reply
 }
