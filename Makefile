@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build test test-agents test-programs lint bench clean
+.PHONY: build test test-agents test-programs lint docs fuzz bench clean
 
 build:
 	go build -trimpath -ldflags '-s -w' -o bin/cuemux ./cmd/cuemux
@@ -25,6 +25,13 @@ lint:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	@command -v golangci-lint >/dev/null || scripts/conda-tool lint golangci-lint
 	PATH="$$PATH:$(CURDIR)/.tools/lint/bin" golangci-lint run ./...
+
+docs:
+	go test -count=1 ./cmd/cuemux/e2e/protocol -run ToolReference -update
+
+# make fuzz FUZZTIME=3m gives each fuzz test that long.
+fuzz:
+	scripts/fuzz $(or $(FUZZTIME),30s)
 
 bench: test-programs
 	go run ./cmd/bench $(BENCH)
