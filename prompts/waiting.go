@@ -98,6 +98,8 @@ func (e Evidence) patience() time.Duration {
 		return likely
 	case e.hidesLine() && d.Line != "" && !looksLikeProgress(d.Line), e.fillsScreen():
 		return likely
+	case e.Activity == Listening && d.AltScreen: // vim, started without a terminal
+		return likely
 	case asks && (e.Activity == Listening || e.Raw || offersChoice(d.Line) || namesSecret(d.Line)):
 		return likely
 	case asks, e.Raw && d.BracketedPaste && d.Mark != 'C', e.Raw && d.HiddenCursor && looksLikeMenu(d.Tail):
@@ -113,7 +115,7 @@ func (e Evidence) patience() time.Duration {
 func (e Evidence) Kind() Waiting {
 	line := e.Display.Line
 	switch {
-	case e.hidesLine():
+	case e.hidesLine(), e.Raw && asksOnlyForSecrets(e.Program):
 		return Password
 	case e.Raw && (isPager(e.Program) || isPagerLine(line) && !isEditor(e.Program)):
 		return Pager
@@ -127,6 +129,8 @@ func (e Evidence) Kind() Waiting {
 		return REPL
 	case asksConsent(line):
 		return Confirm
+	case e.Display.AltScreen:
+		return Fullscreen
 	default:
 		return Input
 	}

@@ -94,6 +94,11 @@ func isPager(program string) bool {
 	return slices.Contains([]string{"less", "more", "most", "pager", "moar", "ov"}, program)
 }
 
+// asksOnlyForSecrets knows GnuPG, whose passphrase dialog fills the screen.
+func asksOnlyForSecrets(program string) bool {
+	return strings.HasPrefix(program, "pinentry") || strings.HasPrefix(program, "gpg")
+}
+
 // isEditor knows the programs whose command line looks like a pager's prompt.
 func isEditor(program string) bool {
 	return program == "vi" || strings.Contains(program, "vim")

@@ -44,6 +44,8 @@ func comparisons() []comparison {
 	return []comparison{
 		echoSpaced(),
 		echoBackToBack(),
+		promptShown(),
+		promptSilent(),
 		replInPane(),
 		replInTask(),
 		listingTabs(),

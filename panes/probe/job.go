@@ -32,7 +32,20 @@ func (p *Probe) sight(display prompts.Display) (sight, modes) {
 			return inner, modesAt(tty)
 		}
 	}
-	return seen, modesOf(int(p.target.Terminal))
+	modes := modesOf(int(p.target.Terminal))
+	if seen.activity == prompts.Busy && (modes.raw || modes.noEcho) {
+		if i := slices.IndexFunc(job, lendsTerminal); i >= 0 {
+			seen = sight{activity: prompts.Untold, process: job[i]}
+		}
+	}
+	return seen, modes
+}
+
+// lendsTerminal knows the programs that have a daemon outside the job read the
+// terminal for them: gpg-agent's pinentry, ssh's shared connection, a server.
+func lendsTerminal(process proc.Process) bool {
+	return process.State == proc.Sleeping &&
+		slices.Contains([]string{"gpg", "gpg2", "gpgsm", "ssh", "tmux: client", "screen", "emacsclient"}, process.Name)
 }
 
 // processes returns the job, parents first, without the background process

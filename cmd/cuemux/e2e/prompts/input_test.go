@@ -126,3 +126,12 @@ func TestSSHFromFirstContactToLogout(t *testing.T) {
 		send(t, client, id, line("exit 3")).ends(t, 3, "")
 	})
 }
+
+func TestShellOverASharedSSHConnection(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	ssh := box.StartSSHD().SSH + " -S " + box.Root + "/shared"
+	client := box.Serve()
+	client.Zsh(ssh+" -M box 'echo ready; sleep 300'", args{"wait_for": "ready"})
+	send(t, client, asking(t, client, "repl", ssh+" -t box sh", withPTY).ID, line("exit 3")).ends(t, 3, "")
+}

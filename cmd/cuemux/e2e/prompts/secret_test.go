@@ -126,3 +126,19 @@ func TestEchoComesBackAfterAPassword(t *testing.T) {
 		send(t, client, id, line("Ada")).ends(t, 0, "Ada\n")
 	})
 }
+
+func TestPassphraseDialogOfAnAgentOutsideTheTask(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	if out, err := box.Command(rig.Need(t, "gpg-connect-agent"), "/bye").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	t.Cleanup(func() { _ = box.Command("gpgconf", "--kill", "gpg-agent").Run() })
+	const passphrase = "Zq7-wXv9-Jk4p"
+	box.Setenv("RIGHT", box.Write(box.Root+"/right", passphrase))
+	a := asker{name: "gpg", command: `export GPG_TTY=$TTY
+		echo accepted | gpg -qc --batch --s2k-count 2048 --no-symkey-cache --passphrase-file $RIGHT >note && gpg -qd note`}
+	client := box.Serve()
+	reply := asking(t, client, "password", a.command, withPTY)
+	checkKeptNowhere(t, box, client, a, reply, passphrase, client.Text("zsh_send", args{"task_id": reply.ID, "input": passphrase}))
+}

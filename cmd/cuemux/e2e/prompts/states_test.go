@@ -35,7 +35,7 @@ var waitingStates = []state{
 	{"node stdin, no prompt", pipes, `node -e 'process.stdin.on("data", process.exit)'`, "input", none},
 	{"go, no prompt", pipes, `$KEYSERVER ask`, "input", none},
 	{"bash select", pty, `bash -c 'select x in red blue; do break; done'`, "input", ""},
-	{"ed", pty, `ed file`, "input", none},
+	{"xargs", pty, `xargs echo`, "input", none},
 	{"read over ssh", pipes, `$SSH box 'printf "Name: "; read name'`, "input", ""},
 	{"read under script", pty, `script -qc 'read name' /dev/null`, "input", none},
 
@@ -74,6 +74,7 @@ var waitingStates = []state{
 	{"more", pty, `more long`, "pager", ""},
 
 	{"vim", pty, `vim -u NONE file`, "fullscreen", ""},
+	{"vim on pipes", pipes, `vim -u NONE --not-a-term`, "fullscreen", none},
 	{"top", pty, `top`, "fullscreen", ""},
 	{"python curses", pty, `python3 -c 'import curses; curses.wrapper(lambda screen: screen.getch())'`, "fullscreen", ""},
 	{"vim over ssh", pty, `$SSH -t box vim -u NONE`, "fullscreen", ""},
@@ -134,5 +135,6 @@ var workingStates = []state{
 	{"waits for the terminal's answer", pty, `bash -c 'echo ready; while :; do printf "Size: "; read -rs -d R -p $'\''\e[6n'\''; echo; done'`, "ready", ""},
 	{"awaits an answer that never comes", pty, `bash -c 'echo ready; while :; do read -rs -t 0.3 -d c -p $'\''\e[?77n'\''; done'`, "ready", ""},
 	{"stopped reader", pipes, `echo ready; perl -e 'kill STOP => $$; <STDIN>'; sleep 300`, "ready", ""},
+	{"gpg awaits its data", pipes, `echo ready; sleep 300 | gpg --homedir . --enarmor`, "ready", ""},
 	{"stdin is elsewhere", pipes, `echo ready; cat < <(sleep 300)`, "ready", ""},
 }
