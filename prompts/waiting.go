@@ -61,6 +61,11 @@ type Evidence struct {
 	// terminal that it reads. A pipe has neither.
 	Raw, NoEcho bool
 	Display     Display
+	// Script counts the reads in the script of a shell that reads a pipe, or,
+	// where the kernel does not say, of one that is running no program.
+	Script Reads
+	// Stalled says that this shell has run no program for a while.
+	Stalled bool
 	// Quiet is the time since the last output or input.
 	Quiet time.Duration
 }
@@ -99,12 +104,12 @@ func (e Evidence) patience() time.Duration {
 	case e.hidesLine() && d.Line != "" && !looksLikeProgress(d.Line), e.fillsScreen():
 		return likely
 	case e.Activity == Listening && d.AltScreen: // vim, started without a terminal
-		return likely
+		return unsure
 	case asks && (e.Activity == Listening || e.Raw || offersChoice(d.Line) || namesSecret(d.Line)):
 		return likely
 	case asks, e.Raw && d.BracketedPaste && d.Mark != 'C', e.Raw && d.HiddenCursor && looksLikeMenu(d.Tail):
 		return unsure
-	case e.hidesLine() && d.Line == "" && e.Activity == Untold:
+	case e.hidesLine() && d.Line == "" && e.Activity == Untold, e.Script.All > 0 && e.Stalled:
 		return guessed
 	default:
 		return never
@@ -125,7 +130,9 @@ func (e Evidence) Kind() Waiting {
 		return Confirm
 	case namesSecret(line) && !e.atShellPrompt():
 		return Password
-	case e.atShellPrompt(), looksLikeREPL(line), e.Raw && e.Display.BracketedPaste && isShell(e.Program):
+	case !e.Raw && e.Script.Silent > 0 && e.Script.Silent == e.Script.All:
+		return Password
+	case e.atShellPrompt(), looksLikeREPL(line), e.Raw && e.Display.BracketedPaste && IsShell(e.Program):
 		return REPL
 	case asksConsent(line):
 		return Confirm

@@ -73,7 +73,8 @@ func TestJudge(t *testing.T) {
 
 func TestCountReads(t *testing.T) {
 	for script, want := range map[string]Reads{
-		`ls -s`: {0, 0}, `read -r x; ls -s`: {1, 0}, `read -rsp "Key: " x`: {1, 1}, "read user\nread -p 'Key: ' -s x": {2, 1},
+		`echo read -s`: {0, 0}, `IFS= read -rsn1 key`: {1, 0},
+		`read -r x; ls -s`: {1, 0}, `read -rsp "Key: " x`: {1, 1}, "read user\nread -p 'Key: ' -s x": {2, 1},
 	} {
 		if got := CountReads(script); got != want {
 			t.Errorf("%q: %+v, want %+v", script, got, want)
@@ -86,7 +87,7 @@ func FuzzJudge(f *testing.F) {
 		f.Add(line, uint8(Listening), true, uint16(60))
 	}
 	f.Fuzz(func(t *testing.T, line string, activity uint8, raw bool, milliseconds uint16) {
-		e := Evidence{Activity: Activity(activity % 4), Raw: raw, Display: Display{Line: line, Tail: line}}
+		e := Evidence{Activity: Activity(activity % 4), Raw: raw, Display: Display{Line: line, Tail: line}, Script: CountReads(line)}
 		e.Quiet = time.Duration(milliseconds) * time.Millisecond
 		got := Judge(e)
 		if hint := got.Hint(); (hint == "") != (got == Working) || strings.Contains(hint, "\n") {

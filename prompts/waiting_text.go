@@ -39,8 +39,6 @@ var (
 	secretPattern = lazyPattern(`(?i)pass(?:word|phrase| phrase|code|wort)|\b(?:pin|secret|token|api.key|senha)\b|kennwort|mot de passe|contraseña|wachtwoord|lösenord|hasło|пароль|密码|密碼|口令|パスワード|암호|비밀번호`)
 	// Password file:   ~/token$   >>> if secret:
 	notSecretPattern = lazyPattern(`(?i)(?:password|secret|token) (?:file|length|name|path)|[$#%❯](?: |$)|^(?:\S*> |In \[|\s*\.\.\.)`)
-	readPattern      = lazyPattern(`\bread\b[^;&|\n]*`)
-	silentPattern    = lazyPattern(`\s-[a-zA-Z]*s`)
 	consentPattern   = lazyPattern(`(?i)\b(?:overwrite|replace|remove|delete|continue|proceed|are you sure|is this ok)\b`)
 )
 
@@ -75,19 +73,6 @@ func namesSecret(line string) bool {
 	return looksLikePrompt(line) && secretPattern().MatchString(line) && !notSecretPattern().MatchString(line)
 }
 
-// Reads counts a shell script's uses of read, and those that hide the answer.
-type Reads struct{ All, Silent int }
-
-// CountReads looks at the script's text alone.
-func CountReads(script string) (reads Reads) {
-	for _, read := range readPattern().FindAllString(script, -1) {
-		if reads.All++; silentPattern().MatchString(read) {
-			reads.Silent++
-		}
-	}
-	return reads
-}
-
 func isPagerLine(line string) bool { return line != "" && pagerPattern().MatchString(line) }
 
 func isPager(program string) bool {
@@ -104,6 +89,7 @@ func isEditor(program string) bool {
 	return program == "vi" || strings.Contains(program, "vim")
 }
 
-func isShell(program string) bool {
+// IsShell reports whether a program of this name is a shell.
+func IsShell(program string) bool {
 	return slices.Contains([]string{"sh", "bash", "zsh", "fish", "dash", "ksh", "tcsh", "nu"}, program)
 }

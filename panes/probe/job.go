@@ -14,12 +14,15 @@ type sight struct {
 	process  proc.Process
 	// relays says that the process also watches a terminal of its own making.
 	relays bool
+	// alone says that the job has nothing else but shells that wait for children.
+	alone bool
 }
 
 // sight returns the job's likeliest reader and the modes in which it reads.
 func (p *Probe) sight(display prompts.Display) (sight, modes) {
 	job := p.processes()
 	seen := p.observe(job)
+	seen.alone = !slices.ContainsFunc(job, func(other proc.Process) bool { return other.PID != seen.process.PID && !isParentShell(other, job) })
 	// script and sudo always listen, for a program on a terminal further in.
 	// On the alternate screen the relay may be a program in its own right.
 	if seen.relays && !display.AltScreen {
@@ -87,13 +90,14 @@ func (p *Probe) observe(job []proc.Process) sight {
 // byName is all that a bare process table tells: sleep reads nothing, and a
 // process with children has most likely left the reading to them.
 func byName(process proc.Process, job []proc.Process) prompts.Activity {
-	if process.State == proc.Stopped || process.Name == "sleep" {
-		return prompts.Busy
-	}
-	if slices.Contains([]string{"sh", "bash", "zsh", "dash"}, process.Name) && hasChild(process, job) {
+	if process.State == proc.Stopped || process.Name == "sleep" || isParentShell(process, job) {
 		return prompts.Busy
 	}
 	return prompts.Untold
+}
+
+func isParentShell(process proc.Process, job []proc.Process) bool {
+	return prompts.IsShell(process.Name) && hasChild(process, job)
 }
 
 func hasChild(parent proc.Process, job []proc.Process) bool {

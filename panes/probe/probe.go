@@ -68,6 +68,7 @@ type Probe struct {
 	reading bool
 	// answered is the display whose prompt has had its answer.
 	answered *prompts.Display
+	script   script
 }
 
 // New returns a probe of target, whose descriptor stays the caller's.
@@ -111,6 +112,12 @@ func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
 	if seen.source == Terminal {
 		evidence.Raw, evidence.NoEcho = modes.raw, modes.noEcho
 	}
+	if seen.activity == prompts.Reading && seen.source == Pipe || seen.activity == prompts.Untold && seen.alone {
+		evidence.Script = p.readsOf(seen.process)
+		evidence.Stalled = time.Since(p.script.since) > stallTime
+	} else {
+		p.script.since = time.Time{}
+	}
 	switch {
 	case p.answered == nil || *p.answered != display:
 		p.answered = nil
@@ -128,6 +135,6 @@ func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
 		Raw:      modes.raw,
 		NoEcho:   modes.noEcho,
 		Editing:  modes.editing,
-		Secret:   evidence.Kind() == prompts.Password,
+		Secret:   evidence.Kind() == prompts.Password || seen.source == Pipe && evidence.Script.Silent > 0,
 	}
 }

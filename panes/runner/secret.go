@@ -3,14 +3,12 @@ package runner
 import (
 	"bytes"
 	"context"
-	"strings"
 	"time"
 	"unicode/utf8"
 
 	"golang.org/x/sys/unix"
 
 	"cuemux/panes/probe"
-	"cuemux/prompts"
 )
 
 // repeatTime is how long after a password a send waits for the next prompt.
@@ -109,21 +107,4 @@ func (t *task) awaitRepeat() {
 		t.await(context.Background(), Wait{For: left, Since: since})
 		leave()
 	}
-}
-
-// withSilentReads adds what only the command's text tells: on a pipe, a shell's
-// `read -s` changes no mode and may show no prompt.
-func (t *task) withSilentReads(finding probe.Finding) probe.Finding {
-	if finding.Reads != probe.Pipe || finding.Activity == prompts.Busy || !strings.HasSuffix(finding.Process.Name, "sh") {
-		return finding
-	}
-	if t.watch.reads == nil {
-		t.watch.reads = new(prompts.CountReads(string(t.spec.Command)))
-	}
-	reads := t.watch.reads
-	finding.Secret = finding.Secret || reads.Silent > 0
-	if finding.Waiting == prompts.Input && reads.Silent > 0 && reads.Silent == reads.All {
-		finding.Waiting = prompts.Password
-	}
-	return finding
 }

@@ -15,7 +15,7 @@ import (
 const (
 	firstLook   = 8 * time.Millisecond
 	attendedGap = 60 * time.Millisecond
-	idleGap     = 5 * time.Second
+	idleGap     = 10 * time.Second
 )
 
 // watch is what the task knows of prompts. All methods below need mu held,
@@ -29,14 +29,13 @@ type watch struct {
 	attendees int
 
 	waiting prompts.Waiting
-	// prompt numbers the prompts. The last was of this kind, on this line, and
+	// prompt numbers the prompts. The last was of this kind, on this line, shown then, and
 	// stays the same prompt while it is merely redrawn or typed at.
 	prompt   uint64
 	kind     prompts.Waiting
 	line     string
+	shown    time.Time
 	answered bool
-	// reads is counted in the command when first needed.
-	reads *prompts.Reads
 }
 
 func (t *task) startWatching() {
@@ -109,7 +108,13 @@ func (t *task) look() probe.Finding {
 	display, quiet := t.cleaner.Display(), time.Since(w.stirred)
 	unsent := map[probe.Source]int{probe.Pipe: t.input.pipe.backlog(), probe.Terminal: t.input.terminal.backlog()}
 	t.restoreEcho()
-	finding := t.withSilentReads(w.probe.Look(display, quiet))
+	moved := !display.AltScreen && !strings.HasPrefix(display.Line, w.line)
+	silence := quiet
+	if w.waiting != prompts.Working && !moved {
+		// A prompt that is redrawn or typed at need not earn its silence again.
+		silence = time.Since(w.shown)
+	}
+	finding := w.probe.Look(display, silence)
 	if t.result != nil {
 		return finding
 	}
@@ -119,9 +124,9 @@ func (t *task) look() probe.Finding {
 			t.lookWithin(firstLook)
 			return finding
 		}
-		moved := !display.AltScreen && !strings.HasPrefix(display.Line, w.line)
 		if w.answered || moved || finding.Waiting != w.kind {
 			w.prompt, w.kind, w.line, w.answered = w.prompt+1, finding.Waiting, display.Line, false
+			w.shown = w.stirred
 			t.changes.event()
 			if t.pane != nil && (w.kind == prompts.Password || w.kind == prompts.Confirm) {
 				t.pane.viewer.say("\a")

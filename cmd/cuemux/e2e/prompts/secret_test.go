@@ -130,6 +130,9 @@ func TestEchoComesBackAfterAPassword(t *testing.T) {
 func TestPassphraseDialogOfAnAgentOutsideTheTask(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
+	if err := os.Mkdir(box.Home+"/.gnupg", 0o700); err != nil {
+		t.Fatal(err)
+	}
 	if out, err := box.Command(rig.Need(t, "gpg-connect-agent"), "/bye").CombinedOutput(); err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}

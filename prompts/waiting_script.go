@@ -1,0 +1,20 @@
+package prompts
+
+var (
+	readPattern   = lazyPattern(`(?m)(?:^|[;&|({]|\b(?:do|then|else|if|while|until) |IFS=\S*)[ \t]*read\b[^;&|\n]*`)
+	silentPattern = lazyPattern(`\s-[a-zA-Z]*s`)
+	oneKeyPattern = lazyPattern(`\s-[a-zA-Z]*[nNkq]`)
+)
+
+// Reads counts a shell script's uses of read, and those that hide a line.
+type Reads struct{ All, Silent int }
+
+// CountReads looks at the script's text alone.
+func CountReads(script string) (reads Reads) {
+	for _, read := range readPattern().FindAllString(script, -1) {
+		if reads.All++; silentPattern().MatchString(read) && !oneKeyPattern().MatchString(read) {
+			reads.Silent++
+		}
+	}
+	return reads
+}
