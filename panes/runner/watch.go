@@ -29,8 +29,8 @@ type watch struct {
 	attendees int
 
 	waiting prompts.Waiting
-	// prompt numbers the prompts. The last was of this kind, on this line, shown then, and
-	// stays the same prompt while it is merely redrawn or typed at.
+	// prompt numbers the prompts. The last was of this kind, on this line and
+	// shown then. It stays the same prompt while it is merely redrawn or typed at.
 	prompt   uint64
 	kind     prompts.Waiting
 	line     string
