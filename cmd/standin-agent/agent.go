@@ -56,7 +56,7 @@ func (a *agent) receive(chunk []byte) {
 				return
 			}
 			a.unread = after
-			if a.add(text); a.askOnPaste {
+			if a.add(a.beforePaste + text); a.askOnPaste {
 				a.question, a.askOnPaste = permission, false
 			}
 			continue

@@ -34,15 +34,16 @@ import (
 )
 
 type options struct {
-	log, suggestion   string
-	swallow           int
-	trust, askOnPaste bool
+	log, suggestion, beforePaste string
+	swallow                      int
+	trust, askOnPaste            bool
 }
 
 func main() {
 	var o options
 	pflag.StringVar(&o.log, "log", os.DevNull, "the file to add events to")
 	pflag.StringVar(&o.suggestion, "suggest", "", "a dim suggestion for the empty input box")
+	pflag.StringVar(&o.beforePaste, "before-paste", "", "what a person types just before a paste arrives")
 	pflag.IntVar(&o.swallow, "swallow", 0, "how many Returns to ignore")
 	pflag.BoolVar(&o.trust, "trust", false, "show the input box, and then ask whether to trust the folder")
 	pflag.BoolVar(&o.askOnPaste, "ask-on-paste", false, "ask for permission as soon as a paste arrives")

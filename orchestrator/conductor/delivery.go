@@ -149,6 +149,8 @@ func (d *delivery) awaitInBox(ctx context.Context) error {
 	switch {
 	case err != nil:
 		return err
+	case d.before.profile.HoldsMore(d.now.Draft, d.echo) && !d.Force:
+		return fmt.Errorf("other words came into the input box of %s with the text, so Return was not pressed", d.place.target)
 	case arrived():
 		d.echoed, d.inBox = true, isInBox
 		return nil
@@ -188,6 +190,7 @@ func (d *delivery) mark() agents.Bookmark {
 	t := turn{
 		At: time.Now(), Mark: agents.Mark(d.before.Transcript),
 		Queued: d.boxed() && d.before.State == agents.Working, ToShell: d.before.runtime == runtimeShell,
+		Message: d.boxed() && d.echoed && !d.NoSubmit && !strings.HasPrefix(d.Text, "/"),
 	}
 	if d.echoed { // what was not shown may be a password
 		t.Mark.Echo = d.echo

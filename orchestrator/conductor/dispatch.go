@@ -173,7 +173,7 @@ func (d *delivery) approach(ctx context.Context) error {
 		if d.now, err = d.lookAtOne(ctx, d.profiles, markedHistory, d.place); err != nil {
 			return err
 		}
-		if !d.now.profile.HasBox() || d.now.State != agents.Unknown || time.Since(started) > patience {
+		if unsure := d.now.State == agents.Unknown || d.now.line.Unread; !d.now.profile.HasBox() || !unsure || time.Since(started) > patience {
 			break
 		}
 		if err := pause(ctx, 100*time.Millisecond); err != nil {
@@ -207,8 +207,10 @@ func (d *delivery) refuseState(l look) error {
 	case l.departed != "" && expect == "":
 		return refuse("%s has exited from %s, whose shell would run the text; to use that shell, give expect=%s", l.departed, l.target, l.runtime)
 	case l.Dialog != "":
-		return refuse("%s is blocked by a question (%.80q) that Return would answer; read it with tabs_peek and answer with tabs_send_keystroke",
-			l.target, strings.Trim(l.Dialog, " │"))
+		return refuse("%s is blocked by a question that Return would answer (%.120q); read it with tabs_peek and answer with tabs_send_keystroke",
+			l.target, l.question())
+	case l.profile.HasBox() && l.line.Unread:
+		return refuse("%s has not read its earlier input, so its screen is out of date; call tabs_wait, then dispatch", l.target)
 	case l.Draft != "" && !ownDraft:
 		return refuse("%s has a draft (%.80q) that would be sent with the text; wait for its author, or give force", l.target, l.Draft)
 	case l.profile.HasBox() && l.State == agents.Unknown:

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"slices"
 	"strings"
 
 	"cuemux/panes/probe"
@@ -170,6 +171,22 @@ func (l *look) cursorLine() string {
 		return lines[len(lines)-1]
 	}
 	return ""
+}
+
+// question returns the line that best says what a dialog asks.
+func (l look) question() string {
+	for _, line := range slices.Backward(tail(l.visible.Lines, 25)) {
+		if line = strings.Trim(line, " │"); l.profile.HasBox() && strings.HasSuffix(line, "?") {
+			return line
+		}
+	}
+	return strings.Trim(l.Dialog, " │·")
+}
+
+// lastWords returns the end of the tab's text, without runs of blank lines.
+func (l look) lastWords() string {
+	lines := slices.CompactFunc(agents.NewScreen(l.shown.text, "").Lines, func(a, b string) bool { return a+b == "" })
+	return strings.TrimLeft(strings.Join(tail(lines, 40), "\n"), "\n")
 }
 
 // picture is equal for two looks only if nothing that shows has changed.

@@ -40,6 +40,8 @@ type turn struct {
 	// Queued says that the agent was still at work on something earlier.
 	Queued  bool `json:"queued"`
 	ToShell bool `json:"to_shell"`
+	// Message says that it went to an agent's model, which always answers.
+	Message bool `json:"message"`
 	// Unsent is the checksum of the draft that a dispatch without submit left.
 	Unsent string `json:"unsent"`
 }

@@ -91,7 +91,7 @@ func foreground(tree []proc.Process) []proc.Process {
 	var front []proc.Process
 	relayed := map[int]bool{} // the pids at or below a foreground process
 	for _, p := range tree {
-		inFront := p.TTY != 0 && p.Group == p.Foreground && p.State != proc.Stopped && p.State != proc.Zombie
+		inFront := p.TTY != 0 && p.Group == p.Foreground && p.State != proc.Zombie
 		if inFront && (p.TTY == tree[0].TTY || relayed[p.Parent]) {
 			front = append(front, p)
 			relayed[p.PID] = true

@@ -72,7 +72,7 @@ func (c *Conductor) Spawn(ctx context.Context, request SpawnRequest) (Spawned, e
 		result.Worktree = born.Worktree.Path
 	}
 	if !ready {
-		result.Contents = clip(strings.Join(tail(slices.Compact(agents.NewScreen(l.shown.text, "").Lines), 40), "\n"), outputLimit)
+		result.Contents = clip(l.lastWords(), outputLimit)
 	}
 	switch {
 	case request.Prompt == "":

@@ -3,8 +3,10 @@ package conductor
 import (
 	"context"
 	"errors"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"cuemux/prompts/agents"
@@ -122,6 +124,9 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 	}
 }
 
+// blankRun matches the empty rows above the notice at the bottom of a dead tab.
+var blankRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+
 func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error) {
 	result := Waited{TimedOut: timedOut}
 	for _, w := range watches {
@@ -129,11 +134,13 @@ func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error
 			return Waited{}, err
 		}
 		text := w.answer.Text
-		switch screen := strings.Join(tail(w.now.visible.Lines, 30), "\n"); {
+		switch {
 		case w.now.gone:
 			text = strings.TrimSpace(text + "\n[the tab has closed]")
 		case w.now.State == agents.Blocked && !strings.Contains(text, strings.TrimSpace(w.now.Dialog)):
-			text = screen
+			text = w.now.lastWords()
+		case w.now.State == agents.Exited:
+			text = blankRun().ReplaceAllString(text, "\n\n")
 		case !w.done && !w.answer.Fresh: // it may be the answer before
 			text = ""
 		case w.answer.Cut:

@@ -19,6 +19,8 @@ const (
 	settled = 1500 * time.Millisecond
 	// speechless is the wait for an answer of which there is no sign.
 	speechless = 5 * time.Second
+	// frozen is that wait where an answer must come: a busy agent may not redraw.
+	frozen = 30 * time.Second
 )
 
 // watch follows one tab through a wait.
@@ -91,13 +93,16 @@ func (w *watch) hasAnswered(ctx context.Context) (bool, error) {
 		return false, err
 	}
 	spoke := w.answer.Fresh && w.answer.Text != ""
+	age := time.Since(w.last.At)
 	switch {
-	case l.profile.HasBox() && l.State == agents.Idle && w.last.Queued:
-		return spoke && w.answer.Echoed || quiet >= speechless, nil
-	case l.profile.HasBox() && l.State == agents.Idle:
-		return spoke || time.Since(w.last.At) >= speechless, nil
-	case l.profile.HasBox(): // a draft or a menu hides the signs of work
+	case l.profile.HasBox() && l.State != agents.Idle: // a draft or a menu hides the signs of work
 		return quiet >= speechless && len(l.visible.Lines) > 0, nil
+	case l.profile.HasBox() && w.last.Message && w.answer.Text == "":
+		return age >= frozen && quiet >= settled, nil
+	case l.profile.HasBox() && (w.last.Queued && !spoke || w.last.Message && l.profile.MayGoOn(l.Transcript)):
+		return quiet >= speechless, nil
+	case l.profile.HasBox():
+		return spoke || age >= speechless, nil
 	case w.isBusy():
 		return false, nil
 	case l.runtime == runtimeShell:

@@ -136,6 +136,10 @@ func (p *Profile) echoLength(lines []string, e Echo) (length int) {
 
 // trimNoise drops the status lines at both ends of an answer.
 func (p *Profile) trimNoise(lines []string) []string {
+	last := lastLines(lines, finishedLines)
+	if at := slices.IndexFunc(last, p.rules.Finished.matches); at >= 0 {
+		lines = lines[:len(lines)-len(last)+at]
+	}
 	empty := func(line string) bool { return line == "" || p.rules.Noise.matches(line) }
 	for len(lines) > 0 && empty(lines[len(lines)-1]) {
 		lines = lines[:len(lines)-1]

@@ -39,7 +39,17 @@ func lettersOf(text string) string {
 
 // Holds reports whether a draft shows the message, or stands for a long paste.
 func (p *Profile) Holds(draft string, e Echo) bool {
-	return draft != "" && (e.EndsIn(draft) || p.rules.Collapsed.matches(strings.Join(strings.Fields(draft), " ")))
+	return draft != "" && (e.EndsIn(draft) || p.collapses(draft))
+}
+
+// HoldsMore reports whether a draft has other words before the message.
+func (p *Profile) HoldsMore(draft string, e Echo) bool {
+	letters := lettersOf(draft)
+	return !p.collapses(draft) && len(letters) > e.Letters && strings.Index(letters, e.Head) > 0
+}
+
+func (p *Profile) collapses(draft string) bool {
+	return p.rules.Collapsed.matches(strings.Join(strings.Fields(draft), " "))
 }
 
 // AsMessage pads text with a space wherever an agent would take it for more

@@ -40,6 +40,7 @@ type rules struct {
 	Working       pattern `toml:"working"`
 	WorkingFooter pattern `toml:"working_footer"`
 	WorkingTitle  pattern `toml:"working_title"`
+	Finished      pattern `toml:"finished"`
 	Dialog        pattern `toml:"dialog"`
 	DialogTitle   pattern `toml:"dialog_title"`
 	Farewell      pattern `toml:"farewell"`

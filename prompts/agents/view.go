@@ -26,6 +26,7 @@ const (
 	statusLines        = 15 // a list of steps may stand below the spinner
 	dialogLines        = 25
 	foreignDialogLines = 8
+	finishedLines      = 3 // it may be wrapped
 	farewellLines      = 5
 )
 
@@ -74,6 +75,12 @@ func (p *Profile) Read(s Screen) View {
 	return view
 }
 
+// MayGoOn reports whether the line that ends this agent's turns is missing. A
+// narrow footer can hide the only sign of a turn that goes on.
+func (p *Profile) MayGoOn(transcript []string) bool {
+	return p.rules.Finished.re != nil && p.rules.Finished.find(lastLines(transcript, finishedLines)) == ""
+}
+
 // findBox takes the lowest prompt, and only if it is framed: the same glyph
 // marks past messages and the choices of a menu.
 func (p *Profile) findBox(lines []string) (b box, found bool) {
@@ -104,7 +111,7 @@ func (p *Profile) draft(s Screen, b box) string {
 	text, _ := r.Prompt.after(s.Lines[b.first])
 	text = strings.TrimSpace(text + "\n" + strings.Join(s.Lines[b.first+1:b.end], "\n"))
 	suggestion := slices.Contains(s.dim[b.first:b.end], true) && lettersOf(strings.Join(s.solid[b.first:b.end], "")) == ""
-	if !r.Collapsed.matches(text) && (suggestion || r.Placeholder.matches(text)) {
+	if !p.collapses(text) && (suggestion || r.Placeholder.matches(text)) {
 		return ""
 	}
 	return text

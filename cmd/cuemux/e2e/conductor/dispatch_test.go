@@ -7,9 +7,11 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 
 	"cuemux/cmd/internal/rig"
+	"cuemux/panes/proc"
 )
 
 var awkwardTexts = []string{
@@ -231,6 +233,31 @@ func TestServersTakeTurnsAtOneTab(t *testing.T) {
 		calls.Wait()
 		s.wait(rig.Args{"target": a.target})
 		equal(t, "messages", fmt.Sprint(slices.Sorted(slices.Values(a.events("message")))), fmt.Sprint(texts))
+	})
+}
+
+func TestFrozenAgentIsNotSentTwoTextsAsOne(t *testing.T) {
+	s := newStage(t, "tmux")
+	a, command := s.newAgent("claude")
+	// tmux would wake a pane's own process.
+	a.target = s.open("claude", command+"; true")
+	s.awaitTab(a.target, "claude", "idle")
+	processes := s.box.Processes()
+	process := processes[slices.IndexFunc(processes, func(p proc.Process) bool { return p.Name == "claude" })].Identity()
+	_ = process.Signal(syscall.SIGSTOP)
+	s.typeIn(a.target, "unseen words")
+	s.refused(a.target, "hello", "has not read its earlier input")
+	_ = process.Signal(syscall.SIGCONT)
+	s.awaitTab(a.target, "claude", "draft")
+	a.saw("key")
+}
+
+func TestWordsTypedAlongWithTheTextStopReturn(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		a := s.agent("claude", "--before-paste 'late words '")
+		d := rig.Decode[dispatched](t, s.Fails("tabs_dispatch", rig.Args{"target": a.target, "text": "hello"}))
+		contains(t, d.TierUsed+" "+d.Reason, "fallback other words came")
+		a.saw("key")
 	})
 }
 
