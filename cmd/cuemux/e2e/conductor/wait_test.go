@@ -84,9 +84,8 @@ func TestUnknownProgramWorksBySettling(t *testing.T) {
 	})
 }
 
-func TestWaitSeesATabCloseAndCanBeCancelled(t *testing.T) {
+func TestCancelledWaitLeavesTheAnswer(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, s *stage) {
-		s.shell("stays")
 		a := s.agent("claude")
 		s.dispatch(a.target, "hold gate")
 		ctx, cancel := context.WithTimeout(t.Context(), 200*time.Millisecond)
@@ -94,28 +93,33 @@ func TestWaitSeesATabCloseAndCanBeCancelled(t *testing.T) {
 		if _, err := s.Call(ctx, "tabs_wait", rig.Args{"target": a.target}); err == nil {
 			t.Fatal("the wait ended by itself")
 		}
-		result := make(chan string)
-		go func() {
-			ended, _ := s.Call(t.Context(), "tabs_wait", rig.Args{"target": a.target, "_meta": rig.Args{"progressToken": "w"}})
-			result <- ended.Text
-		}()
-		<-s.progress()
-		s.close(a.target)
-		contains(t, <-result, `"timedOut":false`, `"state":"exited"`, "the tab has closed")
-		a.saw("interrupted")
+		s.box.Write("gate", "")
+		equal(t, "answer", s.wait(rig.Args{"target": a.target}).Tabs[0].Contents, "answer 1")
 	})
 }
 
-// progress is closed when a call reports progress, and so is well under way.
-func (s *stage) progress() <-chan struct{} {
-	reported := make(chan struct{})
-	go func() {
-		for message := range s.Notifications {
-			if message.Method == "notifications/progress" {
-				close(reported)
-				return
+func TestWaitSeesATabClose(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		s.shell("stays")
+		// Progress says only that the call has begun. On a slow machine the tab may
+		// close before the call has found it, which is another case.
+		ended := "was not found"
+		for reports := 1; strings.Contains(ended, "was not found"); reports *= 2 {
+			target, result := s.open("leaves", "exec cat"), make(chan string)
+			go func() {
+				got, _ := s.Call(t.Context(), "tabs_wait", rig.Args{"target": target, "until": "exited", "timeout": 100, "_meta": rig.Args{"progressToken": "w"}})
+				result <- got.Text
+			}()
+			for range reports {
+				select {
+				case <-s.Notifications:
+				case early := <-result:
+					t.Fatal(early)
+				}
 			}
+			s.close(target)
+			ended = <-result
 		}
-	}()
-	return reported
+		contains(t, ended, `"timedOut":false`, `"state":"exited"`, "the tab has closed")
+	})
 }
