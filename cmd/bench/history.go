@@ -11,7 +11,7 @@ import (
 func fullHistory() comparison {
 	return comparison{
 		work: "`echo hi`, 10,000 runs in the history", against: "an empty history", limit: 1.1, aim: 1,
-		rounds: 20, gap: 80 * time.Millisecond, batch: 50, prepare: prepareHistory,
+		rounds: 100, gap: 30 * time.Millisecond, batch: 8, prepare: prepareHistory,
 	}
 }
 

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"fmt"
 	"testing"
 	"time"
 )
@@ -84,4 +85,17 @@ func TestTheUsualDurationIsThisProjectsMedianSuccess(t *testing.T) {
 	says(t, m.Running(w.admit(m, w.run("make")), time.Second), "A.L.A.N.", "usually takes 3s (3 runs)")
 	equal(t, "usual", m.Usual(project, "make"), 3*time.Second)
 	equal(t, "usual of an unknown command", m.Usual(project, "ls"), 0)
+}
+
+func TestNotesLookAtTheLatestRunsOnly(t *testing.T) {
+	w := newWorld(t)
+	var outcomes []Outcome
+	for i := range 500 {
+		run := w.run("make")
+		run.TaskID = fmt.Sprint(i * 37 % 500) // stored in the order of their ids
+		outcomes = append(outcomes, w.end(run, time.Duration(i)*time.Second, 0))
+	}
+	w.record(w.server(), outcomes...)
+	m := w.server()
+	says(t, m.Running(w.admit(m, w.run("make")), 0), "usually takes 7m55s (50 runs)")
 }

@@ -52,14 +52,27 @@ func (m *Memory) recentOf(key history.Key, now time.Time) []history.Run {
 	recent := m.cached(key)
 	if !recent.loading && now.Sub(recent.loaded).Abs() > freshFor {
 		recent.loading, recent.loaded = true, now
-		m.loading.Go(func() { m.load(key, recent, now) })
+		m.loading.Go(func() { m.load(key, recent) })
 	}
 	return recent.runs
 }
 
-func (m *Memory) load(key history.Key, into *recentRuns, now time.Time) {
-	runs, _ := m.runsOf(key.Pattern, now) // notes can do without, and Health says why
-	runs = latest(slices.DeleteFunc(runs, func(run history.Run) bool { return run.Project != key.Project && run.Project != 0 }))
+// load keeps only the latest as it goes: a busy pattern has thousands of runs,
+// and sorting them all would take a core from the command.
+func (m *Memory) load(key history.Key, into *recentRuns) {
+	var runs []history.Run
+	_ = m.view(func(tx *history.Tx) { // notes can do without, and Health says why
+		var tooOld time.Time
+		for run := range tx.RunsOf(key.Pattern) {
+			if run.Ended.Before(tooOld) || run.Project != key.Project && run.Project != 0 {
+				continue
+			}
+			if runs = append(runs, run); len(runs) == 2*recentCount {
+				runs = latest(runs)
+				tooOld = runs[recentCount-1].Ended
+			}
+		}
+	})
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	into.add(runs...)

@@ -1,6 +1,7 @@
 package memory
 
 import (
+	"iter"
 	"math"
 	"slices"
 	"time"
@@ -68,7 +69,7 @@ type Knowledge struct {
 // Query returns what is recorded about a command's pattern.
 func (m *Memory) Query(command string) (Knowledge, error) {
 	s, now := m.shape(command), m.now()
-	runs, err := m.runsOf(s.pattern, now)
+	runs, err := m.unfaded(now, func(tx *history.Tx) iter.Seq[history.Run] { return tx.RunsOf(s.pattern) })
 	if len(runs) == 0 {
 		return Knowledge{}, err
 	}
@@ -80,8 +81,9 @@ func (m *Memory) Query(command string) (Knowledge, error) {
 	return known, nil
 }
 
-func (m *Memory) runsOf(pattern history.Digest, now time.Time) (runs []history.Run, err error) {
-	err = m.view(func(tx *history.Tx) { runs = slices.Collect(tx.RunsOf(pattern)) })
+// unfaded returns the chosen runs, without those that the next write will prune.
+func (m *Memory) unfaded(now time.Time, choose func(*history.Tx) iter.Seq[history.Run]) (runs []history.Run, err error) {
+	err = m.view(func(tx *history.Tx) { runs = slices.Collect(choose(tx)) })
 	return slices.DeleteFunc(runs, func(run history.Run) bool { return isFaded(run, now) }), err
 }
 
@@ -97,10 +99,9 @@ type Stats struct {
 
 // Stats returns the size of the recorded history of all projects.
 func (m *Memory) Stats() (Stats, error) {
-	var runs []history.Run
-	err := m.view(func(tx *history.Tx) { runs = slices.Collect(tx.Runs()) })
 	now := m.now()
-	if runs = slices.DeleteFunc(runs, func(run history.Run) bool { return isFaded(run, now) }); len(runs) == 0 {
+	runs, err := m.unfaded(now, (*history.Tx).Runs)
+	if len(runs) == 0 {
 		return Stats{}, err
 	}
 	patterns := map[history.Digest]bool{}
