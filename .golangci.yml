@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [agents]
+  build-tags: [agents, dist]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]

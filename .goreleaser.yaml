@@ -9,11 +9,10 @@ builds:
     goarch: [amd64, arm64]
     flags: [-trimpath]
     ldflags: ["-s -w -X main.version={{ .Version }}"]
-    mod_timestamp: "{{ .CommitTimestamp }}"
 
 archives:
   - formats: [tar.gz]
-    files: [LICENSE, README.md, docs/*]
+    files: [LICENSE, README*, docs/*]
 
 nfpms:
   - formats: [deb]
@@ -30,8 +29,8 @@ checksum:
   name_template: checksums.txt
 
 snapshot:
-  # A tagged commit gets its tag; any other, the last tag and its own hash.
-  version_template: '{{ .Version }}{{ if ne .Summary .Tag }}+{{ .ShortCommit }}{{ end }}'
+  # make sets it: without a git remote, GoReleaser knows neither tag nor commit.
+  version_template: '{{ trimprefix (envOrDefault "VERSION" .Version) "v" }}'
 
 release:
   disable: true

@@ -36,5 +36,24 @@ fuzz:
 bench: test-programs
 	go run ./cmd/bench $(BENCH)
 
+.PHONY: install dist test-dist
+PREFIX ?= $(HOME)/.local
+# Some shells pass on PREFIX=~/x as it stands.
+BINDIR = $(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(patsubst ~%,$(HOME)%,$(PREFIX)),$(PREFIX))/bin
+# The rename lets servers that run the old binary carry on.
+install: build
+	mkdir -p '$(BINDIR)'
+	install -m 755 bin/cuemux '$(BINDIR)/.cuemux.new'
+	mv -f '$(BINDIR)/.cuemux.new' '$(BINDIR)/cuemux'
+	@command -v cuemux >/dev/null || echo 'Add $(PREFIX)/bin to your PATH.'
+
+dist:
+	@command -v goreleaser >/dev/null || scripts/conda-tool dist goreleaser
+	VERSION=$$(git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty)) \
+		PATH="$$PATH:$(CURDIR)/.tools/dist/bin" goreleaser release --snapshot --clean
+
+test-dist: dist test-programs
+	go test -tags dist -count=1 -timeout 20m -run TestPackaged ./cmd/cuemux/e2e/install
+
 clean:
 	rm -rf bin dist

@@ -204,6 +204,15 @@ func TestAPaneUnderControlModeIsListedOnce(t *testing.T) {
 	s.refused("iterm:"+gateway, "X", "tmux -CC", rig.Args{"force": true})
 	contains(t, s.Fails("tabs_send_keystroke", rig.Args{"window": 1, "tab": 1, "key": "escape"}), "tmux -CC")
 	equal(t, "typed elsewhere", strings.TrimSpace(mac.Contents(gateway)+mac.Contents(mirror)), "")
+
+	// With a control client on our server, a pane of unknown process may be ours.
+	mac.Tab(gateway, "tmux", "-S", s.box.Socket, "-C", "attach")
+	rig.Eventually(t, func() error {
+		if tabs := s.numbering(); strings.Contains(tabs, foreign) {
+			return fmt.Errorf("%s is still in %s", foreign, tabs)
+		}
+		return nil
+	})
 }
 
 func TestTheTabThatShowsOurTmuxSessionIsRefused(t *testing.T) {
