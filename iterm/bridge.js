@@ -4,7 +4,7 @@
 //
 // Each call of a property or command is an Apple event, and the person may
 // move or close anything between two of them.
-ObjC.import('AppKit');
+ObjC.import('Foundation');
 
 const ITERM = 'com.googlecode.iterm2';
 const NO_SUCH_OBJECT = -1728;
@@ -61,7 +61,7 @@ function survey(properties) {
     if (JSON.stringify(ids) !== JSON.stringify(all.id())) throw {errorNumber: INVALID_INDEX};
     const places = [];
     // A closed window that can still be brought back has null for its tabs.
-    ids.forEach((tabs, w) => (tabs || []).forEach((sessions, t) => sessions.forEach((id, s) => {
+    ids.forEach((tabs, w) => (tabs || []).forEach((sessions, t) => (sessions || []).forEach((id, s) => {
       const window = iterm.windows.byId(windows[w]);
       const facts = {id: id, window: w + 1, tab: t + 1};
       properties.forEach((property, p) => { facts[property] = columns[p][w][t][s]; });
@@ -141,6 +141,7 @@ function select(id) {
 // What has the person's attention, and what is in front in the tab and window
 // of a session that is about to be selected.
 function noteFocus(id) {
+  ObjC.import('AppKit');
   const covered = id ? at(id, place => [place.tab.currentSession.id(), place.window.currentSession.id()]) : [];
   return {
     app: ObjC.unwrap($.NSWorkspace.sharedWorkspace.frontmostApplication.bundleIdentifier) || '',

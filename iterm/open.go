@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"os"
 	"strings"
+
+	"cuemux/panes/shell"
 )
 
 // OpenRequest describes a new tab.
@@ -63,15 +65,15 @@ func (tab OpenRequest) launcher() string {
 	for _, entry := range tab.Env {
 		if name, _, _ := strings.Cut(entry, "="); !describesTerminal(name) {
 			// Without "command", a name that sh cannot set would end it.
-			text.WriteString("command export " + quote(entry) + " 2>/dev/null\n")
+			text.WriteString("command export " + shell.Quote(entry) + " 2>/dev/null\n")
 		}
 	}
 	if tab.Dir != "" {
-		text.WriteString("cd -- " + quote(tab.Dir) + " || exit\n")
+		text.WriteString("cd -- " + shell.Quote(tab.Dir) + " || exit\n")
 	}
 	text.WriteString("exec")
 	for _, word := range tab.Command {
-		text.WriteString(" " + quote(word))
+		text.WriteString(" " + shell.Quote(word))
 	}
 	return text.String() + "\n"
 }
@@ -82,8 +84,4 @@ func describesTerminal(name string) bool {
 		return true
 	}
 	return strings.HasPrefix(name, "TERM_") || strings.HasPrefix(name, "ITERM_") || strings.HasPrefix(name, "LC_TERMINAL")
-}
-
-func quote(word string) string {
-	return "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
 }

@@ -70,6 +70,7 @@ const objC = `(readInput, frontApp) => {
   globalThis.ObjC = {
     unwrap: wrapped => wrapped.js,
     import: framework => {
+      if (framework === 'Foundation') return;
       if (framework !== 'AppKit') throw new Error('nothing found to import');
       $.NSWorkspace = {sharedWorkspace: {get frontmostApplication() { return {bundleIdentifier: wrap(frontApp())}; }}};
     },
