@@ -90,19 +90,23 @@ func (h *history) flush() {
 	}
 	h.mu.Unlock()
 
-	outcomes, folders := h.unrecorded()
+	outcomes, byProject := h.unrecorded()
 	if h.memory.Record(outcomes...) != nil {
 		h.plan(retryDelay)
 		return
 	}
-	for _, folder := range folders {
-		folder.Leave(store.Unrecorded)
+	for project, folders := range byProject {
+		h.home.NoteFinished(project, folders)
+		for _, folder := range folders {
+			folder.Leave(store.Unrecorded)
+		}
 	}
 }
 
 // unrecorded returns the outcomes that wait for this database, and the tasks
 // that are done with once those are recorded.
-func (h *history) unrecorded() (outcomes []memory.Outcome, folders []store.Task) {
+func (h *history) unrecorded() (outcomes []memory.Outcome, byProject map[string][]store.Task) {
+	byProject = map[string][]store.Task{}
 	for _, folder := range h.home.Tasks(store.Unrecorded) {
 		result, _ := folder.Result()
 		record, err := folder.Record()
@@ -114,9 +118,9 @@ func (h *history) unrecorded() (outcomes []memory.Outcome, folders []store.Task)
 		case err == nil:
 			outcomes = append(outcomes, outcomeOf(folder, record, *result))
 		}
-		folders = append(folders, folder)
+		byProject[record.Project] = append(byProject[record.Project], folder)
 	}
-	return outcomes, folders
+	return outcomes, byProject
 }
 
 func (h *history) running(t *Task, elapsed time.Duration) []string {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strconv"
 	"strings"
 	"sync"
 	"syscall"
@@ -72,6 +73,7 @@ func (c Config) TmuxSession() tmux.SessionRequest {
 	window := []string{
 		"/usr/bin/env", "CUEMUX_HOME=" + string(c.Home), "ALAN_DB_PATH=" + c.Database,
 		"CUEMUX_SESSION=" + c.Session, "CUEMUX_IDLE_SESSION=" + c.Limits.IdleSession.String(),
+		"CUEMUX_ITERM=" + strconv.FormatBool(!c.NoITerm), "CUEMUX_AGENTS=" + getenv("CUEMUX_AGENTS"),
 	}
 	return tmux.SessionRequest{Project: c.Project, Name: c.Session, FirstWindow: append(window, program, FirstWindowMode)}
 }

@@ -7,6 +7,7 @@
 //	tasks/ID/position       how far it has been returned by polls
 //	live/, unread/, unrecorded/   an entry for each such task, so that nothing
 //	                        has to walk the finished ones
+//	latest/                 an entry for each of a project's last finished tasks
 //	sessions/               what shell sessions carry from command to command
 //	run/, locks/            sockets, scratch files and locks of live processes
 //

@@ -24,13 +24,7 @@ func Unread(project string) List { return List("unread/" + fileName(project)) }
 func (h Home) Tasks(list List) []Task { return h.tasksIn(h.Path(string(list)), "") }
 
 // AllLive returns the live tasks of every project.
-func (h Home) AllLive() []Task {
-	var tasks []Task
-	for _, list := range h.projectLists("live") {
-		tasks = append(tasks, h.Tasks(list)...)
-	}
-	return tasks
-}
+func (h Home) AllLive() []Task { return h.tasksOf(h.projectLists("live")) }
 
 func (h Home) projectLists(kind string) []List {
 	var lists []List

@@ -13,6 +13,8 @@ import (
 type Retention struct {
 	Age   time.Duration
 	Bytes int64
+	// InUse also keeps what an agent may yet want: unread tasks and shell sessions.
+	InUse bool
 }
 
 // Swept counts what Sweep removed.
@@ -37,14 +39,18 @@ func (h Home) Sweep(keep Retention, now time.Time) Swept {
 	_ = WriteFile(h.Path("swept"), []byte("\n"))
 	var swept Swept
 	var total int64
+	wanted := map[Task]bool{}
+	for _, task := range h.tasksOf(h.projectLists("unread")) {
+		wanted[task] = keep.InUse
+	}
 	for _, task := range h.finished(now) {
-		if total += task.bytes; total > keep.Bytes || now.Sub(task.changed) > keep.Age {
+		if total += task.bytes; !wanted[task.Task] && (total > keep.Bytes || now.Sub(task.changed) > keep.Age) {
 			if os.RemoveAll(task.dir()) == nil {
 				swept = Swept{swept.Tasks + 1, swept.Bytes + task.bytes}
 			}
 		}
 	}
-	for _, list := range append(h.projectLists("unread"), Unrecorded) {
+	for _, list := range slices.Concat(h.projectLists("unread"), h.projectLists("latest"), []List{Unrecorded}) {
 		for _, task := range h.Tasks(list) {
 			if !task.exists() {
 				task.Leave(list)
@@ -52,7 +58,7 @@ func (h Home) Sweep(keep Retention, now time.Time) Swept {
 		}
 	}
 	for _, name := range names(h.Path("sessions")) {
-		if path := h.Path("sessions", name); now.Sub(modified(path)) > keep.Age {
+		if path := h.Path("sessions", name); !keep.InUse && now.Sub(modified(path)) > keep.Age {
 			_ = os.Remove(path)
 		}
 	}

@@ -24,6 +24,15 @@ type Tab struct {
 	Self bool `json:"self"`
 }
 
+// IsAgent reports whether the tab runs an agent. One behind ssh is known by its
+// screen alone, which gives it a state.
+func (t Tab) IsAgent() bool {
+	if t.Runtime == runtimeSSH {
+		return t.State != agents.Unknown && t.State != agents.Exited
+	}
+	return t.Runtime != runtimeShell && t.Runtime != runtimeUnknown
+}
+
 // List returns the tabs of every backend, or of only one. The notes say what
 // could not be read: one backend's failure does not hide the other's tabs.
 func (c *Conductor) List(ctx context.Context, only Backend) (tabs []Tab, notes []string, err error) {
