@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"strings"
-	"time"
 
 	"cuemux/panes/tmux"
 	"cuemux/prompts"
@@ -49,11 +48,8 @@ func (t *task) header() string {
 		}
 		text.WriteString(bold + []string{"$ ", "  "}[min(i, 1)] + prompts.Printable(line, 400) + plain + "\r\n")
 	}
-	record, dir := t.spec.Record, t.spec.Record.Dir
-	if rest, inHome := strings.CutPrefix(dir+"/", os.Getenv("HOME")+"/"); inHome {
-		dir = strings.TrimSuffix("~/"+rest, "/")
-	}
-	facts := dir + " · task " + record.ID
+	record := t.spec.Record
+	facts := prompts.Folder(record.Dir, os.Getenv("HOME")) + " · task " + record.ID
 	if record.Description != "" {
 		facts = record.Description + " · " + facts
 	}
@@ -66,7 +62,7 @@ func (t *task) label() {
 	if t.pane == nil {
 		return
 	}
-	mark := "●"
+	mark := tmux.RunningMark
 	switch {
 	case t.result != nil:
 		mark, _, _ = verdict(*t.result)
@@ -75,37 +71,41 @@ func (t *task) label() {
 	}
 	// The status line would read "#[" as a style.
 	name := strings.ReplaceAll(prompts.Printable(t.spec.Shown, nameLength), "#[", "# [")
-	title := tmux.TaskTitle(t.spec.Record.ID, !t.live, t.input.takenOver)
+	title := tmux.TaskTitle(t.spec.Record.ID, !t.live, t.watch.waiting.IsQuestion(), t.input.takenOver)
 	t.pane.viewer.say("\x1bk" + mark + " " + name + "\x1b\\\x1b]2;" + title + "\x1b\\")
 }
 
 func verdict(result store.Result) (mark, colour, words string) {
 	switch {
 	case result.State == store.TimedOut:
-		return "✗", yellow, "timed out"
+		return tmux.FailedMark, yellow, "timed out"
 	case result.State == store.Killed:
-		return "✗", yellow, "killed"
+		return tmux.FailedMark, yellow, "killed"
 	case result.State == store.Failed:
-		return "✗", red, "not started: " + prompts.Printable(result.Reason, 400)
+		return tmux.FailedMark, red, "not started: " + prompts.Printable(result.Reason, 400)
 	case result.ExitCode != 0:
-		return "✗", red, fmt.Sprintf("exit %d", result.ExitCode)
+		return tmux.FailedMark, red, fmt.Sprintf("exit %d", result.ExitCode)
 	}
-	return "✓", green, "exit 0"
+	return tmux.PassedMark, green, "exit 0"
 }
 
-// showEnd closes the pane's story with the task's status.
-func (t *task) showEnd() {
-	var text string
-	display := t.cleaner.Display()
+// Farewell returns what takes a terminal from a program's display to the start
+// of a line, with the usual modes.
+func Farewell(display prompts.Display) (text string) {
 	if display.AltScreen {
 		text = "\x1b[?1049l"
 	}
 	if display.Tail != "" && !strings.HasSuffix(display.Tail, "\n") {
 		text += "\r\n"
 	}
+	return text + resetModes
+}
+
+// showEnd closes the pane's story with the task's status.
+func (t *task) showEnd() {
 	mark, colour, words := verdict(*t.result)
-	took := t.result.Ended.Sub(t.spec.Record.Started).Round(100 * time.Millisecond)
-	text += resetModes + "\r\n" + colour + bold + mark + " " + words + plain + dim + fmt.Sprintf(" · %.1fs", took.Seconds())
+	took := t.result.Ended.Sub(t.spec.Record.Started)
+	text := Farewell(t.cleaner.Display()) + "\r\n" + colour + bold + mark + " " + words + plain + dim + " · " + prompts.Duration(took)
 	if t.live {
 		text += " · still running: " + strings.Join(t.children, ", ")
 	}

@@ -15,8 +15,10 @@ type Client struct {
 }
 
 // Clients lists the attached clients, the one used last first.
-func (s Server) Clients(ctx context.Context) ([]Client, error) {
-	reply, err := s.Run(ctx, Command{"list-clients", "-F", "#{client_activity} #{session_id} #{client_tty}"})
+func (s Server) Clients(ctx context.Context) ([]Client, error) { return s.listClients(ctx) }
+
+func (s Server) listClients(ctx context.Context, scope ...string) ([]Client, error) {
+	reply, err := s.Run(ctx, append(Command{"list-clients", "-F", "#{client_activity} #{session_id} #{client_tty}"}, scope...))
 	var clients []Client
 	for line := range strings.Lines(reply) {
 		if words := strings.Fields(line); len(words) == 3 {

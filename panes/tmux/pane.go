@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 )
 
 // Role says what cuemux uses a pane for.
@@ -39,10 +40,10 @@ type Pane struct {
 	// Project is set in cuemux's own sessions: the folder that they serve.
 	Project string
 	Role    Role
-	// activity is when the window last had output, in Unix seconds, and followed
-	// the window to which the view was last moved.
+	// Following says that, while this pane is shown, a new task takes the view.
+	Following bool
+	// activity is when the window last had output, in Unix seconds.
 	activity int
-	followed string
 }
 
 // field ties a tmux format variable to where its value goes.
@@ -64,21 +65,31 @@ func (p *Pane) fields() []field {
 		{"session_attached", &p.Attached},
 		{"keypad_cursor_flag", &p.Keypad}, {"pane_input_off", &p.InputOff}, {"session_activity", &p.Used},
 		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},
-		{"window_activity", &p.activity}, {followedOption, &p.followed},
+		{"window_activity", &p.activity}, {followingFormat, &p.Following},
 	}
 }
 
-// WaitingMark starts the name of a task's window while the task waits for input.
-const WaitingMark = "?"
+// Shown reports whether a client shows the pane's window.
+func (p Pane) Shown() bool { return p.WindowActive && p.Attached > 0 }
 
-const titleStart, titleEnded, titleTakenOver = "task ", ", ended", ", taken over"
+// StirredSince reports whether the pane's window may have had output since then.
+func (p Pane) StirredSince(then time.Time) bool { return int64(p.activity) >= then.Unix() }
 
-// TaskTitle is the title by which a runner says which task its pane shows, and
-// whether a person has typed there. A title costs the runner no tmux call.
-func TaskTitle(id string, ended, takenOver bool) string {
+// The name of a task's window starts with one of these marks.
+const RunningMark, WaitingMark, PassedMark, FailedMark = "●", "?", "✓", "✗"
+
+const titleStart, titleEnded, titleAsks, titleTakenOver = "task ", ", ended", ", asks", ", taken over"
+
+// TaskTitle is the title by which a runner says which task its pane shows,
+// whether that asks a question, and whether a person has typed there. A title
+// costs the runner no tmux call.
+func TaskTitle(id string, ended, asks, takenOver bool) string {
 	title := titleStart + id
 	if ended {
 		title += titleEnded
+	}
+	if asks {
+		title += titleAsks
 	}
 	if takenOver {
 		title += titleTakenOver

@@ -104,15 +104,14 @@ func (s Server) EnsureSession(ctx context.Context, request SessionRequest) (Sess
 // session in between.
 func (s Session) create(ctx context.Context, request SessionRequest) error {
 	target := s.Target()
-	_, err := s.Server.Run(ctx,
-		append(Command{"new-session", "-d", "-s", s.Name, "-n", "cuemux", "-c", Literal(request.Project),
+	_, err := s.Server.Run(ctx, append([]Command{
+		append(Command{"new-session", "-d", "-s", s.Name, "-n", "dashboard", "-c", Literal(request.Project),
 			"-x", strconv.Itoa(Columns), "-y", strconv.Itoa(Rows)}, request.FirstWindow...),
-		Command{"set-option", "-t", target, "destroy-unattached", "off"},
-		Command{"set-option", "-t", target, "@cuemux_project", projectMark(request.Project)},
-		Command{"set-option", "-F", "-t", target, followedOption, "#{window_id}"},
-		Command{"set-option", "-t", target, "status-left-length", "40"},
-		Command{"set-option", "-p", "-t", target, "@cuemux_role", string(Dashboard)},
-	)
+		{"set-option", "-t", target, "destroy-unattached", "off"},
+		{"set-option", "-t", target, "@cuemux_project", projectMark(request.Project)},
+		{"set-option", "-F", "-t", target, followedOption, "#{window_id}"},
+		{"set-option", "-p", "-t", target, "@cuemux_role", string(Dashboard)},
+	}, s.furnish()...)...)
 	if errors.Is(err, ErrNoAnswer) || ctx.Err() != nil {
 		return err
 	}

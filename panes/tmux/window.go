@@ -17,6 +17,14 @@ const KeptWindows = 10
 // session shows another, the person has moved, and the view is left alone.
 const followedOption = "@cuemux_followed"
 
+// followingFormat, within #{}, says whether the view may leave a pane. It also
+// stays while the person scrolls, once they have typed, and on a question, which
+// they may be about to answer.
+const followingFormat = "?#{||:#{pane_in_mode},#{m/r:#" + titleAsks + "|#" + titleTakenOver + ",#{pane_title}}},0,#{==:#{window_id},#{" + followedOption + "}}"
+
+// spareName names a runner's window until it has a task.
+const spareName = "·"
+
 // paneScript is the process of a runner's pane. It leads the pane's session, so
 // that the runner can lead another, and passes on changes of size.
 const paneScript = `exec 3<&0; "$@" <&3 3<&- & p=$!; trap 'kill -WINCH $p' WINCH; ` +
@@ -44,7 +52,7 @@ func (s Session) OpenRunner(ctx context.Context, argv, env []string) (pid int, e
 		set("-p", "allow-set-title", "on"),
 		set("-w", "synchronize-panes", "off"),
 		set("-w", "monitor-activity", "off"),
-		Command{"rename-window", "-t", window, "·"},
+		Command{"rename-window", "-t", window, spareName},
 	)
 	if err != nil {
 		return 0, err
@@ -79,26 +87,23 @@ func (s Session) follow(window string) []Command {
 	return []Command{{"select-window", "-t", s.Target() + window}, {"set-option", "-t", s.Target(), followedOption, window}}
 }
 
-// SetFollowing makes the view follow new tasks from the current window on, or
-// stay where it is.
-func (s Session) SetFollowing(ctx context.Context, on bool) error {
+// SetFollowing makes the view of a pane's session follow new tasks from that pane
+// on, or stay where it is.
+func (s Server) SetFollowing(ctx context.Context, pane string, on bool) error {
 	value := ""
 	if on {
 		value = "#{window_id}"
 	}
-	_, err := s.Server.Run(ctx, Command{"set-option", "-F", "-t", s.Target(), followedOption, value})
+	_, err := s.Run(ctx, Command{"set-option", "-F", "-t", pane, followedOption, value})
 	return err
 }
 
-// following also keeps the view on a prompt, which a person may be about to answer.
 func following(panes []Pane) bool {
 	at := slices.IndexFunc(panes, func(p Pane) bool { return p.WindowActive && p.Active })
 	if at < 0 || panes[at].Project == "" {
 		return false
 	}
-	shown := panes[at]
-	return shown.Attached == 0 || shown.WindowID == shown.followed && !shown.InMode &&
-		!strings.HasSuffix(shown.Title, titleTakenOver) && !strings.HasPrefix(shown.WindowName, WaitingMark)
+	return panes[at].Attached == 0 || panes[at].Following
 }
 
 // surplus returns the dead panes of spares and of all but the latest tasks,
@@ -116,6 +121,6 @@ func surplus(panes []Pane) []Pane {
 		return cmp.Or(cmp.Compare(a.activity, b.activity), cmp.Compare(len(a.ID), len(b.ID)), cmp.Compare(a.ID, b.ID))
 	})
 	excess := max(0, len(ended)-KeptWindows)
-	ended = slices.DeleteFunc(ended, func(p Pane) bool { return !p.Dead || p.WindowActive && p.Attached > 0 })
+	ended = slices.DeleteFunc(ended, func(p Pane) bool { return !p.Dead || p.Shown() })
 	return append(spares, ended[:min(excess, len(ended))]...)
 }

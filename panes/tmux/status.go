@@ -1,0 +1,55 @@
+package tmux
+
+import "strings"
+
+// The status line of a project's session. tmux's own would show two of a dozen
+// windows in 80 columns, so in this one a finished task is only its number and
+// mark, and the spare is left out, unless they are being looked at.
+
+func when(condition, then, otherwise string) string {
+	return "#{?" + condition + "," + then + "," + otherwise + "}"
+}
+
+func nameStarts(mark string) string { return "#{==:#{=1:window_name}," + mark + "}" }
+func titleHas(words string) string  { return "#{m:*#" + words + "*,#{pane_title}}" }
+func widerThan(columns string) string {
+	return "#{e|>:#{client_width}," + columns + "}"
+}
+
+func statusFormat() string {
+	const (
+		short, long = "#I#{=1:window_name}", "#I#{=/14/…:window_name}"
+		base        = "#[default]"
+	)
+	isTask := "#{==:#{@cuemux_role}," + string(Runner) + "}"
+	task := when(titleHas(titleAsks), "#[fg=colour232 bg=colour221 bold] "+long+" ",
+		when(nameStarts(WaitingMark), "#[fg=colour116]"+long,
+			when(nameStarts(RunningMark), "#[fg=colour111]"+long,
+				when(nameStarts(PassedMark), "#[fg=colour114]"+when(widerThan("239"), long, short),
+					"#[fg=colour210]"+when(widerThan("159"), long, short)))))
+	other := when(isTask, when(nameStarts(spareName), "", task+base+" "), "#I #{=/14/…:window_name} ")
+	current := "#[fg=colour232 bg=colour252 bold] #I" + when(isTask, "", " ") + "#{window_name} " + base + " "
+	state := when("#{"+followingFormat+"}", "following", "not following")
+	return strings.Join([]string{
+		"#[align=left range=left]", when("client_prefix", "#[reverse]", ""), when(widerThan("139"), "#[bold] #{=/24/…:session_name} ", ""), base, " #[norange]",
+		"#[list=on align=left]#[list=left-marker]‹#[list=right-marker]›#[list=on]",
+		"#{W:#[range=window|#I]", other, "#[norange],#[range=window|#I list=focus]", current, "#[norange list=on]}",
+		"#[nolist align=right fg=colour245]", when(widerThan("109"), " "+state+" ", ""),
+	}, "")
+}
+
+// wakeDashboard is a hook's command. It sends the dashboard a harmless signal
+// when a person comes to it, so that it need not keep asking whether one has.
+const wakeDashboard = `if-shell -F "#{&&:#{session_attached},#{m:*` + string(Dashboard) + `*,#{P:#{@cuemux_role}}}}" ` +
+	`"run-shell -b 'kill -WINCH #{P:#{?#{==:#{@cuemux_role},` + string(Dashboard) + `},#{pane_pid},}} 2>/dev/null; true'"`
+
+// furnish returns the commands that make a new session fit for a person.
+func (s Session) furnish() []Command {
+	target := s.Target()
+	return []Command{
+		{"set-option", "-t", target, "status-style", "fg=colour250,bg=colour236"},
+		{"set-option", "-t", target, "status-format[0]", statusFormat()},
+		{"set-hook", "-t", target, "client-session-changed", wakeDashboard},
+		{"set-hook", "-t", target, "session-window-changed", wakeDashboard},
+	}
+}
