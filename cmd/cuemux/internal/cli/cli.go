@@ -2,7 +2,8 @@
 // file holds one command.
 //
 // A command exits with 0 when it did its job, 1 when it could not, and 2 when
-// it was called wrongly. Only run differs: it exits as its command did.
+// it was called wrongly. Only run differs: it exits as its command did. A wait
+// that runs out gives 124.
 package cli
 
 import (
@@ -29,14 +30,19 @@ func Main(version string, args []string) int {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 	}
-	root.AddCommand(
-		doctorCommand(),
+	cobra.EnableCommandSorting = false
+	addGroup(root, "Watch and take over:",
+		attachCommand(), watchCommand(), lsCommand(), logsCommand(), sendCommand(), killCommand(), runCommand(), cleanCommand())
+	addGroup(root, "Conduct other agents:", tabsCommand(), dispatchCommand(), pendingCommand())
+	addGroup(root, "Set up:",
 		firstWindowCommand(),
 		installCommand(),
-		runCommand(),
+		doctorCommand(),
 		serveCommand(),
 		workerCommand(),
 	)
+	root.SetHelpCommandGroupID("Set up:")
+	root.SetCompletionCommandGroupID("Set up:")
 	if len(args) == 0 && !term.IsTerminal(int(os.Stdin.Fd())) {
 		args = []string{"serve"}
 	}
@@ -48,10 +54,18 @@ func Main(version string, args []string) int {
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}
-	fmt.Fprintln(os.Stderr, "cuemux:", err)
+	printError(err)
 	if !understood {
 		fmt.Fprintf(os.Stderr, "See '%s --help'.\n", command.CommandPath())
 		return 2
 	}
 	return 1
+}
+
+func addGroup(root *cobra.Command, title string, commands ...*cobra.Command) {
+	root.AddGroup(&cobra.Group{ID: title, Title: title})
+	for _, command := range commands {
+		command.GroupID = title
+	}
+	root.AddCommand(commands...)
 }

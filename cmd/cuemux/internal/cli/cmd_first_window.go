@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"context"
 	"fmt"
 	"os"
 
 	"github.com/spf13/cobra"
 
+	"cuemux/cmd/cuemux/internal/dashboard"
 	"cuemux/orchestrator"
 )
 
@@ -13,13 +15,17 @@ func firstWindowCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    orchestrator.FirstWindowMode,
 		Hidden: true,
-		RunE: func(command *cobra.Command, _ []string) error {
-			config, err := orchestrator.LoadConfig()
-			if err != nil {
-				return err
-			}
-			fmt.Printf("cuemux runs the commands of %s in this session, each in a window of its own.\n", config.Project)
-			return config.Tmux.RemoveSessionWhenIdle(command.Context(), os.Getenv("TMUX_PANE"), config.Limits.IdleSession)
-		},
+		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
+			ended := make(chan error, 2)
+			go func() { ended <- w.Tmux.RemoveSessionWhenIdle(ctx, os.Getenv("TMUX_PANE"), w.Limits.IdleSession) }()
+			go func() {
+				if err := dashboard.Run(ctx, dashboard.Options{Config: w.Config, Tasks: w.tasks, Project: w.Project, FirstWindow: true}); err != nil {
+					fmt.Println("The dashboard has failed; `cuemux watch` starts another:", err) // the session must still be removed
+					return
+				}
+				ended <- nil
+			}()
+			return <-ended
+		}),
 	}
 }

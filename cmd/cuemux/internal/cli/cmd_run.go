@@ -3,7 +3,6 @@ package cli
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -23,7 +22,7 @@ const timedOutStatus, failedStatus exitStatus = 124, 125
 
 func runCommand() *cobra.Command {
 	var pty bool
-	var timeout string
+	var timeout seconds
 	command := &cobra.Command{
 		Use:   "run [flags] -- COMMAND",
 		Short: "Run a command in a pane, streaming its output",
@@ -34,27 +33,20 @@ program and its arguments. There is no timeout unless you give one.`,
   cuemux run --timeout 30 -- 'curl -s localhost:8080 | jq .'
   cuemux run --pty -- python3`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, words []string) (err error) {
-			request := orchestrator.Command{Text: shellCode(words), PTY: pty, Streamed: true}
-			if timeout != "" {
-				if request.Timeout, err = orchestrator.ParseSeconds(timeout); err != nil {
-					return fmt.Errorf("--timeout: %w", err)
-				}
-			}
-			request.Background = request.Timeout == 0
-			return withTasks(func(tasks *orchestrator.Tasks) error {
-				err := run(command.Context(), tasks, request)
-				if _, isStatus := errors.AsType[exitStatus](err); err != nil && !isStatus {
-					fmt.Fprintln(os.Stderr, "cuemux:", err)
-					return failedStatus
-				}
-				return err
+		RunE: onTasks(func(ctx context.Context, w workplace, words []string) error {
+			err := run(ctx, w.tasks, orchestrator.Command{
+				Text: shellCode(words), PTY: pty, Streamed: true, Timeout: timeout.Duration, Background: timeout.Duration == 0,
 			})
-		},
+			if _, isStatus := errors.AsType[exitStatus](err); err != nil && !isStatus {
+				printError(err)
+				return failedStatus
+			}
+			return err
+		}),
 	}
 	command.Flags().SetInterspersed(false)
 	command.Flags().BoolVar(&pty, "pty", false, "give the command a terminal")
-	command.Flags().StringVar(&timeout, "timeout", "", "end it after so many `seconds`")
+	command.Flags().Var(&timeout, "timeout", "end it after so long: 90, 5m")
 	return command
 }
 
@@ -104,12 +96,6 @@ func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Co
 		return failedStatus
 	}
 	return exitStatus(result.ExitCode)
-}
-
-func printNotes(notes []string) {
-	for _, note := range notes {
-		fmt.Fprintf(os.Stderr, "[cuemux] %s\n", note)
-	}
 }
 
 // pipeInput feeds the command our standard input, as fast as it reads.

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"bytes"
+	"context"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -9,6 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
+	"cuemux/orchestrator"
 	"cuemux/panes/runner"
 )
 
@@ -92,4 +95,24 @@ func rawInput() (restore func(), err error) {
 	raw.Lflag &^= unix.ECHO | unix.ICANON | unix.ISIG | unix.IEXTEN
 	raw.Cc[unix.VMIN], raw.Cc[unix.VTIME] = 1, 0
 	return func() { _ = unix.IoctlSetTermios(0, setModes, before) }, unix.IoctlSetTermios(0, setModes, &raw)
+}
+
+func onTerminal() bool { return term.IsTerminal(0) && term.IsTerminal(1) }
+
+// showHere shows a task in this terminal until it ends or the person presses Ctrl-].
+func showHere(ctx context.Context, task *orchestrator.Task, view *runner.Attachment) error {
+	const detachKey = "\x1d"
+	defer view.Close()
+	// The terminal must be put back, whatever ends us.
+	stopped, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
+	defer stop()
+	defer context.AfterFunc(stopped, view.Close)()
+	id := task.Record().ID
+	printNotes([]string{"attached to task " + id + "; Ctrl-] detaches"})
+	err := show(view, []byte(detachKey))
+	if status, _ := task.Status(ctx, runner.Wait{}); status.Live {
+		fmt.Print(runner.Farewell(*status.Display))
+		printNotes([]string{"detached; task " + id + " goes on"})
+	}
+	return err
 }

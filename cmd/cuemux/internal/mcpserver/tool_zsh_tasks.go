@@ -4,6 +4,7 @@ import (
 	"context"
 	"math"
 
+	"cuemux/orchestrator"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -48,22 +49,32 @@ var tasksTool = tool[tasksArgs]{
 				surplus++
 			}
 		}
-		result := tasksResult{Tasks: make([]listedTask, 0, len(summaries))}
-		for _, task := range summaries {
-			if !task.Live && result.Omitted < surplus {
-				result.Omitted++
-				continue
-			}
-			if task.Project == s.config.Project {
-				task.Project = ""
-			}
-			result.Tasks = append(result.Tasks, listedTask{
-				TaskID: task.ID, Command: task.Command, Status: task.State, Elapsed: math.Round(task.Elapsed.Seconds()*10) / 10,
-				OutputBytes: task.OutputBytes, Description: task.Description, Waiting: task.Waiting,
-				ExitCode: exitCode(task.Result), Pane: task.Pane, Children: task.Children, Project: task.Project,
-			})
-		}
-		result.Count = len(result.Tasks)
-		return result, nil
+		return listTasks(summaries, s.config.Project, surplus), nil
 	},
+}
+
+// TaskList returns all the tasks as zsh_tasks words them, naming any project but the given one.
+func TaskList(summaries []orchestrator.Summary, project string) any {
+	return listTasks(summaries, project, 0)
+}
+
+// listTasks leaves out the first so many finished tasks.
+func listTasks(summaries []orchestrator.Summary, project string, surplus int) tasksResult {
+	result := tasksResult{Tasks: make([]listedTask, 0, len(summaries))}
+	for _, task := range summaries {
+		if !task.Live && result.Omitted < surplus {
+			result.Omitted++
+			continue
+		}
+		if task.Project == project {
+			task.Project = ""
+		}
+		result.Tasks = append(result.Tasks, listedTask{
+			TaskID: task.ID, Command: task.Command, Status: task.State, Elapsed: math.Round(task.Elapsed.Seconds()*10) / 10,
+			OutputBytes: task.OutputBytes, Description: task.Description, Waiting: task.Waiting,
+			ExitCode: exitCode(task.Result), Pane: task.Pane, Children: task.Children, Project: task.Project,
+		})
+	}
+	result.Count = len(result.Tasks)
+	return result
 }

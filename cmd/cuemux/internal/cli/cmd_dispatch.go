@@ -1,0 +1,63 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"cuemux/orchestrator/conductor"
+)
+
+func dispatchCommand() *cobra.Command {
+	var request conductor.DispatchRequest
+	var wait seconds
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "dispatch TARGET TEXT",
+		Short: "Send a message to an agent in another tab",
+		Long: `Send TEXT to a tab, once, and check that it was taken. TARGET is an id or a label from
+"cuemux tabs". A TEXT of "-" is read from standard input. A tab that shows a question or
+somebody's draft is refused, and a text that cannot be delivered waits in "cuemux pending".`,
+		Example: `  cuemux dispatch reviewer 'Review the last commit'
+  cuemux dispatch %7 - --wait 5m < task.md`,
+		Args:              cobra.MinimumNArgs(2),
+		ValidArgsFunction: completing(1, tabTargets),
+		RunE: onTasks(func(ctx context.Context, w workplace, args []string) (err error) {
+			request.Target, request.Wait = args[0], wait.Duration
+			if request.Text, err = textArgument(args[1:]); err != nil {
+				return err
+			}
+			result, err := w.conductor.Dispatch(ctx, request)
+			switch {
+			case asJSON:
+				err = errors.Join(err, printJSON(result))
+			case result.Reply != nil:
+				fmt.Println(*result.Reply)
+			}
+			if err := explainDispatch(result, err); err != nil || !result.TimedOut {
+				return err
+			}
+			printNotes([]string{"the text was delivered, but the answer was not complete in time"})
+			return timedOutStatus
+		}),
+	}
+	command.Flags().Var(&wait, "wait", "wait so long for the answer, and print it")
+	command.Flags().BoolVar(&request.NoSubmit, "no-submit", false, "leave the text in the input box")
+	command.Flags().StringVar(&request.Expect, "expect", "", "refuse unless the tab runs this `runtime`, such as claude")
+	command.Flags().BoolVar(&request.Force, "force", false, "type despite a question, a draft or an exited agent")
+	command.Flags().BoolVar(&asJSON, "json", false, "print what the tabs_dispatch tool would")
+	return command
+}
+
+// explainDispatch says where a failed text is, and what is in doubt about another.
+func explainDispatch(result conductor.Dispatched, err error) error {
+	switch {
+	case err != nil && result.FallbackPath != "":
+		return fmt.Errorf("%w; the text is kept for `cuemux pending`, in %s", err, result.FallbackPath)
+	case err == nil && result.Reason != "":
+		printNotes([]string{result.Reason})
+	}
+	return err
+}

@@ -1,0 +1,67 @@
+package cli
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"cuemux/orchestrator"
+	"cuemux/panes/runner"
+)
+
+func sendCommand() *cobra.Command {
+	var input runner.Input
+	var noEnter, secret bool
+	command := &cobra.Command{
+		Use:   "send ID [TEXT]",
+		Short: "Type into a running task",
+		Long:  `Type TEXT and Enter, then the keys, then end of file: each only if given. A TEXT of "-" is read from standard input.`,
+		Example: `  cuemux send 3fa9 yes
+  cuemux send 3fa9 --key C-c
+  cuemux send 3fa9 --secret
+  cuemux send 3fa9 - --eof < answers.txt`,
+		Args: func(command *cobra.Command, args []string) error {
+			switch {
+			case len(args) == 1 && !secret && !input.EOF && len(input.Keys) == 0:
+				return errors.New("there is nothing to send; give TEXT, --key, --secret or --eof")
+			case len(args) > 1 && secret:
+				return errors.New("--secret asks for the text, so give no TEXT")
+			}
+			return cobra.MinimumNArgs(1)(command, args)
+		},
+		ValidArgsFunction: completing(1, taskIDs(false)),
+		RunE: onTask(func(ctx context.Context, task *orchestrator.Task, words []string) error {
+			text, err := textArgument(words)
+			if input.Text = []byte(text); secret {
+				input.Text, err = askSecret()
+			}
+			if err != nil {
+				return err
+			}
+			input.Enter = !noEnter && (secret || len(words) > 0)
+			queued, err := task.Send(ctx, input)
+			if queued {
+				printNotes([]string{"the task has not read all of it yet; the rest waits for it"})
+			}
+			return err
+		}),
+	}
+	command.Flags().BoolVarP(&noEnter, "no-enter", "n", false, "press no Enter after the text")
+	command.Flags().StringArrayVarP(&input.Keys, "key", "k", nil, "press a key, by its tmux `name`: C-c, Up, Escape; may be repeated")
+	command.Flags().BoolVar(&input.EOF, "eof", false, "end the task's input")
+	command.Flags().BoolVar(&secret, "secret", false, "ask for the text without showing it, as for a password")
+	return command
+}
+
+func askSecret() ([]byte, error) {
+	if !term.IsTerminal(0) {
+		return nil, errors.New(`--secret needs a terminal; to read the text from a pipe, give "-" as TEXT`)
+	}
+	fmt.Fprint(os.Stderr, "Text to send (not shown): ")
+	defer fmt.Fprintln(os.Stderr)
+	return term.ReadPassword(0)
+}

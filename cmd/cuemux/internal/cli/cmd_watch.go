@@ -1,0 +1,36 @@
+package cli
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+
+	"cuemux/cmd/cuemux/internal/dashboard"
+)
+
+func watchCommand() *cobra.Command {
+	var all bool
+	command := &cobra.Command{
+		Use:   "watch",
+		Short: "Show a dashboard of commands and agents",
+		Long: `Show the project's tasks and the agents in other tabs, those that need you first, with a live
+preview. Enter goes to one, l shows its log, x kills it and q quits.`,
+		Example: `  cuemux watch
+  cuemux watch --all`,
+		Args:              cobra.NoArgs,
+		ValidArgsFunction: cobra.NoFileCompletions,
+		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
+			if !onTerminal() {
+				return errors.New("watch needs a terminal; use `cuemux ls` in a script, and ssh with -t")
+			}
+			options := dashboard.Options{Config: w.Config, Tasks: w.tasks}
+			if !all {
+				options.Project = w.NearestProject()
+			}
+			return dashboard.Run(ctx, options)
+		}),
+	}
+	command.Flags().BoolVarP(&all, "all", "a", false, "show the tasks of every project")
+	return command
+}

@@ -1,0 +1,139 @@
+package dashboard
+
+import (
+	"os"
+	"os/exec"
+	"strings"
+	"unicode"
+
+	tea "charm.land/bubbletea/v2"
+
+	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/orchestrator/conductor"
+	"cuemux/panes/tmux"
+)
+
+// outcome tells the person of a failure, and in any case has the feed look again.
+func outcome(err error) tea.Msg {
+	if err != nil {
+		return notice(display.Text(err.Error()))
+	}
+	return notice("")
+}
+
+func (f *feed) glance(r row) tea.Cmd {
+	return func() tea.Msg {
+		text, err := f.textOf(r)
+		if err != nil {
+			text = err.Error()
+		}
+		return preview{r, printableLines(text)}
+	}
+}
+
+func (f *feed) textOf(r row) (string, error) {
+	if !r.isTask() {
+		lines, err := f.conductor.Glance(f.ctx, r.backend, r.id)
+		return strings.Join(lines, "\n"), err
+	}
+	task, err := f.Tasks.Find(r.id)
+	if err != nil {
+		return "", err
+	}
+	return task.Glance(f.ctx)
+}
+
+// printableLines keeps the spacing of a text's last lines, and nothing that a
+// terminal would obey.
+func printableLines(text string) []string {
+	const most, tabStop = 200, 8
+	if text = strings.TrimRight(text, " \n"); text == "" {
+		return nil
+	}
+	lines := strings.Split(text, "\n")
+	lines = lines[max(0, len(lines)-most):]
+	for i, line := range lines {
+		var shown []rune
+		for _, r := range line {
+			if r == '\t' {
+				shown = append(shown, []rune(strings.Repeat(" ", tabStop-len(shown)%tabStop))...)
+			} else if !unicode.IsControl(r) {
+				shown = append(shown, r)
+			}
+		}
+		lines[i] = string(shown)
+	}
+	return lines
+}
+
+// open takes the person to a row's pane or tab. A task that has none is shown
+// in the dashboard's own terminal.
+func (f *feed) open(r row) tea.Cmd {
+	return func() tea.Msg {
+		switch r.backend {
+		case conductor.ITerm:
+			_, err := f.conductor.Focus(f.ctx, conductor.Address{Target: r.id})
+			return outcome(err)
+		case conductor.Tmux:
+			return f.visit(f.Config.Tmux, r.id)
+		}
+		task, err := f.Tasks.Find(r.id)
+		if err != nil {
+			return outcome(err)
+		}
+		if server, pane := task.Pane(f.ctx); pane != "" && (server.Encloses() || os.Getenv("TMUX") == "") {
+			return f.visit(server, pane)
+		}
+		if !r.live {
+			return f.showLog(r)()
+		}
+		return runSelf(`exec "$0" attach "$1"`, r.id)()
+	}
+}
+
+func (f *feed) visit(server tmux.Server, pane string) tea.Msg {
+	if server.Encloses() {
+		return outcome(server.Switch(f.ctx, pane))
+	}
+	return tea.ExecProcess(server.Attach(pane), outcome)()
+}
+
+func (*feed) showLog(r row) tea.Cmd {
+	return runSelf(`"$0" logs "$1" | if [ -n "$PAGER" ]; then eval "$PAGER"; else LESS= less +G; fi`, r.id)
+}
+
+// runSelf lends the terminal to a script, in which $0 is cuemux and $1 the task.
+func runSelf(script, id string) tea.Cmd {
+	program, err := os.Executable()
+	if err != nil {
+		return func() tea.Msg { return outcome(err) }
+	}
+	return tea.ExecProcess(exec.Command("/bin/sh", "-c", script, program, id), outcome)
+}
+
+func (f *feed) kill(r row) tea.Cmd {
+	return func() tea.Msg {
+		task, err := f.Tasks.Find(r.id)
+		if err == nil {
+			err = task.Kill(f.ctx)
+		}
+		return outcome(err)
+	}
+}
+
+func (f *feed) quit() tea.Cmd {
+	if !f.FirstWindow {
+		return tea.Quit
+	}
+	return func() tea.Msg { return outcome(f.Config.Tmux.Dismiss(f.ctx)) }
+}
+
+// setFollowing waits for tmux, so that two quick keys take effect in order.
+func (m *model) setFollowing(on bool) {
+	if err := m.Config.Tmux.SetFollowing(m.ctx, m.ownPane, on); err != nil {
+		m.notice = notice(display.Text(err.Error()))
+		return
+	}
+	m.following = on
+	nudge(m.tmuxDue)
+}

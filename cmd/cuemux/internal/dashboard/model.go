@@ -1,0 +1,133 @@
+package dashboard
+
+import (
+	"slices"
+
+	tea "charm.land/bubbletea/v2"
+)
+
+// preview is a message: the end of what a row's task or tab has shown.
+type preview struct {
+	of    row
+	lines []string
+}
+
+// notice is a message: a line for the person, which stays until their next key.
+type notice string
+
+// model is the dashboard's state. Only Bubble Tea's loop touches it.
+type model struct {
+	*feed
+	width, height int
+
+	tasks taskRows
+	surroundings
+	rows []row
+	// chosen is the id that the person selected. Until they do, or when it has
+	// gone, the most urgent row is selected.
+	chosen string
+	// top is the first line of the list that is shown.
+	top int
+
+	preview    preview
+	previewing bool
+	// doomed is the task that a y would kill.
+	doomed *row
+	notice notice
+}
+
+func (m *model) Init() tea.Cmd { return nil }
+
+func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
+	var action tea.Cmd
+	switch message := message.(type) {
+	case tea.WindowSizeMsg: // also how the session says that somebody has come
+		if m.width > 0 {
+			m.lookNow()
+		}
+		m.width, m.height = message.Width, message.Height
+	case tea.FocusMsg:
+		m.lookNow()
+	case taskRows:
+		m.tasks = message
+	case surroundings:
+		m.surroundings = message
+	case preview:
+		m.preview, m.previewing = message, false
+	case notice:
+		m.notice = message
+		m.lookNow()
+	case tea.KeyPressMsg:
+		action = m.press(message.String())
+	}
+	m.rows = merged(m.tasks, m.agents)
+	if selected, ok := m.selected(); ok && selected != m.preview.of && !m.previewing {
+		m.previewing = true
+		return m, tea.Batch(action, m.glance(selected))
+	}
+	return m, action
+}
+
+func (m *model) cursor() int {
+	return max(0, slices.IndexFunc(m.rows, func(r row) bool { return r.id == m.chosen }))
+}
+
+func (m *model) selected() (row, bool) {
+	if len(m.rows) == 0 {
+		return row{}, false
+	}
+	return m.rows[m.cursor()], true
+}
+
+func (m *model) move(by int) {
+	if len(m.rows) > 0 {
+		m.chosen = m.rows[max(0, min(m.cursor()+by, len(m.rows)-1))].id
+	}
+}
+
+func (m *model) press(key string) tea.Cmd {
+	const page = 10
+	doomed := m.doomed
+	if m.doomed, m.notice = nil, ""; m.unseen.Load() {
+		m.lookNow()
+	}
+	if doomed != nil {
+		if key == "y" {
+			return m.kill(*doomed)
+		}
+		return nil
+	}
+	if m.FirstWindow && (m.following || key == "f") {
+		m.setFollowing(!m.following)
+	}
+	selected, some := m.selected()
+	switch key {
+	case "up", "k":
+		m.move(-1)
+	case "down", "j":
+		m.move(1)
+	case "pgup":
+		m.move(-page)
+	case "pgdown":
+		m.move(page)
+	case "home", "g", "esc":
+		m.chosen = ""
+	case "end", "G":
+		m.move(len(m.rows))
+	case "q", "ctrl+c":
+		return m.quit()
+	case "enter":
+		if some {
+			return m.open(selected)
+		}
+	case "l":
+		if some && selected.isTask() {
+			return m.showLog(selected)
+		}
+	case "x":
+		if selected.live {
+			m.doomed, m.chosen = &selected, selected.id
+		}
+	}
+	return nil
+}

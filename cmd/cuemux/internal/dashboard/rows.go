@@ -1,0 +1,102 @@
+package dashboard
+
+import (
+	"cmp"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/orchestrator"
+	"cuemux/orchestrator/conductor"
+)
+
+// section is a part of the list. They come in this order.
+type section int
+
+const (
+	needsYou section = iota
+	running
+	agentTabs
+	finished
+)
+
+// row is a task or an agent, as it is shown. Its text is safe to print.
+type row struct {
+	// id is a task's id, or a tab's target.
+	id      string
+	section section
+	state   display.State
+	// title is the command or the agent, and detail what else is known of it.
+	title, detail string
+	// elapsed is 0 for an agent; usual is 0 unless it is known and the task runs.
+	elapsed, usual time.Duration
+	ago            string
+	live           bool
+	// pane is a live task's; backend is an agent's.
+	pane    string
+	backend conductor.Backend
+	// version changes when the preview may have.
+	version int64
+}
+
+func (r row) isTask() bool { return r.backend == "" }
+
+func taskRow(task orchestrator.Summary, usual time.Duration, nameProject bool) row {
+	r := row{
+		id: task.ID, section: running, state: display.OfTask(task), title: task.Command,
+		elapsed: task.Elapsed, usual: usual, live: task.Live, pane: task.Pane, version: task.OutputBytes,
+	}
+	details := []string{task.Description, strings.Join(task.Children, ", ")}
+	if nameProject {
+		details = append([]string{filepath.Base(task.Project)}, details...)
+	}
+	r.detail = joined(details...)
+	switch {
+	case r.state.NeedsPerson():
+		r.section = needsYou
+	case !task.Live:
+		r.section, r.ago = finished, display.Ago(task.Started.Add(task.Elapsed))
+	}
+	if task.Result == nil {
+		r.elapsed = r.elapsed.Truncate(time.Second)
+	}
+	return r
+}
+
+func agentRows(tabs []conductor.Tab, listed time.Time) (rows []row) {
+	for _, tab := range tabs {
+		if !tab.IsAgent() {
+			continue
+		}
+		r := row{
+			id: tab.Target, section: agentTabs, state: display.OfTab(tab.State), backend: tab.Backend,
+			title: display.Text(cmp.Or(tab.Label, tab.Runtime)), version: listed.UnixNano(),
+		}
+		if r.detail = display.Folder(tab.Cwd); r.title != tab.Runtime {
+			r.detail = joined(tab.Runtime, r.detail)
+		}
+		if r.state.NeedsPerson() {
+			r.section = needsYou
+		}
+		rows = append(rows, r)
+	}
+	return rows
+}
+
+func joined(parts ...string) string {
+	return display.Text(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
+}
+
+// merged lists an agent that runs as a task once, as that task.
+func merged(tasks, agents []row) []row {
+	rows := slices.Clone(tasks)
+	for _, agent := range agents {
+		if !slices.ContainsFunc(tasks, func(task row) bool { return task.pane == agent.id }) {
+			rows = append(rows, agent)
+		}
+	}
+	slices.SortStableFunc(rows, func(a, b row) int { return cmp.Compare(a.section, b.section) })
+	return rows
+}

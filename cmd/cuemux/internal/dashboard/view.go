@@ -1,0 +1,147 @@
+package dashboard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
+
+	"cuemux/cmd/cuemux/internal/display"
+)
+
+// From this width on, the preview stands beside the list and not below it.
+const sideBySide = 150
+
+func (m *model) View() tea.View {
+	view := tea.NewView(m.draw())
+	view.AltScreen, view.ReportFocus = true, true
+	return view
+}
+
+func (m *model) draw() string {
+	width, height := m.width-2, m.height-3 // less the margins, the header and the keys
+	if width < 1 || height < 1 {
+		return ""
+	}
+	lines := slices.Concat([]string{m.header(width), ""}, padded(m.body(width, height), height), []string{m.footer(width)})
+	for i, line := range lines {
+		lines[i] = " " + strings.TrimRight(ansi.Truncate(line, width, "…"), " ")
+	}
+	return strings.Join(lines, "\n")
+}
+
+func (m *model) body(width, height int) []string {
+	const leastForPreview = 9
+	switch {
+	case len(m.rows) == 0:
+		return welcome(width, height)
+	case height < leastForPreview:
+		return m.list(width, height)
+	case width < sideBySide:
+		list := m.list(width, height*3/5)
+		return append(append(list, ""), m.previewLines(width, height-len(list)-1)...)
+	}
+	left := min(width/2, 100)
+	lines, preview := padded(m.list(left, height), height), padded(m.previewLines(width-left-3, height), height)
+	for i := range lines {
+		lines[i] = display.Fit(lines[i], left) + "   " + preview[i]
+	}
+	return lines
+}
+
+func padded(lines []string, height int) []string {
+	return append(lines, make([]string, max(0, height-len(lines)))...)[:height]
+}
+
+// spread puts one text at the left and one at the right, which gives way last.
+func spread(left, right string, width int) string {
+	return display.Fit(left, width-ansi.StringWidth(right)-2) + "  " + right
+}
+
+func (m *model) header(width int) string {
+	place := "all projects"
+	if m.Project != "" {
+		place = display.Folder(m.Project)
+	}
+	var counts []string
+	tell := func(style display.Style, one, many string, counted func(row) bool) {
+		rows := slices.DeleteFunc(slices.Clone(m.rows), func(r row) bool { return !counted(r) })
+		if len(rows) == 1 {
+			many = one
+		}
+		if len(rows) > 0 {
+			counts = append(counts, style.On(fmt.Sprint(len(rows), " ", many)))
+		}
+	}
+	tell(display.Urgent, "needs you", "need you", func(r row) bool { return r.section == needsYou })
+	tell(display.Busy, "running", "running", func(r row) bool { return r.section == running })
+	tell(display.Calm, "agent", "agents", func(r row) bool { return !r.isTask() })
+	name, summary := display.Accent.On("cuemux")+"  ", strings.Join(counts, display.Faint.On(" · "))
+	// The end of a path says most.
+	if excess := ansi.StringWidth(name+place+summary) + 2 - width; excess > 0 {
+		place = ansi.TruncateLeft(place, excess+1, "…")
+	}
+	return spread(name+place, summary, width)
+}
+
+func (m *model) footer(width int) string {
+	key := func(key, does string) string { return display.Bold.On(key) + " " + display.Faint.On(does) }
+	switch {
+	case m.doomed != nil:
+		question := "Kill " + ansi.Truncate(m.doomed.title, max(8, width-32), "…") + "?"
+		return display.Urgent.On(question) + "  " + key("y", "yes") + "  " + key("n", "no")
+	case m.notice != "":
+		return display.Bad.On(string(m.notice))
+	}
+	var keys []string
+	if selected, some := m.selected(); some {
+		if keys = append(keys, key("↑↓", "select"), key("enter", "open")); selected.isTask() {
+			keys = append(keys, key("l", "log"))
+		}
+		if selected.live {
+			keys = append(keys, key("x", "kill"))
+		}
+	}
+	switch {
+	case !m.FirstWindow:
+		return strings.Join(append(keys, key("q", "quit")), "  ")
+	case m.following:
+		return spread(strings.Join(append(keys, key("q", "leave")), "  "), display.Good.On("following new commands"), width)
+	}
+	return spread(strings.Join(append(keys, key("q", "leave")), "  "), key("f", "follow new commands"), width)
+}
+
+func (m *model) previewLines(width, height int) []string {
+	of, lines := m.preview.of, m.preview.lines
+	if of.id == "" {
+		return nil
+	}
+	// An iTerm2 tab's id is too long to be of use.
+	end := display.Faint.On(" " + ansi.Truncate(display.Text(of.id), 14, "…") + " ─╮")
+	start := display.Faint.On("╭─ ") + display.Bold.On(ansi.Truncate(of.title, max(1, width-ansi.StringWidth(end)-6), "…")) + " "
+	rule := func(length int) string { return strings.Repeat("─", max(0, length)) }
+	box := []string{start + display.Faint.On(rule(width-ansi.StringWidth(start+end))) + end}
+	if len(lines) == 0 {
+		lines = []string{display.Faint.On("no output")}
+	}
+	side := display.Faint.On("│")
+	for _, line := range padded(slices.Clone(lines[max(0, len(lines)-(height-2)):]), height-2) {
+		box = append(box, side+" "+display.Fit(line, width-4)+" "+side)
+	}
+	return append(box, display.Faint.On("╰"+rule(width-2)+"╯"))
+}
+
+func welcome(width, height int) []string {
+	lines := []string{
+		display.Bold.On("Nothing has run yet."), "",
+		display.Faint.On("Your agent's commands show here as they start."),
+		display.Faint.On("To try it, run this in another terminal:"), "",
+		"cuemux run -- 'echo hello; sleep 5'",
+	}
+	for i, line := range lines {
+		lines[i] = strings.Repeat(" ", max(0, width-ansi.StringWidth(line))/2) + line
+	}
+	return append(make([]string, max(0, height-len(lines)-2)/2), lines...)
+}
