@@ -1,6 +1,6 @@
 export CGO_ENABLED := 0
 
-.PHONY: build test test-agents test-programs lint docs fuzz bench clean
+.PHONY: build test test-agents test-programs lint docs fuzz bench picture clean
 
 build:
 	go build -trimpath -ldflags '-s -w' -o bin/cuemux ./cmd/cuemux
