@@ -17,24 +17,24 @@ func widerThan(columns string) string {
 }
 
 func statusFormat() string {
-	const (
-		short, long = "#I#{=1:window_name}", "#I#{=/14/…:window_name}"
-		base        = "#[default]"
-	)
+	const base, short = "#[default]", "#I#{=1:window_name}"
+	name := when(widerThan("99"), "#{=/14/…:window_name}", "#{=/10/…:window_name}")
+	long := "#I" + name
 	isTask := "#{==:#{@cuemux_role}," + string(Runner) + "}"
-	task := when(titleHas(titleAsks), "#[fg=colour232 bg=colour221 bold] "+long+" ",
-		when(nameStarts(WaitingMark), "#[fg=colour116]"+long,
-			when(nameStarts(RunningMark), "#[fg=colour111]"+long,
-				when(nameStarts(PassedMark), "#[fg=colour114]"+when(widerThan("239"), long, short),
-					"#[fg=colour210]"+when(widerThan("159"), long, short)))))
-	other := when(isTask, when(nameStarts(spareName), "", task+base+" "), "#I #{=/14/…:window_name} ")
+	task := when(nameStarts(WaitingMark), "#[fg=colour116]"+long,
+		when(nameStarts(RunningMark), "#[fg=colour111]"+long,
+			when(nameStarts(PassedMark), "#[fg=colour114]"+when(widerThan("239"), long, short),
+				"#[fg=colour210]"+when(widerThan("159"), long, short))))
+	other := when(isTask, when("#{||:"+nameStarts(spareName)+","+titleHas(titleAsks)+"}", "", task+base+" "), "#I "+name+" ")
 	current := "#[fg=colour232 bg=colour252 bold] #I" + when(isTask, "", " ") + "#{window_name} " + base + " "
-	state := when("#{"+followingFormat+"}", "following", "not following")
+	// A question stands at the right, where no scrolling of the list can hide it.
+	question := when(titleHas(titleAsks), "#[range=window|#I fg=colour232 bg=colour221 bold] "+long+" #[norange default]", "")
 	return strings.Join([]string{
-		"#[align=left range=left]", when("client_prefix", "#[reverse]", ""), when(widerThan("139"), "#[bold] #{=/24/…:session_name} ", ""), base, " #[norange]",
+		"#[align=left range=left]", when("client_prefix", "#[reverse]", ""), when(widerThan("139"), "#[bold] #{=/24/…:session_name} ", ""), " ", base, "#[norange]",
 		"#[list=on align=left]#[list=left-marker]‹#[list=right-marker]›#[list=on]",
 		"#{W:#[range=window|#I]", other, "#[norange],#[range=window|#I list=focus]", current, "#[norange list=on]}",
-		"#[nolist align=right fg=colour245]", when(widerThan("109"), " "+state+" ", ""),
+		"#[nolist align=right]#{W:", question, ",#[default]}",
+		when(widerThan("109"), "#[fg=colour245] "+when("#{"+followingFormat+"}", "following", "not following")+" ", ""),
 	}, "")
 }
 

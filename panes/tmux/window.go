@@ -71,8 +71,8 @@ func (s Session) Tidy(ctx context.Context, newest string) error {
 		return err
 	}
 	var commands []Command
-	if at := slices.IndexFunc(panes, func(p Pane) bool { return p.ID == newest }); at >= 0 && following(panes) {
-		commands = s.follow(panes[at].WindowID)
+	if at := slices.IndexFunc(panes, func(p Pane) bool { return p.ID == newest }); at >= 0 {
+		commands = append(commands, s.follow(panes[at].WindowID))
 	}
 	for _, pane := range surplus(panes) {
 		commands = append(commands, Command{"kill-pane", "-t", pane.ID})
@@ -83,8 +83,12 @@ func (s Session) Tidy(ctx context.Context, newest string) error {
 	return err
 }
 
-func (s Session) follow(window string) []Command {
-	return []Command{{"select-window", "-t", s.Target() + window}, {"set-option", "-t", s.Target(), followedOption, window}}
+// follow leaves the decision to tmux, so that a person who attaches or moves at
+// that very moment is not overruled. A session of the person's own is left alone.
+func (s Session) follow(window string) Command {
+	const free = "#{&&:#{@cuemux_project},#{||:#{==:#{session_attached},0},#{" + followingFormat + "}}}"
+	move := fmt.Sprintf("select-window -t '%[1]s%[2]s' ; set-option -t '%[1]s' %[3]s '%[2]s'", s.Target(), window, followedOption)
+	return Command{"if-shell", "-F", "-t", s.Target(), free, move}
 }
 
 // SetFollowing makes the view of a pane's session follow new tasks from that pane
@@ -96,14 +100,6 @@ func (s Server) SetFollowing(ctx context.Context, pane string, on bool) error {
 	}
 	_, err := s.Run(ctx, Command{"set-option", "-F", "-t", pane, followedOption, value})
 	return err
-}
-
-func following(panes []Pane) bool {
-	at := slices.IndexFunc(panes, func(p Pane) bool { return p.WindowActive && p.Active })
-	if at < 0 || panes[at].Project == "" {
-		return false
-	}
-	return panes[at].Attached == 0 || panes[at].Following
 }
 
 // surplus returns the dead panes of spares and of all but the latest tasks,

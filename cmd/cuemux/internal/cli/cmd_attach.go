@@ -13,7 +13,9 @@ import (
 
 	"cuemux/iterm"
 	"cuemux/orchestrator"
+	"cuemux/panes/runner"
 	"cuemux/panes/tmux"
+	"cuemux/prompts"
 )
 
 func attachCommand() *cobra.Command {
@@ -78,33 +80,38 @@ func (w workplace) attachTask(ctx context.Context, id string) error {
 	if !onTerminal() {
 		return errNoTerminal
 	}
-	view, err := task.Runner().Attach(ctx, false, terminalSize())
-	switch {
-	case err == nil:
-		return showHere(ctx, task, view)
+	switch status, err := task.Status(ctx, runner.Wait{}); {
+	case err != nil:
+		return err
+	case status.Live:
+		return showHere(ctx, task)
 	case pane != "":
 		return showInTmux(ctx, server, pane)
 	}
 	return fmt.Errorf("task %[1]s has ended and has no window; `cuemux logs %[1]s` gives its output", task.Record().ID)
 }
 
-// attachProject shows the project's session. Without one it takes a live task,
-// then the session of any project, and at last starts a session to wait in.
+// attachProject shows the first that there is of: a task that asks for a password
+// or a confirmation, the project's session, its newest live task, the session of
+// any project, and a new session to wait in.
 func (w workplace) attachProject(ctx context.Context) error {
 	project := w.NearestProject()
 	w.Project = cmp.Or(project, w.Project)
-	usesTmux := w.Backend != orchestrator.PTY
 	session, exists, trouble := w.Tmux.FindSession(ctx, w.TmuxSession())
 	live := slices.DeleteFunc(w.tasks.Overview(ctx, project), func(task orchestrator.Summary) bool { return !task.Live })
 	slices.Reverse(live)
 	inWindow := func(task orchestrator.Summary) bool { return task.Pane != "" }
+	asking := slices.IndexFunc(live, func(task orchestrator.Summary) bool {
+		return task.Waiting == prompts.Password || task.Waiting == prompts.Confirm
+	})
 	switch {
+	case asking >= 0:
+		return w.attachTask(ctx, live[asking].ID)
 	case exists && (len(live) == 0 || slices.ContainsFunc(live, inWindow)):
 		return showInTmux(ctx, w.Tmux, session.Target())
 	case len(live) > 0:
-		asking := slices.IndexFunc(live, func(task orchestrator.Summary) bool { return task.Waiting.IsQuestion() })
-		return w.attachTask(ctx, live[max(0, asking)].ID)
-	case !usesTmux || errors.Is(trouble, tmux.ErrNotInstalled):
+		return w.attachTask(ctx, live[0].ID)
+	case w.Backend == orchestrator.PTY || errors.Is(trouble, tmux.ErrNotInstalled):
 		return errors.New("no task is running; `cuemux watch` shows them as they start, and `cuemux ls` lists the finished")
 	case trouble != nil:
 		return trouble

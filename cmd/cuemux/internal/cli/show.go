@@ -100,8 +100,12 @@ func rawInput() (restore func(), err error) {
 func onTerminal() bool { return term.IsTerminal(0) && term.IsTerminal(1) }
 
 // showHere shows a task in this terminal until it ends or the person presses Ctrl-].
-func showHere(ctx context.Context, task *orchestrator.Task, view *runner.Attachment) error {
+func showHere(ctx context.Context, task *orchestrator.Task) error {
 	const detachKey = "\x1d"
+	view, err := task.Runner().Attach(ctx, false, terminalSize())
+	if err != nil {
+		return err
+	}
 	defer view.Close()
 	// The terminal must be put back, whatever ends us.
 	stopped, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
@@ -109,7 +113,7 @@ func showHere(ctx context.Context, task *orchestrator.Task, view *runner.Attachm
 	defer context.AfterFunc(stopped, view.Close)()
 	id := task.Record().ID
 	printNotes([]string{"attached to task " + id + "; Ctrl-] detaches"})
-	err := show(view, []byte(detachKey))
+	err = show(view, []byte(detachKey))
 	if status, _ := task.Status(ctx, runner.Wait{}); status.Live {
 		fmt.Print(runner.Farewell(*status.Display))
 		printNotes([]string{"detached; task " + id + " goes on"})

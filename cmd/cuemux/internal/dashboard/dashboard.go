@@ -15,6 +15,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"os/signal"
+	"syscall"
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
@@ -51,6 +53,17 @@ func Run(ctx context.Context, options Options) error {
 		profile = colorprofile.ASCII
 	}
 	program := tea.NewProgram(&model{feed: f}, tea.WithColorProfile(profile), tea.WithFPS(30))
+	// The session sends this signal when somebody comes. It is caught before the
+	// first look, and before Bubble Tea reads the size, so that none is missed.
+	stirred := make(chan os.Signal, 1)
+	signal.Notify(stirred, syscall.SIGWINCH)
+	defer signal.Stop(stirred)
+	go func() {
+		for range stirred {
+			f.lookNow()
+			program.Send(tea.RequestWindowSize())
+		}
+	}()
 	f.start(program.Send)
 	if _, err := program.Run(); !errors.Is(err, tea.ErrInterrupted) {
 		return err

@@ -20,7 +20,7 @@ import (
 const (
 	tasksGap                 = 500 * time.Millisecond
 	stirringGap, quietGap    = 1500 * time.Millisecond, 4 * time.Second
-	unseenGap, firstSleepGap = 4 * time.Second, time.Minute
+	unseenGap, firstSleepGap = 4 * time.Second, 2 * time.Minute
 )
 
 // taskRows is a message: the tasks have changed.

@@ -41,10 +41,7 @@ func (m *model) Init() tea.Cmd { return nil }
 func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	var action tea.Cmd
 	switch message := message.(type) {
-	case tea.WindowSizeMsg: // also how the session says that somebody has come
-		if m.width > 0 {
-			m.lookNow()
-		}
+	case tea.WindowSizeMsg:
 		m.width, m.height = message.Width, message.Height
 	case tea.FocusMsg:
 		m.lookNow()
