@@ -141,7 +141,9 @@ func (l *look) readPlain(profiles agents.Profiles) {
 		Program: l.process.Name, Display: prompts.Display{Line: line},
 	}
 	if strings.TrimSpace(line) != "" && !agents.EndsInPrompt(line) {
-		if kind := asking.Kind(); kind == prompts.Password || kind == prompts.Confirm {
+		// A shell's read builtin takes a line without the shell's own editor.
+		reads := atShell && l.lineKnown && !l.line.Raw && strings.ContainsAny(line[max(0, len(line)-2):], ":?")
+		if kind := asking.Kind(); reads || kind == prompts.Password || kind == prompts.Confirm {
 			l.Dialog = strings.TrimSpace(line)
 		}
 	}

@@ -113,7 +113,8 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 		}
 		waited := time.Since(started)
 		reached := done == len(watches) || done > 0 && !request.All
-		if reached || waited >= min(request.Timeout, longestWait) {
+		// Even the shortest wait is long enough to believe a tab that is already done.
+		if reached || asked.Sub(started) >= min(max(request.Timeout, 2*steady), longestWait) {
 			return report(ctx, watches, !reached)
 		}
 		// A long wait looks less often, and so does one whose looks are dear, as in iTerm2.
@@ -144,7 +145,7 @@ func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error
 		case !w.done && !w.answer.Fresh: // it may be the answer before
 			text = ""
 		case w.answer.Cut:
-			text = "[the start of the answer has scrolled out of the terminal]\n" + text
+			text = "[the start of the answer is no longer in the terminal]\n" + text
 		}
 		result.Tabs = append(result.Tabs, WaitedTab{w.now.target, w.now.State, w.done, clip(text, outputLimit/len(watches))})
 	}

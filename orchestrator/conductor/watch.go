@@ -137,7 +137,7 @@ func (w *watch) readAnswer(ctx context.Context) error {
 	case err != nil || l.gone:
 		return err
 	case !l.profile.HasBox():
-		w.answer = w.last.Mark.Output(l.Transcript, l.runtime == runtimeShell && l.State != agents.Working && l.Dialog == "")
+		w.answer = w.last.Mark.Output(l.Transcript, l.runtime == runtimeShell && l.State != agents.Working && l.Dialog == "" && !agents.WantsMore(l.cursorLine()))
 	default:
 		w.answer = l.profile.Answer(l.Transcript, w.last.Mark)
 		if w.last.Queued && !w.answer.Echoed { // what is new may still be the turn before

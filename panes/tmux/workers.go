@@ -44,6 +44,7 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 		target := Session{s, name}.Target()
 		pane, err = s.Run(ctx, append(Command{"new-session", "-s", name, "-x", workerColumns, "-y", workerRows}, window...),
 			Command{"set-option", "-t", target, "destroy-unattached", "off"},
+			Command{"set-option", "-t", target, "status-left-length", "40"},
 			Command{"set-option", "-t", target, "@cuemux_project", mark})
 	}
 	if pane = strings.TrimSpace(pane); err == nil {

@@ -59,6 +59,7 @@ func TestOutputOfAProgramWithoutAProfile(t *testing.T) {
 		{"$ ls\na\n$", "ls", "a\n$ ls\nls\nb\n$", "ls\nb"},
 		{"ready", "hello", "ready\nhello\nhello", "hello"},
 		{"$", "echo a\necho b", "$ echo a\necho b\na\nb\n$", "a\nb"},
+		{"%  [9:00]", "echo a\necho b", "% echo a  [9:00]\necho b\na\nb\n%  [9:00]", "a\nb"},
 		{">>>", "print(1)\nprint(2)", ">>> print(1)\n1\n>>> print(2)\n2\n>>>", "1\n>>> print(2)\n2"},
 		{"98\n99\n$", "seq 99", "98\n99\n$", "98\n99"},
 	} {

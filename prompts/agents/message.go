@@ -19,10 +19,17 @@ type Echo struct {
 
 // EchoOf returns the echo of text.
 func EchoOf(text string) Echo {
-	all := lettersOf(text)
-	runes := []rune(all)
-	size := min(echoLetters, len(runes))
-	return Echo{Head: string(runes[:size]), Tail: string(runes[len(runes)-size:]), Letters: len(all), Lines: strings.Count(text, "\n") + 1}
+	all, lines := lettersOf(text), strings.Split(text, "\n")
+	// The tail stays within one line: a shell may put a prompt between two.
+	var tail []rune
+	for i := len(lines) - 1; i >= 0 && len(tail) == 0; i-- {
+		tail = []rune(lettersOf(lines[i]))
+	}
+	head := []rune(all)
+	return Echo{
+		Head: string(head[:min(echoLetters, len(head))]), Tail: string(tail[max(0, len(tail)-echoLetters):]),
+		Letters: len(all), Lines: len(lines),
+	}
 }
 
 // EndsIn reports whether text shows the end of the message.

@@ -92,7 +92,7 @@ func (k *queueKey) UnmarshalText(name []byte) error {
 }
 
 type profilesFile struct {
-	Version int              `toml:"version"`
+	Version any              `toml:"version"`
 	Agents  map[string]rules `toml:"agents"`
 }
 
@@ -112,8 +112,8 @@ func Load(users []byte) (Profiles, error) {
 		before, _, _ := bytes.Cut(users, []byte(words))
 		return bytes.Count(before, []byte("\n")) + 1
 	}
-	if file.Version != 1 {
-		return nil, fmt.Errorf("line %d: this cuemux reads version 1, not %d", lineOf("version"), file.Version)
+	if fmt.Sprint(file.Version) != "1" {
+		return nil, fmt.Errorf("line %d: this cuemux reads version 1, not %v", lineOf("version"), file.Version)
 	}
 	var profiles Profiles
 	for _, name := range slices.Sorted(maps.Keys(file.Agents)) {

@@ -41,7 +41,7 @@ func TestAgentsAreKnownByTheirArguments(t *testing.T) {
 }
 
 func TestMendingOneKeyKeepsTheOthers(t *testing.T) {
-	claude := load(t, "[agents.claude]\nworking_footer = 'busy'\n").Named("claude")
+	claude := load(t, "version = '1'\n[agents.claude]\nworking_footer = 'busy'\n").Named("claude")
 	for footer, want := range map[string]State{"busy": Working, "esc to interrupt": Idle} {
 		if got := claude.Read(NewScreen(rule+"❯\n"+rule+footer, "")).State; got != want {
 			t.Errorf("%q: got %s", footer, got)

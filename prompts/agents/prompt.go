@@ -22,6 +22,11 @@ func EndsInPrompt(line string) bool {
 	return strings.ContainsRune("$#%>❯➜»λ→▶", last)
 }
 
+var continuation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+ )*\w*> ?$`) })
+
+// WantsMore reports whether a shell's line asks for the rest of a command.
+func WantsMore(line string) bool { return continuation().MatchString(line) }
+
 var typedAfterPrompt = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`[$#%❯] (\S.*)`) })
 
 // ShellDraft returns what was typed on a shell's line and not yet entered.

@@ -30,7 +30,7 @@ func TestLongReplyIsCutInTheOpen(t *testing.T) {
 		contains(t, reply, "line 1 of answer 1\nline 2 of", "characters left out")
 		equal(t, "within the limit, to its end", len(reply) <= 30000 && strings.HasSuffix(reply, "line 1800 of answer 1"), true)
 
-		contains(t, s.ask(s.agent("codex").target, "lines 300"), "[the start of the answer has scrolled out", "line 300 of answer 1")
+		contains(t, s.ask(s.agent("codex").target, "lines 300"), "[the start of the answer is no longer", "line 300 of answer 1")
 	})
 }
 
@@ -63,6 +63,11 @@ func TestShellsReplyIsItsOutput(t *testing.T) {
 			equal(t, "reply", s.ask(target, "echo $((++n)); echo done"), fmt.Sprint(turn, "\ndone"))
 		}
 		equal(t, "no final newline", s.ask(target, "printf abc"), "abc")
+		equal(t, "half a command", s.ask(target, "echo 'half"), ">")
+		equal(t, "the rest", s.ask(target, "whole'"), "half\nwhole")
+		d := s.dispatch(target, "read -p 'Name: ' name", rig.Args{"wait": 60})
+		equal(t, "a builtin's question", d.State+" "+d.Reply, "blocked Name:")
+		s.dispatch(target, "Ann", rig.Args{"force": true, "wait": 60})
 		equal(t, "no output", s.ask(target, "true"), "")
 
 		s.dispatch(target, "echo started; sh -c 'until test -e gate; do sleep 0.1; done'; echo finished")
