@@ -79,8 +79,7 @@ func (t *turn) judge(input kinds.Input, at kinds.Prompt, p progress, quiet time.
 		t.prompt = kinds.Prompt{Kind: at.Kind, State: kinds.Continues, Text: p.screen.Line, Relayed: at.Relayed}
 		return prompted, true
 	}
-	if shows := prompt.State != kinds.Absent && (prompt.State != kinds.Draft || prompt.Kind.Shell()); shows && p.answered &&
-		(prompt.Text != "" || quiet >= long) && !(p.display.AltScreen && !at.Relayed) {
+	if fresh(prompt) && p.answered && (prompt.Text != "" || quiet >= long) && (at.Relayed || !p.display.AltScreen) {
 		if quiet < t.patience(input, at, prompt, p) {
 			return late, false
 		}
@@ -98,6 +97,12 @@ func (t *turn) judge(input kinds.Input, at kinds.Prompt, p progress, quiet time.
 		enough = long
 	}
 	return asks, t.finding.Waiting != prompts.Working && quiet >= enough && !imitated
+}
+
+// fresh reports whether a prompt that follows our input can be a new one. Only
+// a shell's may look as if something were typed at it.
+func fresh(prompt kinds.Prompt) bool {
+	return prompt.State != kinds.Absent && (prompt.State != kinds.Draft || prompt.Kind.Shell())
 }
 
 // overtaken reports whether the prompt has come, and output after it.

@@ -96,7 +96,10 @@ func (t *turn) feed(ctx context.Context, plan kinds.Plan, whole string) (at kind
 		if len(inputs) == 0 {
 			return at, end, nil
 		}
-		failed := t.prompt.Debugger && t.prompt.Text != at.Text && at.State == kinds.Ready || input.Inner && !open
+		if end == prompted && input.Inner && !open { // A syntax error has dropped the whole block.
+			return at, end, nil
+		}
+		failed := t.prompt.Debugger && t.prompt.Text != at.Text && at.State == kinds.Ready
 		if end != prompted && end != displaced || t.prompt.Kind != at.Kind || failed {
 			for _, unsent := range inputs {
 				t.result.Unsent += unsent.Text + "\n"
@@ -130,7 +133,7 @@ func (t *turn) review(end ending, whole string) ending {
 	if end != prompted && (end != displaced || t.driver.kinds().Recognise(t.sight, kind).State != kinds.Ready) {
 		return end
 	}
-	if now := t.driver.kinds().Recognise(t.sight, t.prompt.Kind); now.State != kinds.Absent && (now.State != kinds.Draft || now.Kind.Shell()) {
+	if now := t.driver.kinds().Recognise(t.sight, t.prompt.Kind); fresh(now) {
 		t.prompt = now
 	}
 	if t.prompt.WantsMore(t.first, whole) {

@@ -5,7 +5,7 @@ import "strings"
 // nodeBlock uses the editor mode, in which a line may start with "." or "else".
 func nodeBlock(b block) Plan {
 	const eraseLine, finish = "\x15", "\x04"
-	if !b.several() || !b.sight.Raw {
+	if code, open := javascript.mask(b.text); !b.several() || !b.sight.Raw || open || depth(code) > 0 {
 		return b.lines(b.text)
 	}
 	// The mode repeats each line's indentation on the next, even in a string.

@@ -35,12 +35,11 @@ func pythonBlock(b block) Plan {
 		last := lines[len(lines)-1]
 		head, tail := b.text[:last.start], b.text[last.start:last.end]
 		if matches(`^(?:\s|(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b)`, tail) {
-			plan = b.wrapped(execOf(b.text + "\n"))
-		} else if len(lines) == 1 {
-			plan = b.wrapped(tail)
-		} else {
-			plan = b.wrapped(execOf(head) + "; " + tail)
+			tail = execOf(b.text + "\n")
+		} else if len(lines) > 1 {
+			tail = execOf(head) + "; " + tail
 		}
+		plan = b.wrapped(tail)
 	default:
 		start := lastStatement(b.text, lines)
 		if start > lines[0].start {

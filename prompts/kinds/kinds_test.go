@@ -72,6 +72,7 @@ func TestLastCommand(t *testing.T) {
 		{"goose", "( O)> say hi\nHi!\n( O)> ", "say hi", "Hi!"},
 		{"python3", ">>> 1\n1\n>>> \n>>> dra", "1", "1"},
 		{"bash", "me@box:~$ cd /tmp; ls\nfile\n(venv) me@box:/tmp$ ", "cd /tmp; ls", "file"},
+		{"python3", "step 2>>> help(f)\n    >>> f()\n>>> ", "help(f)", "    >>> f()"},
 		{"bash", "me@box:~$ ls\nfile\nme@box:~$ git sta", "ls", "file"},
 		{"zsh", "➜  ~ cd src; ls\nfile\n➜  src git:(main) ", "cd src; ls", "file"},
 		{"zsh", "~\n❯ ls\nfile\n~\n❯ \n~\n❯ ", "ls", "file"},

@@ -26,7 +26,7 @@ func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) 
 		if k.shell && !k.custom {
 			at = find(theme, lines[i])
 		}
-		if at == nil || at[0] > 0 && i > 0 && !matches(`^\S+$`, line[:at[0]]) {
+		if at == nil || strings.HasSuffix(line[:at[0]], " ") { // That is an example in a help text.
 			continue
 		}
 		if command = strings.TrimSpace(withoutRightPrompt(line[at[1]:], screen)); command != "" {

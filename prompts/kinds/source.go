@@ -5,8 +5,9 @@ import "strings"
 // language is as much of a syntax as it takes to see past strings and comments.
 type language struct {
 	comment string
-	// quotes lists what opens a string, longest first. The same closes it,
-	// except that "#|" is closed by "|#" and holds a comment.
+	// remark opens and closes a comment of several lines.
+	remark [2]string
+	// quotes lists what opens and closes a string, longest first.
 	quotes []string
 	// character matches a literal that may hold a quote or a bracket.
 	character string
@@ -15,10 +16,11 @@ type language struct {
 }
 
 var (
-	python = language{comment: "#", quotes: []string{`"""`, `'''`, `"`, `'`}, oneLine: true}
-	ruby   = language{comment: "#", quotes: []string{`"`, `'`}}
-	elixir = language{comment: "#", quotes: []string{`"""`, `'''`, `"`, `'`}, character: `^\?\\?["'#(\[{]`}
-	lisp   = language{comment: ";", quotes: []string{`#|`, `"`, `|`}, character: `^\\.`}
+	python     = language{comment: "#", quotes: []string{`"""`, `'''`, `"`, `'`}, oneLine: true}
+	ruby       = language{comment: "#", quotes: []string{`"`, `'`}}
+	elixir     = language{comment: "#", quotes: []string{`"""`, `'''`, `"`, `'`}, character: `^\?\\?["'#(\[{]`}
+	javascript = language{comment: "//", remark: [2]string{"/*", "*/"}, quotes: []string{"`", `"`, `'`}, character: `^\\.`, oneLine: true}
+	lisp       = language{comment: ";", remark: [2]string{"#|", "|#"}, quotes: []string{`"`, `|`}, character: `^\\.`}
 )
 
 // mask returns text with comments as spaces and every byte of a string as a
@@ -30,8 +32,11 @@ func (l language) mask(text string) (code string, open bool) {
 		size, fill := 1, rest[0]
 		if quote := l.quoteAt(rest); quote != "" {
 			size, open = l.stringLength(rest, quote)
-			if fill = '"'; quote == "#|" && !open {
-				fill = ' '
+			fill = '"'
+		} else if inner, is := strings.CutPrefix(rest, l.remark[0]); is && l.remark[0] != "" {
+			_, after, closed := strings.Cut(inner, l.remark[1])
+			if size, fill, open = len(rest)-len(after), ' ', !closed; open {
+				fill = '"' // It must be typed, since the rest will close it.
 			}
 		} else if strings.HasPrefix(rest, l.comment) {
 			line, _, _ := strings.Cut(rest, "\n")
@@ -58,13 +63,13 @@ func (l language) quoteAt(text string) string {
 }
 
 func (l language) stringLength(text, quote string) (size int, open bool) {
-	closing, oneLine := strings.Replace(quote, "#|", "|#", 1), l.oneLine && len(quote) == 1
+	oneLine := l.oneLine && (quote == `"` || quote == `'`)
 	for at := len(quote); at < len(text); at++ {
 		switch {
 		case text[at] == '\\':
 			at++
-		case strings.HasPrefix(text[at:], closing):
-			return at + len(closing), false
+		case strings.HasPrefix(text[at:], quote):
+			return at + len(quote), false
 		case text[at] == '\n' && oneLine:
 			return at, false
 		}

@@ -78,7 +78,7 @@ func programs(t *testing.T) []program {
 			{"console.log('" + long + "')", long + "\nundefined"},
 			{"'" + huge + "'.length", "9000"},
 			{"const k = 2\nk * 4", "8"},
-		}, "[1,", step{"2]", "[ 1, 2 ]"}, ""},
+		}, "[/* ] */\n1,", step{"2]", "[ 1, 2 ]"}, ""},
 		{"irb", "irb", "irb", []step{
 			{"n = 0", "=> 0"}, {"n += 1", "=> 1"}, {"n += 1", "=> 2"},
 			{"def f(x)\n\ty = x\n\n\t\"#{y}!\"\nend\ns = <<TEXT\nif\n  it's\nTEXT\n[f(1), s]\n  .join", `=> "1!if\n  it's\n"`},

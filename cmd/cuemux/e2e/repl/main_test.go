@@ -33,8 +33,6 @@ type repl struct {
 	pane   string
 }
 
-// newBox prefers the system's programs to a version manager's shims, which need
-// the real HOME.
 func newBox(t *testing.T) *rig.Box {
 	box := rig.New(t)
 	prepare(box)
@@ -42,7 +40,12 @@ func newBox(t *testing.T) *rig.Box {
 }
 
 func prepare(box *rig.Box) {
-	box.Setenv("PATH", box.Bin+":/usr/bin:"+os.Getenv("PATH"))
+	// A version manager's shims are slow, and need the real HOME.
+	for _, name := range []string{"python3", "ipython3"} {
+		if _, err := os.Stat("/usr/bin/" + name); err == nil {
+			_ = os.Symlink("/usr/bin/"+name, box.Bin+"/"+name)
+		}
+	}
 	box.Setenv("ERL_FLAGS", "+S 1 +sbwt none +sbwtdcpu none +sbwtdio none")
 	box.Write(box.Home+"/.zshrc", "")
 	// Without this folder fish starts to parse every manual page.

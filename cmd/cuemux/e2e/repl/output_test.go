@@ -3,6 +3,7 @@ package repl_test
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -51,14 +52,14 @@ func TestLongOutputIsWholeOrItsCutCounted(t *testing.T) {
 func TestThePersonsOwnPipeIsKept(t *testing.T) {
 	t.Parallel()
 	for _, p := range programs(t) {
-		if !strings.Contains(" python bash zsh sbcl ipython ", " "+p.name+" ") {
+		if !slices.Contains([]string{"python", "bash", "zsh", "sbcl", "ipython"}, p.name) {
 			continue
 		}
 		t.Run(p.name, func(t *testing.T) {
 			t.Parallel()
 			r := inPane(t, newBox(t), p.start)
 			r.box.Tmux("pipe-pane", "-t", r.pane, "cat >"+r.box.Root+"/theirs")
-			p.steps = append([]step{}, p.steps...)
+			p.steps = slices.Clone(p.steps)
 			for i, s := range p.steps { // A screen has no tabs.
 				p.steps[i].output = strings.ReplaceAll(s.output, "\t", "…")
 			}
@@ -90,7 +91,7 @@ func TestOutputLostFromTheHistoryIsReported(t *testing.T) {
 
 func slowCommand(r *repl) {
 	const command = "import os, time; print('early'); _ = [time.sleep(0.01) for _ in iter(lambda: os.path.exists('go'), True)]; print('late')"
-	if got := r.expect("running", command, rig.Args{"timeout": 0.3}); !strings.HasPrefix("early", *got.Output) {
+	if got := r.expect("running", command, rig.Args{"timeout": 0.3}); *got.Output != "early" && *got.Output != "" {
 		r.t.Errorf("got %s", got.text)
 	}
 	r.refuses("busy")
