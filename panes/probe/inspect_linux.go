@@ -87,10 +87,10 @@ func terminalOf(process proc.Process) string {
 	return "/dev/pts/" + strconv.Itoa(int(unix.Minor(process.TTY)))
 }
 
-// innerTerminal returns the terminal on which a relay runs its child, or "".
+// innerTerminal returns the terminal on which a relay runs its descendants, or "".
 func innerTerminal(relay proc.Process, job []proc.Process) string {
 	for _, child := range job {
-		if child.Parent == relay.PID && child.TTY != 0 && child.TTY != relay.TTY {
+		if child.TTY != 0 && child.TTY != relay.TTY {
 			return terminalOf(child)
 		}
 	}
