@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 	"time"
 
@@ -55,14 +56,27 @@ func (t *turn) await(ctx context.Context, input kinds.Input, deadline time.Time)
 			pause = min(max(shortest, time.Since(heard)/2), longest, max(t.check, brief))
 		}
 		if p := t.follower.progress(); !news || p.screen.Line != "" && p.answered {
-			if end, ended := t.judge(input, at, p, time.Since(heard)); ended {
+			quiet := time.Since(heard)
+			if end, ended := t.judge(input, at, p, quiet); ended && (quiet < fair || end == vanished || t.caughtUp(ctx, p, quiet)) {
 				return end, nil
 			}
+			t.prompt = kinds.Prompt{}
 		}
 		if !time.Now().Before(deadline) {
 			return late, nil
 		}
 	}
+}
+
+// caughtUp reports whether a silence is the program's. On a loaded machine it
+// may be only the copy of its output that has stalled.
+func (t *turn) caughtUp(ctx context.Context, p progress, quiet time.Duration) bool {
+	const longestStall = 3 * time.Second
+	now, err := t.terminal.look(ctx, recent)
+	seen, copied := strings.Fields(now.Line), strings.Fields(p.screen.Line)
+	// Only a screen has tabs as spaces, and only a pipe's log has its earlier prompts.
+	same := slices.Equal(seen, copied) || t.sight.Piped
+	return err != nil || quiet > longestStall || now.fullscreen && p.display.AltScreen || same
 }
 
 // judge decides whether an input that was typed at a prompt has had its answer.

@@ -130,10 +130,11 @@ func (t *turn) review(end ending, whole string) ending {
 		return prompted
 	}
 	t.sight.Screen = t.follower.progress().screen
-	if end != prompted && (end != displaced || t.driver.kinds().Recognise(t.sight, kind).State != kinds.Ready) {
+	now := t.driver.kinds().Recognise(t.sight, cmp.Or(t.prompt.Kind, kind))
+	if end == late || end == vanished || end != prompted && (now.State != kinds.Ready || now.Text == "" || t.follower.progress().display.AltScreen) {
 		return end
 	}
-	if now := t.driver.kinds().Recognise(t.sight, t.prompt.Kind); fresh(now) {
+	if fresh(now) {
 		t.prompt = now
 	}
 	if t.prompt.WantsMore(t.first, whole) {

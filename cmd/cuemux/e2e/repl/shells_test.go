@@ -1,6 +1,7 @@
 package repl_test
 
 import (
+	"runtime"
 	"strings"
 	"testing"
 
@@ -70,5 +71,15 @@ func TestAShellLeadsToAREPLAndBack(t *testing.T) {
 	}
 	if got := r.expect("waiting", "seq 100 | less"); got.Waiting != "pager" {
 		t.Errorf("got %s", got.text)
+	}
+}
+
+func TestAREPLBehindALocalRelay(t *testing.T) {
+	t.Parallel()
+	r := inPane(t, newBox(t), "python3 -c 'import pty; pty.spawn([\"bash\", \"--norc\"])'")
+	r.gives(oldPython+" -q", "")
+	r.gives("def f():\n\n    return 3\nf()", "3")
+	if runtime.GOOS == "linux" { // Only its kernel sees through the relay.
+		r.gives("print('>>> ', end='', flush=True); __import__('time').sleep(0.8); 3", ">>> 3")
 	}
 }
