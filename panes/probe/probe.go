@@ -62,8 +62,9 @@ type Finding struct {
 
 // Probe looks at one job. It is not safe for concurrent use.
 type Probe struct {
-	target  Target
-	reduced bool
+	target          Target
+	reduced         bool
+	wroteOnTerminal bool
 	// reading is what the last look found.
 	reading bool
 	// answered is the display whose prompt has had its answer.
@@ -80,6 +81,10 @@ func New(target Target) *Probe {
 // output changes, that display is weak evidence: a pipe echoes nothing, and the
 // far end of ssh takes its time.
 func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
+
+// Wrote tells the probe where the latest output went. Without the kernel's word,
+// a program that asks on the terminal is taken to read its answer there.
+func (p *Probe) Wrote(onTerminal bool) { p.wroteOnTerminal = onTerminal }
 
 // roundTrip is how long a program in raw mode may take to show any response.
 const roundTrip = time.Second
@@ -100,7 +105,8 @@ func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
 	}
 	if seen.source == Unknown {
 		seen.source = Terminal
-		if p.target.Pipe != 0 && !modes.raw && !modes.noEcho {
+		askedOnTerminal := p.wroteOnTerminal && display.Line != "" && seen.activity == prompts.Untold
+		if p.target.Pipe != 0 && !modes.raw && !modes.noEcho && !askedOnTerminal {
 			seen.source = Pipe
 		}
 	}

@@ -119,7 +119,7 @@ func (p *pump) read(fd int) (int, error) {
 	if p.exact != nil && p.exact.send(message{Output: p.buffer[:n], Aside: !isPipe && !p.task.spec.Record.PTY}) != nil {
 		p.exact = nil
 	}
-	p.task.output(p.buffer[:n])
+	p.task.output(p.buffer[:n], !isPipe)
 	if p.wide && n < smallRead {
 		// Let the pipe fill: waking us for each write costs a flood more than its bytes do.
 		time.Sleep(200 * time.Microsecond)
@@ -136,9 +136,10 @@ func (p *pump) behind() (unread bool) {
 	return unread || p.holding.Load()
 }
 
-func (t *task) output(raw []byte) {
+func (t *task) output(raw []byte, onTerminal bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	t.watch.probe.Wrote(onTerminal)
 	t.input.secret.mask(raw)
 	_, _ = t.cleaner.Write(raw)
 	t.cleaner.Settle(t.log.Write)

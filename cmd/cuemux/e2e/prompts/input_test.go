@@ -135,3 +135,13 @@ func TestShellOverASharedSSHConnection(t *testing.T) {
 	client.Zsh(ssh+" -M box 'echo ready; sleep 300'", args{"wait_for": "ready"})
 	send(t, client, asking(t, client, "repl", ssh+" -t box sh", withPTY).ID, line("exit 3")).ends(t, 3, "")
 }
+
+func TestWithReducedEvidenceInputGoesWhereThePromptWas(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	box.Setenv("CUEMUX_EVIDENCE", "reduced")
+	client := box.Serve()
+	id := asking(t, client, "confirm", box.StartSSHD().SSH+` stranger 'printf "Name: "; read name; echo "<$name>"'`).ID
+	send(t, client, id, line("yes")).asks(t, "input", "Name: ")
+	send(t, client, id, line("Ada")).ends(t, 0, "<Ada>")
+}
