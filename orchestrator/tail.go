@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"cuemux/panes/runner"
+	"cuemux/prompts"
 	"cuemux/store"
 )
 
@@ -89,7 +90,7 @@ func (t *Task) Glance(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	if status.Live && status.Display.AltScreen {
+	if status.Live && (status.Display.AltScreen || status.Waiting == prompts.Fullscreen) {
 		return t.Runner().Screen(ctx)
 	}
 	var text strings.Builder

@@ -9,6 +9,8 @@ import (
 // Duration words a time for a person, in at most six columns.
 func Duration(d time.Duration) string {
 	switch seconds := int(d.Seconds()); {
+	case d < time.Second:
+		return fmt.Sprintf("%dms", d.Milliseconds())
 	case d < 10*time.Second:
 		return fmt.Sprintf("%.1fs", d.Seconds())
 	case d < time.Minute:

@@ -26,7 +26,7 @@ func statusFormat() string {
 			when(nameStarts(PassedMark), "#[fg=colour114]"+when(widerThan("239"), long, short),
 				"#[fg=colour210]"+when(widerThan("159"), long, short))))
 	other := when(isTask, when("#{||:"+nameStarts(spareName)+","+titleHas(titleAsks)+"}", "", task+base+" "), "#I "+name+" ")
-	current := "#[fg=colour232 bg=colour252 bold] #I" + when(isTask, "", " ") + "#{window_name} " + base + " "
+	current := "#[fg=colour232 bold bg=" + when(titleHas(titleAsks), "colour221", "colour252") + "] #I" + when(isTask, "", " ") + "#{window_name} " + base + " "
 	// A question stands at the right, where no scrolling of the list can hide it.
 	question := when(titleHas(titleAsks), "#[range=window|#I fg=colour232 bg=colour221 bold] "+long+" #[norange default]", "")
 	return strings.Join([]string{

@@ -12,7 +12,7 @@ import (
 )
 
 // The widths of a row's state, of its times as a rule, and of the bar in those.
-const stateWidth, timesWidth, barWidth = 13, 18, 8
+const stateWidth, timesWidth, barWidth = 14, 18, 8
 
 func (s section) heading() string {
 	if s == needsYou {
@@ -63,7 +63,7 @@ func (m *model) list(width, height int) []string {
 	return lines
 }
 
-// line draws a row. Details line up after titles of up to titleWidth.
+// line draws a row. Details line up after the titles, the longest of which has titleWidth.
 func (r row) line(width, titleWidth int, selected bool) string {
 	const leastDetail = 10
 	pointer, title := "  ", display.Plain
@@ -73,7 +73,7 @@ func (r row) line(width, titleWidth int, selected bool) string {
 	times := r.times(width >= 64)
 	room := width - 2 - stateWidth - 2 - ansi.StringWidth(times)
 	text := title.On(r.title)
-	column := max(ansi.StringWidth(r.title), min(titleWidth, (width-stateWidth-timesWidth)*3/5))
+	column := min(titleWidth, (width-stateWidth-timesWidth)*2/3)
 	if r.detail != "" && column+leastDetail <= room {
 		text = display.Fit(text, column) + "  " + display.Faint.On(r.detail)
 	}
@@ -84,12 +84,15 @@ func (r row) line(width, titleWidth int, selected bool) string {
 func (r row) times(wide bool) string {
 	// A running task's time has no tenths, which would flicker.
 	whole := func(d time.Duration) string {
-		return strings.Replace(prompts.Duration(d.Round(time.Second)), ".0s", "s", 1)
+		if d = d.Round(time.Second); d < time.Minute {
+			return d.String()
+		}
+		return prompts.Duration(d)
 	}
 	switch {
 	case !r.isTask():
 		return ""
-	case !r.live && wide:
+	case !r.live && wide && r.ago != "":
 		return display.Faint.On(fmt.Sprintf("%s %6s", r.ago, prompts.Duration(r.elapsed)))
 	case !r.live:
 		return display.Faint.On(prompts.Duration(r.elapsed))

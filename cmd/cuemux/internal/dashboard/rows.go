@@ -57,9 +57,12 @@ func taskRow(task orchestrator.Summary, usual time.Duration, nameProject bool) r
 	case r.state.NeedsPerson():
 		r.section = needsYou
 	case !task.Live:
-		r.section, r.ago = finished, display.Ago(task.Started.Add(task.Elapsed))
+		r.section = finished
+		if ended := task.Started.Add(task.Elapsed); time.Since(ended) >= time.Minute {
+			r.ago = display.Ago(ended)
+		}
 	}
-	if task.Result == nil {
+	if task.Result == nil { // so that the row changes only once a second
 		r.elapsed = r.elapsed.Truncate(time.Second)
 	}
 	return r

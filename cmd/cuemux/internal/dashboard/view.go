@@ -9,6 +9,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/prompts"
 )
 
 // From this width on, the preview stands beside the list and not below it.
@@ -127,7 +128,10 @@ func (m *model) previewLines(width, height int) []string {
 		lines = []string{display.Faint.On("no output")}
 	}
 	side := display.Faint.On("│")
-	for _, line := range padded(slices.Clone(lines[max(0, len(lines)-(height-2)):]), height-2) {
+	if of.state.Word != string(prompts.Fullscreen) { // which is read from the top
+		lines = lines[max(0, len(lines)-(height-2)):]
+	}
+	for _, line := range padded(slices.Clip(lines), height-2) {
 		box = append(box, side+" "+display.Fit(line, width-4)+" "+side)
 	}
 	return append(box, display.Faint.On("╰"+rule(width-2)+"╯"))
@@ -137,7 +141,7 @@ func welcome(width, height int) []string {
 	lines := []string{
 		display.Bold.On("Nothing has run yet."), "",
 		display.Faint.On("Your agent's commands show here as they start."),
-		display.Faint.On("To try it, run this in another terminal:"), "",
+		display.Faint.On("To try it, run this in another terminal, in the project's folder:"), "",
 		"cuemux run -- 'echo hello; sleep 5'",
 	}
 	for i, line := range lines {
