@@ -30,7 +30,7 @@ checksum:
 
 snapshot:
   # make sets it: without a git remote, GoReleaser knows neither tag nor commit.
-  version_template: '{{ trimprefix (envOrDefault "VERSION" .Version) "v" }}'
+  version_template: '{{ envOrDefault "VERSION" .Version }}'
 
 release:
   disable: true

@@ -1,9 +1,10 @@
 export CGO_ENABLED := 0
+VERSION = $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty 2>/dev/null || echo dev)))
 
 .PHONY: build test test-agents test-programs lint docs fuzz bench picture clean
 
 build:
-	go build -trimpath -ldflags '-s -w' -o bin/cuemux ./cmd/cuemux
+	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/cuemux ./cmd/cuemux
 
 # The tests build the binary themselves, so a cached result would be stale.
 test: test-programs
@@ -49,8 +50,7 @@ install: build
 
 dist:
 	@command -v goreleaser >/dev/null || scripts/conda-tool dist goreleaser
-	VERSION=$$(git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty)) \
-		PATH="$$PATH:$(CURDIR)/.tools/dist/bin" goreleaser release --snapshot --clean
+	VERSION=$(VERSION) PATH="$$PATH:$(CURDIR)/.tools/dist/bin" goreleaser release --snapshot --clean
 
 test-dist: dist test-programs
 	go test -tags dist -count=1 -timeout 20m -run TestPackaged ./cmd/cuemux/e2e/install
