@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"reflect"
 	"time"
 
 	"cuemux/panes/runner"
@@ -81,7 +82,7 @@ func (t *Task) take(ctx context.Context, poll Poll) (output string, status runne
 			output = excerpt(log, t.record.ID, from, poll.MaxOutput)
 		}
 		if err = ctx.Err(); err == nil {
-			*position, t.position = after, after
+			t.replaced, *position, t.position = *position, after, after
 		}
 		return err == nil
 	}
@@ -113,7 +114,7 @@ func unreadFrom(position store.Position, status runner.Status, log *store.Log) i
 
 // further picks the stored position, unless this process's could not be stored.
 func (t *Task) further(stored store.Position) store.Position {
-	if stored.Offset == 0 && len(stored.Draft) == 0 && stored.Prompt == 0 && !stored.Done {
+	if reflect.DeepEqual(stored, store.Position{}) || reflect.DeepEqual(stored, t.replaced) {
 		return t.position
 	}
 	return stored

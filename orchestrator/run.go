@@ -63,11 +63,11 @@ func (ts *Tasks) Start(ctx context.Context, command Command) (*Task, []string, e
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := ts.reserve(ctx); err != nil {
+	if err := ts.reserve(ctx, folder.ID); err != nil {
 		return nil, nil, err
 	}
 	var t *Task
-	defer func() { ts.register(t) }()
+	defer func() { ts.register(folder.ID, t) }()
 
 	run := memory.Run{TaskID: folder.ID, Project: spec.Record.Project, Command: command.Text, Timeout: spec.Record.Timeout}
 	warnings, err := ts.history.admit(run)
@@ -156,46 +156,46 @@ func (ts *Tasks) timeoutFor(command Command) (timeout time.Duration, notes []str
 }
 
 // reserve takes one of the project's places for live tasks. register must follow.
-func (ts *Tasks) reserve(ctx context.Context) error {
+func (ts *Tasks) reserve(ctx context.Context, id string) error {
 	list := store.Live(ts.config.Project)
-	if ts.tryReserve(list) {
+	if ts.tryReserve(list, id) {
 		return nil
 	}
 	ts.summarize(ctx, ts.config.Home.Tasks(list)) // takes the dead off the list
-	if ts.tryReserve(list) {
+	if ts.tryReserve(list, id) {
 		return nil
 	}
 	return fmt.Errorf("this project is at its limit of %d live tasks (CUEMUX_MAX_TASKS); zsh_tasks lists them and zsh_kill ends one",
 		ts.config.Limits.LiveTasks)
 }
 
-func (ts *Tasks) tryReserve(list store.List) bool {
+func (ts *Tasks) tryReserve(list store.List, id string) bool {
 	listed := ts.config.Home.Tasks(list)
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	count := ts.starting
+	count := len(ts.starting)
 	for _, t := range ts.live { // a runner lists its task only after it has started it
 		if t.lease != nil && !t.isOver() {
 			count++
 		}
 	}
 	for _, folder := range listed {
-		if t := ts.live[folder.ID]; t == nil || t.lease == nil {
+		if t := ts.live[folder.ID]; !ts.starting[folder.ID] && (t == nil || t.lease == nil) {
 			count++
 		}
 	}
 	if int64(count) >= ts.config.Limits.LiveTasks {
 		return false
 	}
-	ts.starting++
+	ts.starting[id] = true
 	return true
 }
 
 // register turns a reserved place into a live task, or with nil gives it up.
-func (ts *Tasks) register(t *Task) {
+func (ts *Tasks) register(id string, t *Task) {
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if ts.starting--; t == nil {
+	if delete(ts.starting, id); t == nil {
 		return
 	}
 	ts.live[t.record.ID] = t
@@ -210,6 +210,6 @@ func (ts *Tasks) register(t *Task) {
 			t.endAsLost()
 		}
 		ts.retire(t)
-		ts.sweepIfDue(t.last().Size)
+		ts.sweepIfDue()
 	}()
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"syscall"
 
 	"cuemux/panes/runner"
 )
@@ -27,6 +28,7 @@ func (t *Task) Send(ctx context.Context, input runner.Input) (queued bool, err e
 
 // Kill ends the task's whole process tree.
 func (t *Task) Kill(ctx context.Context) error {
+	_ = t.process().Signal(syscall.SIGCONT) // a stopped runner could not do it
 	if err := t.checkLive(ctx); err != nil {
 		return err
 	}

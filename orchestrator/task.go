@@ -28,9 +28,10 @@ type Task struct {
 	mu     sync.Mutex // guards latest
 	latest runner.Status
 
-	taking sync.Mutex // guards position
-	// position is this process's copy, for when the disk has none.
-	position store.Position
+	taking sync.Mutex // guards position and replaced
+	// position is this process's copy, for when the disk has none or still has
+	// the one that it was meant to replace.
+	position, replaced store.Position
 }
 
 var noWait runner.Wait
@@ -49,6 +50,8 @@ func (t *Task) Record() store.Record { return t.record }
 func (t *Task) Runner() runner.Client {
 	return runner.Client{Socket: t.record.Runner.Socket, Task: t.record.ID}
 }
+
+func (t *Task) process() proc.Identity { return proc.Identity(t.record.Runner.Process) }
 
 // Log returns the task's clean output as it was at that status.
 func (t *Task) Log(status runner.Status) *store.Log { return t.folder.Log(status.Tail) }
@@ -86,9 +89,12 @@ func (t *Task) observe(status runner.Status) {
 	}
 	if t.latest = status; status.Live {
 		t.latest.Tail, t.latest.Display = nil, nil
-	} else {
-		close(t.over)
+		return
 	}
+	if t.lease != nil { // before the reply, after which the process may exit
+		t.tasks.sweeper.count(status.Size, t.tasks.config.Limits)
+	}
+	close(t.over)
 }
 
 // Status returns the task's status, once the wait is over or the task is.
@@ -117,16 +123,17 @@ func (t *Task) Status(ctx context.Context, wait runner.Wait) (runner.Status, err
 // settle finds out why no runner answers for the task. Unless it is the last
 // try, it may leave that open.
 func (t *Task) settle(lastTry bool) error {
-	process := proc.Identity(t.record.Runner.Process)
+	process := t.process()
 	alive := process.Alive() // asked first: a runner writes the result before it exits
 	result, err := t.folder.Result()
 	_, missing := os.Lstat(t.record.Runner.Socket)
+	_, listed := t.folder.ListedLive(t.record.Project) // with a result too, while its children run
 	switch {
 	case err != nil:
 		return err
 	case t.lease != nil && !lastTry && (result != nil || !alive):
 		// The line to the runner is about to tell.
-	case result != nil:
+	case result != nil && (!listed || alive && missing == nil):
 		t.endFromFolder(result)
 	case !alive:
 		t.endAsLost()
@@ -141,21 +148,29 @@ func (t *Task) settle(lastTry bool) error {
 }
 
 func (t *Task) endFromFolder(result *store.Result) {
-	t.folder.Leave(store.Live(t.record.Project))
+	if list, listed := t.folder.ListedLive(t.record.Project); listed {
+		// A record that was read while it was being written is whole once listed.
+		if _, damaged := t.folder.Record(); t.record.Project != "" || damaged != nil {
+			t.folder.Leave(list)
+		}
+	}
 	t.observe(runner.Status{Result: result, Size: t.folder.Log(nil).Size()})
 }
 
 // endAsLost ends a task whose runner has died, and what is left of it.
 func (t *Task) endAsLost() {
 	const grace = 500 * time.Millisecond
+	known := t.record.Runner.Process.PID != 0 // else the record may be just being written
+	if known {
+		runner.Strays(t.record).End(grace)
+	}
 	result, _ := t.folder.Result()
 	if result == nil {
 		result = &store.Result{
 			State: store.Failed, Ended: time.Now(),
 			Reason: "its runner was killed or the machine restarted, so its exit status is unknown; check its effects before running it again",
 		}
-		if t.record.Runner.Process.PID != 0 { // else the record may be just being written
-			runner.Strays(t.record).End(grace)
+		if known {
 			_ = t.folder.Finish(*result)
 		}
 	}

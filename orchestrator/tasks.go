@@ -44,8 +44,8 @@ type Tasks struct {
 	recent *lru.Cache[string, *Task]
 	// yielded are the tasks of which the client last heard that they run.
 	yielded map[string]*Task
-	// starting counts the commands that are admitted but not yet in live.
-	starting  int
+	// starting holds the ids of commands that are admitted but not yet in live.
+	starting  map[string]bool
 	toldShell bool
 }
 
@@ -54,7 +54,7 @@ type Tasks struct {
 func NewTasks(config Config, server bool) *Tasks {
 	ts := &Tasks{
 		config: config, history: newHistory(config), umask: syscall.Umask(0o077),
-		live: map[string]*Task{}, yielded: map[string]*Task{},
+		live: map[string]*Task{}, yielded: map[string]*Task{}, starting: map[string]bool{},
 		shell: sync.OnceValues(func() (shell.Shell, error) { return shell.Find(config.Shell) }),
 		pool: pool.New(pool.Options{
 			Home: config.Home, Tmux: config.Tmux, Session: config.TmuxSession(),
@@ -86,8 +86,9 @@ func (ts *Tasks) Memory() *memory.Memory {
 
 // Close lets go of everything. Tasks carry on.
 func (ts *Tasks) Close() {
-	ts.end()
+	defer ts.end()
 	var closing sync.WaitGroup
+	closing.Go(ts.finishSweep)
 	closing.Go(ts.pool.Close)
 	closing.Go(ts.history.close)
 	closing.Wait()
@@ -132,7 +133,7 @@ func (ts *Tasks) load(folder store.Task) (*Task, error) {
 		return t, nil
 	}
 	record, err := folder.Record()
-	if errors.Is(err, store.ErrNewer) {
+	if errors.Is(err, store.ErrNewer) || store.Exhausted(err) {
 		return nil, err
 	} else if err != nil {
 		record = store.Record{Command: "(the record is damaged)"}
@@ -155,7 +156,9 @@ func (ts *Tasks) follow(t *Task) {
 		}
 		ts.mu.Lock()
 		defer ts.mu.Unlock()
-		delete(ts.live, t.record.ID)
+		if ts.live[t.record.ID] == t { // else this process had just started it
+			delete(ts.live, t.record.ID)
+		}
 	}()
 }
 

@@ -44,5 +44,20 @@ func (t Task) Enter(list List) error {
 	return WriteFile(entry, nil)
 }
 
+// ListedLive reports whether the task is listed as live. If the project is not
+// known, as when the record is damaged, it is "" and every list is tried.
+func (t Task) ListedLive(project string) (List, bool) {
+	lists := []List{Live(project)}
+	if project == "" {
+		lists = t.Home.projectLists("live")
+	}
+	for _, list := range lists {
+		if _, err := os.Lstat(t.Home.Path(string(list), t.ID)); err == nil {
+			return list, true
+		}
+	}
+	return "", false
+}
+
 // Leave takes the task off a list.
 func (t Task) Leave(list List) { _ = os.Remove(t.Home.Path(string(list), t.ID)) }

@@ -6,7 +6,9 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
 	"strings"
+	"syscall"
 	"time"
 )
 
@@ -188,12 +190,19 @@ func (t Task) Result() (*Result, error) {
 	var result Result
 	err := readJSON(t.path("result.json"), &result)
 	switch {
-	case errors.Is(err, ErrNewer), errors.Is(err, fs.ErrPermission):
+	case errors.Is(err, ErrNewer), errors.Is(err, fs.ErrPermission), Exhausted(err):
 		return nil, err
 	case err == nil && result.State != "":
 		return &result, nil
 	}
 	return nil, nil
+}
+
+// Exhausted reports whether err comes from a lack of descriptors or memory, and
+// so tells nothing about the file or socket that was to be opened.
+func Exhausted(err error) bool {
+	errno, _ := errors.AsType[syscall.Errno](err)
+	return slices.Contains([]syscall.Errno{syscall.EMFILE, syscall.ENFILE, syscall.ENOMEM, syscall.ENOBUFS, syscall.EAGAIN}, errno)
 }
 
 // Finish writes the result. The task is listed as unrecorded first, so that no
