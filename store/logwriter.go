@@ -102,6 +102,9 @@ func (w *LogWriter) Write(text []byte, changed, settled int) {
 	}
 }
 
+// Retry makes the next Write try the disk, however lately that has failed.
+func (w *LogWriter) Retry() { w.retryAt = time.Time{} }
+
 func (w *LogWriter) fail(err error) {
 	if w.err = err; err != nil {
 		w.retryAt = time.Now().Add(retryEvery)

@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"time"
+
+	"cuemux/store"
 )
 
 // answerTime is how long a runner may take beyond what it was asked to wait.
@@ -23,8 +24,10 @@ type Client struct{ Socket, Task string }
 
 // open sends a request. The connection closes when ctx ends, or by release.
 func (c Client) open(ctx context.Context, request message, within time.Duration) (w *wire, release func(), err error) {
-	conn, err := net.Dial("unix", c.Socket)
-	if err != nil {
+	conn, err := dial(c.Socket)
+	if store.Exhausted(err) {
+		return nil, nil, fmt.Errorf("the task's runner cannot be called: %w; try again with fewer calls at once", err)
+	} else if err != nil {
 		return nil, nil, fmt.Errorf("%w: %w", ErrGone, err)
 	}
 	if within > 0 {
@@ -46,7 +49,7 @@ func answer(ctx context.Context, w *wire) (message, error) {
 	case ctx.Err() != nil:
 		return m, ctx.Err()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return m, errors.New("the task's runner does not answer; it may be stopped")
+		return m, errors.New("the task's runner does not answer; it may be stopped, and zsh_kill would still end the task")
 	}
 	return m, ErrGone
 }

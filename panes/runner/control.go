@@ -43,16 +43,28 @@ func (l Listener) Greet(arrived func(*Control)) {
 // Start gives the runner a command. Follow must be called after it.
 func (c *Control) Start(spec Spec) error {
 	spec.Record.Runner = c.Runner
-	_ = c.wire.SetDeadline(time.Now().Add(answerTime))
+	_ = c.wire.SetWriteDeadline(time.Now().Add(answerTime))
 	// A runner accepts before it starts the shell, and starts none if it cannot
 	// say so. Silence therefore means that another runner may safely be tried.
-	_ = c.wire.send(message{Spec: &spec})
-	if m := <-c.messages; !m.Accepted {
+	if c.wire.send(message{Spec: &spec}) != nil || !c.accepted() {
 		c.Close()
 		return ErrNotTaken
 	}
-	_ = c.wire.SetDeadline(time.Time{})
 	return nil
+}
+
+// accepted waits in steps. One deadline would also pass while this process is
+// stopped with the answer already sent, and the command would run twice.
+func (c *Control) accepted() bool {
+	const steps = 10
+	for range steps {
+		select {
+		case m := <-c.messages:
+			return m.Accepted
+		case <-time.After(answerTime / steps):
+		}
+	}
+	return false
 }
 
 // Follow reports the task's status as it changes. It returns true when the task

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/signal"
 	"sync"
@@ -167,7 +166,7 @@ func (r *runner) listen() error {
 
 // work runs the server's commands, one after another, while it is there.
 func (r *runner) work(server string) error {
-	conn, err := net.Dial("unix", server)
+	conn, err := dial(server)
 	if err != nil {
 		return err
 	}
@@ -176,7 +175,7 @@ func (r *runner) work(server string) error {
 	if err := control.send(message{Hello: &r.self}); err != nil {
 		return err
 	}
-	context.AfterFunc(r.dismissed, func() { _ = conn.(*net.UnixConn).CloseRead() })
+	context.AfterFunc(r.dismissed, func() { _ = conn.CloseRead() })
 	for {
 		r.terminal.reset()
 		m, err := control.receive()
@@ -197,7 +196,7 @@ func (r *runner) work(server string) error {
 			return err
 		}
 		go t.run()
-		t.report(control)
+		t.report(context.Background(), control)
 		<-t.done
 	}
 }

@@ -151,6 +151,7 @@ func (t *task) output(raw []byte, onTerminal bool) {
 }
 
 func (t *task) flushLog() {
+	t.log.Retry()
 	t.cleaner.Flush()
 	t.cleaner.Settle(t.log.Write)
 }

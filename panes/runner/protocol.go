@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -210,6 +211,28 @@ func (l Listener) serve(handle func(*wire)) {
 			conn.Close()
 		}
 	}
+}
+
+// dial refuses another user's socket: after a reboot, anybody could make one at
+// the path under /tmp that an old record names.
+func dial(socket string) (*net.UnixConn, error) {
+	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
+	if err == nil && !isOwnUser(conn) {
+		conn.Close()
+		return nil, fmt.Errorf("%s is another user's socket", socket)
+	}
+	return conn, err
+}
+
+// hangUp returns a context that ends when the other side closes the connection,
+// on which it must have nothing more to say.
+func (w *wire) hangUp() context.Context {
+	ctx, hungUp := context.WithCancel(context.Background())
+	go func() {
+		_, _ = w.receive()
+		hungUp()
+	}()
+	return ctx
 }
 
 func isOwnUser(conn *net.UnixConn) (own bool) {

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"context"
 	"fmt"
 	"slices"
 	"time"
@@ -38,7 +37,7 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		return &message{Status: new(t.awaitStatus(w, *request.Wait))}, nil
 	case request.Op == opWatch:
 		if status := t.status(false); w.send(message{Status: &status}) == nil && status.Live {
-			t.report(w)
+			t.report(w.hangUp(), w)
 		}
 		return nil, nil
 	case request.Op == opSend && request.Input != nil:
@@ -65,12 +64,7 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 func (t *task) awaitStatus(w *wire, wait Wait) Status {
 	defer t.attend()()
 	if wait.For > 0 {
-		ctx, hungUp := context.WithCancel(context.Background())
-		go func() {
-			_, _ = w.receive()
-			hungUp()
-		}()
-		t.await(ctx, wait)
+		t.await(w.hangUp(), wait)
 	}
 	return t.status(true)
 }

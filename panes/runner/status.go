@@ -86,11 +86,11 @@ func (t *task) status(withText bool) Status {
 
 // report sends the status whenever it changes, until the task is over or the
 // watcher has gone. Output alone is reported only now and then.
-func (t *task) report(to *wire) {
+func (t *task) report(ctx context.Context, to *wire) {
 	const forever = 1<<63 - 1
-	for seen := uint64(0); ; {
-		t.await(context.Background(), Wait{For: reportEvery, Since: seen})
-		t.await(context.Background(), Wait{For: forever, Since: seen, Output: true})
+	for seen := uint64(0); ctx.Err() == nil; {
+		t.await(ctx, Wait{For: reportEvery, Since: seen})
+		t.await(ctx, Wait{For: forever, Since: seen, Output: true})
 		status := t.status(false)
 		if to.send(message{Status: &status}) != nil || !status.Live {
 			return

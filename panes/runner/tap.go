@@ -118,11 +118,7 @@ func (t *task) tap(w *wire) {
 		defer t.mu.Unlock()
 		t.taps = slices.DeleteFunc(t.taps, func(other *tapped) bool { return other == c })
 	}()
-	stopped := make(chan struct{})
-	go func() {
-		_, _ = w.receive()
-		close(stopped)
-	}()
+	stopped := w.hangUp().Done()
 	for last, m := false, (message{Accepted: true}); ; {
 		_ = w.SetWriteDeadline(time.Now().Add(answerTime))
 		if w.send(m) != nil || last {

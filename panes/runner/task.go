@@ -222,15 +222,19 @@ func (t *task) retire() {
 	close(t.done)
 }
 
-// restore writes the task's folder again if somebody has deleted it.
+// restore writes the task's folder again if somebody has deleted it, or if the
+// disk refused it before.
 func (t *task) restore() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.live || t.folder.Intact() {
+	deleted := !t.folder.Intact()
+	if !t.live || !deleted && t.trouble == nil {
 		return
 	}
 	t.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command))
-	t.log.Restore()
+	if deleted {
+		t.log.Restore()
+	}
 	if t.result != nil {
 		t.trouble = errors.Join(t.trouble, t.folder.Finish(*t.result))
 	}

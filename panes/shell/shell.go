@@ -111,7 +111,8 @@ func (l *Launch) hook(command string) (string, []string, error) {
 	header := "__cuemux_dir=" + Quote(l.Scratch) + "\n__cuemux_session=\n"
 	if l.Session != nil {
 		header += "__cuemux_session=1\n"
-		if err := l.write("session", l.sessionScript()); err != nil {
+		// The dumps are made here, or they would get the command's umask.
+		if err := errors.Join(l.write("session", l.sessionScript()), l.write("before", ""), l.write("after", "")); err != nil {
 			return "", nil, err
 		}
 	}
