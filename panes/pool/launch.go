@@ -20,7 +20,7 @@ import (
 const (
 	// arrivalTime is how long a runner may take to start on a busy machine.
 	arrivalTime = 20 * time.Second
-	// stuckTime is how long a tmux that did not answer is left alone.
+	// stuckTime is how long a tmux with a lasting fault is left alone.
 	stuckTime = 15 * time.Second
 )
 
@@ -70,10 +70,15 @@ func (l *launcher) launch(ctx context.Context) (*runner.Control, error) {
 	return l.start(ctx, false, l.detach)
 }
 
+// lasting recognises the faults that are slow to find and will not pass at once.
+func lasting(fault error) bool {
+	return errors.Is(fault, tmux.ErrNoAnswer) || errors.Is(fault, tmux.ErrVersion)
+}
+
 func (l *launcher) stuck() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.UsePTY && errors.Is(l.fault, tmux.ErrNoAnswer) && time.Since(l.faultAt) < stuckTime {
+	if l.UsePTY && lasting(l.fault) && time.Since(l.faultAt) < stuckTime {
 		return l.fault
 	}
 	return nil
@@ -117,7 +122,7 @@ func (l *launcher) ensureSession(ctx context.Context, failed tmux.Session) (tmux
 		return tmux.Session{}, err
 	}
 	session, err := l.Tmux.EnsureSession(ctx, l.Session)
-	if errors.Is(err, tmux.ErrNoAnswer) {
+	if lasting(err) {
 		l.note(err) // at once, for those who queue behind this call
 	} else if err == nil {
 		l.mu.Lock()

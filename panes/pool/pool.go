@@ -113,7 +113,17 @@ func (p *Pool) take(ctx context.Context) (control *runner.Control, fresh bool, e
 	p.spare = nil
 	p.mu.Unlock()
 	if spare != nil {
-		if control = <-spare; control != nil {
+		select {
+		case control = <-spare:
+		case <-ctx.Done():
+			go func() {
+				if unused := <-spare; unused != nil {
+					unused.Close()
+				}
+			}()
+			return nil, false, ctx.Err()
+		}
+		if control != nil {
 			return control, false, nil
 		}
 	}

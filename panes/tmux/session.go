@@ -90,34 +90,34 @@ func (s Server) EnsureSession(ctx context.Context, request SessionRequest) (Sess
 	var err error
 	for range 3 { // another process may be making it, or the server just ending
 		session, exists, findErr := s.FindSession(ctx, request)
-		if exists || findErr != nil {
-			return session, findErr
+		if findErr != nil {
+			return session, explainMismatch(findErr)
+		} else if exists {
+			return session, nil
 		}
-		if err = session.create(ctx, request); err == nil || errors.Is(err, ErrNoAnswer) || errors.Is(err, errTooOld) {
+		if err = session.create(ctx, request); err == nil || errors.Is(err, ErrNoAnswer) || errors.Is(err, ErrVersion) {
 			return session, err
 		}
 	}
-	return Session{}, err
+	return Session{}, explainMismatch(err)
 }
 
 // create sets the options in the same call, or destroy-unattached would end the
 // session in between.
 func (s Session) create(ctx context.Context, request SessionRequest) error {
 	target := s.Target()
-	_, err := s.Server.Run(ctx, append([]Command{
-		append(Command{"new-session", "-d", "-s", s.Name, "-n", "dashboard", "-c", Literal(request.Project),
+	version, err := s.Server.Run(ctx, append([]Command{
+		append(Command{"new-session", "-d", "-P", "-F", "#{version}", "-s", s.Name, "-n", "dashboard", "-c", Literal(request.Project),
 			"-x", strconv.Itoa(Columns), "-y", strconv.Itoa(Rows)}, request.FirstWindow...),
 		{"set-option", "-t", target, "destroy-unattached", "off"},
 		{"set-option", "-t", target, "@cuemux_project", projectMark(request.Project)},
 		{"set-option", "-F", "-t", target, followedOption, "#{window_id}"},
 		{"set-option", "-p", "-t", target, "@cuemux_role", string(Dashboard)},
 	}, s.furnish()...)...)
-	if errors.Is(err, ErrNoAnswer) || ctx.Err() != nil {
-		return err
-	}
-	if old := s.Server.checkVersion(); old != nil {
-		_ = s.Remove()
-		return old
+	if tooOld(version) {
+		// Not by Remove: such a server keeps a newer client's output open, for which gotmux waits.
+		_, _ = s.Server.Run(ctx, Command{"kill-session", "-t", target})
+		return fmt.Errorf("%w: cuemux needs 3.2a or later, and this is %s", ErrVersion, strings.TrimSpace(version))
 	}
 	return err
 }

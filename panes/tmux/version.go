@@ -1,0 +1,27 @@
+package tmux
+
+import (
+	"errors"
+	"fmt"
+	"strings"
+)
+
+// ErrVersion means that tmux is too old, or that its program and its running
+// server do not fit each other.
+var ErrVersion = errors.New("the version of tmux will not do")
+
+// explainMismatch is for a failure that has repeated itself. A server from 3.6
+// on just drops an older client, which then reports that the server has exited.
+func explainMismatch(err error) error {
+	if text := err.Error(); strings.Contains(text, "server exited unexpectedly") || strings.Contains(text, "protocol version mismatch") {
+		return fmt.Errorf("%w: the tmux on PATH seems to be of another version than the running server (%w)", ErrVersion, err)
+	}
+	return err
+}
+
+// tooOld takes a version that is no number, such as "next-3.7", for a new one.
+func tooOld(version string) bool {
+	var major, minor int
+	n, _ := fmt.Sscanf(version, "%d.%d", &major, &minor)
+	return n == 2 && (major < 3 || major == 3 && minor < 2)
+}
