@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 VERSION = $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty 2>/dev/null || echo dev)))
 
-.PHONY: build test test-agents test-programs lint docs fuzz bench picture clean
+.PHONY: build test test-agents test-programs lint docs fuzz soak bench picture clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/cuemux ./cmd/cuemux
@@ -29,6 +29,10 @@ lint:
 
 docs:
 	go test -count=1 ./cmd/cuemux/e2e/protocol -run ToolReference -update
+
+# The load tests at full size. make soak SEED=7 runs another mix.
+soak: test-programs
+	scripts/with-tools go test -count=1 -timeout 60m -v ./cmd/cuemux/e2e/soak -full -seed $(or $(SEED),1)
 
 # make fuzz FUZZTIME=3m gives each fuzz test that long.
 fuzz:
