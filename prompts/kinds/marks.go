@@ -94,5 +94,6 @@ func (p Prompt) Forged(at Prompt, input Input, raw []byte) bool {
 		return n
 	}
 	step := number(p) - number(at)
-	return step > 1 || step < 0 && !strings.Contains(input.Text, "respawn") && p.Text[:1] == at.Text[:min(1, len(at.Text))]
+	// The count starts again in a new shell, such as pry's.
+	return step > 1 || step < 0 && !matches(`respawn|continue`, input.Text) && !strings.HasPrefix(p.Text, "pry")
 }
