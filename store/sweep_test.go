@@ -26,7 +26,7 @@ func TestSweepRemovesTheOldestFinishedTasksOnly(t *testing.T) {
 	for _, c := range []struct {
 		keep Retention
 		left int
-	}{{Retention{24 * time.Hour, 1 << 30}, 4}, {Retention{24 * time.Hour, 25000}, 3}, {Retention{}, 1}} {
+	}{{Retention{Age: 24 * time.Hour, Bytes: 1 << 30}, 4}, {Retention{Age: 24 * time.Hour, Bytes: 25000}, 3}, {Retention{}, 1}} {
 		home.Sweep(c.keep, now)
 		left := home.Find("")
 		if len(left) != c.left || len(home.Tasks(Unread("p"))) != c.left || !slices.Contains(left, tasks[c.left-1]) {
