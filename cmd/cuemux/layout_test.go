@@ -16,7 +16,9 @@ func TestImportsPointOneWay(t *testing.T) {
 		"cmd":          {"orchestrator", "panes", "iterm", "prompts", "store"},
 		"orchestrator": {"panes", "iterm", "prompts", "store"},
 		"panes":        {"prompts", "store"},
-		"iterm":        nil, "prompts": nil, "store": nil,
+		"iterm":        {"panes"},
+		"prompts":      nil,
+		"store":        nil,
 	}
 	faceOnly := []string{"github.com/mark3labs/mcp-go", "github.com/spf13/cobra", "charm.land/"}
 	impure := []string{"os", "os/exec", "net", "syscall"}

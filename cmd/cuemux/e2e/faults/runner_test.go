@@ -103,6 +103,7 @@ func TestAStoppedRunnersTaskCanBeListedAndKilled(t *testing.T) {
 func TestARunnerForgetsClientsThatHaveGone(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
+	box.Setenv("CUEMUX_BACKEND", "pty") // in tmux, the dashboard would come and stay
 	v := startVictim(t, box, box.Serve())
 	before := rig.Descriptors(t, v.runner.PID)
 	for range 8 {
