@@ -8,7 +8,7 @@ build:
 
 # The tests build the binary themselves, so a cached result would be stale.
 test: test-programs
-	scripts/with-tools go test -count=1 -timeout 20m ./...
+	go test -count=1 -timeout 20m ./...
 
 # The real agents, offline against a mock model. Linux only; it needs npm, unshare and ip.
 # To try newer ones: make test-agents AGENTS='@anthropic-ai/claude-code @openai/codex @google/gemini-cli'
@@ -16,7 +16,7 @@ AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini
 test-agents: test-programs
 	npm install --prefix .tools/agents --no-audit --no-fund $(AGENTS)
 	go mod download
-	CUEMUX_AGENTS_BIN='$(CURDIR)/.tools/agents/node_modules/.bin' scripts/with-tools go test -tags agents -count=1 -timeout 30m -v ./cmd/cuemux/e2e/agents
+	CUEMUX_AGENTS_BIN='$(CURDIR)/.tools/agents/node_modules/.bin' go test -tags agents -count=1 -timeout 30m -v ./cmd/cuemux/e2e/agents
 
 test-programs:
 	@scripts/test-programs
@@ -32,7 +32,7 @@ docs:
 
 # The load tests at full size. make soak SEED=7 runs another mix.
 soak: test-programs
-	scripts/with-tools go test -count=1 -timeout 60m -v ./cmd/cuemux/e2e/soak -full -seed $(or $(SEED),1)
+	go test -count=1 -timeout 60m -v ./cmd/cuemux/e2e/soak -full -seed $(or $(SEED),1)
 
 # make fuzz FUZZTIME=3m gives each fuzz test that long.
 fuzz:

@@ -3,6 +3,7 @@ package prompts
 import (
 	"bytes"
 	"encoding/binary"
+	"slices"
 	"unicode/utf8"
 )
 
@@ -55,7 +56,7 @@ func (s *scanner) feed(p []byte, to sink) {
 				s.flush(to)
 				continue
 			}
-			held := append(s.held, p[0])
+			held := slices.Concat(s.held, p[:1])
 			s.held, p = nil, p[1:]
 			s.feed(held, to)
 		default:

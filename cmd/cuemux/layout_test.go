@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"slices"
 	"strings"
@@ -53,5 +54,17 @@ func TestARunnerStartsBeforeTheSchemaLibrary(t *testing.T) {
 	}
 	if trace, _ := box.Command(box.Cuemux, "__runner").CombinedOutput(); strings.Contains(string(trace), heavy) {
 		t.Errorf("a runner pays for the library:\n%s", trace)
+	}
+}
+
+func TestStartingCallsNoTmuxAndKeepsTheEnvironment(t *testing.T) {
+	box := rig.New(t)
+	calls := box.Write("calls", "")
+	box.Write(box.Root+"/watched/tmux", "#!/bin/sh\necho $@ >> "+calls)
+	script := `PATH=$1:$PATH $0 --version; $0 run 'echo "[${NO_COLOR-unset}]"'; NO_COLOR=yes $0 run 'echo "[$NO_COLOR]"'; read x`
+	pane := box.Tmux("new-session", "-d", "-P", "-F", "#{pane_id}", "sh", "-c", script, box.Cuemux, box.Root+"/watched")
+	box.WaitForScreen(pane, "[unset]\n[yes]")
+	if called, _ := os.ReadFile(calls); len(called) > 0 {
+		t.Errorf("tmux was called with %s", called)
 	}
 }

@@ -168,7 +168,7 @@ func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env 
 
 func (l *launcher) detach(argv, env []string) (int, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = "/", append(env, "HOME="+os.Getenv("HOME"))
+	cmd.Dir, cmd.Env = "/", append([]string{"HOME=" + os.Getenv("HOME")}, env...)
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return 0, fmt.Errorf("the runner could not be started: %w", err)

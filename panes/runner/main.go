@@ -180,7 +180,7 @@ func (r *runner) work(server string) error {
 		r.terminal.reset()
 		m, err := control.receive()
 		if err != nil || m.Spec == nil {
-			return nil //nolint:nilerr // the server has gone, which ends a spare
+			return nil // the server has gone, which ends a spare
 		}
 		size, err := r.pane.size()
 		if err != nil {

@@ -63,7 +63,8 @@ func (v *viewer) add(raw []byte, whole bool) {
 // start of a line if there is one. It reuses old.
 func lastLines(old, more []byte, most int) []byte {
 	more = more[max(0, len(more)-most):]
-	text := append(old[:copy(old, old[max(0, len(old)+len(more)-most):])], more...)
+	text := old[:copy(old, old[max(0, len(old)+len(more)-most):])]
+	text = append(text, more...)
 	start := bytes.IndexByte(text[:len(text)/2], '\n') + 1
 	for start < len(text) && !utf8.RuneStart(text[start]) {
 		start++

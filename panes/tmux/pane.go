@@ -76,7 +76,12 @@ func (p Pane) Shown() bool { return p.WindowActive && p.Attached > 0 }
 func (p Pane) StirredSince(then time.Time) bool { return int64(p.activity) >= then.Unix() }
 
 // The name of a task's window starts with one of these marks.
-const RunningMark, WaitingMark, PassedMark, FailedMark = "●", "?", "✓", "✗"
+const (
+	RunningMark = "●"
+	WaitingMark = "?"
+	PassedMark  = "✓"
+	FailedMark  = "✗"
+)
 
 const titleStart, titleEnded, titleAsks, titleTakenOver = "task ", ", ended", ", asks", ", taken over"
 

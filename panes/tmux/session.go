@@ -12,8 +12,11 @@ import (
 	"unicode"
 )
 
-// Columns and Rows are the size of a task's terminal until a person attaches.
-const Columns, Rows = 120, 40
+// The size of a task's terminal until a person attaches.
+const (
+	Columns = 120
+	Rows    = 40
+)
 
 // Session is the tmux session in which a project's tasks run. It is addressed by
 // its exact name: after a restart of tmux, its id would be somebody else's.

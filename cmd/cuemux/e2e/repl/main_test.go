@@ -52,17 +52,16 @@ func prepare(box *rig.Box) {
 	box.Write(box.Home+"/.local/share/fish/generated_completions/none", "")
 }
 
-// newPython is Python 3.13 or later, whose REPL indents by itself.
+// newPython is Python 3.13 or later, whose REPL indents by itself. It is asked for
+// its own path, since a version manager's shim needs the real HOME.
 func newPython(t *testing.T) string {
-	if path := os.Getenv("CUEMUX_TEST_NEW_PYTHON"); path != "" {
-		return rig.Need(t, path)
-	}
-	for _, name := range []string{"python3.15", "python3.14"} {
-		if path, err := exec.LookPath(name); err == nil {
-			return path
+	for _, name := range []string{"../../../../.tools/python/bin/python3", "python3.15", "python3.14", "python3.13"} {
+		if path, err := exec.Command(name, "-c", "import sys; print(sys.executable)").Output(); err == nil {
+			return strings.TrimSpace(string(path))
 		}
 	}
-	return rig.Need(t, "python3.13")
+	t.Fatal("this test needs Python 3.13 or later; `make test` installs it")
+	return ""
 }
 
 // oldPython has the REPL of 3.12 and earlier, whatever its version.

@@ -82,12 +82,13 @@ func (j job) run(ctx context.Context, server func() *rig.Client) error {
 	id, output, flat := r.ID, r.Output, strings.NewReplacer("\n", "").Replace
 	for err == nil && r.State == "RUNNING" {
 		poll := rig.Args{"task_id": id, "wait": 0.02, "max_output": 1 << 20}
-		if j.answer != "" && r.Fields["waiting"] == "input" {
+		switch {
+		case j.answer != "" && r.Fields["waiting"] == "input":
 			_, err = call("zsh_send", rig.Args{"task_id": id, "input": j.answer})
 			j.answer = ""
-		} else if j.killed && output == j.output {
+		case j.killed && output == j.output:
 			_, err = call("zsh_kill", rig.Args{"task_id": id})
-		} else if j.args["yield_after"] == nil && !j.killed {
+		case j.args["yield_after"] == nil && !j.killed:
 			poll["wait"] = 5
 		}
 		if err == nil {

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/cmd/cuemux/internal/display"
@@ -144,8 +145,5 @@ func welcome(width, height int) []string {
 		display.Faint.On("To try it, run this in another terminal, in the project's folder:"), "",
 		"cuemux run -- 'echo hello; sleep 5'",
 	}
-	for i, line := range lines {
-		lines[i] = strings.Repeat(" ", max(0, width-ansi.StringWidth(line))/2) + line
-	}
-	return append(make([]string, max(0, height-len(lines)-2)/2), lines...)
+	return strings.Split(lipgloss.Place(width, height, lipgloss.Center, lipgloss.Center, lipgloss.JoinVertical(lipgloss.Center, lines...)), "\n")
 }

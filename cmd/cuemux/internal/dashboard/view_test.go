@@ -16,7 +16,9 @@ import (
 
 func TestEveryScreenFitsAndShowsTheSelection(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	words := func() string { return strings.Repeat([]string{"make ", "漢字", "é"}[random.IntN(3)], random.IntN(40)) }
+	words := func() string {
+		return strings.Repeat([]string{"make ", "漢字", "é"}[random.IntN(3)], random.IntN(40))
+	}
 	for range 300 {
 		m := &model{feed: &feed{Options: Options{Project: "/" + words(), FirstWindow: random.IntN(2) == 0}}}
 		for i := range 1 + random.IntN(30) {

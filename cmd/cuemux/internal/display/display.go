@@ -4,10 +4,12 @@ package display
 
 import (
 	"fmt"
+	"image/color"
 	"os"
 	"strings"
 	"time"
 
+	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/orchestrator"
@@ -18,31 +20,31 @@ import (
 )
 
 // Style is a way to draw text.
-//
-// Lip Gloss is not used for this: its package, as it initialises, runs `tmux
-// info` without a deadline in every process that has a tmux pane for output.
-type Style string
+type Style struct {
+	colour      color.Color
+	bold, faint bool
+}
 
-// The styles, as parameters of the escape code.
-const (
-	Plain   Style = ""
-	Bold    Style = "1"
-	Faint   Style = "2"
-	Good    Style = "32"
-	Bad     Style = "31"
-	Warning Style = "33"
-	Urgent  Style = "1;33"
-	Busy    Style = "34"
-	Calm    Style = "36"
-	Accent  Style = "1;35"
+// The styles.
+var (
+	Plain   = Style{}
+	Bold    = Style{bold: true}
+	Faint   = Style{faint: true}
+	Good    = Style{colour: lipgloss.Green}
+	Bad     = Style{colour: lipgloss.Red}
+	Warning = Style{colour: lipgloss.Yellow}
+	Urgent  = Style{colour: lipgloss.Yellow, bold: true}
+	Busy    = Style{colour: lipgloss.Blue}
+	Calm    = Style{colour: lipgloss.Cyan}
+	Accent  = Style{colour: lipgloss.Magenta, bold: true}
 )
 
 // On returns the text in this style.
 func (s Style) On(text string) string {
-	if s == Plain || text == "" {
-		return text
+	if text == "" {
+		return ""
 	}
-	return "\x1b[" + string(s) + "m" + text + ansi.ResetStyle
+	return lipgloss.NewStyle().Foreground(s.colour).Bold(s.bold).Faint(s.faint).Render(text)
 }
 
 // Colourless reports whether the person has asked for no colour.

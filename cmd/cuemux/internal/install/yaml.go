@@ -3,6 +3,7 @@ package install
 import (
 	"bytes"
 	"errors"
+	"io"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -13,10 +14,10 @@ type yamlFormat struct{}
 
 func (yamlFormat) parse(text []byte) (all map[string]any, err error) {
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	if err := yaml.Unmarshal(text, &all); err != nil {
+	if err := decoder.Decode(&all); err != nil && !errors.Is(err, io.EOF) {
 		return nil, errors.New(strings.TrimPrefix(err.Error(), "yaml: "))
 	}
-	if decoder.Decode(new(any)) == nil && decoder.Decode(new(any)) == nil {
+	if err := decoder.Decode(new(any)); !errors.Is(err, io.EOF) {
 		return nil, errors.New("it holds more than one YAML document")
 	}
 	return all, nil
