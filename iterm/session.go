@@ -6,9 +6,6 @@ import (
 	"github.com/clipperhouse/displaywidth"
 )
 
-// AllHistory asks List for the whole scrollback.
-const AllHistory = -1
-
 // TmuxRole is a session's part in iTerm2's tmux integration, if it has one.
 type TmuxRole string
 
@@ -59,7 +56,7 @@ func (s Session) Screen() []string {
 
 // List returns, in one call, those of the sessions with these ids that are
 // still open, or with no id all of them. Each has its screen, and at least
-// history lines above it where it has so many.
+// history lines above it where it has so many; a negative history means all.
 func (b Bridge) List(ctx context.Context, history int, ids ...string) ([]Session, error) {
 	var sessions []Session
 	err := b.call(ctx, "list", request{IDs: ids, History: history}, &sessions)

@@ -20,7 +20,7 @@ type Poll struct {
 	// Pattern cuts it short when unread output matches. Of the prompts, only a
 	// password or a confirmation then does.
 	Pattern *Pattern
-	// MaxOutput is in characters; 0 means DefaultMaxOutput.
+	// MaxOutput is in characters; 0 means 30,000.
 	MaxOutput int
 	// Whole returns the output from its start, and Screen the screen instead.
 	Whole, Screen bool

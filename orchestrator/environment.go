@@ -59,17 +59,8 @@ func (ts *Tasks) folderFor(command Command) (dir string, notes []string, err err
 		}
 	}
 	if command.Dir != "" {
-		named, err := expandHome(command.Dir)
-		if err == nil && !filepath.IsAbs(named) {
-			named = filepath.Join(dir, named)
-		}
-		if err == nil {
-			err = checkFolder(named)
-		}
-		if err != nil {
-			return "", nil, fmt.Errorf("cwd: %w; give a folder that exists", err)
-		}
-		return filepath.Clean(named), nil, nil
+		dir, err = Folder(dir, command.Dir)
+		return dir, nil, err
 	}
 	gone := dir
 	for dir != "/" && checkFolder(dir) != nil {
@@ -79,6 +70,21 @@ func (ts *Tasks) folderFor(command Command) (dir string, notes []string, err err
 		notes = []string{fmt.Sprintf("the folder %s is gone, so this ran in %s", gone, dir)}
 	}
 	return dir, notes, nil
+}
+
+// Folder returns the folder that a caller's cwd names, from base if it is relative.
+func Folder(base, cwd string) (string, error) {
+	named, err := expandHome(cwd)
+	if err == nil && !filepath.IsAbs(named) {
+		named = filepath.Join(base, named)
+	}
+	if err == nil {
+		err = checkFolder(named)
+	}
+	if err != nil {
+		return "", fmt.Errorf("cwd: %w; give a folder that exists", err)
+	}
+	return filepath.Clean(named), nil
 }
 
 func checkFolder(path string) error {

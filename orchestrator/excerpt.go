@@ -9,8 +9,8 @@ import (
 	"cuemux/store"
 )
 
-// DefaultMaxOutput is how many characters of output a reply holds.
-const DefaultMaxOutput = 30000
+// defaultMaxOutput is how many characters of output a reply holds.
+const defaultMaxOutput = 30000
 
 // largestOutput bounds what a caller can ask one reply to hold.
 const largestOutput = 8 << 20
@@ -18,7 +18,7 @@ const largestOutput = 8 << 20
 // excerpt returns the log from an offset on or, if that is more than so many
 // characters, its head and its tail round a line that says how to read the rest.
 func excerpt(log *store.Log, id string, from int64, most int) string {
-	most = min(cmp.Or(most, DefaultMaxOutput), largestOutput)
+	most = min(cmp.Or(most, defaultMaxOutput), largestOutput)
 	size, span := log.Size(), int64(most)*utf8.UTFMax
 	if size-from <= span && log.Lost(from, size) == 0 {
 		if text := log.Bytes(from, size); utf8.RuneCount(text) <= most {

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"cuemux/orchestrator/shellcmd"
+	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/prompts"
 	"cuemux/store"
 )

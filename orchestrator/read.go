@@ -163,7 +163,7 @@ func clip(l line, at int) line {
 
 // print returns what there was no room for, unless the line fits.
 func (w *pageWriter) print(l line, separator byte) (rest line, fits bool) {
-	room := DefaultMaxOutput - w.Len()
+	room := defaultMaxOutput - w.Len()
 	full := w.shown >= w.Lines && (separator == '-' || w.Grep == nil || w.matches > 0)
 	if full || len(l.text) > room && w.shown > 0 {
 		return l, false

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/orchestrator/memory"
-	"cuemux/orchestrator/shellcmd"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"

@@ -9,6 +9,8 @@
 //	                        has to walk the finished ones
 //	latest/                 an entry for each of a project's last finished tasks
 //	sessions/               what shell sessions carry from command to command
+//	tabs/                   what the conductor knows of each tab
+//	alan.db*                the database of past commands: package history
 //	run/, locks/            sockets, scratch files and locks of live processes
 //
 // Any number of processes may use it at once. Folders are 0700 and files 0600.
@@ -16,5 +18,5 @@
 // after a power cut a damaged file reads as a missing one. Every JSON file
 // carries its format's version, and one of a newer format is never changed.
 //
-// Start with task.go. The database of past commands is package history.
+// Start with task.go.
 package store

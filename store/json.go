@@ -1,6 +1,7 @@
 package store
 
 import (
+	"crypto/rand"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,7 +57,7 @@ func writeJSON(path string, value any) error {
 	if err != nil {
 		return err
 	}
-	draft := path + "." + strconv.Itoa(os.Getpid())
+	draft := path + "." + rand.Text()[:8]
 	if err = WriteFile(draft, data); err == nil {
 		err = os.Rename(draft, path)
 	}

@@ -19,7 +19,7 @@ func (h Home) NoteFinished(project string, tasks []Task) {
 	kept := lastEnded(slices.Concat(listed, tasks))
 	for _, task := range kept {
 		if !slices.Contains(listed, task) {
-			_ = task.Enter(list) // the list is a convenience
+			_ = task.enter(list) // the list is a convenience
 		}
 	}
 	for _, task := range listed {

@@ -34,9 +34,9 @@ func (h Home) projectLists(kind string) []List {
 	return lists
 }
 
-// Enter adds the task to a list. A link to its record is cheaper than a new
+// enter adds the task to a list. A link to its record is cheaper than a new
 // file, and needs no room on a full disk.
-func (t Task) Enter(list List) error {
+func (t Task) enter(list List) error {
 	entry := filepath.Join(t.Home.Path(string(list)), t.ID)
 	if err := os.Link(t.path("task.json"), entry); err == nil || errors.Is(err, fs.ErrExist) {
 		return nil

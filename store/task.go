@@ -165,7 +165,7 @@ func (t Task) Create(record Record, command string) error {
 	if err != nil {
 		return err
 	}
-	return errors.Join(t.Enter(Live(record.Project)), t.Enter(Unread(record.Project)))
+	return errors.Join(t.enter(Live(record.Project)), t.enter(Unread(record.Project)))
 }
 
 // Record reads the task's record.
@@ -208,5 +208,5 @@ func Exhausted(err error) bool {
 // Finish writes the result. The task is listed as unrecorded first, so that no
 // crash can leave a result that nobody will count.
 func (t Task) Finish(result Result) error {
-	return errors.Join(t.Enter(Unrecorded), writeJSON(t.path("result.json"), result))
+	return errors.Join(t.enter(Unrecorded), writeJSON(t.path("result.json"), result))
 }

@@ -8,6 +8,7 @@ import (
 	"syscall"
 	"time"
 
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/panes/proc"
 )
 
@@ -63,7 +64,7 @@ func end(ctx context.Context, processes []proc.Identity) {
 		for _, process := range processes {
 			_ = process.Signal(signal)
 		}
-		for started := time.Now(); time.Since(started) < grace; _ = pause(ctx, 10*time.Millisecond) {
+		for started := time.Now(); time.Since(started) < grace; _ = clock.Sleep(ctx, 10*time.Millisecond) {
 			if !slices.ContainsFunc(processes, proc.Identity.Alive) {
 				return
 			}

@@ -2,13 +2,11 @@ package conductor
 
 import (
 	"bytes"
-	"context"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"sync"
-	"time"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -16,9 +14,6 @@ import (
 	"cuemux/orchestrator"
 	"cuemux/prompts/agents"
 )
-
-// longestWait is the most that a caller may ask any wait to take.
-const longestWait = 600 * time.Second
 
 // Conductor reads and drives tabs. Its methods may run at once, also in several
 // processes: all that it remembers is in the state folder.
@@ -77,14 +72,4 @@ func readText(path string) ([]byte, error) {
 		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
 	}
 	return data, err
-}
-
-// pause sleeps, unless ctx ends first.
-func pause(ctx context.Context, d time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(d):
-		return nil
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/prompts/agents"
 )
 
@@ -198,7 +199,7 @@ func (d *delivery) mark() agents.Bookmark {
 	if d.NoSubmit {
 		t.Unsent = checksum(d.now.Draft)
 	}
-	d.forgetOld()
+	d.config.Home.SweepTabs()
 	err := d.remember(d.place, &t)
 	if d.before.departed != "" {
 		err = errors.Join(err, d.remember(d.place, &sighting{Released: true}))
@@ -215,7 +216,7 @@ func (d *delivery) mark() agents.Bookmark {
 func (d *delivery) watch(ctx context.Context, limit time.Duration, done func() bool) (bool, error) {
 	started := time.Now()
 	for read, gap := started, 5*time.Millisecond; ; gap = min(2*gap, 50*time.Millisecond) {
-		_ = pause(ctx, gap)
+		_ = clock.Sleep(ctx, gap)
 		asked := time.Now()
 		l, err := d.lookAtOne(ctx, d.profiles, 0, d.place)
 		if err != nil {

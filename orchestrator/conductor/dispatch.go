@@ -9,6 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/prompts/agents"
 )
 
@@ -176,7 +177,7 @@ func (d *delivery) approach(ctx context.Context) error {
 		if unsure := d.now.State == agents.Unknown || d.now.line.Unread; !d.now.profile.HasBox() || !unsure || time.Since(started) > patience {
 			break
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := clock.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return err
 		}
 	}

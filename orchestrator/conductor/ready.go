@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/panes/probe"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
@@ -48,7 +49,7 @@ func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, p 
 		if ready {
 			return l, true, nil
 		}
-		if err := pause(ctx, 100*time.Millisecond); err != nil {
+		if err := clock.Sleep(ctx, 100*time.Millisecond); err != nil {
 			return l, false, err
 		}
 	}

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"os/exec"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -15,6 +14,8 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cuemux/orchestrator"
+	"cuemux/panes/shell"
 	"cuemux/prompts/agents"
 	"cuemux/store"
 )
@@ -88,7 +89,7 @@ func (c *Conductor) Spawn(ctx context.Context, request SpawnRequest) (Spawned, e
 
 // ordersFor checks all that can be checked before anything is made.
 func (c *Conductor) ordersFor(request SpawnRequest, profiles agents.Profiles) (o orders, err error) {
-	o = orders{Version: recordVersion, Command: request.Command, Dir: request.Cwd}
+	o = orders{Version: ordersVersion, Command: request.Command}
 	switch {
 	case strings.TrimSpace(o.Command) == "" || strings.ContainsRune(o.Command, 0) || len(o.Command) > 100<<10:
 		return o, errors.New("command must be a command line of at most 100 KB, such as claude; the task goes in prompt")
@@ -98,24 +99,16 @@ func (c *Conductor) ordersFor(request SpawnRequest, profiles agents.Profiles) (o
 	if err := checkText(request.Prompt, true); err != nil {
 		return o, err
 	}
-	if home, _ := os.UserHomeDir(); o.Dir == "~" || strings.HasPrefix(o.Dir, "~/") {
-		o.Dir = home + o.Dir[1:]
+	if o.Dir, err = orchestrator.Folder(c.config.Project, request.Cwd); err != nil {
+		return o, err
 	}
-	if !filepath.IsAbs(o.Dir) {
-		o.Dir = filepath.Join(c.config.Project, o.Dir)
-	}
-	if info, err := os.Stat(o.Dir); err != nil || !info.IsDir() {
-		return o, fmt.Errorf("cwd %s is not a folder; give one that exists", o.Dir)
-	}
-	for _, shell := range []string{c.config.Shell, "zsh", "bash", "sh"} {
-		if o.Shell, err = exec.LookPath(shell); err == nil {
-			break
-		}
+	if o.Shell, err = shell.Find(c.config.Shell); err != nil {
+		return o, err
 	}
 	for _, entry := range profiles.Outermost(os.Environ()) {
 		o.Env = append(o.Env, []byte(entry))
 	}
-	return o, err
+	return o, nil
 }
 
 // start makes the worktree and the tab, or neither.

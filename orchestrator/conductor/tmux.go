@@ -88,7 +88,7 @@ func (b tmuxBackend) strikeReturn(ctx context.Context, target string, _ func() e
 
 func (b tmuxBackend) focus(ctx context.Context, target string) (note string, err error) {
 	server := b.config.Tmux
-	pane, _, err := server.Capture(ctx, tmux.CaptureRequest{Pane: target})
+	seen, err := server.View(ctx, target, 0)
 	if err != nil {
 		return "", explain(target, err)
 	}
@@ -100,8 +100,8 @@ func (b tmuxBackend) focus(ctx context.Context, target string) (note string, err
 	switch {
 	case len(clients) == 0:
 		note = "the pane is selected, but nobody is attached; a person sees it with: " +
-			tmux.Session{Server: server, Name: pane.SessionName}.AttachCommand(shell.Word)
-	case pane.Attached == 0:
+			tmux.Session{Server: server, Name: seen.Pane.SessionName}.AttachCommand(shell.Word)
+	case seen.Pane.Attached == 0:
 		commands = append(commands, tmux.Command{"switch-client", "-c", clients[0].TTY, "-t", target})
 	}
 	_, err = server.Run(ctx, commands...)

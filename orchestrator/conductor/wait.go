@@ -9,24 +9,25 @@ import (
 	"sync"
 	"time"
 
+	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/prompts/agents"
 )
 
 // Until is what ends a wait, beside a dialog, an exit and the pattern.
 type Until string
 
-// The ends of a wait. Only UntilIdle adds one; the others name what is hoped for.
+// The ends of a wait that change it. "blocked" and "exited" only name what is
+// hoped for, since either ends every wait.
 const (
-	UntilIdle    Until = "idle"
-	UntilPattern Until = "pattern"
-	UntilBlocked Until = "blocked"
-	UntilExited  Until = "exited"
+	untilIdle    Until = "idle"
+	untilPattern Until = "pattern"
 )
 
 // WaitRequest says what to wait for.
 type WaitRequest struct {
 	Tabs []Address
-	// Until is UntilIdle if empty.
+	// Until is "idle" if empty.
 	Until Until
 	// Pattern is a JavaScript regular expression for text newer than the last dispatch.
 	Pattern string
@@ -59,7 +60,7 @@ func (c *Conductor) Wait(ctx context.Context, request WaitRequest) (Waited, []st
 	switch {
 	case len(request.Tabs) == 0:
 		return Waited{}, nil, errors.New("no tab was named; give targets, as tabs_list shows them")
-	case request.Until == UntilPattern && request.Pattern == "":
+	case request.Until == untilPattern && request.Pattern == "":
 		return Waited{}, nil, errors.New("until=pattern needs a pattern")
 	}
 	known := c.survey()
@@ -75,7 +76,7 @@ func (c *Conductor) Wait(ctx context.Context, request WaitRequest) (Waited, []st
 	}
 	profiles, mistake := c.profiles()
 	notes := notesOf(mistake)
-	if request.Timeout > longestWait {
+	if request.Timeout > orchestrator.MaxWait {
 		notes = append(notes, "timeout was lowered to the limit of 600 s")
 	}
 	waited, err := c.await(ctx, request, profiles, places...)
@@ -93,7 +94,7 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 	watches := make([]*watch, len(places))
 	for i := range places {
 		places[i].screen = nil
-		watches[i] = &watch{Conductor: c, profiles: profiles, pattern: pattern, forIdle: request.Until == "" || request.Until == UntilIdle}
+		watches[i] = &watch{Conductor: c, profiles: profiles, pattern: pattern, forIdle: request.Until == "" || request.Until == untilIdle}
 	}
 	started := time.Now()
 	for {
@@ -114,12 +115,12 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 		waited := time.Since(started)
 		reached := done == len(watches) || done > 0 && !request.All
 		// Even the shortest wait is long enough to believe a tab that is already done.
-		if reached || asked.Sub(started) >= min(max(request.Timeout, 2*steady), longestWait) {
+		if reached || asked.Sub(started) >= min(max(request.Timeout, 2*steady), orchestrator.MaxWait) {
 			return report(ctx, watches, !reached)
 		}
 		// A long wait looks less often, and so does one whose looks are dear, as in iTerm2.
 		usual, dear := min(50*time.Millisecond+waited/50, 250*time.Millisecond), min(3*time.Since(asked), waited/10, time.Second)
-		if err := pause(ctx, max(usual, dear)); err != nil {
+		if err := clock.Sleep(ctx, max(usual, dear)); err != nil {
 			return Waited{}, err
 		}
 	}

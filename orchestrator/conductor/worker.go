@@ -10,11 +10,16 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/clock"
+	"cuemux/panes/shell"
+
 	"golang.org/x/sys/unix"
 )
 
 // WorkerMode is the hidden command by which a new tab calls [RunWorker].
 const WorkerMode = "__worker"
+
+const ordersVersion = 1
 
 // handoverLimit is how long each side waits for the other.
 const handoverLimit = 30 * time.Second
@@ -22,11 +27,11 @@ const handoverLimit = 30 * time.Second
 // orders is what a worker is to run. They travel through a named pipe, so that
 // the environment's secrets are in no process list and on no disk.
 type orders struct {
-	Version int      `json:"version"`
-	Shell   string   `json:"shell"`
-	Command string   `json:"command"`
-	Dir     string   `json:"dir"`
-	Env     [][]byte `json:"env"` // a value need not be UTF-8
+	Version int         `json:"version"`
+	Shell   shell.Shell `json:"shell"`
+	Command string      `json:"command"`
+	Dir     string      `json:"dir"`
+	Env     [][]byte    `json:"env"` // a value need not be UTF-8
 }
 
 // handOver writes the orders once the worker has opened the pipe.
@@ -40,7 +45,7 @@ func handOver(ctx context.Context, pipe string, o orders) error {
 			f := os.NewFile(uintptr(fd), pipe)
 			return errors.Join(json.NewEncoder(f).Encode(o), f.Close())
 		}
-		if !errors.Is(err, unix.ENXIO) || pause(ctx, 5*time.Millisecond) != nil {
+		if !errors.Is(err, unix.ENXIO) || clock.Sleep(ctx, 5*time.Millisecond) != nil {
 			return fmt.Errorf("the new tab did not start cuemux's launcher: %w", errors.Join(ctx.Err(), err))
 		}
 	}
@@ -65,7 +70,7 @@ func RunWorker(pipe string) error {
 	case <-time.After(handoverLimit):
 		return errors.New("no command came for this tab")
 	}
-	if o.Version != recordVersion {
+	if o.Version != ordersVersion {
 		return errors.New("cuemux was replaced while its server ran; restart the server")
 	}
 	if err := os.Chdir(o.Dir); err != nil {
@@ -78,7 +83,7 @@ func RunWorker(pipe string) error {
 			env = append(env, entry)
 		}
 	}
-	return fmt.Errorf("starting %s: %w", o.Shell, unix.Exec(o.Shell, []string{o.Shell, "-c", o.Command}, append(env, "PWD="+o.Dir)))
+	return fmt.Errorf("starting %s: %w", o.Shell, unix.Exec(string(o.Shell), []string{string(o.Shell), "-c", o.Command}, append(env, "PWD="+o.Dir)))
 }
 
 func describesTerminal(entry string) bool {

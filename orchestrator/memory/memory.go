@@ -8,7 +8,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"cuemux/orchestrator/shellcmd"
+	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/store"
 	"cuemux/store/history"
 )

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
 )
@@ -33,7 +34,7 @@ func (h *history) send(ctx context.Context, input kinds.Input) (err error) {
 }
 
 func (h *history) wait(ctx context.Context, pause time.Duration) (news bool, err error) {
-	if err := sleep(ctx, max(pause, 2*time.Millisecond)); err != nil {
+	if err := clock.Sleep(ctx, max(pause, 2*time.Millisecond)); err != nil {
 		return false, err
 	}
 	now, err := h.terminal.look(ctx, recent)

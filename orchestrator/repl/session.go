@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/panes/probe"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
@@ -103,7 +104,7 @@ func (s *session) settle(ctx context.Context, wait time.Duration) (err error) {
 		if time.Since(start) >= max(min(wait, orchestrator.MaxWait), s.grace()) {
 			break
 		}
-		if err = sleep(ctx, pause); err == nil {
+		if err = clock.Sleep(ctx, pause); err == nil {
 			s.view, err = s.terminal.look(ctx, recent)
 		}
 		if err != nil {

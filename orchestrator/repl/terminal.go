@@ -97,12 +97,3 @@ func (s senses) sight(screen kinds.Screen, display prompts.Display, quiet time.D
 	}
 	return sight, found
 }
-
-func sleep(ctx context.Context, pause time.Duration) error {
-	select {
-	case <-ctx.Done():
-		return ctx.Err()
-	case <-time.After(pause):
-		return nil
-	}
-}

@@ -7,8 +7,6 @@ import (
 	"os"
 	"slices"
 	"time"
-
-	"golang.org/x/sys/unix"
 )
 
 // maxTapped bounds the output that a tap's client has not taken.
@@ -141,18 +139,7 @@ func (t *task) tap(w *wire) {
 // catchUp gives the pumps a moment to take what the command has written.
 func (t *task) catchUp() {
 	const patience, pause = 50 * time.Millisecond, 200 * time.Microsecond
-	for _, p := range t.pumps {
-		raw, err := p.file.SyscallConn()
-		for start, behind := time.Now(), err == nil; behind && time.Since(start) < patience; {
-			behind = false
-			_ = raw.Control(func(fd uintptr) {
-				ready := []unix.PollFd{{Fd: int32(fd), Events: unix.POLLIN}}
-				_, _ = unix.Poll(ready, 0)
-				behind = ready[0].Revents&unix.POLLIN != 0
-			})
-			if behind {
-				time.Sleep(pause)
-			}
-		}
+	for start := time.Now(); slices.ContainsFunc(t.pumps, (*pump).behind) && time.Since(start) < patience; {
+		time.Sleep(pause)
 	}
 }

@@ -1,46 +1,30 @@
 package tmux
 
-import (
-	"context"
-	"strconv"
-)
+import "strconv"
 
-// AllHistory asks Capture for a pane's whole history.
-const AllHistory = -1
-
-// CaptureRequest says what to read of a pane.
-type CaptureRequest struct {
-	Pane string
-	// History is how many lines above the screen to include, or AllHistory.
-	History int
-	// Join undoes wrapping and keeps trailing spaces.
-	Join bool
-	// Styles keeps colours and attributes as escape codes.
-	Styles bool
+// capture says what to read of a pane.
+type capture struct {
+	pane string
+	// history is how many lines above the screen to include, or if negative, all.
+	history int
+	// join undoes wrapping and keeps trailing spaces.
+	join bool
+	// styles keeps colours and attributes as escape codes.
+	styles bool
 }
 
-func (r CaptureRequest) command() Command {
-	command := Command{"capture-pane", "-p", "-t", r.Pane}
-	if r.History == AllHistory {
+func (c capture) command() Command {
+	command := Command{"capture-pane", "-p", "-t", c.pane}
+	if c.history < 0 {
 		command = append(command, "-S", "-")
-	} else if r.History > 0 {
-		command = append(command, "-S", strconv.Itoa(-r.History))
+	} else if c.history > 0 {
+		command = append(command, "-S", strconv.Itoa(-c.history))
 	}
-	if r.Join {
+	if c.join {
 		command = append(command, "-J")
 	}
-	if r.Styles {
+	if c.styles {
 		command = append(command, "-e")
 	}
 	return command
-}
-
-// Capture returns a pane and its text, both from the same moment.
-func (s Server) Capture(ctx context.Context, request CaptureRequest) (Pane, string, error) {
-	// display-message succeeds for any target; capture-pane then fails for a bad one.
-	reply, err := s.Run(ctx, Command{"display-message", "-p", "-t", request.Pane, paneFormat()}, request.command())
-	if err != nil {
-		return Pane{}, "", err
-	}
-	return cutPane(reply)
 }

@@ -34,8 +34,8 @@ func (s Server) withGotmux(use func(*gotmux.Tmux) error) error {
 	}
 }
 
-// Remove ends the session.
-func (s Session) Remove() error {
+// remove ends the session.
+func (s Session) remove() error {
 	return s.Server.withGotmux(func(client *gotmux.Tmux) error {
 		_, err := client.Command("kill-session", "-t", s.Target())
 		return err

@@ -22,16 +22,16 @@ const (
 
 // Pane describes a pane, with its window and session.
 type Pane struct {
-	ID, WindowID, SessionID     string // %7, @3, $1
-	Index, WindowIndex          int
-	SessionName, WindowName     string
-	Title, TTY, Path            string
-	PID                         int
-	Width, Height               int
-	CursorX, CursorY, History   int
-	Dead, InMode, Alternate     bool
-	Piped, Active, WindowActive bool
-	Attached                    int // clients that show the session
+	ID, WindowID, SessionID   string // %7, @3, $1
+	Index, WindowIndex        int
+	SessionName, WindowName   string
+	Title, TTY, Path          string
+	PID                       int
+	Width, Height             int
+	CursorX, CursorY, History int
+	Dead, Alternate           bool
+	Piped, WindowActive       bool
+	Attached                  int // clients that show the session
 	// Keypad says that the program has asked for application cursor keys, and
 	// InputOff that tmux drops what is typed.
 	Keypad, InputOff bool
@@ -60,8 +60,8 @@ func (p *Pane) fields() []field {
 		{"pane_title", &p.Title}, {"pane_tty", &p.TTY}, {"pane_current_path", &p.Path},
 		{"pane_pid", &p.PID}, {"pane_width", &p.Width}, {"pane_height", &p.Height},
 		{"cursor_x", &p.CursorX}, {"cursor_y", &p.CursorY}, {"history_size", &p.History},
-		{"pane_dead", &p.Dead}, {"pane_in_mode", &p.InMode}, {"alternate_on", &p.Alternate},
-		{"pane_pipe", &p.Piped}, {"pane_active", &p.Active}, {"window_active", &p.WindowActive},
+		{"pane_dead", &p.Dead}, {"alternate_on", &p.Alternate},
+		{"pane_pipe", &p.Piped}, {"window_active", &p.WindowActive},
 		{"session_attached", &p.Attached},
 		{"keypad_cursor_flag", &p.Keypad}, {"pane_input_off", &p.InputOff}, {"session_activity", &p.Used},
 		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},

@@ -29,10 +29,10 @@ func (s Server) Screens(ctx context.Context, history int, panes ...string) (map[
 		for _, pane := range panes[:min(len(panes), screensPerCall)] {
 			facts := strings.Join([]string{"", "#{pane_title}", "#{cursor_x}", "#{cursor_y}", "#{pane_dead}", ""}, separator)
 			if history != 0 {
-				commands = append(commands, CaptureRequest{Pane: pane, History: history, Join: true, Styles: true}.command())
+				commands = append(commands, capture{pane: pane, history: history, join: true, styles: true}.command())
 			}
 			commands = append(commands, Command{"display-message", "-p", separator},
-				CaptureRequest{Pane: pane, Styles: true}.command(), Command{"display-message", "-p", "-t", pane, facts})
+				capture{pane: pane, styles: true}.command(), Command{"display-message", "-p", "-t", pane, facts})
 		}
 		reply, err := s.Run(ctx, commands...)
 		for values := strings.Split(reply, separator); len(values) > fields; values = values[fields:] {
@@ -46,7 +46,7 @@ func (s Server) Screens(ctx context.Context, history int, panes ...string) (map[
 			values[fields] = strings.TrimPrefix(values[fields], "\n")
 		}
 		switch {
-		case errors.Is(err, ErrNoServer):
+		case errors.Is(err, errNoServer):
 			return screens, nil
 		case IsGone(err) && len(panes) > 0: // tmux stopped at that pane
 			panes = panes[1:]
@@ -61,5 +61,5 @@ func (s Server) Screens(ctx context.Context, history int, panes ...string) (map[
 
 // IsGone reports whether a call failed because its pane, or all of tmux, is gone.
 func IsGone(err error) bool {
-	return err != nil && (errors.Is(err, ErrNoServer) || isEmptyServer(err) || strings.Contains(err.Error(), "can't find pane"))
+	return err != nil && (errors.Is(err, errNoServer) || isEmptyServer(err) || strings.Contains(err.Error(), "can't find pane"))
 }

@@ -41,7 +41,7 @@ func (s Session) Target() string { return "=" + s.Name + ":" }
 // FindSession returns the project's session, and whether it exists.
 func (s Server) FindSession(ctx context.Context, request SessionRequest) (session Session, exists bool, err error) {
 	panes, err := s.Panes(ctx)
-	if err != nil && !errors.Is(err, ErrNoServer) && !isEmptyServer(err) {
+	if err != nil && !errors.Is(err, errNoServer) && !isEmptyServer(err) {
 		return Session{}, false, err
 	}
 	taken := func(name string) bool {
@@ -118,16 +118,11 @@ func (s Session) create(ctx context.Context, request SessionRequest) error {
 		{"set-option", "-p", "-t", target, "@cuemux_role", string(Dashboard)},
 	}, s.furnish()...)...)
 	if tooOld(version) {
-		// Not by Remove: such a server keeps a newer client's output open, for which gotmux waits.
+		// Not by gotmux: such a server keeps a newer client's output open, for which that waits.
 		_, _ = s.Server.Run(ctx, Command{"kill-session", "-t", target})
 		return fmt.Errorf("%w: cuemux needs 3.2a or later, and this is %s", ErrVersion, strings.TrimSpace(version))
 	}
 	return err
-}
-
-// Panes lists the session's panes.
-func (s Session) Panes(ctx context.Context) ([]Pane, error) {
-	return s.Server.listPanes(ctx, "-s", "-t", s.Target())
 }
 
 // AttachCommand returns what a person types to see the session.

@@ -27,8 +27,8 @@ const callLimit = 5 * time.Second
 var (
 	// ErrNotInstalled means that there is no tmux on PATH.
 	ErrNotInstalled = errors.New("tmux is not installed")
-	// ErrNoServer means that no tmux server listens on the socket.
-	ErrNoServer = errors.New("no tmux server is running")
+	// errNoServer means that no tmux server listens on the socket.
+	errNoServer = errors.New("no tmux server is running")
 	// ErrNoAnswer means that the server is there but stopped or stuck.
 	ErrNoAnswer = errors.New("tmux does not answer")
 )
@@ -45,11 +45,11 @@ type Server struct {
 // Run runs the commands in one call and returns what they printed. tmux stops
 // at the first that fails.
 func (s Server) Run(ctx context.Context, commands ...Command) (string, error) {
-	return s.Feed(ctx, "", commands...)
+	return s.feed(ctx, "", commands...)
 }
 
-// Feed is Run with standard input, for load-buffer.
-func (s Server) Feed(ctx context.Context, stdin string, commands ...Command) (string, error) {
+// feed is Run with standard input, for load-buffer.
+func (s Server) feed(ctx context.Context, stdin string, commands ...Command) (string, error) {
 	limited, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
 	call := exec.CommandContext(limited, "tmux", s.Args(commands...)...)
@@ -70,7 +70,7 @@ func (s Server) Feed(ctx context.Context, stdin string, commands ...Command) (st
 		return "", ErrNotInstalled
 	case strings.HasPrefix(message, "no server running"),
 		strings.HasPrefix(message, "error connecting") && strings.Contains(message, "No such file"):
-		return "", ErrNoServer
+		return "", errNoServer
 	case strings.HasPrefix(message, "error creating"): // tmux exits with 0 after this
 		return "", fmt.Errorf("tmux: %s", message)
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):

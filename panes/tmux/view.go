@@ -18,17 +18,18 @@ type View struct {
 	Line, Rest string
 }
 
-// View reads a pane with so many lines of its history, or AllHistory.
+// View reads a pane with so many lines of its history, or if negative, all.
 func (s Server) View(ctx context.Context, target string, history int) (View, error) {
 	return s.view(ctx, target, history)
 }
 
 // view runs the commands in first, which must print nothing, in the same call.
 func (s Server) view(ctx context.Context, target string, history int, first ...Command) (View, error) {
+	// display-message succeeds for any target; capture-pane then fails for a bad one.
 	reply, err := s.Run(ctx, append(first,
 		Command{"display-message", "-p", "-t", target, paneFormat()},
-		CaptureRequest{Pane: target}.command(),
-		CaptureRequest{Pane: target, History: history, Join: true}.command())...)
+		capture{pane: target}.command(),
+		capture{pane: target, history: history, join: true}.command())...)
 	if err != nil {
 		return View{}, err
 	}

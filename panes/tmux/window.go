@@ -66,7 +66,7 @@ func (s Session) OpenRunner(ctx context.Context, argv, env []string) (pid int, e
 // Tidy closes the oldest finished windows and, unless a person has taken the
 // view, moves it to the pane of the newest task, if there is one.
 func (s Session) Tidy(ctx context.Context, newest string) error {
-	panes, err := s.Panes(ctx)
+	panes, err := s.Server.listPanes(ctx, "-s", "-t", s.Target())
 	if err != nil {
 		return err
 	}

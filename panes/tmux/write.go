@@ -34,7 +34,7 @@ func (s Server) write(ctx context.Context, request WriteRequest, first ...Comman
 		commands = append(commands, Command{"copy-mode", "-q", "-t", request.Pane})
 		paste = append(paste, "-p")
 	}
-	_, err := s.Feed(ctx, request.Text, append(commands, paste)...)
+	_, err := s.feed(ctx, request.Text, append(commands, paste)...)
 	if err != nil {
 		_, _ = s.Run(context.WithoutCancel(ctx), Command{"delete-buffer", "-b", buffer})
 	}

@@ -25,9 +25,9 @@ func TestAnswersOnCapturedScreens(t *testing.T) {
 		} {
 			transcript := func(name string) []string {
 				header, text := captured(t, filepath.Join(agent, name))
-				return profiles.Named(agent).Read(NewScreen(text, header["title"])).Transcript
+				return profiles.named(agent).Read(NewScreen(text, header["title"])).Transcript
 			}
-			got := profiles.Named(agent).Answer(transcript(c.after), markOf(strings.Join(transcript(c.before), "\n"), c.message))
+			got := profiles.named(agent).Answer(transcript(c.after), markOf(strings.Join(transcript(c.before), "\n"), c.message))
 			if got.Text != c.want || !got.Fresh || got.Cut {
 				t.Errorf("%s, %s: got %+v", agent, c.after, got)
 			}
@@ -36,7 +36,7 @@ func TestAnswersOnCapturedScreens(t *testing.T) {
 }
 
 func TestAnswerBeforeIsNotFresh(t *testing.T) {
-	codex := load(t, "").Named("codex")
+	codex := load(t, "").named("codex")
 	const before = "› first\n• one\n› go on\n• two\n"
 	for transcript, want := range map[string]Answer{
 		before:                      {Text: "two"},

@@ -139,11 +139,6 @@ func withLine(err error) error {
 	return err
 }
 
-// Named returns the profile with this name, or nil.
-func (ps Profiles) Named(name string) *Profile {
-	return ps.first(func(p *Profile) bool { return p.Name == name })
-}
-
 func (ps Profiles) first(fits func(*Profile) bool) *Profile {
 	if at := slices.IndexFunc(ps, fits); at >= 0 {
 		return ps[at]

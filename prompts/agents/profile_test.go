@@ -41,7 +41,7 @@ func TestAgentsAreKnownByTheirArguments(t *testing.T) {
 }
 
 func TestMendingOneKeyKeepsTheOthers(t *testing.T) {
-	claude := load(t, "version = '1'\n[agents.claude]\nworking_footer = 'busy'\n").Named("claude")
+	claude := load(t, "version = '1'\n[agents.claude]\nworking_footer = 'busy'\n").named("claude")
 	for footer, want := range map[string]State{"busy": Working, "esc to interrupt": Idle} {
 		if got := claude.Read(NewScreen(rule+"❯\n"+rule+footer, "")).State; got != want {
 			t.Errorf("%q: got %s", footer, got)
@@ -75,7 +75,7 @@ func FuzzLoad(f *testing.F) {
 		f.Add(text)
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		if profiles, err := Load([]byte(text)); err == nil && profiles.Named("claude") == nil {
+		if profiles, err := Load([]byte(text)); err == nil && profiles.named("claude") == nil {
 			t.Error("a built-in profile is gone")
 		}
 	})
@@ -87,4 +87,8 @@ func TestOnlyTheSignsOfNestingAreUnset(t *testing.T) {
 	if got := load(t, "").Outermost(all); !slices.Equal(got, kept) {
 		t.Errorf("got %q", got)
 	}
+}
+
+func (ps Profiles) named(name string) *Profile {
+	return ps.first(func(p *Profile) bool { return p.Name == name })
 }

@@ -53,7 +53,7 @@ func TestCapturedScreens(t *testing.T) {
 		// iTerm2 gives neither styles nor a title that can be trusted, and it gives scrollback.
 		bare := NewScreen("$ earlier\n❯ 1. Yes\nDo you want to proceed?\n"+strings.Repeat("output\n", 30)+strings.Join(styled.Lines, "\n"), "")
 		for form, screen := range map[string]Screen{"styled": styled, "bare": bare} {
-			view := profiles.Named(filepath.Dir(name)).Read(screen)
+			view := profiles.named(filepath.Dir(name)).Read(screen)
 			if got, want := fmt.Sprint(view.State, " ", view.Draft != ""), header["state"]+" "+header["draft"]; got != want {
 				t.Errorf("%s, %s: state and draft are %s (%q), want %s", name, form, got, view.Draft, want)
 			}
@@ -83,7 +83,7 @@ func TestCapturedScreensAreKnownWithoutTheirProcess(t *testing.T) {
 const rule = "────────────────────\n"
 
 func TestWordsInAConversationAreNoState(t *testing.T) {
-	claude := load(t, "").Named("claude")
+	claude := load(t, "").named("claude")
 	for text, want := range map[string]State{
 		"● It asks:\n  Do you want to proceed?\n  ❯ 1. Yes\n  and says esc to interrupt\n  * Thinking…\n" + rule + "❯\n" + rule: Idle,
 		rule + "❯ 1. Yes\n  2. No\n" + rule:                                Draft,

@@ -59,7 +59,7 @@ func setAside(path string, damage *damageError) error {
 // LastDamage returns the path of the newest file that was set aside, and when
 // that was. The path is empty if there is none.
 func (db DB) LastDamage() (path string, at time.Time) {
-	dir, name := filepath.Split(db.File())
+	dir, name := filepath.Split(db.file())
 	files, _ := os.ReadDir(dir) // an unreadable folder shows in every transaction
 	for _, file := range slices.Backward(files) {
 		if stamp, ok := strings.CutPrefix(file.Name(), name+asideMark); ok {

@@ -20,7 +20,7 @@ import (
 func TestADamagedFileIsSetAsideWhole(t *testing.T) {
 	source := newDB(t)
 	must(t, add(source, "a", 0, 2000))
-	sound, page := contents(t, source.File()), os.Getpagesize()
+	sound, page := contents(t, source.file()), os.Getpagesize()
 	noise := make([]byte, len(sound))
 	_, _ = rand.NewChaCha8([32]byte{}).Read(noise)
 	for name, damaged := range map[string][]byte{
@@ -112,7 +112,7 @@ func FuzzDamage(f *testing.F) {
 	source := DB(filepath.Join(f.TempDir(), "alan.db"))
 	must(f, add(source, "a", 0, 200))
 	must(f, source.Update(func(tx *Tx) error { return tx.SetCircuits([]Circuit{{Text: "make"}}) }))
-	sound := contents(f, source.File())
+	sound := contents(f, source.file())
 	f.Add(uint(0), []byte("SQLite"))
 	f.Add(uint(bytes.LastIndex(sound, []byte("make"))), []byte(`"`))
 	for page := range 12 {

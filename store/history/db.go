@@ -36,7 +36,7 @@ func (db DB) View(read func(*Tx) error) error { return db.transact(os.O_RDONLY, 
 func (db DB) Update(write func(*Tx) error) error { return db.transact(os.O_RDWR, write) }
 
 func (db DB) transact(flag int, use func(*Tx) error) error {
-	path := db.File()
+	path := db.file()
 	err := db.attempt(path, flag, use)
 	if damage, damaged := errors.AsType[*damageError](err); damaged {
 		if err = setAside(path, damage); err == nil {

@@ -104,7 +104,7 @@ func TestARunComesBackAsItWasStoredAndOnlyOnce(t *testing.T) {
 	if runs := checkedRuns(t, db); !slices.Equal(runs, []Run{run}) {
 		t.Errorf("got %+v", runs)
 	}
-	if info, err := os.Stat(db.File()); err != nil || info.Mode() != 0o600 {
+	if info, err := os.Stat(db.file()); err != nil || info.Mode() != 0o600 {
 		t.Errorf("the file is %v, %v", info, err)
 	}
 }

@@ -23,7 +23,7 @@ type Trial struct {
 // One process does so at a time, whoever holds the database.
 func (db DB) ChangeTrials(change func([]Trial) []Trial) error {
 	// Nothing is created beside a path such as /dev/null.
-	if info, err := os.Stat(db.File()); err != nil || !info.Mode().IsRegular() {
+	if info, err := os.Stat(db.file()); err != nil || !info.Mode().IsRegular() {
 		return errNoFile
 	}
 	file, err := openLocked(string(db)+".trials", os.O_RDWR)

@@ -14,9 +14,9 @@ import (
 	"time"
 )
 
-// File returns the path of the bbolt file: the chosen path, or one beside it
+// file returns the path of the bbolt file: the chosen path, or one beside it
 // where that holds, or once held, zsh-tool's SQLite database.
-func (db DB) File() string {
+func (db DB) file() string {
 	beside := string(db) + ".cuemux"
 	if _, err := os.Stat(beside); err == nil || db.ZshToolStamp() != "" {
 		return beside

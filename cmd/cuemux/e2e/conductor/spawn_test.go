@@ -165,7 +165,7 @@ func TestBadSpawnLeavesNothingBehind(t *testing.T) {
 	fails("git repository", rig.Args{"worktree": "x"})
 	s.makeRepository()
 	fails("command must be", rig.Args{"command": " "})
-	fails("not a folder", rig.Args{"cwd": "missing"})
+	fails("does not exist", rig.Args{"cwd": "missing"})
 	fails("already labelled", rig.Args{"label": "taken", "worktree": "x"})
 	fails("control character", rig.Args{"prompt": "\x1b", "worktree": "x"})
 	fails("valid branch name", rig.Args{"worktree": "../out"})

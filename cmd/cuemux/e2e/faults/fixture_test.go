@@ -11,7 +11,6 @@ import (
 	"testing"
 
 	"cuemux/cmd/internal/rig"
-	"cuemux/orchestrator/shellcmd"
 	"cuemux/store/history"
 )
 
@@ -33,6 +32,8 @@ var stored = map[string]rig.Args{
 	"killed":    {"command": "echo up; sleep 600", "wait_for": "up\n"},
 	"cut off":   {"command": "echo up; sleep 600", "wait_for": "up\n"},
 }
+
+const storedPattern = "echo out | (cat; exit N) | cat; false | (exit N)"
 
 // serveAtRoot works for the one project whose path every machine has.
 func serveAtRoot(box *rig.Box) *rig.Client {
@@ -92,7 +93,7 @@ func checkStoredHistory(t *testing.T, db history.DB) {
 	count := 0
 	must(t, db.View(func(tx *history.Tx) error {
 		count, circuits = len(slices.Collect(tx.Runs())), tx.Circuits()
-		failed = slices.Collect(tx.RunsOf(history.DigestOf(shellcmd.Pattern(stored["failed"]["command"].(string)))))
+		failed = slices.Collect(tx.RunsOf(history.DigestOf(storedPattern)))
 		return nil
 	}))
 	if count != len(stored)-1 || len(failed) != 1 || failed[0].ExitCode != 4 || failed[0].Project != history.DigestOf("/") {
@@ -124,5 +125,7 @@ func checkStoredTasks(t *testing.T, c *rig.Client) {
 	for _, part := range []string{"1:first\n", "bytes were not kept", "1500002:last\n"} {
 		mentions(t, found, part)
 	}
+	c.Zsh("", stored["failed"]) // its pattern must still be the stored one
+	mentions(t, c.Text("zsh_alan_query", stored["failed"]), `"pattern":"`+storedPattern+`"`)
 	check(t, c.Zsh("pwd; twice $kept; hi", rig.Args{"session": "s"}), "COMPLETED 0", "/usr\n4242\nhello\n")
 }

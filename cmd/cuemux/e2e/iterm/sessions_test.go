@@ -81,7 +81,7 @@ func TestListGivesScrollbackWithWrappedLinesJoined(t *testing.T) {
 	w.Tab(id, "cat")
 	w.ready(id)
 
-	for history, first := range map[int]string{iterm.AllHistory: "1", 100: "363", 0: "463"} {
+	for history, first := range map[int]string{-1: "1", 100: "363", 0: "463"} {
 		sessions, err := w.bridge.List(t.Context(), history, id, "a closed one")
 		w.must(err)
 		if len(sessions) != 1 {

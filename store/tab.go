@@ -1,0 +1,36 @@
+package store
+
+import (
+	"os"
+	"time"
+)
+
+// tabLife is how long a fact about a tab outlasts its last change.
+const tabLife = 90 * 24 * time.Hour
+
+// TabFact is a file with one thing that the conductor knows of a tab. It is
+// replaced whole, so writers of different facts never undo each other.
+type TabFact struct{ path string }
+
+// TabFact names a kind of fact about the tab with this lasting name.
+func (h Home) TabFact(tab, kind string) TabFact {
+	return TabFact{h.Path("tabs", fileName(tab)+"."+kind)}
+}
+
+// Read fills in a struct, and reports whether the fact is known.
+func (f TabFact) Read(into any) bool { return readJSON(f.path, into) == nil }
+
+// Write stores a struct.
+func (f TabFact) Write(value any) error { return writeJSON(f.path, value) }
+
+// Remove forgets the fact.
+func (f TabFact) Remove() { _ = os.Remove(f.path) }
+
+// SweepTabs removes the facts of tabs that must have closed long ago.
+func (h Home) SweepTabs() {
+	for _, name := range names(h.Path("tabs")) {
+		if path := h.Path("tabs", name); time.Since(modified(path)) > tabLife {
+			_ = os.Remove(path)
+		}
+	}
+}
