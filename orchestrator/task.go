@@ -3,7 +3,6 @@ package orchestrator
 import (
 	"context"
 	"errors"
-	"os"
 	"sync"
 	"time"
 
@@ -126,22 +125,22 @@ func (t *Task) settle(lastTry bool) error {
 	process := t.process()
 	alive := process.Alive() // asked first: a runner writes the result before it exits
 	result, err := t.folder.Result()
-	_, missing := os.Lstat(t.record.Runner.Socket)
+	callable := runner.Callable(t.record.Runner.Socket)
 	_, listed := t.folder.ListedLive(t.record.Project) // with a result too, while its children run
 	switch {
 	case err != nil:
 		return err
 	case t.lease != nil && !lastTry && (result != nil || !alive):
 		// The line to the runner is about to tell.
-	case result != nil && (!listed || alive && missing == nil):
+	case result != nil && (!listed || alive && callable):
 		t.endFromFolder(result)
 	case !alive:
 		t.endAsLost()
-	case lastTry && missing != nil:
+	case lastTry && !callable:
 		return errors.New("the task's runner lives, but cannot be reached; try again, or close its window")
 	case lastTry: // it has moved on to another task, having had no room for the result
 		t.endFromFolder(&store.Result{State: store.Failed, Ended: time.Now(), Reason: "its result could not be stored"})
-	case missing != nil:
+	case !callable:
 		_ = process.Signal(runner.RestoreSignal)
 	}
 	return nil

@@ -177,15 +177,15 @@ func (l *launcher) detach(argv, env []string) (int, error) {
 	return cmd.Process.Pid, nil
 }
 
-// expect returns this process's socket, opening it if it is not there: it may
-// have been deleted with the state folder.
+// expect returns this process's socket, opening it if need be: it may have been
+// deleted or made read-only with the state folder.
 func (l *launcher) expect(dir store.RunDir, arrival chan *runner.Control) (socket string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
 		return "", errClosed
 	}
-	if _, err := os.Lstat(l.dir.Socket()); err != nil || l.dir == "" {
+	if l.dir == "" || !runner.Callable(l.dir.Socket()) {
 		own, err := l.Home.NewRunDir()
 		if err != nil {
 			return "", err

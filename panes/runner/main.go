@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/signal"
 	"sync"
@@ -141,16 +142,16 @@ func (r *runner) handleSignals() {
 	}()
 }
 
-// RestoreSignal asks a runner whose socket was deleted to make it again, with
-// its task's folder.
+// RestoreSignal asks a runner whose socket is not Callable to mend that, and its
+// task's folder.
 const RestoreSignal = syscall.SIGUSR1
 
-// listen opens the socket unless it is there.
+// listen opens the socket, or if it is there, lets its owner call it again.
 func (r *runner) listen() error {
 	r.listening.Lock()
 	defer r.listening.Unlock()
-	if _, err := os.Lstat(r.dir.Socket()); err == nil {
-		return nil
+	if err := os.Chmod(r.dir.Socket(), 0o600); !errors.Is(err, fs.ErrNotExist) {
+		return err
 	}
 	listener, err := Listen(r.dir)
 	if err != nil {

@@ -10,6 +10,8 @@ import (
 	"sync"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -212,6 +214,9 @@ func (l Listener) serve(handle func(*wire)) {
 		}
 	}
 }
+
+// Callable reports whether a socket is there, and has not been made read-only.
+func Callable(socket string) bool { return unix.Access(socket, unix.W_OK) == nil }
 
 // dial refuses another user's socket: after a reboot, anybody could make one at
 // the path under /tmp that an old record names.

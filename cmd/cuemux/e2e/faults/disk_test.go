@@ -64,6 +64,7 @@ func TestCommandsRunOnADiskThatTakesNothing(t *testing.T) {
 			early := startVictim(t, box, c)
 			c.Zsh(":; " + d.spoil)
 
+			check(t, c.Poll(early.id, rig.Args{"wait": 0}), "RUNNING", "")
 			early.finishes(t, c)
 			check(t, c.Poll(early.id), "COMPLETED 7", "")
 			check(t, c.Poll(early.id, rig.Args{"full_output": true}), "COMPLETED 7", early.said+"after\n")

@@ -45,7 +45,7 @@ func TestWatchPutsQuestionsFirstAndActsOnKeys(t *testing.T) {
 		term.press("Ada", "Enter")
 		contains(t, c.Poll(asking.ID).Output, "hi Ada")
 		if asking.Fields["pane"] != "" {
-			term.press("C-b", "d")
+			term.press(prefix(box), "d")
 		}
 		term.shows("✓ passed +printf")
 		term.press("q")

@@ -97,6 +97,9 @@ func (term terminal) press(keys ...string) {
 	term.tmux(append([]string{"send-keys"}, keys...)...)
 }
 
+// prefix is the key before tmux's own, which a tmux.conf may change.
+func prefix(box *rig.Box) string { return box.Tmux("show-options", "-gv", "prefix") }
+
 // shows waits until the screen matches every pattern, and returns it.
 func (term terminal) shows(patterns ...string) (screen string) {
 	term.t.Helper()

@@ -51,7 +51,7 @@ func TestTheViewFollowsUntilThePersonMovesOrTypes(t *testing.T) {
 	term.press("x")
 	term.shows("not following")
 	stays("echo typed", "the person typed there")
-	term.press("C-b", "1")
+	term.press(prefix(box), "1")
 	term.shows(`\$ echo unseen`)
 	pane := box.Tmux("display-message", "-p", "-t", "cuemux-work:", "#{pane_id}")
 	run("later")
@@ -68,7 +68,7 @@ func TestTheStatusLineFitsADozenWindowsAndAQuestionRings(t *testing.T) {
 	c.Zsh("echo '#[bold]' up; sleep 600", running)
 	term := openTerminal(t, box, 80, 24, `"$0" attach`)
 	term.shows(`\$ echo`)
-	term.press("C-b", "0")
+	term.press(prefix(box), "0")
 	term.shows("Running")
 	asking := c.Zsh(`read -rs 'p?Password: ' </dev/tty`)
 
