@@ -1,14 +1,18 @@
 export CGO_ENABLED := 0
 VERSION = $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty 2>/dev/null || echo dev)))
 
-.PHONY: build test test-agents test-programs lint docs fuzz soak bench picture clean
+.PHONY: build install dist test test-programs test-matrix test-agents test-dist lint docs picture soak fuzz bench clean
 
 build:
 	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/cuemux ./cmd/cuemux
 
-# The tests build the binary themselves, so a cached result would be stale.
+# The tests build the binary themselves, so a cached result would be stale. Most
+# of their time is spent waiting, so more run at once than there are cores.
 test: test-programs
-	go test -count=1 -timeout 20m ./...
+	go test -count=1 -timeout 20m -parallel 6 ./...
+
+test-matrix: test-programs
+	scripts/test-matrix
 
 # The real agents, offline against a mock model. Linux only; it needs npm, unshare and ip.
 # To try newer ones: make test-agents AGENTS='@anthropic-ai/claude-code @openai/codex @google/gemini-cli'
@@ -24,11 +28,16 @@ test-programs:
 lint:
 	GOOS=linux go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet ./...
-	@command -v golangci-lint >/dev/null || scripts/conda-tool lint golangci-lint
+	@command -v golangci-lint >/dev/null || scripts/conda-tool .tools/lint golangci-lint
 	PATH="$$PATH:$(CURDIR)/.tools/lint/bin" golangci-lint run ./...
 
 docs:
 	go test -count=1 ./cmd/cuemux/e2e/protocol -run ToolReference -update
+
+picture: test-programs
+	mkdir -p bin
+	go run ./cmd/picture > bin/cuemux.svg
+	mv bin/cuemux.svg docs/cuemux.svg
 
 # The load tests at full size. make soak SEED=7 runs another mix.
 soak: test-programs
@@ -41,7 +50,6 @@ fuzz:
 bench: test-programs
 	go run ./cmd/bench $(BENCH)
 
-.PHONY: install dist test-dist
 PREFIX ?= $(HOME)/.local
 # Some shells pass on PREFIX=~/x as it stands.
 BINDIR = $(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(patsubst ~%,$(HOME)%,$(PREFIX)),$(PREFIX))/bin
@@ -53,7 +61,7 @@ install: build
 	@command -v cuemux >/dev/null || echo 'Add $(PREFIX)/bin to your PATH.'
 
 dist:
-	@command -v goreleaser >/dev/null || scripts/conda-tool dist goreleaser
+	@command -v goreleaser >/dev/null || scripts/conda-tool .tools/dist goreleaser
 	VERSION=$(VERSION) PATH="$$PATH:$(CURDIR)/.tools/dist/bin" goreleaser release --snapshot --clean
 
 test-dist: dist test-programs
