@@ -63,11 +63,15 @@ func (p *Pane) fields() []field {
 		{"pane_dead", &p.Dead}, {"alternate_on", &p.Alternate},
 		{"pane_pipe", &p.Piped}, {"window_active", &p.WindowActive},
 		{"session_attached", &p.Attached},
-		{"keypad_cursor_flag", &p.Keypad}, {"pane_input_off", &p.InputOff}, {"session_activity", &p.Used},
+		{"keypad_cursor_flag", &p.Keypad}, {"pane_input_off", &p.InputOff}, {timeOf("session"), &p.Used},
 		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},
-		{"window_activity", &p.activity}, {followingFormat, &p.Following},
+		{timeOf("window"), &p.activity}, {followingFormat, &p.Following},
 	}
 }
+
+// timeOf is the time of a session's or window's last activity. Asked for it
+// without the guard when the target does not exist, a tmux 3.2a server crashes.
+func timeOf(what string) string { return "?" + what + "_id,#{" + what + "_activity}," }
 
 // Shown reports whether a client shows the pane's window.
 func (p Pane) Shown() bool { return p.WindowActive && p.Attached > 0 }
