@@ -20,6 +20,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
+	"golang.org/x/term"
 
 	"cuemux/cmd/cuemux/internal/display"
 	"cuemux/orchestrator"
@@ -61,7 +62,10 @@ func Run(ctx context.Context, options Options) error {
 	go func() {
 		for range stirred {
 			f.lookNow()
-			program.Send(tea.RequestWindowSize())
+			// tea.RequestWindowSize would race with Bubble Tea's own handler.
+			if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 && height > 0 {
+				program.Send(tea.WindowSizeMsg{Width: width, Height: height})
+			}
 		}
 	}()
 	f.start(program.Send)
