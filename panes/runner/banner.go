@@ -33,7 +33,11 @@ func (t *task) say(text string) {
 func (t *task) announce() {
 	if t.pane != nil {
 		t.viewers = append(t.viewers, t.pane.viewer)
-		t.say(clearAll + t.header())
+		margin := ""
+		if tmux.ScrollsDeadPanes() {
+			margin = "\r\n"
+		}
+		t.say(clearAll + margin + t.header())
 		t.label()
 	}
 }

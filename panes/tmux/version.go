@@ -3,6 +3,7 @@ package tmux
 import (
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 )
 
@@ -18,6 +19,11 @@ func explainMismatch(err error) error {
 	}
 	return err
 }
+
+// ScrollsDeadPanes reports whether the tmux that this process runs in pushes a
+// pane's top line out of sight, to say that the pane is dead. From 3.3 on that
+// notice can be switched off.
+func ScrollsDeadPanes() bool { return strings.HasPrefix(os.Getenv("TERM_PROGRAM_VERSION"), "3.2") }
 
 // tooOld takes a version that is no number, such as "next-3.7", for a new one.
 func tooOld(version string) bool {

@@ -65,7 +65,21 @@ func viewOf(pane Pane, text string) (View, error) {
 		view.Line = start + strings.TrimLeft(view.Line, " ")
 	}
 	view.Above = view.Above[:last]
+	for i, line := range view.Above {
+		view.Above[i] = unpadded(line, max(1, pane.Width))
+	}
 	return view, nil
+}
+
+// unpadded drops the spaces with which tmux 3.2a fills a joined line up to a
+// quarter or a half of the width.
+func unpadded(line string, width int) string {
+	if strings.HasSuffix(line, " ") {
+		if end := displaywidth.String(line) % width; end == width/4 || end == width/2 {
+			return strings.TrimRight(line, " ")
+		}
+	}
+	return line
 }
 
 func cutAtColumn(row string, column int) (before, after string) {

@@ -52,13 +52,14 @@ func withoutRightPrompt(text string, screen Screen) string {
 }
 
 // Unmarked drops from a screen's lines the mark that zsh and fish put after
-// output that lacks its newline.
+// output that lacks its newline, and the spaces that may fill a row.
 func (k *Kind) Unmarked(lines []string) []string {
 	lines = slices.Clone(lines)
 	for i, line := range lines {
 		if mark := find(`[%#⏎] {8,}$`, line); mark != nil && k.shell {
-			lines[i] = line[:mark[0]]
+			line = line[:mark[0]]
 		}
+		lines[i] = strings.TrimRight(line, " ")
 	}
 	return lines
 }

@@ -15,6 +15,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"testing"
@@ -144,12 +145,19 @@ func (b *Box) Write(path, content string) string {
 	return path
 }
 
+var rowPadding = regexp.MustCompile(` +\n`)
+
+// Screen returns what a pane shows, without the padding that tmux 3.2a adds.
+func (b *Box) Screen(pane string) string {
+	screen, _ := b.TryTmux("capture-pane", "-p", "-J", "-t", pane)
+	return rowPadding.ReplaceAllString(screen, "\n")
+}
+
 // WaitForScreen waits until a pane shows text, and returns its screen.
 func (b *Box) WaitForScreen(pane, text string) (screen string) {
 	b.t.Helper()
 	Eventually(b.t, func() error {
-		screen, _ = b.TryTmux("capture-pane", "-p", "-J", "-t", pane)
-		if !strings.Contains(screen, text) {
+		if screen = b.Screen(pane); !strings.Contains(screen, text) {
 			return fmt.Errorf("pane %s does not show %q:\n%s", pane, text, screen)
 		}
 		return nil

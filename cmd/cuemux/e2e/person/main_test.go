@@ -100,6 +100,11 @@ func (term terminal) press(keys ...string) {
 // prefix is the key before tmux's own, which a tmux.conf may change.
 func prefix(box *rig.Box) string { return box.Tmux("show-options", "-gv", "prefix") }
 
+// windowKey selects the session's nth window, wherever the numbers start.
+func windowKey(box *rig.Box, n int) string {
+	return strings.Fields(box.Tmux("list-windows", "-t", "cuemux-work:", "-F", "#I"))[n]
+}
+
 // shows waits until the screen matches every pattern, and returns it.
 func (term terminal) shows(patterns ...string) (screen string) {
 	term.t.Helper()

@@ -51,7 +51,7 @@ func TestTheViewFollowsUntilThePersonMovesOrTypes(t *testing.T) {
 	term.press("x")
 	term.shows("not following")
 	stays("echo typed", "the person typed there")
-	term.press(prefix(box), "1")
+	term.press(prefix(box), windowKey(box, 1))
 	term.shows(`\$ echo unseen`)
 	pane := box.Tmux("display-message", "-p", "-t", "cuemux-work:", "#{pane_id}")
 	run("later")
@@ -68,11 +68,11 @@ func TestTheStatusLineFitsADozenWindowsAndAQuestionRings(t *testing.T) {
 	c.Zsh("echo '#[bold]' up; sleep 600", running)
 	term := openTerminal(t, box, 80, 24, `"$0" attach`)
 	term.shows(`\$ echo`)
-	term.press(prefix(box), "0")
+	term.press(prefix(box), windowKey(box, 0))
 	term.shows("Running")
 	asking := c.Zsh(`read -rs 'p?Password: ' </dev/tty`)
 
-	screen := term.shows(`0 dashboard .*\d+\? read -rs`)
+	screen := term.shows(`\d dashboard .*\d+\? read -rs`)
 	status := screen[strings.LastIndex(strings.TrimRight(screen, "\n"), "\n"):]
 	if strings.Count(status, "✓") != 9 || !strings.Contains(status, "✗") || !strings.Contains(status, "● echo '#") || strings.ContainsAny(status, "·‹›") {
 		t.Errorf("the status line is %q", status)

@@ -98,8 +98,7 @@ func (r *repl) screen() string {
 	if !strings.HasPrefix(r.pane, "%") {
 		return r.client.Try("zsh_poll", rig.Args{"task_id": r.pane, "screen": true, "wait": 0}).Text
 	}
-	screen, _ := r.box.TryTmux("capture-pane", "-p", "-J", "-t", r.pane)
-	return strings.TrimRight(screen, " \n")
+	return strings.TrimRight(r.box.Screen(r.pane), " \n")
 }
 
 // ready waits for an empty prompt and returns its kind.

@@ -153,7 +153,7 @@ func takeTurns(r *repl, names ...string) {
 func TestServersTakeTurns(t *testing.T) {
 	t.Parallel()
 	r := inPane(t, newBox(t), oldPython)
-	takeTurns(r, r.pane, "work:0.0", "0")
+	takeTurns(r, r.pane, r.box.Tmux("display-message", "-p", "-t", r.pane, "#S:#I.#P"), "0")
 }
 
 func TestTargets(t *testing.T) {
@@ -185,11 +185,11 @@ func TestANumberMeansTheAgentsOwnWindow(t *testing.T) {
 	box := newBox(t)
 	r := inPane(t, box, oldPython)
 	box.Write("agent", fmt.Sprintf("mkfifo in out; env -u TMUX -u TMUX_PANE %s serve <in >out", box.Cuemux))
-	box.Tmux("split-window", "-c", box.Work, "-t", r.pane, "sh agent")
+	own := box.Tmux("split-window", "-c", box.Work, "-t", r.pane, "-P", "-F", "#P", "sh agent")
 	openPane(box, "newer", "node")
 	r.client = box.Connect(box.Command("sh", "-c", "until [ -p out ]; do sleep 0.01; done; exec 3<&0; cat <&3 >in & exec cat out"))
 	r.gives("None is None", "True", rig.Args{"pane": "0"})
-	r.refuses("this agent runs in", rig.Args{"pane": "1"})
+	r.refuses("this agent runs in", rig.Args{"pane": own})
 }
 
 func TestBadCommands(t *testing.T) {
