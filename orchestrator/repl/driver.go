@@ -90,7 +90,7 @@ func (d *Driver) Last(ctx context.Context, request Request) (Result, error) {
 	if s.prompt.State == kinds.Absent || s.prompt.State == kinds.Continues || !s.prompt.Kind.Fits(s.asked) {
 		return Result{Reason: s.obstacle().Error()}, nil
 	}
-	if s.unchanged() && s.last.result.Status == OK {
+	if s.nothingEntered() && s.last.result.Status == OK {
 		return s.last.result.bounded(request.MaxLines), nil
 	}
 	whole, err := s.terminal.look(ctx, everything)

@@ -66,6 +66,11 @@ func (s *session) close() {
 // unchanged reports whether the terminal is as the last turn left it.
 func (s *session) unchanged() bool { return s.last.stamp == s.view.stamp() }
 
+// nothingEntered is like unchanged, but allows a half-typed line.
+func (s *session) nothingEntered() bool {
+	return strings.HasPrefix(s.view.stamp(), strings.TrimSuffix(s.last.stamp, "\n"))
+}
+
 func (s *session) recognise() {
 	v, last := s.view, s.last
 	if s.prompt = (kinds.Prompt{}); v.ended {

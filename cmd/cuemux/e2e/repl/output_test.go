@@ -216,3 +216,14 @@ func TestABlockIsClosedHoweverShortTheTimeout(t *testing.T) {
 		})
 	}
 }
+
+func TestAHalfTypedLineLeavesTheLastCommandAsItWas(t *testing.T) {
+	t.Parallel()
+	r := inPane(t, newBox(t), oldPython)
+	r.gives("print('>>> 42')", ">>> 42")
+	r.types("half")
+	r.box.WaitForScreen(r.pane, "half")
+	if got := r.call("get_last_command", rig.Args{}); got.Output == nil || *got.Output != ">>> 42" {
+		t.Errorf("got %s", got.text)
+	}
+}
