@@ -7,7 +7,9 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
@@ -134,16 +136,19 @@ func readPending(path string) (Pending, error) {
 	return p, nil
 }
 
+// fenceLine allows the trailing spaces that an editor may leave.
+var fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\+\+\+[ \t]*\n`) })
+
 // parsePending takes a file without our header, such as iterm-mcp's, as all text.
 func parsePending(file string) (Pending, error) {
 	file = strings.ReplaceAll(file, "\r\n", "\n")
-	rest, fenced := strings.CutPrefix(file, fence)
-	if !fenced {
+	parts := fenceLine().Split(file, 3)
+	if len(parts) == 1 || parts[0] != "" {
 		return Pending{Text: file, Submit: true, InInputBox: "no", Reason: "the file does not say why or where; name a tab to deliver it"}, nil
 	}
-	header, text, closed := strings.Cut(rest, "\n"+fence)
-	p := Pending{Text: text}
-	if err := toml.Unmarshal([]byte(header), &p); err != nil {
+	closed := len(parts) == 3
+	p := Pending{Text: parts[len(parts)-1]}
+	if err := toml.Unmarshal([]byte(parts[1]), &p); err != nil {
 		return p, fmt.Errorf("its header is unreadable: %w", err)
 	}
 	if !closed || p.Version != pendingVersion {
