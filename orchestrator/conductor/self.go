@@ -3,7 +3,6 @@ package conductor
 import (
 	"context"
 	"fmt"
-	"os"
 	"slices"
 
 	"cuemux/panes/proc"
@@ -40,8 +39,7 @@ type caller struct {
 // caller works even when the conductor file cannot be read, which it reports.
 func (c *Conductor) caller(ctx context.Context, s *survey) (*caller, error) {
 	me := &caller{Conductor: c, survey: s}
-	self, _ := proc.Get(os.Getpid())
-	for _, p := range append(proc.Ancestors(self.PID), self) {
+	for _, p := range proc.Lineage() {
 		if p.TTY != 0 {
 			me.terminals = append(me.terminals, p.TTY)
 		}

@@ -6,6 +6,8 @@
 package proc
 
 import (
+	"os"
+	"slices"
 	"strings"
 )
 
@@ -40,6 +42,20 @@ func Ancestors(pid int) []Process {
 	for p, err := Get(pid); err == nil && p.Parent > 0; {
 		if p, err = Get(p.Parent); err == nil {
 			chain = append(chain, p)
+		}
+	}
+	return chain
+}
+
+// Lineage returns the calling process and those ancestors that it works for.
+// It ends at Codex's daemon, which serves every Codex of the user but remains
+// a child of the one that happened to start it.
+func Lineage() []Process {
+	self, _ := Get(os.Getpid())
+	chain := append([]Process{self}, Ancestors(self.PID)...)
+	for i, p := range chain {
+		if p.TTY == 0 && strings.HasPrefix(p.Name, "codex") && slices.Contains(Args(p.PID), "app-server") {
+			return chain[:i+1]
 		}
 	}
 	return chain

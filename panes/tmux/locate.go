@@ -44,20 +44,12 @@ func parseTMUX(value string) (socket string, pid int) {
 // OwnPane returns the pane that this process runs in. It goes by ancestry:
 // TMUX_PANE may be missing, or another pane's.
 func OwnPane(panes []Pane) (Pane, bool) {
-	for _, pid := range lineage() {
-		if at := slices.IndexFunc(panes, func(p Pane) bool { return p.PID == pid && !p.Dead }); at >= 0 {
+	for _, process := range proc.Lineage() {
+		if at := slices.IndexFunc(panes, func(p Pane) bool { return p.PID == process.PID && !p.Dead }); at >= 0 {
 			return panes[at], true
 		}
 	}
 	return Pane{}, false
-}
-
-func lineage() []int {
-	pids := []int{os.Getpid()}
-	for _, ancestor := range proc.Ancestors(os.Getpid()) {
-		pids = append(pids, ancestor.PID)
-	}
-	return pids
 }
 
 func isDefaultSocket(socket string) bool {

@@ -14,14 +14,16 @@ import (
 const someID = "0199aabb-1234-4abc-8def-0123456789ab"
 
 // serveInTab starts a server inside a tab, with nothing in its environment to say so.
-func (s *stage) serveInTab() (inside *stage, own string) {
+// A launcher is a command that stands between the two.
+func (s *stage) serveInTab(launcher ...string) (inside *stage, own string) {
 	s.t.Helper()
 	for _, pipe := range []string{"/in", "/out"} {
 		if err := syscall.Mkfifo(s.box.Root+pipe, 0o600); err != nil {
 			s.t.Fatal(err)
 		}
 	}
-	own = s.open("conductor", fmt.Sprintf("env -u TMUX -u TMUX_PANE -u ITERM_SESSION_ID %s serve <%s/in >%[2]s/out", s.box.Cuemux, s.box.Root))
+	own = s.open("conductor", fmt.Sprintf("env -u TMUX -u TMUX_PANE -u ITERM_SESSION_ID %s %s serve <%s/in >%[3]s/out",
+		strings.Join(launcher, " "), s.box.Cuemux, s.box.Root))
 	relay := fmt.Sprintf("exec 3<&0; cat <&3 >%s/in & exec cat %[1]s/out", s.box.Root)
 	return s.with(s.box.Connect(s.box.Command("sh", "-c", relay))), own
 }
@@ -98,5 +100,20 @@ func TestCodexDaemonIsRefusedEveryTabThatMayBeItsOwn(t *testing.T) {
 
 		worker := s.spawn(rig.Args{"command": "codex", "label": "worker", "prompt": "hold gate"}, asCodex)
 		s.dispatch(worker.Target, "hello", asCodex)
+	})
+}
+
+func TestCodexDaemonDoesNotBelongToTheTabThatStartedIt(t *testing.T) {
+	onEachBackend(t, func(t *testing.T, s *stage) {
+		daemon := s.box.Root + "/codex"
+		if err := os.Symlink(rig.Need(t, "perl"), daemon); err != nil {
+			t.Fatal(err)
+		}
+		detach := s.box.Write("detach.pl", `use POSIX; exit wait if fork; setsid; shift; system @ARGV`)
+		inside, starter := s.serveInTab(daemon, detach, "app-server")
+		caller := s.agent("codex")
+		s.dispatch(caller.target, "hold gate")
+		inside.refused(caller.target, "hello", "may be your own", rig.Args{"_meta": rig.Args{"threadId": someID}})
+		equal(t, "the starter is self", inside.tab(starter).Self, false)
 	})
 }
