@@ -1,11 +1,23 @@
 package main
 
-import "cuemux/cmd/internal/mcpclient"
+import (
+	"time"
+
+	"cuemux/cmd/internal/mcpclient"
+)
 
 func echoSpaced() comparison {
 	return comparison{
 		work: "`echo hi`, calls 80 ms apart", against: "`zsh -c`", limit: 2, aim: 1.2,
 		rounds: 60, gap: settle, prepare: prepareEcho,
+	}
+}
+
+// echoInNewWindow is too slow a pace for windows to be reused.
+func echoInNewWindow() comparison {
+	return comparison{
+		work: "`echo hi`, each in a new window", against: "`zsh -c`", limit: 2, aim: 1.2,
+		rounds: 60, gap: 150 * time.Millisecond, prepare: prepareEcho,
 	}
 }
 

@@ -43,6 +43,7 @@ type comparison struct {
 func comparisons() []comparison {
 	return []comparison{
 		echoSpaced(),
+		echoInNewWindow(),
 		echoBackToBack(),
 		promptShown(),
 		promptSilent(),
