@@ -32,7 +32,7 @@ func flood() comparison {
 
 func floodInTerminal() comparison {
 	return comparison{
-		work: "`seq 1 5000000` with `pty`", against: "a bare pty, drained", limit: 1.5, aim: 1.1, rounds: 3, gap: settle,
+		work: "`seq 1 5000000` with `pty`", against: "a bare pty, drained", limit: 1.5, aim: 1.1, rounds: 5, gap: settle,
 		prepare: func(l *lab) (work, floor step, err error) {
 			work, err = l.flooding(true)
 			return work, timed(func() error {
