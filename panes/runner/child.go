@@ -96,24 +96,27 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 		}
 	}
 	const readEnd, writeEnd = 0, 1
-	pipe := func(ourEnd int) (ours *os.File, their uintptr, err error) {
+	pipe := func(ourEnd int) (ours int, their uintptr, err error) {
 		var ends [2]int
 		if err := unix.Pipe(ends[:]); err != nil {
-			return nil, 0, err
+			return 0, 0, err
 		}
 		unix.CloseOnExec(ends[0]) // safe without ForkLock: only this goroutine forks
 		unix.CloseOnExec(ends[1])
 		theirs = append(theirs, ends[1-ourEnd])
-		err = unix.SetNonblock(ends[ourEnd], true)
-		return os.NewFile(uintptr(ends[ourEnd]), "pipe"), uintptr(ends[1-ourEnd]), err
+		return ends[ourEnd], uintptr(ends[1-ourEnd]), nil
 	}
 
 	stdin, stdout = uintptr(t.terminal.slaveFd), uintptr(t.terminal.slaveFd)
-	t.pumps = []*pump{newPump(t, t.terminal.master)}
+	t.pumps = []*pump{newPump(t, plainSource(t.terminal.master))}
 	t.input.terminal.file = t.terminal.master
 	if !t.spec.Record.PTY {
-		var output *os.File
-		if output, stdout, err = pipe(readEnd); err != nil {
+		var fd int
+		if fd, stdout, err = pipe(readEnd); err != nil {
+			return 0, 0, release, err
+		}
+		output, err := pipeSource(fd)
+		if err != nil {
 			return 0, 0, release, err
 		}
 		t.pumps = append(t.pumps, newPump(t, output))
@@ -125,9 +128,10 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 		theirs = append(theirs, null)
 		return uintptr(null), stdout, release, err
 	default:
-		var pipeToStdin *os.File
-		if pipeToStdin, stdin, err = pipe(writeEnd); err == nil {
-			t.input.openPipe(pipeToStdin, int(stdin), t.spec)
+		var fd int
+		if fd, stdin, err = pipe(writeEnd); err == nil {
+			err = unix.SetNonblock(fd, true)
+			t.input.openPipe(os.NewFile(uintptr(fd), "pipe"), int(stdin), t.spec)
 		}
 	}
 	return stdin, stdout, release, err

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"errors"
-	"os"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -24,12 +23,13 @@ const (
 
 // pump moves one source of output, the terminal or the pipe, into the task.
 type pump struct {
+	source
 	task   *task
-	file   *os.File
 	exact  *wire
 	buffer []byte
 	total  int
-	wide   bool
+	// wide means that a flood has widened the pipe, and muted that it is under way.
+	wide, muted bool
 	// drains takes requests to catch up, each saying whether it is the last.
 	drains  chan bool
 	drained chan struct{}
@@ -38,8 +38,8 @@ type pump struct {
 	holding atomic.Bool
 }
 
-func newPump(t *task, file *os.File) *pump {
-	return &pump{task: t, file: file, drains: make(chan bool), drained: make(chan struct{})}
+func newPump(t *task, from source) *pump {
+	return &pump{source: from, task: t, drains: make(chan bool), drained: make(chan struct{})}
 }
 
 func (t *task) startPumps() {
@@ -63,12 +63,12 @@ func (t *task) drain(last bool) {
 	for _, p := range t.pumps {
 		pumps.Go(func() {
 			if p.started {
-				_ = p.file.SetReadDeadline(time.Unix(1, 0))
+				_ = p.bell.SetReadDeadline(time.Unix(1, 0))
 				p.drains <- last
 				<-p.drained
 			}
 			if last && p.file != t.terminal.master {
-				p.file.Close()
+				p.close()
 			}
 		})
 	}
@@ -76,25 +76,31 @@ func (t *task) drain(last bool) {
 }
 
 func (p *pump) run() {
-	raw, _ := p.file.SyscallConn()
+	// Only a drain closes the file, after its last answer from here.
+	var fd int
+	file, _ := p.file.SyscallConn()
+	_ = file.Control(func(open uintptr) { fd = int(open) })
+	bell, _ := p.bell.SyscallConn()
 	for last := false; !last; {
 		for more := true; more; {
 			more = false
-			_ = raw.Read(func(fd uintptr) bool {
-				n, err := p.read(int(fd))
+			_ = bell.Read(func(uintptr) bool {
+				n, err := p.read(fd)
+				if n == 0 && p.muted { // what came before the bell was on again did not ring it
+					p.setMuted(false)
+					n, err = p.read(fd)
+				}
 				more = n > 0
 				return !errors.Is(err, syscall.EAGAIN)
 			})
 		}
 		last = <-p.drains
-		_ = p.file.SetReadDeadline(time.Time{})
+		_ = p.bell.SetReadDeadline(time.Time{})
 		// A child left behind may write for ever, but no more than a pipe holds
 		// was written before it was asked.
-		_ = raw.Control(func(fd uintptr) {
-			for until, n := p.total+widePipe, 1; n > 0 && p.total <= until; {
-				n, _ = p.read(int(fd))
-			}
-		})
+		for until, n := p.total+widePipe, 1; n > 0 && p.total <= until; {
+			n, _ = p.read(fd)
+		}
 		p.drained <- struct{}{}
 	}
 }
@@ -116,6 +122,7 @@ func (p *pump) read(fd int) (int, error) {
 		return 0, err
 	}
 	p.total += n
+	p.setMuted(p.wide)
 	if p.exact != nil && p.exact.send(message{Output: p.buffer[:n], Aside: !isPipe && !p.task.spec.Record.PTY}) != nil {
 		p.exact = nil
 	}
@@ -125,6 +132,13 @@ func (p *pump) read(fd int) (int, error) {
 		time.Sleep(200 * time.Microsecond)
 	}
 	return n, nil
+}
+
+func (p *pump) setMuted(muted bool) {
+	if muted != p.muted {
+		p.muted = muted
+		p.mute(muted)
+	}
 }
 
 // behind reports whether output has been written that the cleaner lacks. With

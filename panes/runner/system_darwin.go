@@ -1,6 +1,10 @@
 package runner
 
-import "golang.org/x/sys/unix"
+import (
+	"os"
+
+	"golang.org/x/sys/unix"
+)
 
 const (
 	getModes, setModes = unix.TIOCGETA, unix.TIOCSETA
@@ -14,6 +18,11 @@ func peerUser(fd int) (uint32, error) {
 		return 0, err
 	}
 	return peer.Uid, nil
+}
+
+func pipeSource(fd int) (source, error) {
+	err := unix.SetNonblock(fd, true)
+	return plainSource(os.NewFile(uintptr(fd), "pipe")), err
 }
 
 // widenPipe reports false: macOS sizes pipes by itself.
