@@ -83,7 +83,8 @@ func TestInstallWritesWhatPrintShowsAndOnlyOnce(t *testing.T) {
 
 			expect(t, box.Command(box.Cuemux, "install", client, "--tools", "zsh,repl", "--read-only"), 0, "Updated")
 			expect(t, box.Command(box.Cuemux, "install", client), 0, "already registered")
-			if got := read(t, path); !strings.Contains(got, "zsh,repl") || !strings.Contains(got, "--read-only") {
+			expect(t, box.Command(box.Cuemux, "install", client, "--tools", "tabs"), 0, "Updated")
+			if got := read(t, path); !strings.Contains(got, "tabs") || strings.Contains(got, "zsh,repl") || !strings.Contains(got, "--read-only") {
 				t.Errorf("the flags are not in\n%s", got)
 			}
 		})
@@ -137,6 +138,16 @@ func TestLinksAndModesStay(t *testing.T) {
 	expect(t, box.Command(program, "install", "cursor"), 0)
 	if info, _ := os.Stat(dotfile); !strings.Contains(read(t, dotfile), program) || info.Mode() != 0o640 {
 		t.Errorf("mode %v:\n%s", info.Mode(), read(t, dotfile))
+	}
+}
+
+func TestAWrapperIsNotTakenForTheProgram(t *testing.T) {
+	box := withoutClients(t)
+	const entry = `{"mcpServers": {"cuemux": {"command": "/opt/cuemux-in-docker.sh", "args": ["serve"]}}}`
+	path := box.Write(box.Home+"/.cursor/mcp.json", entry)
+	expect(t, box.Command(box.Cuemux, "install", "cursor"), 1, "does not run this program directly")
+	if got := read(t, path); got != entry {
+		t.Errorf("it is now %s", got)
 	}
 }
 

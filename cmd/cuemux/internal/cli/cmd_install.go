@@ -36,15 +36,9 @@ Your other settings and comments stay. Run it again after moving the binary.`,
 			if err != nil {
 				return err
 			}
-			var server install.Server
+			server := install.Server{Tools: strings.Join(options.Groups, ","), ReadOnly: options.ReadOnly}
 			if server.Program, err = lastingPath(); err != nil {
 				return err
-			}
-			if len(options.Groups) > 0 {
-				server.Flags = append(server.Flags, "--tools", strings.Join(options.Groups, ","))
-			}
-			if options.ReadOnly {
-				server.Flags = append(server.Flags, "--read-only")
 			}
 			if printOnly {
 				snippet, err := client.Snippet(server)

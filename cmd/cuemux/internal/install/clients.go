@@ -116,6 +116,14 @@ func (c Client) settings(server Server) []setting {
 	return append([]setting{{c.programKey, server.Program}, {argsKey, list(server.args())}}, c.extras...)
 }
 
+func words(items []any) []string {
+	texts := make([]string, len(items))
+	for i, item := range items {
+		texts[i] = fmt.Sprint(item)
+	}
+	return texts
+}
+
 // list gives words the type that every format parses a list into.
 func list(words []string) []any {
 	items := make([]any, len(words))

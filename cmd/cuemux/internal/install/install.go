@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 )
 
@@ -27,11 +28,33 @@ const entryName = "cuemux"
 type Server struct {
 	// Program is the absolute path of the binary.
 	Program string
-	// Flags follow "serve". Without any, those in an existing entry stay.
-	Flags []string
+	// Tools and ReadOnly are flags of "serve". An existing entry keeps those that
+	// are not given.
+	Tools    string
+	ReadOnly bool
 }
 
-func (s Server) args() []string { return append([]string{"serve"}, s.Flags...) }
+func (s Server) args() []string { return s.argsFrom([]string{"serve"}) }
+
+// argsFrom returns old with the server's flags put in.
+func (s Server) argsFrom(old []string) []string {
+	args := slices.Clone(old)
+	if s.Tools != "" {
+		at := slices.IndexFunc(args, func(arg string) bool { return arg == "--tools" || strings.HasPrefix(arg, "--tools=") })
+		switch {
+		case at < 0:
+			args = append(args, "--tools", s.Tools)
+		case args[at] == "--tools":
+			args = slices.Replace(args, at+1, min(at+2, len(args)), s.Tools)
+		default:
+			args[at] = "--tools=" + s.Tools
+		}
+	}
+	if s.ReadOnly && !slices.Contains(args, "--read-only") {
+		args = append(args, "--read-only")
+	}
+	return args
+}
 
 // Outcome is what Register did.
 type Outcome int
@@ -90,14 +113,18 @@ func (c Client) addByCommand(ctx context.Context, server Server, before config) 
 
 // changes returns the settings that an entry lacks.
 func (c Client) changes(server Server, entry map[string]any) ([]setting, error) {
-	if old, _ := entry[c.programKey].(string); len(entry) > 0 && old != server.Program && !strings.HasPrefix(filepath.Base(old), entryName) {
+	program, _ := entry[c.programKey].(string)
+	if name := filepath.Base(program); len(entry) > 0 && name != entryName && name != filepath.Base(server.Program) {
 		return nil, fmt.Errorf("%s already has a server named %s that does not run this program directly; "+
 			"it was left as it is. Rename or remove it, and try again", c.Config, entryName)
 	}
 	var changes []setting
 	for _, s := range c.settings(server) {
 		old, has := entry[s.key]
-		forced := s.key == c.programKey || s.key == argsKey && len(server.Flags) > 0
+		forced := s.key == c.programKey || s.key == argsKey && (server.Tools != "" || server.ReadOnly)
+		if items, _ := old.([]any); s.key == argsKey && len(items) > 0 {
+			s.value = list(server.argsFrom(words(items)))
+		}
 		if !has || forced && !reflect.DeepEqual(old, s.value) {
 			changes = append(changes, s)
 		}
