@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"syscall"
 	"time"
 
@@ -53,6 +54,12 @@ func (c *Conductor) Close(ctx context.Context, a Address) (message string, err e
 		return "", fmt.Errorf("%s, but its worktree %s was kept: %w", message, born.Worktree.Path, err)
 	}
 	defer unlock()
+	others, _ := c.survey().all(ctx)
+	for _, other := range others {
+		if strings.HasPrefix(other.cwd+"/", born.Worktree.Path+"/") {
+			return fmt.Sprintf("%s; its worktree %s was kept, since %s is in it", message, born.Worktree.Path, other.target), nil
+		}
+	}
 	return message + "; " + born.Worktree.remove(ctx), nil
 }
 

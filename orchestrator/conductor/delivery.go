@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -36,7 +37,9 @@ type delivery struct {
 
 	// before is the look that allowed the text, and now the latest.
 	before, now look
-	echo        agents.Echo
+	// behindCommand says that the tab's shell was busy at the approach.
+	behindCommand bool
+	echo          agents.Echo
 	// echoed says that the tab has shown the text.
 	echoed bool
 	tier   Tier
@@ -197,7 +200,7 @@ func (d *delivery) mark() agents.Bookmark {
 		t.Mark.Echo = d.echo
 	}
 	if d.NoSubmit {
-		t.Unsent = checksum(d.now.Draft)
+		t.Unsent = checksum(cmp.Or(d.now.Draft, d.now.cursorLine()))
 	}
 	d.config.Home.SweepTabs()
 	err := d.remember(d.place, &t)

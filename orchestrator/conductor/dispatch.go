@@ -168,13 +168,14 @@ func checkText(text string, forTyping bool) error {
 
 // approach looks at the tab and refuses it unless the text may go in now.
 func (d *delivery) approach(ctx context.Context) error {
-	const patience = 3 * time.Second // a redraw hides the box for a moment
+	const patience = 3 * time.Second // a redraw hides the box for a moment, and most commands are short
 	for started := time.Now(); ; {
 		var err error
 		if d.now, err = d.lookAtOne(ctx, d.profiles, markedHistory, d.place); err != nil {
 			return err
 		}
-		if unsure := d.now.State == agents.Unknown || d.now.line.Unread; !d.now.profile.HasBox() || !unsure || time.Since(started) > patience {
+		unsure := d.now.profile.HasBox() && (d.now.State == agents.Unknown || d.now.line.Unread)
+		if d.behindCommand = !d.Force && d.now.runsCommand(); !unsure && !d.behindCommand || time.Since(started) > patience {
 			break
 		}
 		if err := clock.Sleep(ctx, 100*time.Millisecond); err != nil {
@@ -188,13 +189,21 @@ func (d *delivery) approach(ctx context.Context) error {
 	if err := d.refuseSelf(ctx, d.known, d.now); err != nil {
 		return refusal{err}
 	}
+	if err := d.refuseState(d.now); err != nil || d.Force {
+		return err
+	}
+	if err := d.findHiddenDraft(ctx); err != nil {
+		return err
+	}
+	d.before = d.now
 	return d.refuseState(d.now)
 }
 
 func (d *delivery) refuseState(l look) error {
 	expect := strings.ToLower(strings.TrimSpace(d.Expect))
 	var last turn
-	ownDraft := d.resumes() || d.recall(l.place, &last) && last.Unsent == checksum(l.Draft)
+	addedTo := l.profile.HasBox() && l.profile.Exceeds(l.Draft, agents.EchoOf(d.Text))
+	ownDraft := d.resumes() && !addedTo || d.recall(l.place, &last) && last.Unsent == checksum(l.Draft)
 	switch {
 	case l.shown.dead:
 		return refuse("the program in %s has exited; read its last words with tabs_peek", l.target)
@@ -210,6 +219,10 @@ func (d *delivery) refuseState(l look) error {
 	case l.Dialog != "":
 		return refuse("%s is blocked by a question that Return would answer (%.120q); read it with tabs_peek and answer with tabs_send_keystroke",
 			l.target, l.question())
+	case d.behindCommand:
+		return refuse("%s is running a command, whose next question the text would answer; call tabs_wait, or give force", l.target)
+	case d.NoSubmit && d.cooked() && strings.Contains(d.Text, "\n"):
+		return refuse("%s takes each newline for Return, so submit=false cannot hold several lines", l.target)
 	case l.profile.HasBox() && l.line.Unread:
 		return refuse("%s has not read its earlier input, so its screen is out of date; call tabs_wait, then dispatch", l.target)
 	case l.Draft != "" && !ownDraft:

@@ -154,13 +154,20 @@ func (l *look) readPlain(profiles agents.Profiles) {
 	case l.Dialog != "":
 		l.State = agents.Blocked
 	case !atShell:
+		if l.line.Raw && l.shown.cursor != nil {
+			l.Draft = agents.REPLDraft(line)
+		}
 	case strings.TrimSpace(line) == "": // no prompt yet
 		l.State = agents.Working
 	default:
 		l.State = agents.Idle
-		if l.Draft = agents.ShellDraft(line, l.shown.cursor != nil); l.Draft != "" {
-			l.State = agents.Draft
+		l.Draft = agents.ShellDraft(line, l.shown.cursor != nil)
+		if at := l.shown.cursor; at != nil && l.Draft == "" {
+			l.Draft = l.visible.AtCursor(at.column, at.row)
 		}
+	}
+	if l.Draft != "" {
+		l.State = agents.Draft
 	}
 }
 

@@ -181,10 +181,18 @@ func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force 
 		}
 	}
 	result, err := d.run(ctx)
-	if err != nil {
+	if err == nil {
+		return result, os.Remove(path)
+	}
+	if d.inBox == notInBox {
 		return result, err
 	}
-	return result, os.Remove(path)
+	// The file must tell of the copy that this try has left.
+	newer, unsaved := d.keep(err.Error())
+	if unsaved == nil {
+		unsaved = os.Rename(newer, path)
+	}
+	return result, errors.Join(err, unsaved)
 }
 
 // leftCopy reports whether an earlier try left the text in this very tab.

@@ -106,6 +106,8 @@ func (d *delivery) awaitChange(ctx context.Context, ready look) (taken bool, err
 		d.doubt = "the program is not reading; the text waits in its terminal"
 	case !changed && !d.echoed:
 		d.doubt = "the tab showed neither the text nor a response"
+	case !changed && !cooked && d.now.isBusy(): // another Return would answer what it asks next
+		d.doubt = "the program has read Return and is busy, but has shown nothing yet"
 	case !changed:
 		return cooked, nil
 	}

@@ -51,8 +51,12 @@ func (p *Profile) Holds(draft string, e Echo) bool {
 
 // HoldsMore reports whether a draft has other words before the message.
 func (p *Profile) HoldsMore(draft string, e Echo) bool {
-	letters := lettersOf(draft)
-	return !p.collapses(draft) && len(letters) > e.Letters && strings.Index(letters, e.Head) > 0
+	return p.Exceeds(draft, e) && strings.Index(lettersOf(draft), e.Head) > 0
+}
+
+// Exceeds reports whether a draft has more words than the message, anywhere.
+func (p *Profile) Exceeds(draft string, e Echo) bool {
+	return !p.collapses(draft) && len(lettersOf(draft)) > e.Letters
 }
 
 func (p *Profile) collapses(draft string) bool {

@@ -16,6 +16,20 @@ func (s Screen) Line(column, row int) string {
 	return string(line[:min(column, len(line))]) + strings.Repeat(" ", max(0, column-len(line)))
 }
 
+// AtCursor returns the text that starts at the cursor. A prompt at the right
+// stands further off.
+func (s Screen) AtCursor(column, row int) string {
+	if row >= len(s.Lines) {
+		return ""
+	}
+	line := []rune(s.Lines[row])
+	rest := strings.TrimPrefix(string(line[min(column, len(line)):]), " ")
+	if strings.HasPrefix(rest, " ") {
+		return ""
+	}
+	return rest
+}
+
 // EndsInPrompt reports whether line ends as the prompt of a shell or REPL does.
 func EndsInPrompt(line string) bool {
 	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(line, " "))
@@ -41,6 +55,22 @@ func ShellDraft(line string, toCursor bool) string {
 	}
 	if toCursor && !strings.HasSuffix(line, " ") {
 		return line
+	}
+	return ""
+}
+
+// MayHideDraft reports whether a line without a ShellDraft may have one all the
+// same, as "$ echo > " and "➜ src rm x " do.
+func MayHideDraft(line string) bool {
+	return !EndsInPrompt(line) || typedAfterPrompt().MatchString(line) || strings.Contains(strings.TrimRight(line, " "), "> ")
+}
+
+var typedInREPL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:>>>|In \[\d+\]:|\w*>) (\S.*)`) })
+
+// REPLDraft returns what stands between the prompt of a common REPL and the cursor.
+func REPLDraft(line string) string {
+	if typed := typedInREPL().FindStringSubmatch(line); typed != nil {
+		return typed[1]
 	}
 	return ""
 }

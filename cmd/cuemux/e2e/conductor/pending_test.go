@@ -41,6 +41,15 @@ func TestPendingTextIsDeliveredOnceAndOnlyToItsTab(t *testing.T) {
 	equal(t, "a file without a header", deliver(foreign, conductor.Address{Target: stuck.target}), "<nil> kept=false")
 	stuck.saw("message", "stuck\ntext", "saved text", "an old\ntext")
 
+	swallowing := s.agent("claude", "--swallow 2")
+	again := keep(swallowing, "deploy it", "fallback")
+	contains(t, deliver(again, conductor.Address{}), "a copy sits in the input box", "kept=true")
+	contains(t, readFile(t, again), "in_input_box = 'yes'")
+	s.typeIn(swallowing.target, " but wait")
+	s.awaitScreen(swallowing.target, "but wait")
+	contains(t, deliver(again, conductor.Address{}), "has a draft", "kept=true")
+	swallowing.saw("message")
+
 	s.typeIn(closing.target, "\r")
 	s.awaitScreen(closing.target, "answer 1")
 	contains(t, deliver(sentMeanwhile, conductor.Address{}), "somebody may have sent it", "kept=true")

@@ -174,3 +174,12 @@ func TestBadSpawnLeavesNothingBehind(t *testing.T) {
 	equal(t, "tabs", len(s.tabs()), 1)
 	equal(t, "branches and files", s.sh("git branch; ls -A"), "* main\n.git\n.gitignore\nsub")
 }
+
+func TestAWorktreeThatAnotherTabIsInIsKept(t *testing.T) {
+	s := newStage(t, "tmux")
+	s.makeRepository()
+	first := s.spawn(rig.Args{"command": "claude", "worktree": "fix"})
+	s.spawn(rig.Args{"command": "codex", "cwd": first.Worktree})
+	contains(t, s.Text("tabs_close", rig.Args{"target": first.Target}), "was kept")
+	equal(t, "the worktree exists", exists(first.Worktree), true)
+}
