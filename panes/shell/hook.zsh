@@ -6,8 +6,8 @@ __cuemux_dump() {
   local __cuemux_name
   for __cuemux_name in ${(k)parameters}; do
     case $__cuemux_name:$parameters[$__cuemux_name] in
-      (__cuemux_*|(_|0|PWD|OLDPWD|SHLVL|zshexit_functions):*|*:*(readonly|local|undefined)*) ;;
-      (*:scalar*export*special*)
+      (__cuemux_*|(_|0|PWD|OLDPWD|SHLVL|zshexit_functions):*|*:*(readonly*special|local|undefined)*) ;;
+      (*:(scalar|integer)*export*special*)
         builtin printf 'variable %s\0export %s=%q\0' $__cuemux_name $__cuemux_name "${(P)__cuemux_name}" ;;
       (*:scalar*special*)
         builtin printf 'variable %s\0%s=%q\0' $__cuemux_name $__cuemux_name "${(P)__cuemux_name}" ;;
@@ -50,6 +50,25 @@ __cuemux_failed() { if [[ -o errexit ]]; then __cuemux_end "$1"; fi }
 zshexit_functions+=(__cuemux_exit)
 trap __cuemux_exit EXIT
 
+# Succeeds if the command is only programs, joined by &&. Without the hook zsh
+# would exec the last, so a Ctrl-C that it handles must not end the shell.
+__cuemux_only_programs() {
+  builtin emulate -L zsh
+  local word first=1
+  for word in ${(z)ZSH_EXECUTION_STRING}; do
+    case $first$word in
+      (?\&\&) first=1 ;;
+      (?[\;\&\|\(]*) return 1 ;;
+      (0*|1[A-Za-z_]*=*) ;;
+      (1(cd|export)) first=0 ;;
+      (*)
+        (( $+functions[$word] || $+builtins[$word] || $+aliases[$word] || $reswords[(Ie)$word] )) && return 1
+        first=0 ;;
+    esac
+  done
+  return 0
+}
+
 if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
   builtin source "${ZDOTDIR-$HOME}/.zshenv"
 fi
@@ -57,4 +76,5 @@ if [[ -n $__cuemux_session ]]; then
   \builtin source "$__cuemux_dir/session" 2>/dev/null
   \__cuemux_dump >| "$__cuemux_dir/before" 2>/dev/null
 fi
+if \__cuemux_only_programs 2>/dev/null; then \builtin trap '\:' INT; fi
 \:

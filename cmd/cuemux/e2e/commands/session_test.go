@@ -73,3 +73,29 @@ func TestBashOrShStandsInForZsh(t *testing.T) {
 		})
 	}
 }
+
+func TestASessionKeepsReadOnlyAndSpecialVariables(t *testing.T) {
+	t.Parallel()
+	c, in := rig.New(t).Serve(), rig.Args{"session": "s"}
+	expect(t, c.Zsh("readonly R=1; export K=2 HISTSIZE=77", in), "", 0)
+	expect(t, c.Zsh("readonly K", in), "", 0)
+	expect(t, c.Zsh("echo $R $K; printenv HISTSIZE", in), "1 2\n77\n", 0)
+}
+
+func TestCtrlCInASessionEndsWhatItWouldWithout(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	box.Write("serve", "trap 'exit 7' INT; echo up; while :; do sleep 0.05; done")
+	c := box.Serve()
+	c.Zsh("spin() { echo up; while :; do sleep 0.05; done }", rig.Args{"session": "s"})
+	for command, want := range map[string]string{
+		"sh serve": "7", `cd . && X="a|b" sh serve`: "7", "sh -c 'echo up; exec sleep 600' && sh serve": "130",
+		"spin": "130", "echo up; while :; do sleep 0.05; done": "130",
+	} {
+		r := c.Zsh(command, rig.Args{"session": "s", "wait_for": "up"})
+		c.Text("zsh_send", rig.Args{"task_id": r.ID, "keys": []string{"C-c"}})
+		if got := c.Poll(r.ID).Fields["exit"]; got != want {
+			t.Errorf("%s: exit %q, want %s", command, got, want)
+		}
+	}
+}
