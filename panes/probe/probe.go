@@ -26,6 +26,8 @@ type Target struct {
 	TTY      string
 	// Pipe is the inode of the job's stdin, when that is a pipe.
 	Pipe uint64
+	// Dir is where the job began, for systems that do not tell a process's folder.
+	Dir string
 }
 
 // Source is where a job takes its input from.

@@ -4,6 +4,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strconv"
 	"strings"
@@ -35,7 +36,7 @@ func (p *Probe) readsOf(process proc.Process) prompts.Reads {
 	}
 	// The count is made again after an exec, which keeps the identity.
 	if shell := process.Identity(); shell != p.script.shell || !slices.Equal(args, p.script.args) {
-		p.script = script{shell: shell, args: args, reads: prompts.CountReads(scriptText(process, args))}
+		p.script = script{shell: shell, args: args, reads: prompts.CountReads(scriptText(p.folderOf(process), args))}
 	}
 	if p.script.since.IsZero() {
 		p.script.since = time.Now()
@@ -43,8 +44,15 @@ func (p *Probe) readsOf(process proc.Process) prompts.Reads {
 	return p.script.reads
 }
 
+func (p *Probe) folderOf(process proc.Process) string {
+	if runtime.GOOS != "linux" {
+		return p.target.Dir
+	}
+	return "/proc/" + strconv.Itoa(process.PID) + "/cwd"
+}
+
 // scriptText returns the argument of -c, or the start of the script's file.
-func scriptText(shell proc.Process, args []string) string {
+func scriptText(folder string, args []string) string {
 	const most = 256 << 10
 	inline := false
 	for _, arg := range args[1:] {
@@ -55,7 +63,7 @@ func scriptText(shell proc.Process, args []string) string {
 		case inline:
 			return arg
 		case !filepath.IsAbs(arg):
-			arg = "/proc/" + strconv.Itoa(shell.PID) + "/cwd/" + arg
+			arg = folder + "/" + arg
 		}
 		// Reading anything but a file, such as <(curl …), would take the shell's text.
 		if info, err := os.Stat(arg); err != nil || !info.Mode().IsRegular() {

@@ -55,7 +55,7 @@ func (t *task) start() (*child, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s could not be started in %s: %w", t.spec.Shell, t.spec.Record.Dir, err)
 	}
-	t.family = Strays(t.spec.Record)
+	t.family, t.group = Strays(t.spec.Record), pid
 	if t.family.Adopts = t.adopts; !t.adopts {
 		self, _ := proc.Get(os.Getpid())
 		t.family.TTY = self.TTY
@@ -161,5 +161,20 @@ func (c *child) reap(shell int, family proc.Family) {
 	}
 	for pause := 5 * time.Millisecond; !family.Adopts && len(family.Members()) > 0; pause = min(2*pause, 500*time.Millisecond) {
 		time.Sleep(pause)
+	}
+}
+
+// resume wakes a program that has stopped itself on Ctrl-Z, as editors and REPLs
+// do. Its shell has no prompt to offer. The jobs of an inner shell are that
+// shell's business. It needs mu held.
+func (t *task) resume() {
+	if !t.input.suspended {
+		return
+	}
+	for _, p := range t.family.Members() {
+		if p.State == proc.Stopped && p.Group == t.group {
+			_ = p.Identity().Signal(syscall.SIGCONT)
+			t.input.suspended = false
+		}
 	}
 }

@@ -32,6 +32,8 @@ type input struct {
 	// column is the length of the unfinished line in the terminal.
 	column int
 	secret secret
+	// suspended says that Ctrl-Z was typed; see resume.
+	suspended bool
 
 	// draft is a person's unfinished line for the pipe.
 	draft     []byte
@@ -176,6 +178,7 @@ func (t *task) typeLines(text string, keys []string, in Input, finding probe.Fin
 // line, so a long one is handed over in pieces, each ended by the EOF character.
 func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
 	in, modes := &t.input, t.terminal.modes()
+	in.suspended = in.suspended || strings.Contains(text, suspend)
 	if finding.Secret {
 		t.hideEcho(text, modes)
 	}

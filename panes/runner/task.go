@@ -27,7 +27,9 @@ type task struct {
 	folder store.Task
 	launch shell.Launch
 	family proc.Family
-	pumps  []*pump
+	// group is the shell's process group.
+	group int
+	pumps []*pump
 	// kills takes a channel on which to name the survivors.
 	kills chan chan []string
 	// ended is closed when the result is written, and done when nothing of the

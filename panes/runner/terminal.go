@@ -64,8 +64,9 @@ func (t *terminal) modes() unix.Termios {
 	return t.initial
 }
 
+// setModes goes through the slave: on the master, macOS drops unread output.
 func (t *terminal) setModes(modes unix.Termios) {
-	_ = unix.IoctlSetTermios(t.masterFd, setModes, &modes)
+	_ = unix.IoctlSetTermios(t.slaveFd, setModes, &modes)
 }
 
 func (t *terminal) resize(size Size) {

@@ -53,6 +53,7 @@ func (t *task) startWatching() {
 func (t *task) newProbe() {
 	t.watch.probe = probe.New(probe.Target{
 		Root: os.Getpid(), Terminal: uintptr(t.terminal.masterFd), TTY: t.terminal.slave.Name(), Pipe: t.input.pipeInode,
+		Dir: t.spec.Record.Dir,
 	})
 }
 
@@ -108,6 +109,7 @@ func (t *task) look() probe.Finding {
 	display, quiet := t.cleaner.Display(), time.Since(w.stirred)
 	unsent := map[probe.Source]int{probe.Pipe: t.input.pipe.backlog(), probe.Terminal: t.input.terminal.backlog()}
 	t.restoreEcho()
+	t.resume()
 	moved := !display.AltScreen && !strings.HasPrefix(display.Line, w.line)
 	silence := quiet
 	if w.waiting != prompts.Working && !moved {

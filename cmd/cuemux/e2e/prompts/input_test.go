@@ -145,3 +145,18 @@ func TestWithReducedEvidenceInputGoesWhereThePromptWas(t *testing.T) {
 	send(t, client, id, line("yes")).asks(t, "input", "Name: ")
 	send(t, client, id, line("Ada")).ends(t, 0, "<Ada>")
 }
+
+func TestAProgramThatStopsItselfOnCtrlZGoesOn(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	box.Write("editor", `stty raw; echo up; head -c 1 >/dev/null; kill -TSTP $$; echo resumed`)
+	c := box.Serve()
+	r := c.Zsh("sh editor; exit 3", rig.Args{"pty": true, "wait_for": "up"})
+	c.Text("zsh_send", rig.Args{"task_id": r.ID, "keys": []string{"C-z"}})
+	rig.Eventually(t, func() error {
+		if r = c.Poll(r.ID, rig.Args{"full_output": true, "wait": 1}); r.Fields["exit"] != "3" || !strings.Contains(r.Output, "resumed") {
+			return fmt.Errorf("got %+v", r)
+		}
+		return nil
+	})
+}

@@ -7,6 +7,7 @@ import (
 	"os/signal"
 	"strings"
 	"syscall"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
@@ -19,6 +20,9 @@ import (
 
 // Statuses that are cuemux's own, as timeout(1) has them.
 const timedOutStatus, failedStatus exitStatus = 124, 125
+
+// stopLimit outlasts the ending of a process tree.
+const stopLimit = 6 * time.Second
 
 func runCommand() *cobra.Command {
 	var pty bool
@@ -71,7 +75,11 @@ func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Co
 		return err
 	}
 	printNotes(notes)
-	defer context.AfterFunc(stopped, func() { _ = task.Kill(ctx) })()
+	defer context.AfterFunc(stopped, func() {
+		// A reader that takes no more output would hold us for good.
+		time.AfterFunc(stopLimit, func() { os.Exit(128 + int(syscall.SIGTERM)) })
+		_ = task.Kill(ctx)
+	})()
 
 	if view, err := task.Runner().Attach(ctx, true, terminalSize()); err == nil {
 		defer view.Close()
