@@ -2,6 +2,7 @@ package soak
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 	"time"
@@ -26,10 +27,12 @@ func TestAFloodStaysWithinMemoryAndTheLogLimit(t *testing.T) {
 				box.Setenv("CUEMUX_MAX_LOG", fmt.Sprint(limit))
 			}
 			c := box.Serve()
-			r := c.Zsh("echo $PPID; "+flood.command, rig.Args{"wait_for": `y`, "background": true})
+			// Not in the output, where random bytes can draw over it.
+			r := c.Zsh("echo $PPID >runner; "+flood.command, rig.Args{"wait_for": `y`, "background": true})
 			var runner int
-			if _, err := fmt.Sscan(r.Output, &runner); err != nil {
-				t.Fatalf("%v in %.100q", err, r.Output)
+			pid, _ := os.ReadFile(box.Work + "/runner")
+			if _, err := fmt.Sscan(string(pid), &runner); err != nil {
+				t.Fatalf("%v after %.100q", err, r.Output)
 			}
 			var disk int64
 			for began := time.Now(); time.Since(began) < flood.lasts || disk == 0; {
