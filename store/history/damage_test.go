@@ -117,6 +117,7 @@ func FuzzDamage(f *testing.F) {
 	f.Add(uint(bytes.LastIndex(sound, []byte("make"))), []byte(`"`))
 	for page := range 12 {
 		f.Add(uint(page*os.Getpagesize()+8), bytes.Repeat([]byte{0xff}, 40))
+		f.Add(uint(page*os.Getpagesize()+15), []byte{0x7f}) // a page claims to go on for terabytes
 	}
 	f.Fuzz(func(t *testing.T, at uint, patch []byte) {
 		db, damaged := DB(filepath.Join(t.TempDir(), "alan.db")), bytes.Clone(sound)
