@@ -108,7 +108,7 @@ func (t *Task) Status(ctx context.Context, wait runner.Wait) (runner.Status, err
 		if !errors.Is(err, runner.ErrGone) {
 			return status, err
 		}
-		if err := t.settle(waited > patience); err != nil {
+		if err := t.settle(errors.Is(err, runner.ErrMovedOn), waited > patience); err != nil {
 			return status, err
 		}
 		select {
@@ -120,8 +120,9 @@ func (t *Task) Status(ctx context.Context, wait runner.Wait) (runner.Status, err
 }
 
 // settle finds out why no runner answers for the task. Unless it is the last
-// try, it may leave that open.
-func (t *Task) settle(lastTry bool) error {
+// try, it may leave that open. A runner that is being killed still looks alive,
+// so only its own word, movedOn, shows that it has left no children.
+func (t *Task) settle(movedOn, lastTry bool) error {
 	process := t.process()
 	alive := process.Alive() // asked first: a runner writes the result before it exits
 	result, err := t.folder.Result()
@@ -132,7 +133,7 @@ func (t *Task) settle(lastTry bool) error {
 		return err
 	case t.lease != nil && !lastTry && (result != nil || !alive):
 		// The line to the runner is about to tell.
-	case result != nil && (!listed || alive && callable):
+	case result != nil && (!listed || movedOn || lastTry && alive && callable):
 		t.endFromFolder(result)
 	case !alive:
 		t.endAsLost()

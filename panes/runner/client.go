@@ -19,6 +19,9 @@ const answerTime = 10 * time.Second
 // runner has died. The task's folder tells which.
 var ErrGone = errors.New("the task's runner is gone")
 
+// ErrMovedOn is the ErrGone that a living runner says itself.
+var ErrMovedOn = fmt.Errorf("%w: it has finished the task", ErrGone)
+
 // Client reaches one task through its runner's socket.
 type Client struct{ Socket, Task string }
 
@@ -50,6 +53,8 @@ func answer(ctx context.Context, w *wire) (message, error) {
 		return m, ctx.Err()
 	case errors.Is(err, os.ErrDeadlineExceeded):
 		return m, errors.New("the task's runner does not answer; it may be stopped, and zsh_kill would still end the task")
+	case err == nil && m.Gone:
+		return m, ErrMovedOn
 	}
 	return m, ErrGone
 }
