@@ -68,6 +68,7 @@ func TestPrompts(t *testing.T) {
 func TestLastCommand(t *testing.T) {
 	set := NewSet("")
 	for _, c := range []struct{ program, screen, command, output string }{
+		{"bash", "bash-5.2$ yarn build\n$ tsc\nbash-5.2$ ", "yarn build", "$ tsc"},
 		{"psql", "postgres=# select (\npostgres(# 2);\n ?column? \n----------\n        2\n(1 row)\n\npostgres=# ", "select (\n2);", " ?column?\n----------\n        2\n(1 row)"},
 		{"goose", "( O)> say hi\nHi!\n( O)> ", "say hi", "Hi!"},
 		{"python3", ">>> 1\n1\n>>> \n>>> dra", "1", "1"},

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -114,8 +115,21 @@ func gluedOutput(screen Screen) string {
 	for i := len(screen.Above) - 1; i >= 0; i-- {
 		if at := find(`^.*?[$#%>❯] `, screen.Above[i]); at != nil {
 			if glued, is := strings.CutSuffix(screen.Line, screen.Above[i][:at[1]]); is && !matches(`^\(\S+\) $`, glued) {
+				// A bare "$ " may be output, between two copies of a prompt that ends so.
+				if at[1] == len("$ ") && glued != "" && nearestPrompt(screen.Above[:i]) == screen.Line {
+					return ""
+				}
 				return glued
 			}
+		}
+	}
+	return ""
+}
+
+func nearestPrompt(lines []string) string {
+	for _, line := range slices.Backward(lines) {
+		if at := find(`^.*?[$#%>❯] `, line); at != nil {
+			return line[:at[1]]
 		}
 	}
 	return ""
