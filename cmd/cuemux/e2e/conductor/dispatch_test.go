@@ -11,6 +11,7 @@ import (
 	"testing"
 
 	"cuemux/cmd/internal/rig"
+	"cuemux/panes/probe"
 	"cuemux/panes/proc"
 )
 
@@ -241,11 +242,17 @@ func TestFrozenAgentIsNotSentTwoTextsAsOne(t *testing.T) {
 	a, command := s.newAgent("claude")
 	// tmux would wake a pane's own process.
 	a.target = s.open("claude", command+"; true")
-	s.awaitTab(a.target, "claude", "idle")
+	tty := s.awaitTab(a.target, "claude", "idle").TTY
 	processes := s.box.Processes()
 	process := processes[slices.IndexFunc(processes, func(p proc.Process) bool { return p.Name == "claude" })].Identity()
-	_ = process.Signal(syscall.SIGSTOP)
+	rig.Freeze(t, process)
 	s.typeIn(a.target, "unseen words")
+	rig.Eventually(t, func() error {
+		if line, _ := probe.LineAt(tty); !line.Unread {
+			return fmt.Errorf("the words have not reached %s", tty)
+		}
+		return nil
+	})
 	s.refused(a.target, "hello", "has not read its earlier input")
 	_ = process.Signal(syscall.SIGCONT)
 	s.awaitTab(a.target, "claude", "draft")

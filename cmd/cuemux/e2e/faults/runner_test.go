@@ -78,7 +78,7 @@ func TestAStoppedSpareNeverRunsACommandTwice(t *testing.T) {
 	box := rig.New(t)
 	c := box.Serve()
 	spare := spareBeside(t, box, startVictim(t, box, c))
-	signal(t, spare, syscall.SIGSTOP)
+	rig.Freeze(t, spare)
 	check(t, c.Zsh("echo once >> ran"), "COMPLETED 0", "")
 	_ = spare.Signal(syscall.SIGCONT)
 	awaitDeath(t, spare)
@@ -90,7 +90,7 @@ func TestAStoppedRunnersTaskCanBeListedAndKilled(t *testing.T) {
 	box := rig.New(t)
 	c := box.Serve()
 	v := startVictim(t, box, c)
-	signal(t, v.runner, syscall.SIGSTOP)
+	rig.Freeze(t, v.runner)
 	other := box.Serve()
 	if status := other.Tasks(nil)[v.id].Status; status != "running" {
 		t.Errorf("listed as %q", status)

@@ -130,7 +130,7 @@ func TestAStoppedServerHoldsUpNoTask(t *testing.T) {
 		c, other := box.Serve(), box.Serve()
 		v := startVictim(t, box, c)
 		server := identify(t, c.Cmd.Process.Pid)
-		signal(t, server, syscall.SIGSTOP)
+		rig.Freeze(t, server)
 		v.finishes(t, other)
 		signal(t, server, syscall.SIGCONT)
 		check(t, c.Poll(v.id), "COMPLETED 7", "")

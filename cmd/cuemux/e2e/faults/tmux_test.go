@@ -46,7 +46,7 @@ func TestAStoppedTmuxStopsNoCommand(t *testing.T) {
 	v := startVictim(t, box, c)
 	flood := c.Zsh("until [ -e flood ]; do sleep 0.05; done; seq 300000", rig.Args{"yield_after": 0})
 	server := tmuxServer(t, box)
-	signal(t, server, syscall.SIGSTOP)
+	rig.Freeze(t, server)
 	box.Write("flood", "")
 	mentions(t, c.Poll(flood.ID).Output, "\n300000\n")
 	v.finishes(t, c)
