@@ -101,7 +101,7 @@ func (d *delivery) write(ctx context.Context) error {
 		if d.boxed() {
 			how = pasted
 		}
-	case l.lineKnown && !l.line.Raw:
+	case l.cooked():
 		text = inShortLines(text)
 	case l.runtime == runtimeShell && slices.Contains([]string{"zsh", "fish"}, l.process.Name):
 		how = pasted
@@ -166,7 +166,7 @@ func (d *delivery) awaitInBox(ctx context.Context) error {
 
 func (d *delivery) awaitEcho(ctx context.Context) error {
 	gap := pasteGap
-	if d.before.runtime == runtimeShell || d.cooked() {
+	if d.before.runtime == runtimeShell || d.now.cooked() {
 		gap = 0
 	}
 	picture, since := d.before.picture(), time.Now()
@@ -184,10 +184,6 @@ func (d *delivery) awaitEcho(ctx context.Context) error {
 	}
 	return err
 }
-
-// cooked reports whether the terminal edits lines itself. No program can then
-// swallow a Return.
-func (d *delivery) cooked() bool { return d.now.lineKnown && !d.now.line.Raw }
 
 // mark records the dispatch before Return, so that no wait can miss its answer.
 func (d *delivery) mark() agents.Bookmark {

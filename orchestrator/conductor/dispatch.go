@@ -221,7 +221,7 @@ func (d *delivery) refuseState(l look) error {
 			l.target, l.question())
 	case d.behindCommand:
 		return refuse("%s is running a command, whose next question the text would answer; call tabs_wait, or give force", l.target)
-	case d.NoSubmit && d.cooked() && strings.Contains(d.Text, "\n"):
+	case d.NoSubmit && d.now.cooked() && strings.Contains(d.Text, "\n"):
 		return refuse("%s takes each newline for Return, so submit=false cannot hold several lines", l.target)
 	case l.profile.HasBox() && l.line.Unread:
 		return refuse("%s has not read its earlier input, so its screen is out of date; call tabs_wait, then dispatch", l.target)

@@ -90,6 +90,18 @@ func (l look) errIfGone() error {
 	return nil
 }
 
+// cooked reports whether the terminal edits lines itself. No program can then
+// swallow a Return.
+func (l look) cooked() bool { return l.lineKnown && !l.line.Raw }
+
+// activity asks the kernel whether anything in the tab takes input now.
+func (l look) activity() prompts.Activity {
+	if len(l.tree) == 0 {
+		return prompts.Untold
+	}
+	return probe.ActivityAt(l.tty, l.tree[0].PID)
+}
+
 // read finds the state.
 func (l *look) read(profiles agents.Profiles) {
 	l.visible = agents.NewScreen(cmp.Or(l.shown.rows, l.shown.text), l.shown.title)
@@ -101,7 +113,7 @@ func (l *look) read(profiles agents.Profiles) {
 	l.View = agents.View{State: agents.Unknown, Transcript: whole.Lines}
 	// An agent edits its own line. Before it starts to, and after, a box on the
 	// screen is a leftover.
-	editing := l.line.Raw || !l.lineKnown
+	editing := !l.cooked()
 	if l.profile == nil && l.runtime != runtimeShell && editing {
 		l.profile = l.recognise(profiles)
 	}
@@ -142,7 +154,7 @@ func (l *look) readPlain(profiles agents.Profiles) {
 	}
 	if strings.TrimSpace(line) != "" && !agents.EndsInPrompt(line) {
 		// A shell's read builtin takes a line without the shell's own editor.
-		reads := atShell && l.lineKnown && !l.line.Raw && strings.ContainsAny(line[max(0, len(line)-2):], ":?")
+		reads := atShell && l.cooked() && strings.ContainsAny(line[max(0, len(line)-2):], ":?")
 		if kind := asking.Kind(); reads || kind == prompts.Password || kind == prompts.Confirm {
 			l.Dialog = strings.TrimSpace(line)
 		}

@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"cuemux/orchestrator/internal/clock"
-	"cuemux/panes/probe"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
@@ -43,7 +42,7 @@ func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, p 
 		case l.State == agents.Idle:
 			ready = held >= steady
 		case !agentComes && len(l.tree) > 0:
-			reads := held >= settled && probe.ActivityAt(l.tty, l.tree[0].PID) != prompts.Busy
+			reads := held >= settled && l.activity() != prompts.Busy
 			ready = reads || waited >= speechless && (request.Prompt == "" || held >= 2*speechless)
 		}
 		if ready {

@@ -5,22 +5,16 @@ import (
 	"slices"
 	"time"
 
-	"cuemux/panes/probe"
 	"cuemux/panes/proc"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
 
-// isBusy reports whether the kernel knows that nothing in the tab takes input now.
-func (l look) isBusy() bool {
-	return len(l.tree) > 0 && probe.ActivityAt(l.tty, l.tree[0].PID) == prompts.Busy
-}
-
 // runsCommand reports whether the tab's shell is busy with a command. Text would
 // wait in the terminal, and answer whatever that command asks next.
 func (l look) runsCommand() bool {
 	isShell := func(p proc.Process) bool { return isInteractiveShell(proc.Args(p.PID)) }
-	return l.profile == nil && l.lineKnown && !l.line.Raw && slices.ContainsFunc(l.tree, isShell) && l.isBusy()
+	return l.profile == nil && l.cooked() && slices.ContainsFunc(l.tree, isShell) && l.activity() == prompts.Busy
 }
 
 // findHiddenDraft asks the shell's line editor where the screen cannot tell a

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"strings"
 
+	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
 
@@ -95,7 +96,7 @@ func (d *delivery) leftBox() bool {
 
 // awaitChange verifies by echo: the text showed, and then Return changed something.
 func (d *delivery) awaitChange(ctx context.Context, ready look) (taken bool, err error) {
-	cooked := d.cooked()
+	cooked := d.now.cooked()
 	changed, err := d.watch(ctx, returnLimit, func() bool {
 		return d.now.picture() != ready.picture() || d.now.gone || cooked && d.echoed && !d.now.line.Unread
 	})
@@ -106,7 +107,7 @@ func (d *delivery) awaitChange(ctx context.Context, ready look) (taken bool, err
 		d.doubt = "the program is not reading; the text waits in its terminal"
 	case !changed && !d.echoed:
 		d.doubt = "the tab showed neither the text nor a response"
-	case !changed && !cooked && d.now.isBusy(): // another Return would answer what it asks next
+	case !changed && !cooked && d.now.activity() == prompts.Busy: // another Return would answer what it asks next
 		d.doubt = "the program has read Return and is busy, but has shown nothing yet"
 	case !changed:
 		return cooked, nil

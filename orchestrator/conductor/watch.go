@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/panes/probe"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
@@ -117,7 +116,7 @@ func (w *watch) isBusy() bool {
 	if len(l.tree) == 0 {
 		return false
 	}
-	activity := probe.ActivityAt(l.tty, l.tree[0].PID)
+	activity := l.activity()
 	commandRuns := w.last.ToShell && l.runtime != runtimeShell && !l.line.Raw
 	return activity == prompts.Busy || activity != prompts.Reading && commandRuns
 }

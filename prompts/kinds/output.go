@@ -112,27 +112,28 @@ func withoutHeader(lines []string, screen Screen) []string {
 // gluedOutput returns output that stands on the prompt's line, for want of a
 // newline. An earlier copy of the prompt shows where it ends.
 func gluedOutput(screen Screen) string {
-	for i := len(screen.Above) - 1; i >= 0; i-- {
-		if at := find(`^.*?[$#%>❯] `, screen.Above[i]); at != nil {
-			if glued, is := strings.CutSuffix(screen.Line, screen.Above[i][:at[1]]); is && !matches(`^\(\S+\) $`, glued) {
-				// A bare "$ " may be output, between two copies of a prompt that ends so.
-				if at[1] == len("$ ") && glued != "" && nearestPrompt(screen.Above[:i]) == screen.Line {
-					return ""
-				}
-				return glued
-			}
+	for i, prompt := nearestPrompt(screen.Above); i >= 0; i, prompt = nearestPrompt(screen.Above[:i]) {
+		glued, is := strings.CutSuffix(screen.Line, prompt)
+		if !is || matches(`^\(\S+\) $`, glued) {
+			continue
 		}
+		// A bare "$ " may be output, between two copies of a prompt that ends so.
+		if _, earlier := nearestPrompt(screen.Above[:i]); len(prompt) == len("$ ") && earlier == screen.Line {
+			return ""
+		}
+		return glued
 	}
 	return ""
 }
 
-func nearestPrompt(lines []string) string {
-	for _, line := range slices.Backward(lines) {
+// nearestPrompt finds the last line that starts as a shell's prompt does, else -1.
+func nearestPrompt(lines []string) (index int, prompt string) {
+	for i, line := range slices.Backward(lines) {
 		if at := find(`^.*?[$#%>❯] `, line); at != nil {
-			return line[:at[1]]
+			return i, line[:at[1]]
 		}
 	}
-	return ""
+	return -1, ""
 }
 
 // echoLines counts the lines that show the input. Editors indent it, break it
