@@ -10,6 +10,7 @@ import (
 	"unicode/utf8"
 
 	"cuemux/orchestrator/internal/clock"
+	"cuemux/panes/proc"
 	"cuemux/prompts/agents"
 )
 
@@ -192,9 +193,10 @@ func (d *delivery) approach(ctx context.Context) error {
 	if err := d.refuseState(d.now); err != nil || d.Force {
 		return err
 	}
-	if err := d.findHiddenDraft(ctx); err != nil {
+	if hidden, err := d.hidesDraft(ctx); err != nil || !hidden {
 		return err
 	}
+	d.now.State, d.now.Draft = agents.Draft, d.now.cursorLine()
 	d.before = d.now
 	return d.refuseState(d.now)
 }
@@ -225,6 +227,8 @@ func (d *delivery) refuseState(l look) error {
 		return refuse("%s takes each newline for Return, so submit=false cannot hold several lines", l.target)
 	case l.profile.HasBox() && l.line.Unread:
 		return refuse("%s has not read its earlier input, so its screen is out of date; call tabs_wait, then dispatch", l.target)
+	case l.profile.HasBox() && l.process.State == proc.Stopped:
+		return refuse("%s in %s is stopped, so its screen may be out of date; resume it with kill -CONT %d, then dispatch", l.runtime, l.target, l.process.PID)
 	case l.Draft != "" && !ownDraft:
 		return refuse("%s has a draft (%.80q) that would be sent with the text; wait for its author, or give force", l.target, l.Draft)
 	case l.profile.HasBox() && l.State == agents.Unknown:

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"cuemux/orchestrator/internal/editor"
 	"cuemux/panes/proc"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
@@ -17,24 +18,22 @@ func (l look) runsCommand() bool {
 	return l.profile == nil && l.cooked() && slices.ContainsFunc(l.tree, isShell) && l.activity() == prompts.Busy
 }
 
-// findHiddenDraft asks the shell's line editor where the screen cannot tell a
-// prompt from typed text: Left moves the cursor only over the latter.
-func (d *delivery) findHiddenDraft(ctx context.Context) error {
-	const answerLimit = 150 * time.Millisecond
+// hidesDraft reports whether a shell's line, which looks like a prompt, has typed text.
+func (d *delivery) hidesDraft(ctx context.Context) (bool, error) {
 	l := d.now
 	if l.runtime != runtimeShell || l.State != agents.Idle || !l.line.Raw || l.shown.cursor == nil || !agents.MayHideDraft(l.cursorLine()) {
-		return nil
+		return false, nil
 	}
-	ctx = context.WithoutCancel(ctx) // the cursor must get back
 	left, _ := keyNamed("left")
 	right, _ := keyNamed("right")
-	if err := l.on.press(ctx, l.target, left); err != nil {
-		return err
-	}
-	moved, err := d.watch(ctx, answerLimit, func() bool { return d.now.shown.cursor != nil && *d.now.shown.cursor != *l.shown.cursor })
-	if d.now = l; err != nil || !moved {
-		return err
-	}
-	d.now.State, d.now.Draft = agents.Draft, l.cursorLine()
-	return l.on.press(ctx, l.target, right)
+	return editor.Line{
+		Left:  func(ctx context.Context) error { return l.on.press(ctx, l.target, left) },
+		Right: func(ctx context.Context) error { return l.on.press(ctx, l.target, right) },
+		Moved: func(ctx context.Context) (bool, error) {
+			now, err := d.lookAtOne(ctx, d.profiles, 0, d.place)
+			return now.shown.cursor != nil && *now.shown.cursor != *l.shown.cursor, err
+		},
+		Busy:  func() bool { return l.activity() == prompts.Busy },
+		Quiet: 150 * time.Millisecond,
+	}.HoldsText(ctx)
 }

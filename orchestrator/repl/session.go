@@ -8,6 +8,7 @@ import (
 
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/internal/clock"
+	"cuemux/orchestrator/internal/editor"
 	"cuemux/panes/probe"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
@@ -146,39 +147,31 @@ func (s *session) admit(ctx context.Context) error {
 	if err := s.obstacle(); err != nil || !doubtful {
 		return err
 	}
-	if typed, err := s.holdsText(ctx); err != nil || !typed {
+	if typed, err := s.cursorLine().HoldsText(ctx); err != nil || !typed {
 		return err
 	}
 	s.prompt.State = kinds.Draft
 	return s.obstacle()
 }
 
-// holdsText asks the line editor: Left moves the cursor only over typed text.
-func (s *session) holdsText(ctx context.Context) (bool, error) {
-	ctx = context.WithoutCancel(ctx) // The cursor must get back.
-	arrow, enough := "\x1b[", 80*time.Millisecond
+// cursorLine lets the REPL's editor be asked about the line that it shows.
+func (s *session) cursorLine() editor.Line {
+	arrow, quiet := "\x1b[", 80*time.Millisecond
 	if s.view.Keypad {
 		arrow = "\x1bO"
 	}
 	if s.prompt.Relayed || !s.finding.Certain {
-		enough *= 4
+		quiet *= 4
 	}
-	if err := s.terminal.write(ctx, arrow+"D"); err != nil {
-		return false, err
-	}
-	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
-		waited := time.Since(start)
-		// The editor is seen idle first, so the look shows all that it drew.
-		idle := s.senses.probe.Look(prompts.Display{}, 0).Activity != prompts.Busy
-		now, err := s.terminal.look(ctx, recent)
-		switch {
-		case err != nil:
-			return false, err
-		case now.Line != s.view.Line, waited > 2*time.Second:
-			return true, s.terminal.write(ctx, arrow+"C")
-		case idle && waited > enough:
-			return false, nil
-		}
+	return editor.Line{
+		Left:  func(ctx context.Context) error { return s.terminal.write(ctx, arrow+"D") },
+		Right: func(ctx context.Context) error { return s.terminal.write(ctx, arrow+"C") },
+		Moved: func(ctx context.Context) (bool, error) {
+			now, err := s.terminal.look(ctx, recent)
+			return now.Line != s.view.Line, err
+		},
+		Busy:  func() bool { return s.senses.probe.Look(prompts.Display{}, 0).Activity == prompts.Busy },
+		Quiet: quiet,
 	}
 }
 

@@ -246,6 +246,7 @@ func TestFrozenAgentIsNotSentTwoTextsAsOne(t *testing.T) {
 	processes := s.box.Processes()
 	process := processes[slices.IndexFunc(processes, func(p proc.Process) bool { return p.Name == "claude" })].Identity()
 	rig.Freeze(t, process)
+	s.refused(a.target, "hello", "is stopped")
 	s.typeIn(a.target, "unseen words")
 	rig.Eventually(t, func() error {
 		if line, _ := probe.LineAt(tty); !line.Unread {

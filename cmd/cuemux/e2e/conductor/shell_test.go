@@ -9,10 +9,10 @@ import (
 
 func TestADraftThatLooksLikeAPromptIsLeftAlone(t *testing.T) {
 	t.Parallel()
-	for name, c := range map[string]struct{ prompt, draft string }{
-		"right of the cursor": {"$ ", "touch mine\x01"},
-		"ends in a sign":      {"$ ", "echo mine > "},
-		"a theme has no sign": {"➜ src ", "touch mine "},
+	for name, c := range map[string]struct{ prompt, draft, afterwards string }{
+		"right of the cursor": {"$ ", "touch mine\x01", "$ MOREtouch mine"},
+		"ends in a sign":      {"$ ", "echo mine > ", "$ echo mine > MORE"},
+		"a theme has no sign": {"➜ src ", "touch mine ", "➜ src touch mine MORE"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			s := newStage(t, "tmux")
@@ -22,10 +22,25 @@ func TestADraftThatLooksLikeAPromptIsLeftAlone(t *testing.T) {
 			s.typeIn(target, c.draft)
 			s.awaitScreen(target, "mine")
 			s.refused(target, "echo hi", "has a draft")
-			s.typeIn(target, "\x05end")
-			s.awaitScreen(target, "end")
+			s.typeIn(target, "MORE")
+			s.awaitScreen(target, c.afterwards)
 		})
 	}
+}
+
+func TestASlowEditorsDraftIsLeftAlone(t *testing.T) {
+	s := newStage(t, "tmux")
+	s.box.Write(s.box.Home+"/.zshrc", `PS1='➜ src '
+slow() { sleep 1; zle backward-char }
+zle -N slow; bindkey '^[[D' slow; bindkey '^[OD' slow
+`)
+	target := s.open("work", "exec zsh -d")
+	s.awaitTab(target, "shell", "idle")
+	s.typeIn(target, "touch mine ")
+	s.awaitScreen(target, "mine")
+	s.refused(target, "echo hi", "has a draft")
+	s.typeIn(target, "MORE")
+	s.awaitScreen(target, "➜ src touch mine MORE")
 }
 
 func TestADraftInAREPLIsLeftAlone(t *testing.T) {
