@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"errors"
 	"fmt"
 	"slices"
 	"time"
@@ -48,7 +49,7 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		defer t.mu.Unlock()
 		return &message{Screen: t.screen.text()}, nil
 	case request.Op == opKill:
-		return &message{Survivors: t.kill()}, nil
+		return t.answerKill()
 	case request.Op == opJob:
 		return &message{Job: t.job(), Status: new(t.status(true))}, nil
 	case request.Op == opTap:
@@ -67,6 +68,23 @@ func (t *task) awaitStatus(w *wire, wait Wait) Status {
 		t.await(w.hangUp(), wait)
 	}
 	return t.status(true)
+}
+
+// answerKill does not wait for good on a streamed task, whose end follows its
+// last byte out. The kill goes on all the same.
+func (t *task) answerKill() (*message, error) {
+	killed := make(chan []string, 1)
+	go func() { killed <- t.kill() }()
+	var stalled <-chan time.Time
+	if t.spec.Streamed {
+		stalled = time.After(answerTime / 2)
+	}
+	select {
+	case survivors := <-killed:
+		return &message{Survivors: survivors}, nil
+	case <-stalled:
+		return nil, errors.New("whatever takes the output of this task's `cuemux run` has stopped reading; the task ends once that reads on or is closed")
+	}
 }
 
 func (t *task) kill() (survivors []string) {

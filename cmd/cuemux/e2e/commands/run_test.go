@@ -2,6 +2,8 @@ package commands
 
 import (
 	"bytes"
+	"fmt"
+	"io"
 	"math/rand/v2"
 	"strings"
 	"testing"
@@ -40,6 +42,33 @@ func TestRunStreamsExactBytesAndExitsAsItsCommand(t *testing.T) {
 			t.Errorf("got %q", out)
 		}
 	})
+}
+
+func TestAKillNamesTheReaderThatHoldsUpARun(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	// It floods all through the kill's grace.
+	run := box.Command(box.Cuemux, "run", "--", "trap '' TERM; echo $CUEMUX_TASK; yes")
+	reader, err := run.StdoutPipe()
+	var id string
+	if err == nil {
+		err = run.Start()
+	}
+	if err == nil {
+		_, err = fmt.Fscan(reader, &id)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	c := box.Serve()
+	if text := c.Fails("zsh_kill", rig.Args{"task_id": id}); !strings.Contains(text, "has stopped reading") {
+		t.Errorf("got %q", text)
+	}
+	_, _ = io.Copy(io.Discard, reader)
+	_ = run.Wait()
+	if exit, state := run.ProcessState.ExitCode(), c.Poll(id).State; exit != 137 || state != "KILLED" {
+		t.Errorf("exit %d, state %s", exit, state)
+	}
 }
 
 func TestRunTakesAPersonsKeys(t *testing.T) {
