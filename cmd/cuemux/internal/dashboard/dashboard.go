@@ -20,7 +20,6 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
-	"golang.org/x/term"
 
 	"cuemux/cmd/cuemux/internal/display"
 	"cuemux/orchestrator"
@@ -53,7 +52,7 @@ func Run(ctx context.Context, options Options) error {
 	if display.Colourless() {
 		profile = colorprofile.ASCII
 	}
-	program := tea.NewProgram(&model{feed: f}, tea.WithColorProfile(profile), tea.WithFPS(30))
+	program := tea.NewProgram(&model{feed: f}, tea.WithColorProfile(profile), tea.WithFPS(30), tea.WithFilter(sizedNow(os.Stdout)))
 	// The session sends this signal when somebody comes. It is caught before the
 	// first look, and before Bubble Tea reads the size, so that none is missed.
 	stirred := make(chan os.Signal, 1)
@@ -62,10 +61,7 @@ func Run(ctx context.Context, options Options) error {
 	go func() {
 		for range stirred {
 			f.lookNow()
-			// tea.RequestWindowSize would race with Bubble Tea's own handler.
-			if width, height, err := term.GetSize(int(os.Stdout.Fd())); err == nil && width > 0 && height > 0 {
-				program.Send(tea.WindowSizeMsg{Width: width, Height: height})
-			}
+			program.Send(remeasure{})
 		}
 	}()
 	f.start(program.Send)
