@@ -64,7 +64,7 @@ type lingering struct {
 // New starts nothing yet.
 func New(options Options) *Pool {
 	l := newLauncher(options)
-	return &Pool{launcher: l, tidier: &tidier{launcher: l}, useSpare: options.Spare}
+	return &Pool{launcher: l, tidier: newTidier(l), useSpare: options.Spare}
 }
 
 // Lease is a runner's work on one task.

@@ -16,6 +16,8 @@ const (
 // tidier moves the view and closes old windows, away from any reply.
 type tidier struct {
 	launcher *launcher
+	// turn is held through a tidy: a slow one would turn the view back after the next.
+	turn chan struct{}
 
 	mu    sync.Mutex  // guards all below
 	timer *time.Timer // nil unless a tidy is due
@@ -23,6 +25,8 @@ type tidier struct {
 	// newest is the pane of a task that the view has not been moved to.
 	newest string
 }
+
+func newTidier(l *launcher) *tidier { return &tidier{launcher: l, turn: make(chan struct{}, 1)} }
 
 func (t *tidier) soon(newest string) {
 	t.mu.Lock()
@@ -36,6 +40,12 @@ func (t *tidier) soon(newest string) {
 }
 
 func (t *tidier) tidy(ctx context.Context) {
+	select {
+	case t.turn <- struct{}{}:
+		defer func() { <-t.turn }()
+	case <-ctx.Done():
+		return
+	}
 	t.mu.Lock()
 	newest, due := t.newest, t.timer != nil
 	t.timer, t.last, t.newest = nil, time.Now(), ""

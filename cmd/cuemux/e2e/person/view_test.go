@@ -2,6 +2,7 @@ package person
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -84,4 +85,24 @@ func TestTheStatusLineFitsADozenWindowsAndAQuestionRings(t *testing.T) {
 		return nil
 	})
 	openTerminal(t, box, 80, 24, `"$0" attach`).shows("task " + asking.ID)
+}
+
+func TestASlowTmuxCallDoesNotTurnTheViewBack(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	box.Write(box.Bin+"/tmux", fmt.Sprintf(`#!/bin/sh
+case "$*" in *if-shell*select-window*)
+	mkdir %[2]s/held 2>/dev/null && { sleep 2; %[1]s "$@"; mkdir %[2]s/through; exit; }
+esac
+exec %[1]s "$@"
+`, rig.Need(t, "tmux"), box.Work))
+	exists := func(name string) func() error {
+		return func() error { _, err := os.Stat(box.Work + "/" + name); return err }
+	}
+	c := box.Serve()
+	c.Zsh("echo first; sleep 600", running)
+	rig.Eventually(t, exists("held"))
+	second := c.Zsh("echo second; sleep 600", running)
+	rig.Eventually(t, exists("through"))
+	awaitFormat(t, box, "cuemux-work:", "#{pane_id}", second.Fields["pane"])
 }
