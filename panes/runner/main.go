@@ -37,6 +37,9 @@ type runner struct {
 	pane   *pane
 	adopts bool
 	task   atomic.Pointer[task]
+	// sizing is held from measuring the pane until the new task is in place, so
+	// that a resize in between does not go to the old one.
+	sizing sync.Mutex
 	// answering is held, for reading, by each request that is being served.
 	answering sync.RWMutex
 
@@ -125,7 +128,9 @@ func (r *runner) handleSignals() {
 		syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGPIPE)
 	go func() {
 		for sig := range signals {
+			r.sizing.Lock()
 			t := r.task.Load()
+			r.sizing.Unlock()
 			switch {
 			case sig == syscall.SIGHUP || sig == syscall.SIGTERM:
 				r.dismiss(errors.New("its runner was told to end"))
@@ -183,15 +188,10 @@ func (r *runner) work(server string) error {
 		if err != nil || m.Spec == nil {
 			return nil // the server has gone, which ends a spare
 		}
-		size, err := r.pane.size()
+		t, previous, err := r.take(*m.Spec)
 		if err != nil {
-			r.dismiss(errWindowClosed)
 			return err
 		}
-		t := newTask(r, *m.Spec, size)
-		// Nothing is answered about the task until it has started and has its folder.
-		t.mu.Lock()
-		previous := r.task.Swap(t)
 		if err := control.send(message{Accepted: true}); err != nil {
 			r.task.Store(previous)
 			return err
@@ -200,4 +200,19 @@ func (r *runner) work(server string) error {
 		t.report(context.Background(), control)
 		<-t.done
 	}
+}
+
+// take makes a new task the runner's, with its mu held: nothing is answered about
+// it until it has started and has its folder.
+func (r *runner) take(spec Spec) (t, previous *task, err error) {
+	r.sizing.Lock()
+	defer r.sizing.Unlock()
+	size, err := r.pane.size()
+	if err != nil {
+		r.dismiss(errWindowClosed)
+		return nil, nil, err
+	}
+	t = newTask(r, spec, size)
+	t.mu.Lock()
+	return t, r.task.Swap(t), nil
 }

@@ -46,7 +46,7 @@ func show(view *runner.Attachment, detachKey []byte) error {
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
 	go func() {
-		for range resized {
+		for ; ; <-resized { // first for a change since attaching
 			if size := terminalSize(); size != nil {
 				_ = view.Resize(*size)
 			}
