@@ -18,6 +18,7 @@ import (
 	"regexp"
 	"strings"
 	"sync"
+	"syscall"
 	"testing"
 	"time"
 
@@ -137,7 +138,10 @@ func (b *Box) Write(path, content string) string {
 	}
 	err := os.MkdirAll(filepath.Dir(path), 0o755)
 	if err == nil {
+		// A child forked meanwhile would hold it open for writing, so that it could not be run.
+		syscall.ForkLock.RLock()
 		err = os.WriteFile(path, []byte(content), 0o755)
+		syscall.ForkLock.RUnlock()
 	}
 	if err != nil {
 		b.t.Fatal(err)
