@@ -1,7 +1,10 @@
 package faults
 
 import (
+	"errors"
+	"net"
 	"os"
+	"path/filepath"
 	"strings"
 	"syscall"
 	"testing"
@@ -54,6 +57,17 @@ func powerCut(t *testing.T, box *rig.Box) {
 		}
 		return len(left) == 0
 	})
+	// A process counts as ended before its last thread has, and that holds its files.
+	sockets, _ := filepath.Glob(box.State + "/run/*/socket")
+	for _, socket := range sockets {
+		until(t, "nobody listens", func() bool {
+			conn, err := net.Dial("unix", socket)
+			if err == nil {
+				conn.Close()
+			}
+			return errors.Is(err, syscall.ECONNREFUSED)
+		})
+	}
 }
 
 func TestAfterARebootNoStrangerIsSignalled(t *testing.T) {
