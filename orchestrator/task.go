@@ -164,13 +164,15 @@ func (t *Task) endAsLost() {
 	if known {
 		runner.Strays(t.record).End(grace)
 	}
+	// A sweep may be removing a task that is not listed, which must not come back.
+	_, listed := t.folder.ListedLive(t.record.Project)
 	result, _ := t.folder.Result()
 	if result == nil {
 		result = &store.Result{
 			State: store.Failed, Ended: time.Now(),
 			Reason: "its runner was killed or the machine restarted, so its exit status is unknown; check its effects before running it again",
 		}
-		if known {
+		if known && (listed || t.lease != nil) {
 			_ = t.folder.Finish(*result)
 		}
 	}

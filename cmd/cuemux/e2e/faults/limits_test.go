@@ -2,9 +2,12 @@ package faults
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
+	"path/filepath"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -111,4 +114,28 @@ func TestRetentionByAgeNeedsNoServer(t *testing.T) {
 		left, _ := os.ReadDir(box.State + "/run")
 		return len(left) == 0
 	})
+}
+
+func TestATaskThatIsRemovedWhileListedDoesNotComeBackAsLost(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	id := box.Serve().Zsh("true").ID
+	powerCut(t, box)
+	// A pipe in place of the record holds the listing while the task is removed.
+	path := taskFile(box, id, "task.json")
+	record, err := os.ReadFile(path)
+	must(t, errors.Join(err, os.Remove(path), syscall.Mkfifo(path, 0o600)))
+	ls := box.Command(box.Cuemux, "ls")
+	must(t, ls.Start())
+	var pipe *os.File
+	rig.Eventually(t, func() error {
+		pipe, err = os.OpenFile(path, os.O_WRONLY|syscall.O_NONBLOCK, 0)
+		return err
+	})
+	must(t, os.RemoveAll(filepath.Dir(path)))
+	_, err = pipe.Write(record)
+	must(t, errors.Join(err, pipe.Close(), ls.Wait()))
+	if kept(box, id) {
+		t.Errorf("the task is back: %+v", box.Serve().Poll(id))
+	}
 }
