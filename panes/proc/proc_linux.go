@@ -13,11 +13,11 @@ import (
 
 // Get returns the process with this pid.
 func Get(pid int) (Process, error) {
-	data, err := readProc(pid, "stat")
-	if err != nil {
-		return Process{}, fmt.Errorf("process %d: %w", pid, err)
+	p, threadCount, err := readStat(pid)
+	if err == nil && threadCount == 0 { // just reaped, or its pid is passing to a thread that called exec
+		p, _, err = readStat(pid)
 	}
-	return parseStat(pid, data)
+	return p, err
 }
 
 // List returns every process.
@@ -86,16 +86,21 @@ func getAll(pids []int) []Process {
 	return found
 }
 
-// parseStat reads /proc/PID/stat. The name may itself hold spaces and
+// readStat reads /proc/PID/stat. The name may itself hold spaces and
 // brackets, so fields are counted from the last bracket.
-func parseStat(pid int, data []byte) (Process, error) {
-	const state, parent, group, tty, foreground, started = 0, 1, 2, 4, 5, 19
+func readStat(pid int) (p Process, threadCount int, err error) {
+	const state, parent, group, tty, foreground, count, started = 0, 1, 2, 4, 5, 17, 19
+	data, err := readProc(pid, "stat")
+	if err != nil {
+		return Process{}, 0, fmt.Errorf("process %d: %w", pid, err)
+	}
 	open, end := bytes.IndexByte(data, '('), bytes.LastIndexByte(data, ')')
 	fields := strings.Fields(string(data[end+1:]))
 	if open < 0 || end < open || len(fields) <= started {
-		return Process{}, fmt.Errorf("process %d: unreadable stat line %q", pid, data)
+		return Process{}, 0, fmt.Errorf("process %d: unreadable stat line %q", pid, data)
 	}
-	p := Process{PID: pid, Name: string(data[open+1 : end])}
+	p = Process{PID: pid, Name: string(data[open+1 : end])}
+	threadCount, _ = strconv.Atoi(fields[count])
 	p.Parent, _ = strconv.Atoi(fields[parent])
 	p.Group, _ = strconv.Atoi(fields[group])
 	p.TTY, _ = strconv.ParseUint(fields[tty], 10, 64)
@@ -109,9 +114,13 @@ func parseStat(pid int, data []byte) (Process, error) {
 	case "T", "t":
 		p.State = Stopped
 	case "Z", "X":
-		p.State = Zombie
+		// The state is the main thread's. It ends ahead of the others in
+		// pthread_exit, and when one of them calls exec.
+		if threadCount <= 1 {
+			p.State = Zombie
+		}
 	}
-	return p, nil
+	return p, threadCount, nil
 }
 
 // readProc reads a file of /proc/PID in half the system calls of os.ReadFile.

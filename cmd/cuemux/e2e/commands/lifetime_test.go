@@ -59,6 +59,31 @@ echo $$; wait`)
 	}
 }
 
+func TestKillEndsAProcessThatOutlivesItsMainThread(t *testing.T) {
+	rig.Need(t, "python3")
+	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
+		box.Write("headless.py", `import ctypes, os, signal, threading, time
+libc, main = ctypes.CDLL(None), ctypes.c_void_p(threading.get_ident())
+def go_on():
+    libc.pthread_join(main, None)
+    print(os.getpid(), flush=True)
+    time.sleep(600)
+signal.signal(signal.SIGHUP, signal.SIG_IGN)
+threading.Thread(target=go_on).start()
+libc.pthread_exit(None)`)
+		c := box.Serve()
+		r := c.Zsh("python3 headless.py & wait", rig.Args{"wait_for": `\d\n`})
+		python := identities(t, r.Output)
+		if allGone(python) == nil {
+			t.Error("it is taken for dead while a thread runs")
+		}
+		contains(t, c.Text("zsh_kill", rig.Args{"task_id": r.ID}), `"success":true`)
+		if err := allGone(python); err != nil {
+			t.Error(err)
+		}
+	})
+}
+
 func TestTheDeadlineHoldsWithNobodyPolling(t *testing.T) {
 	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
 		box.Setenv("NEVERHANG_TIMEOUT_DEFAULT", "1s")
