@@ -27,7 +27,11 @@ type connection struct {
 	// cancels maps the JSON of a request's id to its context.CancelFunc. It is
 	// filled on the reading goroutine, so no cancellation overtakes its request.
 	cancels sync.Map
-	calls   sync.WaitGroup
+
+	// starting keeps a call from starting while the last ones are awaited: a
+	// signal can end the server while a line is being read.
+	starting sync.Mutex
+	calls    sync.WaitGroup
 
 	writing sync.Mutex // guards out
 	out     *json.Encoder
@@ -48,7 +52,7 @@ func serveStdio(ctx context.Context, s *server.MCPServer, in io.Reader, out io.W
 		return err
 	}
 	ctx, stop := context.WithCancel(s.WithContext(ctx, c))
-	defer c.calls.Wait()
+	defer c.awaitCalls()
 	defer stop()
 
 	ended := make(chan error, 1)
@@ -131,15 +135,30 @@ func (c *connection) dispatch(ctx context.Context, line []byte) {
 	case message.Method == string(mcp.MethodInitialize) || message.ID == nil:
 		c.handle(ctx, line) // in order: later messages depend on these
 	default:
-		ctx, cancel := context.WithCancel(ctx)
-		c.cancels.Store(string(message.ID), cancel)
-		c.calls.Go(func() {
-			defer cancel()
-			response := c.server.HandleMessage(ctx, line)
-			c.cancels.Delete(string(message.ID)) // before the client can use the id again
-			c.write(response)
-		})
+		c.startCall(ctx, string(message.ID), line)
 	}
+}
+
+func (c *connection) startCall(ctx context.Context, id string, line []byte) {
+	c.starting.Lock()
+	defer c.starting.Unlock()
+	if ctx.Err() != nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	c.cancels.Store(id, cancel)
+	c.calls.Go(func() {
+		defer cancel()
+		response := c.server.HandleMessage(ctx, line)
+		c.cancels.Delete(id) // before the client can use the id again
+		c.write(response)
+	})
+}
+
+func (c *connection) awaitCalls() {
+	c.starting.Lock()
+	defer c.starting.Unlock()
+	c.calls.Wait()
 }
 
 func (c *connection) handle(ctx context.Context, line []byte) {
