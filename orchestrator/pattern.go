@@ -68,10 +68,12 @@ func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status
 		if p.find(whole) >= 0 {
 			return true, next
 		}
-		window = window[max(0, len(window)-2*overlap):]
-		if len(window) == 2*overlap {
-			window = window[bytes.IndexByte(window[:overlap], '\n')+1:]
+		kept := window[max(0, len(window)-2*overlap):]
+		if len(kept) == 2*overlap {
+			kept = kept[bytes.IndexByte(kept[:overlap], '\n')+1:]
 		}
+		// In the same array: a new one for each chunk of a flood outruns the collector.
+		window = append(window[:0], kept...)
 		if start := end - int64(len(window)); status.Tail != nil && end <= status.Tail.Offset {
 			next = start
 		}
