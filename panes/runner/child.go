@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -68,11 +69,14 @@ func (t *task) start() (*child, error) {
 
 func (t *task) prepare() (argv, env []string, err error) {
 	t.launch = shell.Launch{
-		Shell: shell.Shell(t.spec.Shell), Command: string(t.spec.Command), Overridden: t.spec.Overridden,
+		Shell: shell.Shell(t.spec.Shell), Command: string(t.spec.Command), Overridden: slices.Concat(t.spec.Overridden, t.spec.TerminalVariables),
 		Scratch: string(t.dir) + "/shell", Env: []string{taskVariable + "=" + t.spec.Record.ID},
 	}
+	for _, name := range t.spec.TerminalVariables {
+		t.launch.Env = append(t.launch.Env, name+"="+t.terminal.slave.Name())
+	}
 	for entry := range strings.SplitSeq(string(t.spec.Env), "\x00") {
-		if !strings.HasPrefix(entry, taskVariable+"=") {
+		if name, _, _ := strings.Cut(entry, "="); name != taskVariable && !slices.Contains(t.spec.TerminalVariables, name) {
 			t.launch.Env = append(t.launch.Env, entry)
 		}
 	}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 	"time"
 
 	"cuemux/store"
@@ -21,6 +22,9 @@ var ErrGone = errors.New("the task's runner is gone")
 
 // ErrMovedOn is the ErrGone that a living runner says itself.
 var ErrMovedOn = fmt.Errorf("%w: it has finished the task", ErrGone)
+
+// ErrUnsupported means that the task's runner lacks the operation.
+var ErrUnsupported = errors.New("the task was started by an older version of cuemux, which cannot do this; the task goes on unchanged")
 
 // Client reaches one task through its runner's socket.
 type Client struct{ Socket, Task string }
@@ -45,6 +49,8 @@ func (c Client) open(ctx context.Context, request message, within time.Duration)
 func answer(ctx context.Context, w *wire) (message, error) {
 	m, err := w.receive()
 	switch {
+	case err == nil && strings.HasPrefix(m.Error, unknownRequest):
+		return m, ErrUnsupported
 	case err == nil && m.Error != "":
 		return m, errors.New(m.Error)
 	case err == nil && !m.Gone, errors.Is(err, errVersion):

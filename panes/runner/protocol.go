@@ -38,6 +38,12 @@ type Spec struct {
 	LogLimit   int64    `json:"log_limit"`
 	// Streamed holds output back until a client attaches with Exact.
 	Streamed bool `json:"streamed,omitempty"`
+	// PromptPause is how long the deadline's clock may stand still at open
+	// prompts. Any input renews it. With 0 the clock always runs.
+	PromptPause time.Duration `json:"prompt_pause,omitempty"`
+	// TerminalVariables are set to the path of the task's terminal, as GPG_TTY
+	// must be. They win over Env and over a session's.
+	TerminalVariables []string `json:"terminal_variables,omitempty"`
 }
 
 // Stdin says what a command's standard input is.
@@ -64,6 +70,8 @@ type Status struct {
 	Prompt    uint64          `json:"prompt,omitempty"`
 	StdinOpen bool            `json:"stdin_open,omitempty"`
 	Size      int64           `json:"size"`
+	// Deadline is nil once the shell has ended, and from an older runner; see TimeLeft.
+	Deadline *Deadline `json:"deadline,omitempty"`
 	// Trouble says what could not be written to disk.
 	Trouble string `json:"trouble,omitempty"`
 	// Tail and Display are left out of a watcher's statuses but the last.
@@ -110,6 +118,8 @@ const (
 	opAttach operation = "attach"
 	opJob    operation = "job"
 	opTap    operation = "tap"
+	// An older runner answers those below with unknownRequest.
+	opDeadline operation = "deadline"
 )
 
 // message is one line of JSON, in either direction.
@@ -124,13 +134,14 @@ type message struct {
 	Spec     *Spec         `json:"spec,omitempty"`
 	Accepted bool          `json:"accepted,omitempty"`
 
-	Op    operation `json:"op,omitempty"`
-	Task  string    `json:"task,omitempty"`
-	Wait  *Wait     `json:"wait,omitempty"`
-	Input *Input    `json:"input,omitempty"`
-	Exact bool      `json:"exact,omitempty"`
-	Typed []byte    `json:"typed,omitempty"`
-	Size  *Size     `json:"size,omitempty"`
+	Op      operation     `json:"op,omitempty"`
+	Task    string        `json:"task,omitempty"`
+	Wait    *Wait         `json:"wait,omitempty"`
+	Input   *Input        `json:"input,omitempty"`
+	Exact   bool          `json:"exact,omitempty"`
+	Typed   []byte        `json:"typed,omitempty"`
+	Size    *Size         `json:"size,omitempty"`
+	Timeout time.Duration `json:"timeout,omitempty"`
 
 	Error string `json:"error,omitempty"`
 	// Gone means that the runner does not have that task any more.
@@ -144,6 +155,10 @@ type message struct {
 	// Aside marks output that a command without pty wrote to /dev/tty.
 	Aside bool `json:"aside,omitempty"`
 }
+
+// unknownRequest begins the error with which every runner refuses an operation
+// that it lacks.
+const unknownRequest = "the runner does not know the request"
 
 var errVersion = errors.New("the runner is of another version of cuemux; restart the server")
 

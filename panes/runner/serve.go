@@ -50,6 +50,8 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		return &message{Screen: t.screen.text()}, nil
 	case request.Op == opKill:
 		return t.answerKill()
+	case request.Op == opDeadline:
+		return &message{}, t.deadline.set(request.Timeout)
 	case request.Op == opJob:
 		return &message{Job: t.job(), Status: new(t.status(true))}, nil
 	case request.Op == opTap:
@@ -59,7 +61,7 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		t.attach(w, request)
 		return nil, nil
 	}
-	return nil, fmt.Errorf("the runner does not know the request %q", request.Op)
+	return nil, fmt.Errorf("%s %q", unknownRequest, request.Op)
 }
 
 func (t *task) awaitStatus(w *wire, wait Wait) Status {

@@ -75,6 +75,9 @@ func (t *task) status(withText bool) Status {
 		Revision: t.changes.revision, Result: t.result, Live: t.live, Children: t.children,
 		Waiting: t.watch.waiting, Prompt: t.watch.prompt, StdinOpen: t.stdinOpen(), Size: t.log.Size(),
 	}
+	if t.result == nil {
+		s.Deadline = t.deadline.state()
+	}
 	if err := cmp.Or(t.log.Err(), t.trouble); err != nil {
 		s.Trouble = err.Error()
 	}

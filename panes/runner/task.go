@@ -28,8 +28,9 @@ type task struct {
 	launch shell.Launch
 	family proc.Family
 	// group is the shell's process group.
-	group int
-	pumps []*pump
+	group    int
+	pumps    []*pump
+	deadline *deadline
 	// kills takes a channel on which to name the survivors.
 	kills chan chan []string
 	// ended is closed when the result is written, and done when nothing of the
@@ -58,7 +59,7 @@ func newTask(r *runner, spec Spec, size Size) *task {
 	t := &task{
 		runner: r, spec: spec, folder: store.Task{Home: spec.Home, ID: spec.Record.ID},
 		kills: make(chan chan []string), ended: make(chan struct{}), done: make(chan struct{}),
-		exact:  make(chan *wire, 1),
+		exact: make(chan *wire, 1), deadline: newDeadline(spec.PromptPause),
 		screen: screen{size: size}, live: true,
 	}
 	t.cleaner = prompts.NewCleaner(0)
@@ -74,6 +75,7 @@ func newTask(r *runner, spec Spec, size Size) *task {
 // so that no late kill can hit the runner's next task.
 func (t *task) run() {
 	child, err := t.start()
+	_ = t.deadline.set(t.spec.Record.Timeout)
 	// The shell takes longer to start than its folder takes to write.
 	t.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command))
 	t.announce()
@@ -99,20 +101,18 @@ func (t *task) run() {
 
 // awaitShell returns how the shell ended, and whom to tell if it was killed.
 func (t *task) awaitShell(child *child) (result store.Result, report chan []string) {
-	var deadline <-chan time.Time
-	if timeout := t.spec.Record.Timeout; timeout > 0 {
-		deadline = time.After(timeout)
-	}
+	defer t.deadline.stop()
 	select {
 	case code := <-child.exited:
 		return store.Result{State: store.Completed, ExitCode: code, Pipestatus: t.launch.Pipestatus(code), Reason: t.saveSession()}, nil
-	case <-deadline:
+	case <-t.deadline.timer.C:
 		result.State = store.TimedOut
 	case report = <-t.kills:
 		result.State = store.Killed
 	case <-t.dismissed.Done():
 		result.State, result.Reason = store.Killed, context.Cause(t.dismissed).Error()
 	}
+	t.deadline.stop()
 	t.mu.Lock()
 	t.look()
 	result.Waiting = string(t.watch.waiting)

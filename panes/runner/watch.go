@@ -81,6 +81,7 @@ func (t *task) stirred() {
 // answered notes input that ends the current prompt.
 func (t *task) answered() {
 	t.watch.answered = true
+	t.deadline.renew()
 	t.setWaiting(prompts.Working)
 	t.stirred()
 }
@@ -147,6 +148,7 @@ func (t *task) look() probe.Finding {
 func (t *task) setWaiting(waiting prompts.Waiting) {
 	if waiting != t.watch.waiting {
 		t.watch.waiting = waiting
+		t.deadline.pause(waiting != prompts.Working)
 		t.changes.event()
 		t.label()
 	}

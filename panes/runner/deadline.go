@@ -1,0 +1,154 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"time"
+
+	"cuemux/store"
+)
+
+// Deadline is the state of a running task's deadline.
+type Deadline struct {
+	// Set is false for a task that may run for any time.
+	Set  bool          `json:"set,omitempty"`
+	Left time.Duration `json:"left,omitempty"`
+	// Paused means that Left is not running down, because a prompt is open.
+	Paused bool `json:"paused,omitempty"`
+}
+
+// TimeLeft returns the time to the task's deadline, or false if it has none or
+// has ended. The record serves for a runner that does not report its deadline.
+func (s Status) TimeLeft(record store.Record) (time.Duration, bool) {
+	switch {
+	case s.Result != nil:
+		return 0, false
+	case s.Deadline != nil:
+		return s.Deadline.Left, s.Deadline.Set
+	}
+	return max(0, record.Timeout-time.Since(record.Started)), record.Timeout > 0
+}
+
+// SetDeadline gives the task a new deadline, counted from now, or with 0 none.
+// It returns ErrUnsupported if the runner is too old to do that.
+func (c Client) SetDeadline(ctx context.Context, fromNow time.Duration) error {
+	_, err := c.call(ctx, message{Op: opDeadline, Timeout: fromNow}, answerTime)
+	return err
+}
+
+// countdown is the arithmetic of a deadline whose clock can be paused.
+type countdown struct {
+	// due is zero without a deadline. It does not include the current pause.
+	due time.Time
+	// pausedAt is zero while no prompt is open.
+	pausedAt time.Time
+	// allowance is how much longer the clock may stand still. Only input renews
+	// it, so a program that keeps asking with nobody there still ends.
+	allowance, fullAllowance time.Duration
+}
+
+// account moves the deadline by the pause so far.
+func (c *countdown) account(now time.Time) {
+	if c.pausedAt.IsZero() {
+		return
+	}
+	pause := min(now.Sub(c.pausedAt), c.allowance)
+	if !c.due.IsZero() {
+		c.due = c.due.Add(pause)
+	}
+	c.allowance -= pause
+	c.pausedAt = now
+}
+
+func (c *countdown) set(now time.Time, timeout time.Duration) {
+	c.renew(now)
+	c.due = time.Time{}
+	if timeout > 0 {
+		c.due = now.Add(timeout)
+	}
+}
+
+func (c *countdown) renew(now time.Time) {
+	c.account(now)
+	c.allowance = c.fullAllowance
+}
+
+func (c *countdown) pause(now time.Time, paused bool) {
+	c.account(now)
+	c.pausedAt = time.Time{}
+	if paused {
+		c.pausedAt = now
+	}
+}
+
+func (c *countdown) state(now time.Time) Deadline {
+	c.account(now)
+	if c.due.IsZero() {
+		return Deadline{}
+	}
+	return Deadline{Set: true, Left: max(0, c.due.Sub(now)), Paused: !c.pausedAt.IsZero() && c.allowance > 0}
+}
+
+// deadline is a countdown on the real clock. It has its own lock, which is never
+// held across a system call, so nothing that the task does can delay it.
+type deadline struct {
+	// timer fires when the deadline has passed.
+	timer *time.Timer
+
+	mu        sync.Mutex // guards all below
+	countdown countdown
+	over      bool
+}
+
+func newDeadline(pauseLimit time.Duration) *deadline {
+	d := &deadline{timer: time.NewTimer(time.Hour), countdown: countdown{fullAllowance: pauseLimit}}
+	d.timer.Stop()
+	return d
+}
+
+// update changes the countdown and sets the timer to match.
+func (d *deadline) update(change func(c *countdown, now time.Time)) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.over {
+		return errors.New("the command has already ended, so it has no deadline to change")
+	}
+	now := time.Now()
+	change(&d.countdown, now)
+	switch state := d.countdown.state(now); {
+	case !state.Set:
+		d.timer.Stop()
+	case state.Paused:
+		d.timer.Reset(state.Left + d.countdown.allowance)
+	default:
+		d.timer.Reset(state.Left)
+	}
+	return nil
+}
+
+func (d *deadline) set(timeout time.Duration) error {
+	return d.update(func(c *countdown, now time.Time) { c.set(now, timeout) })
+}
+
+// pause stops the clock while a prompt is open, or starts it again.
+func (d *deadline) pause(paused bool) {
+	_ = d.update(func(c *countdown, now time.Time) { c.pause(now, paused) })
+}
+
+// renew follows input, which shows that somebody attends to the task.
+func (d *deadline) renew() { _ = d.update((*countdown).renew) }
+
+// stop is called once the shell has ended or is being killed.
+func (d *deadline) stop() {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.over = true
+	d.timer.Stop()
+}
+
+func (d *deadline) state() *Deadline {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return new(d.countdown.state(time.Now()))
+}
