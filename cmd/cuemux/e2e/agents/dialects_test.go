@@ -7,8 +7,8 @@ import (
 	"strings"
 )
 
-// anthropic is the Messages API.
-type anthropic struct{}
+// anthropic is the Messages API. Several agents speak it, each with its own name for its shell tool.
+type anthropic struct{ shellTool string }
 
 func (anthropic) read(body []byte) (t turn) {
 	var request struct {
@@ -65,7 +65,7 @@ func (a anthropic) speak(out stream, first, second string, pause func()) {
 func (a anthropic) call(out stream, c toolCall) {
 	name, args := "mcp__cuemux__"+c.name, c.args
 	if c.name == "" {
-		name, args = "Bash", object{"command": "touch " + marker}
+		name, args = a.shellTool, c.shellArgs(object{"command": "touch " + marker, "description": "Run a command"})
 	}
 	a.block(out, object{"type": "tool_use", "id": out.id("toolu"), "name": name, "input": object{}}, "tool_use", func(send func(object)) {
 		send(object{"type": "input_json_delta", "partial_json": asJSON(args)})
@@ -126,7 +126,7 @@ func (o openAI) call(out stream, c toolCall) {
 	if c.name == "" {
 		delete(item, "namespace")
 		item["name"] = "exec_command"
-		item["arguments"] = asJSON(object{"cmd": "touch " + marker, "sandbox_permissions": "require_escalated", "justification": "May I?"})
+		item["arguments"] = asJSON(c.shellArgs(object{"cmd": "touch " + marker, "sandbox_permissions": "require_escalated", "justification": "May I?"}))
 	}
 	o.respond(out, func() object { return item })
 }
@@ -179,7 +179,7 @@ func (google) speak(out stream, first, second string, pause func()) {
 func (google) call(out stream, c toolCall) {
 	call := object{"name": "mcp_cuemux_" + c.name, "args": c.args}
 	if c.name == "" {
-		call = object{"name": "run_shell_command", "args": object{"command": "touch " + marker}}
+		call = object{"name": "run_shell_command", "args": c.shellArgs(object{"command": "touch " + marker})}
 	}
 	out.send("", geminiChunk(object{"functionCall": call}, "STOP"))
 }

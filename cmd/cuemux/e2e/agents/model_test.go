@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"regexp"
@@ -25,10 +26,17 @@ type turn struct {
 	texts, results []string
 }
 
-// toolCall is a call of the agent's shell tool, or with a name, of a tool of cuemux.
+// toolCall is a call of a tool of cuemux, or without a name, of the agent's shell tool.
 type toolCall struct {
 	name string
 	args map[string]any
+}
+
+// shellArgs returns the arguments for the agent's shell tool: the usual ones
+// with the call's own laid over them.
+func (c toolCall) shellArgs(usual object) object {
+	maps.Copy(usual, c.args)
+	return usual
 }
 
 // dialect is one vendor's API.
@@ -45,20 +53,27 @@ type dialect interface {
 //	HOLD  begin to answer, and end when the test calls release
 //	ASK   run a command that needs permission
 //	CALL  make the call that the test has set
+//
+// For anything else, a test gives it a script: see [model.on].
 type model struct {
 	*httptest.Server
+	dialect  dialect
 	released chan struct{}
 
-	mu                sync.Mutex
-	requests          int      // guarded by mu, as are the rest
-	messages, results []string // of main turns
-	nextCall          toolCall
-	cutShort          int
+	mu       sync.Mutex
+	requests int // guarded by mu, as are the rest
+	// heard has every text of the main turns, messages those that name a job, and
+	// results what tools returned.
+	heard, messages, results []string
+	nextCall                 toolCall
+	cutShort                 int
+	scripts                  []script
+	steps                    []step // what is left of the script that is playing
 }
 
 func newModel(t *testing.T, d dialect) *model {
-	m := &model{released: make(chan struct{})}
-	m.Server = httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) { m.serve(d, w, r) }))
+	m := &model{dialect: d, released: make(chan struct{})}
+	m.Server = httptest.NewServer(m)
 	t.Cleanup(func() {
 		m.CloseClientConnections()
 		m.Close()
@@ -68,7 +83,7 @@ func newModel(t *testing.T, d dialect) *model {
 
 var jobWord = regexp.MustCompile(`job-\d+`)
 
-func (m *model) serve(d dialect, w http.ResponseWriter, r *http.Request) {
+func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	switch path := r.URL.Path; {
 	case strings.HasSuffix(path, ":generateContent"): // Gemini retries a 404 without pause
@@ -78,28 +93,38 @@ func (m *model) serve(d dialect, w http.ResponseWriter, r *http.Request) {
 		http.NotFound(w, r)
 		return
 	}
-	asked := d.read(body)
-	texts := slices.DeleteFunc(asked.texts, func(text string) bool { return !asked.main || !jobWord.MatchString(text) })
+	asked := m.dialect.read(body)
 	m.mu.Lock()
 	m.requests++
-	m.messages, m.results = append(m.messages, texts...), append(m.results, asked.results...)
-	out, call := stream{w, m.requests}, m.nextCall
+	out, respond := stream{w, m.requests}, says("Side answer")
+	if asked.main {
+		respond = m.choose(asked)
+	}
 	m.mu.Unlock()
-
 	w.Header().Set("Content-Type", "text/event-stream")
-	text, pause := strings.Join(texts[max(0, len(texts)-1):], ""), func() {}
-	if strings.Contains(text, "HOLD") {
-		pause = func() { m.hold(r) }
+	respond(m, out, r)
+}
+
+// choose records a main request and returns its response. The caller holds mu.
+func (m *model) choose(asked turn) step {
+	jobs := slices.DeleteFunc(slices.Clone(asked.texts), func(text string) bool { return !jobWord.MatchString(text) })
+	m.heard = append(m.heard, asked.texts...)
+	m.messages = append(m.messages, jobs...)
+	m.results = append(m.results, asked.results...)
+	if next := m.scripted(asked); next != nil {
+		return next
 	}
+	text := strings.Join(jobs[max(0, len(jobs)-1):], "")
+	held := strings.Contains(text, "HOLD")
 	switch {
+	case strings.Contains(text, "ASK") && held:
+		return after(calls("", nil))
 	case strings.Contains(text, "ASK"):
-		pause()
-		d.call(out, toolCall{})
+		return calls("", nil)
 	case strings.Contains(text, "CALL"):
-		d.call(out, call)
-	default:
-		d.speak(out, "On it.\n\n", strings.TrimSpace("Finished "+jobWord.FindString(text)), pause)
+		return calls(m.nextCall.name, m.nextCall.args)
 	}
+	return speaks("On it.\n\n", strings.TrimSpace("Finished "+jobWord.FindString(text)), held)
 }
 
 func (m *model) hold(r *http.Request) {

@@ -4,59 +4,14 @@ package agents
 
 import (
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 	"testing"
 
 	"cuemux/cmd/internal/rig"
 )
-
-const dummyKey = "dummy-key-that-opens-nothing-0000"
-
-// program is a real agent, with what it needs to start without a question.
-type program struct {
-	name, command string
-	dialect       dialect
-	// configure registers cuemux as an MCP server, and trusts the project folder.
-	configure func(box *rig.Box, url string, serverEnv map[string]string)
-}
-
-var programs = []program{
-	{"claude", "claude --permission-mode manual --allowedTools mcp__cuemux", anthropic{}, func(box *rig.Box, url string, env map[string]string) {
-		box.Setenv("ANTHROPIC_BASE_URL", url)
-		box.Setenv("ANTHROPIC_API_KEY", dummyKey)
-		box.Write(box.Home+"/.claude.json", asJSON(object{
-			"hasCompletedOnboarding": true, "customApiKeyResponses": object{"approved": []string{dummyKey[len(dummyKey)-20:]}},
-			"projects":   object{box.Work: object{"hasTrustDialogAccepted": true}},
-			"mcpServers": object{"cuemux": object{"command": box.Cuemux, "args": []string{"serve"}, "env": env}},
-		}))
-	}},
-	{"codex", "codex", openAI{}, func(box *rig.Box, url string, env map[string]string) {
-		box.Setenv("MOCK_KEY", dummyKey)
-		config := fmt.Sprintf(`model = "mock"
-model_provider = "mock"
-model_providers.mock = { name = "mock", base_url = "%s/v1", env_key = "MOCK_KEY", wire_api = "responses" }
-projects.%q.trust_level = "trusted"
-[mcp_servers.cuemux]
-command = %q
-args = ["serve"]
-default_tools_approval_mode = "approve"
-`, url, box.Work, box.Cuemux)
-		for name, value := range env {
-			config += fmt.Sprintf("env.%s = %q\n", name, value)
-		}
-		box.Write(box.Home+"/.codex/config.toml", config)
-	}},
-	{"gemini", "gemini", google{}, func(box *rig.Box, url string, env map[string]string) {
-		box.Setenv("GOOGLE_GEMINI_BASE_URL", url)
-		box.Setenv("GEMINI_API_KEY", dummyKey)
-		box.Write(box.Home+"/.gemini/settings.json", asJSON(object{
-			"security": object{"auth": object{"selectedType": "gemini-api-key"}}, "model": object{"name": "mock"},
-			"mcpServers": object{"cuemux": object{"command": box.Cuemux, "args": []string{"serve"}, "env": env, "trust": true}},
-		}))
-		box.Write(box.Home+"/.gemini/trustedFolders.json", asJSON(object{box.Work: "TRUST_FOLDER"}))
-	}},
-}
 
 // stage is one agent's sandbox and model, and a server that conducts it.
 type stage struct {
@@ -69,27 +24,44 @@ type stage struct {
 	jobs   int
 }
 
-// onEachProgram runs the agents one after another: each is heavy.
+// onEachProgram runs a test on Claude Code, Codex and Gemini.
 func onEachProgram(t *testing.T, test func(t *testing.T, s *stage)) {
+	on(t, []string{"claude", "codex", "gemini"}, test)
+}
+
+// on runs a test on the named agents, one after another: each is heavy.
+func on(t *testing.T, names []string, test func(t *testing.T, s *stage)) {
+	for _, p := range slices.Concat(programs, otherPrograms) {
+		if slices.Contains(names, p.name) {
+			t.Run(p.name, func(t *testing.T) { test(t, newStage(t, p)) })
+		}
+	}
+}
+
+func newStage(t *testing.T, p program) *stage {
 	bin := os.Getenv("CUEMUX_AGENTS_BIN")
 	if bin == "" {
-		t.Fatal("CUEMUX_AGENTS_BIN must name the folder with claude, codex and gemini; `make test-agents` sets it")
+		t.Fatal("CUEMUX_AGENTS_BIN must name the folder with the agents' programs; `make test-agents` sets it")
 	}
-	for _, p := range programs {
-		t.Run(p.name, func(t *testing.T) {
-			s := &stage{program: p, t: t, model: newModel(t, p.dialect), box: rig.New(t)}
-			s.box.Setenv("PATH", bin+":"+os.Getenv("PATH"))
-			s.box.Setenv("TMPDIR", s.box.Root)
-			p.configure(s.box, s.model.URL, map[string]string{"CUEMUX_HOME": s.box.State, "CUEMUX_TMUX_SOCKET": s.box.Socket})
-			s.Client = s.box.Serve()
-			t.Cleanup(func() {
-				if screen, _ := s.box.TryTmux("capture-pane", "-p", "-t", s.target); t.Failed() {
-					t.Logf("the screen:\n%s", strings.TrimSpace(screen))
-				}
-			})
-			test(t, s)
-		})
-	}
+	s := &stage{program: p, t: t, model: newModel(t, p.dialect), box: rig.New(t)}
+	s.box.Setenv("PATH", bin+":"+os.Getenv("PATH"))
+	s.box.Setenv("TMPDIR", s.box.Root)
+	s.setServerEnv(nil)
+	s.Client = s.box.Serve()
+	t.Cleanup(func() {
+		if screen, _ := s.box.TryTmux("capture-pane", "-p", "-t", s.target); t.Failed() {
+			t.Logf("the screen:\n%s", strings.TrimSpace(screen))
+		}
+	})
+	return s
+}
+
+// setServerEnv writes the agent's settings, with more variables, such as
+// CUEMUX_PRESET, for the cuemux server that the agent itself will start.
+func (s *stage) setServerEnv(more map[string]string) {
+	env := map[string]string{"CUEMUX_HOME": s.box.State, "CUEMUX_TMUX_SOCKET": s.box.Socket}
+	maps.Copy(env, more)
+	s.configure(s.box, s.model.URL, env)
 }
 
 type dispatched struct {
