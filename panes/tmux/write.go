@@ -3,6 +3,16 @@ package tmux
 import (
 	"context"
 	"crypto/rand"
+	"errors"
+	"fmt"
+	"strings"
+)
+
+var (
+	// ErrPaneDead means that nothing was typed, because the pane's program has exited.
+	ErrPaneDead = errors.New("its program has exited")
+	// ErrInputOff means that nothing was typed, because tmux drops the pane's input.
+	ErrInputOff = errors.New("its input is switched off (`tmux select-pane -e` switches it on)")
 )
 
 // WriteRequest is input for the program in a pane.
@@ -29,14 +39,48 @@ func (s Server) write(ctx context.Context, request WriteRequest, first ...Comman
 	}
 	buffer := "cuemux-" + rand.Text()
 	commands := append([]Command{{"load-buffer", "-b", buffer, "-"}}, first...)
-	paste := Command{"paste-buffer", "-d", "-r", "-b", buffer, "-t", request.Pane}
 	if request.Paste {
 		commands = append(commands, Command{"copy-mode", "-q", "-t", request.Pane})
-		paste = append(paste, "-p")
 	}
-	_, err := s.feed(ctx, request.Text, append(commands, paste)...)
+	refusal, err := s.feed(ctx, request.Text, append(commands, pasteCommand(request, buffer))...)
+	switch strings.TrimSpace(refusal) {
+	case "dead":
+		err = fmt.Errorf("nothing was typed into pane %s: %w", request.Pane, ErrPaneDead)
+	case "off":
+		err = fmt.Errorf("nothing was typed into pane %s: %w", request.Pane, ErrInputOff)
+	}
 	if err != nil {
 		_, _ = s.Run(context.WithoutCancel(ctx), Command{"delete-buffer", "-b", buffer})
 	}
 	return err
+}
+
+// pasteCommand pastes the buffer unchanged, or prints "dead" or "off". The server
+// makes both choices, so they cost no further call and cannot be out of date.
+//
+// From 3.7 on, tmux turns control bytes into text such as "^[" unless it is given
+// -S, which older versions refuse. The variable bracket_paste_flag is as new as
+// that flag. Before 3.4, pasting into a dead pane crashes the server.
+func pasteCommand(request WriteRequest, buffer string) Command {
+	paste := Command{"paste-buffer", "-d", "-r", "-b", buffer, "-t", request.Pane}
+	if request.Paste {
+		paste = append(paste, "-p")
+	}
+	return ifFormat(request.Pane, "#{||:#{pane_dead},#{pane_input_off}}",
+		Command{"display-message", "-p", "-t", request.Pane, "#{?pane_dead,dead,off}"},
+		ifFormat(request.Pane, "#{!=:#{bracket_paste_flag},}", append(paste, "-S"), paste))
+}
+
+// ifFormat makes the server run one of two commands, according to a format.
+func ifFormat(target, condition string, then, otherwise Command) Command {
+	return Command{"if-shell", "-F", "-t", target, condition, then.quoted(), otherwise.quoted()}
+}
+
+// quoted returns the command as tmux parses one that is another's argument.
+func (c Command) quoted() string {
+	words := make([]string, len(c))
+	for i, word := range c {
+		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
+	}
+	return strings.Join(words, " ")
 }
