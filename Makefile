@@ -1,10 +1,19 @@
 export CGO_ENABLED := 0
 VERSION = $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty 2>/dev/null || echo dev)))
 
-.PHONY: build install dist test test-programs test-matrix test-agents test-dist lint docs picture soak fuzz bench clean
+.PHONY: build host-binaries install dist test test-programs test-matrix test-agents test-dist lint docs picture soak fuzz bench clean
+
+BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
 build:
-	go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)' -o bin/cuemux ./cmd/cuemux
+	$(BUILD) -o bin/cuemux ./cmd/cuemux
+
+# The binaries that cuemux copies to hosts of another platform. HOSTS= builds none.
+HOSTS ?= linux/amd64 linux/arm64
+OWN ?= $(shell go env GOOS)/$(shell go env GOARCH)
+HOST_PLATFORMS = $(subst /,-,$(filter-out $(OWN),$(HOSTS)))
+host-binaries:
+	for p in $(HOST_PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o bin/cuemux-$$p ./cmd/cuemux || exit; done
 
 # The tests build the binary themselves, so a cached result would be stale. Most
 # of their time is spent waiting, so more run at once than there are cores.
@@ -16,11 +25,12 @@ test-matrix: test-programs
 
 # The real agents, offline against a mock model. Linux only; it needs npm, unshare and ip.
 # To try newer ones: make test-agents AGENTS='@anthropic-ai/claude-code @openai/codex @google/gemini-cli'
-AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0
+AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
+	@mariozechner/pi-coding-agent@0.73.1 opencode-ai@1.19.5 @github/copilot@1.0.102
 test-agents: test-programs
 	npm install --prefix .tools/agents --no-audit --no-fund $(AGENTS)
 	go mod download
-	CUEMUX_AGENTS_BIN='$(CURDIR)/.tools/agents/node_modules/.bin' go test -tags agents -count=1 -timeout 30m -v ./cmd/cuemux/e2e/agents
+	CUEMUX_AGENTS_BIN='$(CURDIR)/.tools/agents/node_modules/.bin' go test -tags agents -count=1 -timeout 60m -v ./cmd/cuemux/e2e/agents
 
 test-programs:
 	@scripts/test-programs
@@ -53,11 +63,15 @@ bench: test-programs
 PREFIX ?= $(HOME)/.local
 # Some shells pass on PREFIX=~/x as it stands.
 BINDIR = $(DESTDIR)$(if $(filter ~%,$(firstword $(PREFIX))),$(patsubst ~%,$(HOME)%,$(PREFIX)),$(PREFIX))/bin
+LIBDIR = $(BINDIR)/../lib/cuemux
 # The rename lets servers that run the old binary carry on.
-install: build
+install: build host-binaries
 	mkdir -p '$(BINDIR)'
 	install -m 755 bin/cuemux '$(BINDIR)/.cuemux.new'
 	mv -f '$(BINDIR)/.cuemux.new' '$(BINDIR)/cuemux'
+	for p in $(HOST_PLATFORMS); do \
+		mkdir -p '$(LIBDIR)' && install -m 755 bin/cuemux-$$p '$(LIBDIR)/.new' && mv -f '$(LIBDIR)/.new' '$(LIBDIR)'/cuemux-$$p || exit; \
+	done
 	@command -v cuemux >/dev/null || echo 'Add $(PREFIX)/bin to your PATH.'
 
 dist:
