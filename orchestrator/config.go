@@ -40,8 +40,19 @@ type Config struct {
 	Database string
 	// Project is the folder that this process works for.
 	Project string
-	Backend Backend
-	Tmux    tmux.Server
+	// ProjectNamed means that --project gave it, and not the current folder.
+	ProjectNamed bool
+	Preset       Preset
+	// MaxWait is --max-wait: if not 0, no call waits longer.
+	MaxWait time.Duration
+	// ReadOnly means that this process only watches, and marks no output as read.
+	ReadOnly bool
+	// SettingsPath is the file that Settings reads, and Sandbox, if set,
+	// overrides its mode.
+	SettingsPath string
+	Sandbox      SandboxMode
+	Backend      Backend
+	Tmux         tmux.Server
 	// Session and Shell are empty unless the user chose them.
 	Session, Shell             string
 	DefaultTimeout, MaxTimeout time.Duration
@@ -66,6 +77,7 @@ type Limits struct {
 func LoadConfig() (Config, error) {
 	c := Config{
 		Backend:        Auto,
+		Preset:         Classic,
 		Session:        getenv("CUEMUX_SESSION"),
 		Shell:          getenv("CUEMUX_SHELL"),
 		DefaultTimeout: 120 * time.Second,
@@ -80,6 +92,9 @@ func LoadConfig() (Config, error) {
 	if c.Database, err = EnvPath("ALAN_DB_PATH", ""); err != nil {
 		return c, err
 	}
+	if c.SettingsPath, err = EnvPath("CUEMUX_CONFIG", "~/.config/cuemux/config.toml"); err != nil {
+		c.Problems = append(c.Problems, "no settings file is read: "+err.Error())
+	}
 	if c.Project, err = os.Getwd(); err == nil {
 		c.Project, err = filepath.EvalSymlinks(c.Project)
 	}
@@ -91,6 +106,7 @@ func LoadConfig() (Config, error) {
 	} else if c.Tmux.Socket == "" {
 		c.Tmux = tmux.Locate()
 	}
+	setting(&c, "CUEMUX_PRESET", &c.Preset, ParsePreset)
 	setting(&c, "CUEMUX_BACKEND", &c.Backend, ParseBackend)
 	setting(&c, "CUEMUX_ITERM", &c.NoITerm, parseOff)
 	setting(&c, "NEVERHANG_TIMEOUT_DEFAULT", &c.DefaultTimeout, parseTime)

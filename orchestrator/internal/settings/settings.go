@@ -1,0 +1,132 @@
+// Package settings reads the user's config.toml.
+//
+// It promises that a change to the file applies at the next read, and that a
+// file with a mistake gives no settings at all: the error lists each mistake
+// with its line.
+package settings
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"sync"
+
+	"cuemux/orchestrator/internal/textfile"
+)
+
+// File is the settings. Its slices and maps are shared, and must not be changed.
+type File struct {
+	// Path is where the file is, or would be.
+	Path        string
+	Rules       Rules
+	Sandbox     Sandbox
+	Hosts       map[string]Host
+	Notify      Notify
+	Environment Environment
+}
+
+// Rules holds patterns of commands.
+type Rules struct{ Deny, Ask []string }
+
+// Sandbox says how commands are confined.
+type Sandbox struct {
+	Mode SandboxMode
+	// Write and Hide hold paths as they were written.
+	Write, Hide []string
+	Network     bool
+}
+
+// SandboxMode says which sandbox commands run in.
+type SandboxMode string
+
+// The sandbox modes.
+const (
+	SandboxOff     SandboxMode = "off"
+	SandboxProject SandboxMode = "project"
+	SandboxClient  SandboxMode = "client"
+)
+
+// ParseSandboxMode reads the value of --sandbox or of the key mode.
+func ParseSandboxMode(text string) (SandboxMode, error) {
+	switch mode := SandboxMode(text); mode {
+	case SandboxOff, SandboxProject, SandboxClient:
+		return mode, nil
+	}
+	return "", fmt.Errorf("%.40q is not a sandbox mode; use off, project or client", text)
+}
+
+// Host is another machine. It has either SSH or Command.
+type Host struct {
+	// SSH is an OpenSSH destination.
+	SSH string
+	// Command is a prefix that runs a program there, with stdin and stdout.
+	Command []string
+	Dir     string
+}
+
+// Notify says how a person is told that they are needed.
+type Notify struct {
+	Command       []string
+	Desktop, Tmux bool
+}
+
+// Environment says what commands get from the person's own shell.
+type Environment struct{ Login bool }
+
+func defaults(path string) File {
+	return File{
+		Path:        path,
+		Sandbox:     Sandbox{Mode: SandboxOff, Network: true},
+		Notify:      Notify{Desktop: true, Tmux: true},
+		Environment: Environment{Login: true},
+	}
+}
+
+// latest spares Load from parsing a text that it has parsed before. Comparing
+// texts, unlike comparing times, misses no quick edit.
+var latest struct {
+	sync.Mutex
+	text []byte
+	file File
+	err  error
+}
+
+// Load returns the settings in a file. With an empty path or no such file they
+// are the defaults, as they are beside an error.
+func Load(path string) (File, error) {
+	text, err := read(path)
+	if err != nil {
+		return defaults(path), fmt.Errorf("the settings file cannot be read: %w", err)
+	}
+	if len(text) == 0 {
+		return defaults(path), nil
+	}
+	latest.Lock()
+	defer latest.Unlock()
+	if latest.file.Path != path || !bytes.Equal(latest.text, text) {
+		latest.text = text
+		latest.file, latest.err = Parse(path, text)
+	}
+	return latest.file, latest.err
+}
+
+func read(path string) ([]byte, error) {
+	const maxSize = 1 << 20
+	info, err := os.Stat(path)
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		if target, err := os.Readlink(path); err == nil { // its rules must not lapse unnoticed
+			return nil, fmt.Errorf("%s is a link to %s, which does not exist", path, target)
+		}
+		return nil, nil
+	case err != nil:
+		return nil, err
+	case info.IsDir() || info.Mode()&fs.ModeNamedPipe != 0 || info.Mode()&fs.ModeDevice != 0 && path != os.DevNull:
+		return nil, fmt.Errorf("%s is not a regular file", path)
+	case info.Size() > maxSize:
+		return nil, fmt.Errorf("%s is above the limit of 1 MB", path)
+	}
+	return textfile.Read(path)
+}

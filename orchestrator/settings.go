@@ -1,0 +1,53 @@
+package orchestrator
+
+import (
+	"fmt"
+	"strings"
+
+	"cuemux/orchestrator/internal/settings"
+)
+
+// Settings is the user's config.toml, and HostSettings one of its hosts.
+type (
+	Settings     = settings.File
+	HostSettings = settings.Host
+)
+
+// SandboxMode says which sandbox commands run in.
+type SandboxMode = settings.SandboxMode
+
+// SandboxOff is the mode without a sandbox.
+const SandboxOff = settings.SandboxOff
+
+// ParseSandboxMode reads the value of --sandbox.
+func ParseSandboxMode(text string) (SandboxMode, error) { return settings.ParseSandboxMode(text) }
+
+// Settings returns what the settings file says now, with --sandbox applied.
+// Beside an error it returns the defaults; nothing may then be run or typed,
+// since the file may hold a rule.
+func (c Config) Settings() (Settings, error) {
+	file, err := settings.Load(c.SettingsPath)
+	if c.Sandbox != "" {
+		file.Sandbox.Mode = c.Sandbox
+	}
+	return file, err
+}
+
+// Preset names a set of defaults.
+type Preset string
+
+// The presets. Classic has the defaults of the first release, on which scripts
+// rely; the zero value means the same.
+const (
+	Classic Preset = "classic"
+	Agent   Preset = "agent"
+)
+
+// ParsePreset reads the value of --preset or CUEMUX_PRESET.
+func ParsePreset(text string) (Preset, error) {
+	switch preset := Preset(strings.ToLower(text)); preset {
+	case Classic, Agent:
+		return preset, nil
+	}
+	return "", fmt.Errorf("%q is not a preset; use classic or agent", text)
+}
