@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cuemux/cmd/cuemux/internal/app"
 	"cuemux/cmd/cuemux/internal/display"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/conductor"
@@ -15,6 +16,7 @@ import (
 // workplace is the same orchestrator that the MCP tools have.
 type workplace struct {
 	orchestrator.Config
+	app       *app.App
 	tasks     *orchestrator.Tasks
 	conductor *conductor.Conductor
 }
@@ -24,7 +26,8 @@ func openWorkplace() (workplace, error) {
 	if err != nil {
 		return workplace{}, err
 	}
-	return workplace{config, orchestrator.NewTasks(config, false), conductor.New(config)}, nil
+	a := app.ForCommand(config)
+	return workplace{config, a, a.Tasks, a.Conductor}, nil
 }
 
 // onTasks makes a command's body of a function that needs a workplace.
@@ -34,7 +37,7 @@ func onTasks(do func(ctx context.Context, w workplace, args []string) error) fun
 		if err != nil {
 			return err
 		}
-		defer w.tasks.Close()
+		defer w.app.Close()
 		printNotes(w.Problems)
 		return do(command.Context(), w, args)
 	}
@@ -58,7 +61,7 @@ func completing(most int, offer func(context.Context, workplace) []cobra.Complet
 		if err != nil || len(args) >= most {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
-		defer w.tasks.Close()
+		defer w.app.Close()
 		offers := slices.DeleteFunc(offer(command.Context(), w), func(offer cobra.Completion) bool { return !strings.HasPrefix(offer, typed) })
 		return offers, cobra.ShellCompDirectiveNoFileComp | cobra.ShellCompDirectiveKeepOrder
 	}

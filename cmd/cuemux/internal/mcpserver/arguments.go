@@ -22,6 +22,8 @@ import (
 //
 // A field is a string, bool, int, time.Duration (seconds) or []string, or a
 // pointer to one where absence matters. Embedded structs add their fields.
+// With the tag listed (see listing), tools/list names the argument only where
+// that setting is there; calls accept it always.
 type parameter struct {
 	name     string
 	required bool
@@ -49,7 +51,7 @@ func parametersOf(args reflect.Type) []parameter {
 }
 
 // schema is flat and has one type, since some clients reject anything richer.
-func (p parameter) schema() map[string]any {
+func (p parameter) schema(text *strings.Replacer) map[string]any {
 	schema := map[string]any{"type": "string"}
 	switch p.kind.Kind() {
 	case reflect.Bool:
@@ -62,7 +64,7 @@ func (p parameter) schema() map[string]any {
 		schema["type"], schema["items"] = "array", map[string]string{"type": "string"}
 	}
 	if help := p.tag.Get("help"); help != "" {
-		schema["description"] = help
+		schema["description"] = text.Replace(help)
 	}
 	if enum := p.tag.Get("enum"); enum != "" {
 		schema["enum"] = strings.Split(enum, ",")

@@ -16,8 +16,10 @@ func reportProgress(ctx context.Context, meta *mcp.Meta) (stop func()) {
 	if meta == nil || meta.ProgressToken == nil {
 		return func() {}
 	}
-	ctx, stop = context.WithCancel(ctx)
+	ctx, cancel := context.WithCancel(ctx)
+	stopped := make(chan struct{})
 	go func() {
+		defer close(stopped)
 		ticker := time.NewTicker(progressEvery)
 		defer ticker.Stop()
 		for ticks := 1; ; ticks++ {
@@ -30,5 +32,8 @@ func reportProgress(ctx context.Context, meta *mcp.Meta) (stop func()) {
 			}
 		}
 	}()
-	return stop
+	return func() {
+		cancel()
+		<-stopped // no progress may follow the result
+	}
 }

@@ -35,34 +35,52 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	if err != nil {
 		return err
 	}
+	options.Config.ReadOnly = options.ReadOnly
 	s := newServices(options.Config)
 	defer s.close()
 
-	var tools []server.ServerTool
+	tools := map[string]anyTool{}
 	var advice []string
 	for _, g := range offered {
 		advice = append(advice, g.advice)
 		for _, t := range g.tools {
-			definition := t.definition()
-			if options.ReadOnly && !*definition.Annotations.ReadOnlyHint {
-				continue
+			if t.isReadOnly() || !options.ReadOnly {
+				tools[t.toolName()] = t
 			}
-			tools = append(tools, server.ServerTool{
-				Tool: definition,
-				Handler: func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-					return t.call(ctx, s, request), nil
-				},
-			})
 		}
 	}
 	if options.ReadOnly {
 		advice = []string{"This server is read-only: it shows tasks, panes and tabs, and runs and types nothing."}
 	}
+	// Definitions are made for each listing, since they follow the settings file.
+	hooks := &server.Hooks{}
+	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
+		current := currentListing(s.config)
+		for i, listed := range result.Tools {
+			result.Tools[i] = tools[listed.Name].definition(current)
+		}
+	})
 	mcpServer := server.NewMCPServer("cuemux", options.Version,
-		server.WithToolCapabilities(false), server.WithInstructions(strings.Join(advice, "\n")))
-	mcpServer.AddTools(tools...)
+		server.WithToolCapabilities(false), server.WithHooks(hooks),
+		server.WithInstructions(presetText(s.config).Replace(strings.Join(advice, "\n"))),
+		server.WithExperimental(map[string]any{codexSandboxKey: struct{}{}}))
+	for name, t := range tools {
+		mcpServer.AddTool(mcp.Tool{Name: name}, s.handlerFor(t))
+	}
 	fmt.Fprintln(log, "[cuemux] server ready")
 	return serveStdio(ctx, mcpServer, in, out)
+}
+
+// handlerFor wraps a tool in what every call goes through.
+func (s *services) handlerFor(t anyTool) server.ToolHandlerFunc {
+	local := func(ctx context.Context, request mcp.CallToolRequest) *mcp.CallToolResult {
+		return t.call(ctx, s, request)
+	}
+	handle := s.withCaller(local)
+	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		defer reportProgress(ctx, request.Params.Meta)()
+		return handle(ctx, request), nil
+	}
 }
 
 func chooseGroups(names []string) ([]group, error) {

@@ -1,23 +1,25 @@
 package mcpserver
 
 import (
+	"cuemux/cmd/cuemux/internal/app"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/repl"
 )
 
-// services is what tools work with. Making it touches neither disk nor tmux,
-// since a client waits for the server to start.
+// services is what tools work with: the app's parts, and this client's own state.
 type services struct {
+	app       *app.App
 	config    orchestrator.Config
 	tasks     *orchestrator.Tasks
 	conductor *conductor.Conductor
 	repls     *repl.Driver
+	dialogs   *dialogs
 }
 
 func newServices(config orchestrator.Config) *services {
-	tasks := orchestrator.NewTasks(config, true)
-	return &services{config: config, tasks: tasks, conductor: conductor.New(config), repls: repl.New(config, tasks)}
+	a := app.ForServer(config)
+	return &services{app: a, config: config, tasks: a.Tasks, conductor: a.Conductor, repls: a.REPLs, dialogs: newDialogs()}
 }
 
-func (s *services) close() { s.tasks.Close() }
+func (s *services) close() { s.app.Close() }

@@ -34,16 +34,29 @@ type tool[A any] struct {
 	failure func(message string) any
 }
 
+// handler answers a call of a tool.
+type handler func(context.Context, mcp.CallToolRequest) *mcp.CallToolResult
+
 // anyTool is a tool of any argument type.
 type anyTool interface {
-	definition() mcp.Tool
+	toolName() string
+	isReadOnly() bool
+	definition(listing) mcp.Tool
+	// fail returns a failed result in the tool's own shape.
+	fail(error) *mcp.CallToolResult
 	call(context.Context, *services, mcp.CallToolRequest) *mcp.CallToolResult
 }
 
-func (t tool[A]) definition() mcp.Tool {
+func (t tool[A]) toolName() string { return t.name }
+func (t tool[A]) isReadOnly() bool { return t.effect == reads }
+
+func (t tool[A]) definition(l listing) mcp.Tool {
 	schema := mcp.ToolInputSchema{Type: "object", Properties: map[string]any{}}
 	for _, p := range parametersOf(reflect.TypeFor[A]()) {
-		schema.Properties[p.name] = p.schema()
+		if !l.enabled[p.tag.Get("listed")] {
+			continue
+		}
+		schema.Properties[p.name] = p.schema(l.text)
 		if p.required {
 			schema.Required = append(schema.Required, p.name)
 		}
@@ -52,7 +65,7 @@ func (t tool[A]) definition() mcp.Tool {
 	if t.effect != reads {
 		hints.DestructiveHint = new(t.effect == acts)
 	}
-	return mcp.Tool{Name: t.name, Description: t.description, InputSchema: schema, Annotations: hints}
+	return mcp.Tool{Name: t.name, Description: l.text.Replace(t.description), InputSchema: schema, Annotations: hints}
 }
 
 // metaKey holds the call's *mcp.Meta, which may be nil, in its context.
@@ -63,19 +76,24 @@ func (t tool[A]) call(ctx context.Context, s *services, request mcp.CallToolRequ
 	var body any
 	notes, err := bind(&args, request.GetArguments())
 	if err == nil {
-		defer reportProgress(ctx, request.Params.Meta)()
 		body, err = t.runSafely(context.WithValue(ctx, metaKey{}, request.Params.Meta), s, args)
 	}
 	if errors.Is(err, context.Canceled) {
 		body, err = nil, errors.New("the call was cancelled; whatever it started goes on")
 	}
 	if err != nil && body == nil {
-		body = map[string]string{"error": err.Error()}
-		if t.failure != nil {
-			body = t.failure(err.Error())
-		}
+		body = t.failureBody(err)
 	}
 	return render(body, notes, err != nil)
+}
+
+func (t tool[A]) fail(err error) *mcp.CallToolResult { return render(t.failureBody(err), nil, true) }
+
+func (t tool[A]) failureBody(err error) any {
+	if t.failure != nil {
+		return t.failure(err.Error())
+	}
+	return map[string]string{"error": err.Error()}
 }
 
 // runSafely keeps one tool's bug from ending every other call.

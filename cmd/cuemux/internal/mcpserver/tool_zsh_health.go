@@ -16,6 +16,8 @@ type healthResult struct {
 	Backend     orchestrator.Backend `json:"backend"`
 	Shell       string               `json:"shell"`
 	Attach      string               `json:"attach"`
+	Preset      orchestrator.Preset  `json:"preset"`
+	Project     string               `json:"project"`
 }
 
 var healthTool = tool[struct{}]{
@@ -28,6 +30,10 @@ var healthTool = tool[struct{}]{
 			Status: "healthy", Reasons: append(health.Problems, s.repls.Problems()...),
 			Neverhang: health.Memory.Neverhang, Alan: health.Memory.Alan,
 			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
+			Preset: s.config.Preset, Project: s.config.Project,
+		}
+		if _, err := s.config.Settings(); err != nil {
+			result.Reasons = append(result.Reasons, "nothing is run or typed until the settings are fixed: "+err.Error())
 		}
 		if len(result.Reasons) > 0 {
 			result.Status = "degraded"

@@ -1,0 +1,62 @@
+package mcpserver
+
+import (
+	"encoding/json"
+	"io"
+
+	"github.com/mark3labs/mcp-go/mcp"
+)
+
+// outbox writes all that the server sends, in the order in which it was sent.
+// So a subscription's acknowledgement and a call's progress precede its result.
+type outbox struct {
+	// notifications is filled by mcp-go.
+	notifications chan mcp.JSONRPCNotification
+	messages      chan any
+	stop, stopped chan struct{}
+}
+
+func newOutbox(out io.Writer) *outbox {
+	o := &outbox{
+		notifications: make(chan mcp.JSONRPCNotification, 256), messages: make(chan any),
+		stop: make(chan struct{}), stopped: make(chan struct{}),
+	}
+	encoder := json.NewEncoder(out)
+	encoder.SetEscapeHTML(false)
+	go o.run(func(message any) { _ = encoder.Encode(message) }) // a client that has gone closes our input too
+	return o
+}
+
+func (o *outbox) run(write func(any)) {
+	defer close(o.stopped)
+	for {
+		select {
+		case notification := <-o.notifications:
+			write(notification)
+		case message := <-o.messages:
+			for range len(o.notifications) {
+				write(<-o.notifications)
+			}
+			write(message)
+		case <-o.stop:
+			return
+		}
+	}
+}
+
+// send queues a message. It drops nil, and anything once the outbox is closed.
+func (o *outbox) send(message any) {
+	if message == nil {
+		return
+	}
+	select {
+	case o.messages <- message:
+	case <-o.stopped:
+	}
+}
+
+// close returns once every message that was sent is written.
+func (o *outbox) close() {
+	close(o.stop)
+	<-o.stopped
+}
