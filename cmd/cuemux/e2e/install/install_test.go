@@ -91,6 +91,51 @@ func TestInstallWritesWhatPrintShowsAndOnlyOnce(t *testing.T) {
 	}
 }
 
+func TestAnExistingEntryChangesPresetOnlyOnRequest(t *testing.T) {
+	box := withoutClients(t)
+	path := box.Write(box.Home+"/.claude.json", `{"mcpServers": {"cuemux": {"command": "/old/cuemux", "args": ["serve"]}}}`)
+	expect(t, box.Command(box.Cuemux, "install", "claude"), 0, "keeps the classic defaults", "cuemux install claude --preset agent")
+	for _, step := range []struct{ words, want string }{
+		{"claude", `["serve"]`},
+		{"claude --preset agent", `["serve", "--preset", "agent"]`},
+		{"--sandbox claude", `["serve", "--preset", "agent", "--sandbox", "project"]`},
+		{"claude --sandbox client --preset classic", `["serve", "--preset", "classic", "--sandbox", "client"]`},
+	} {
+		said := expect(t, box.Command(box.Cuemux, strings.Fields("install "+step.words)...), 0).stdout
+		if got := read(t, path); !strings.Contains(got, step.want) || strings.Contains(said, "classic defaults") == strings.Contains(got, "--preset") {
+			t.Errorf("install %s said %q, and wrote %s", step.words, said, got)
+		}
+	}
+}
+
+func TestEachClientGetsWhatItNeeds(t *testing.T) {
+	box := withoutClients(t)
+	for client, needed := range map[string]string{
+		"gemini": `"SSH_AUTH_SOCK": "$SSH_AUTH_SOCK"`, "codex": `"CUEMUX_CONFIG"`,
+		"cursor": `"--project", "${workspaceFolder}"`, "claude-desktop": `"--max-wait", "50"`,
+	} {
+		expect(t, box.Command(box.Cuemux, "install", client, "--print"), 0, needed, `"--preset", "agent"`)
+	}
+	expect(t, box.Command(box.Cuemux, "install", "cursor", "--print", "--project", "."), 0, `"--project", "`+box.Work+`"]`)
+}
+
+func TestThePluginFindsTheBinaryOffThePath(t *testing.T) {
+	box := withoutClients(t)
+	root, _ := filepath.Abs("../../../../plugin")
+	entry := rig.Decode[struct {
+		McpServers map[string]struct {
+			Command string
+			Args    []string
+		}
+	}](t, read(t, root+"/.claude-plugin/plugin.json")).McpServers["cuemux"]
+	box.Write(box.Home+"/.local/bin/cuemux", "#!/bin/sh\nexec '"+box.Cuemux+"' \"$@\"\n")
+	box.Setenv("CUEMUX_BACKEND", "pty")
+	c := box.Connect(box.Command(strings.ReplaceAll(entry.Command, "${CLAUDE_PLUGIN_ROOT}", root), entry.Args...))
+	if got := c.Text("zsh_health", nil); !strings.Contains(got, `"preset":"agent"`) {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAConfigThatDoesNotParseIsLeftAlone(t *testing.T) {
 	box := withoutClients(t)
 	const broken = "{\n= not: [a config\n"
@@ -108,13 +153,13 @@ func TestTheClientsOwnCommandMakesTheEntry(t *testing.T) {
 	box := withoutClients(t)
 	box.Setenv("CODEX_HOME", box.Work)
 	box.Write(filepath.Join(box.Bin, "codex"), `#!/bin/sh
-printf '# by codex %s\n[mcp_servers.cuemux]\ncommand = "%s"\nargs = ["%s"]\n' "$*" "$5" "$6" >>"$CODEX_HOME/config.toml"`)
+printf '# by codex %s\n[mcp_servers.cuemux]\ncommand = "%s"\nargs = ["%s", "%s", "%s"]\n' "$*" "$5" "$6" "$7" "$8" >>"$CODEX_HOME/config.toml"`)
 	box.Write(filepath.Join(box.Bin, "claude"), "#!/bin/sh\necho not allowed by policy >&2; exit 3")
 
 	expect(t, box.Command(box.Cuemux, "install", "codex"), 0, "Registered")
 	expect(t, box.Command(box.Cuemux, "install", "codex"), 0, "already registered")
 	got := read(t, filepath.Join(box.Work, "config.toml"))
-	if !strings.HasPrefix(got, "# by codex mcp add cuemux -- "+box.Cuemux+" serve\n") || !strings.Contains(got, "tool_timeout_sec = 660") {
+	if !strings.HasPrefix(got, "# by codex mcp add cuemux -- "+box.Cuemux+" serve --preset agent\n") || !strings.Contains(got, "tool_timeout_sec = 660") {
 		t.Errorf("got\n%s", got)
 	}
 

@@ -4,16 +4,17 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/install"
-	"cuemux/cmd/cuemux/internal/mcpserver"
 )
 
 func installCommand() *cobra.Command {
-	var options mcpserver.Options
+	var flags serverFlags
+	var name, project string
 	var printOnly bool
 	command := &cobra.Command{
 		Use:   "install " + strings.Join(install.Names(), "|"),
@@ -22,21 +23,41 @@ func installCommand() *cobra.Command {
 
 Your other settings and comments stay. Run it again after moving the binary.`,
 		Example: `  cuemux install claude
+  cuemux install claude --sandbox
+  cuemux install codex --preset agent --sandbox=client
   cuemux install cursor --tools zsh,repl
   cuemux install codex --print`,
 		ValidArgs: install.Names(),
 		Args: func(command *cobra.Command, args []string) error {
+			if len(args) == 2 && command.Flags().Changed("sandbox") { // the flag's value is optional, so "--sandbox client" leaves a word
+				at := slices.IndexFunc(args, func(arg string) bool { return !slices.Contains(command.ValidArgs, arg) })
+				if at >= 0 {
+					if err := command.Flags().Set("sandbox", args[at]); err != nil {
+						return err
+					}
+					args = []string{args[1-at]}
+				}
+			}
 			if len(args) != 1 || cobra.OnlyValidArgs(command, args) != nil {
 				return fmt.Errorf("name one client: %s", strings.Join(install.Names(), ", "))
 			}
-			return options.Check()
+			name = args[0]
+			return flags.Check()
 		},
-		RunE: func(command *cobra.Command, args []string) error {
-			client, err := install.Find(args[0])
+		RunE: func(command *cobra.Command, _ []string) error {
+			client, err := install.Find(name)
 			if err != nil {
 				return err
 			}
-			server := install.Server{Tools: strings.Join(options.Groups, ","), ReadOnly: options.ReadOnly}
+			server := install.Server{
+				Preset: string(flags.preset), Tools: strings.Join(flags.Groups, ","), Sandbox: string(flags.sandbox),
+				MaxWait: flags.maxWait.String(), ReadOnly: flags.ReadOnly,
+			}
+			if project != "" {
+				if server.Project, err = projectFolder(project); err != nil {
+					return err
+				}
+			}
 			if server.Program, err = lastingPath(); err != nil {
 				return err
 			}
@@ -55,11 +76,16 @@ Your other settings and comments stay. Run it again after moving the binary.`,
 				install.Updated:   "Updated cuemux in %s. Restart %s to use it.\n",
 				install.Unchanged: "cuemux is already registered in %s, for %s.\n",
 			}[outcome], client.Config, client.Title)
+			if !client.NamesPreset() {
+				fmt.Printf("The entry keeps the classic defaults. For those that suit an agent better, run: cuemux install %s --preset agent\n", client.Name)
+			}
 			return nil
 		},
 	}
 	command.Flags().BoolVar(&printOnly, "print", false, "print the entry and change nothing")
-	toolFlags(command, &options)
+	flags.addTo(command, "agent for a new entry")
+	command.Flags().Lookup("sandbox").NoOptDefVal = "project"
+	command.Flags().StringVar(&project, "project", "", "the `folder` in which commands run, for a client that has none of its own")
 	return command
 }
 

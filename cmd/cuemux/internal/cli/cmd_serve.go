@@ -1,47 +1,100 @@
 package cli
 
 import (
+	"cmp"
+	"errors"
+	"fmt"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"cuemux/cmd/cuemux/internal/install"
 	"cuemux/cmd/cuemux/internal/mcpserver"
 	"cuemux/orchestrator"
 )
 
+// serverFlags are the flags of serve that install passes on.
+type serverFlags struct {
+	mcpserver.Options
+	preset  orchestrator.Preset
+	sandbox orchestrator.SandboxMode
+	maxWait seconds
+}
+
+func (f *serverFlags) addTo(command *cobra.Command, defaultPreset string) {
+	flags := command.Flags()
+	flags.StringSliceVar(&f.Groups, "tools", nil, "offer only these groups of tools: zsh, repl, tabs")
+	flags.BoolVar(&f.ReadOnly, "read-only", false, "offer only the tools that change nothing")
+	flags.Var(&f.maxWait, "max-wait", "the longest that a call waits, for a client that gives up early")
+	flags.Func("preset", "the `name` of the defaults: classic or agent (default "+defaultPreset+")", func(text string) (err error) {
+		f.preset, err = orchestrator.ParsePreset(text)
+		return err
+	})
+	flags.Func("sandbox", "the sandbox `mode`: off, project or client (default: as the settings file says)", func(text string) (err error) {
+		f.sandbox, err = orchestrator.ParseSandboxMode(text)
+		return err
+	})
+}
+
 func serveCommand() *cobra.Command {
-	var options mcpserver.Options
-	var backend string
+	var flags serverFlags
+	var backend, project string
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Speak MCP on standard input and output",
-		Example: `  cuemux serve
-  cuemux serve --tools zsh,repl
+		Example: `  cuemux serve --preset agent
+  cuemux serve --tools zsh,repl --project ~/shop
   cuemux serve --read-only`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) (err error) {
-			if options.Config, err = orchestrator.LoadConfig(); err != nil {
+		RunE: func(command *cobra.Command, _ []string) error {
+			config, err := loadConfigIn(project)
+			if err != nil {
 				return err
 			}
 			if backend != "" {
-				if options.Config.Backend, err = orchestrator.ParseBackend(backend); err != nil {
+				if config.Backend, err = orchestrator.ParseBackend(backend); err != nil {
 					return err
 				}
 			}
-			options.Version = command.Root().Version
+			config.Preset, config.Sandbox, config.MaxWait = cmp.Or(flags.preset, config.Preset), flags.sandbox, flags.maxWait.Duration
+			flags.Config, flags.Version = config, command.Root().Version
 			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			return mcpserver.Serve(ctx, options, os.Stdin, os.Stdout, os.Stderr)
+			return mcpserver.Serve(ctx, flags.Options, os.Stdin, os.Stdout, os.Stderr)
 		},
 	}
-	toolFlags(command, &options)
+	flags.addTo(command, "classic")
 	command.Flags().StringVar(&backend, "backend", "", "where commands run: auto, tmux or pty (default auto)")
+	command.Flags().StringVar(&project, "project", "", "the `folder` in which commands run (default: the current one)")
 	return command
 }
 
-func toolFlags(command *cobra.Command, options *mcpserver.Options) {
-	command.Flags().StringSliceVar(&options.Groups, "tools", nil, "offer only these groups of tools: zsh, repl, tabs")
-	command.Flags().BoolVar(&options.ReadOnly, "read-only", false, "offer only the tools that change nothing")
+// loadConfigIn moves to the folder that --project names, if any, and loads the
+// configuration there. With no folder open, Cursor leaves its variable unexpanded.
+func loadConfigIn(project string) (orchestrator.Config, error) {
+	if project == "" || project == install.WorkspaceFolder {
+		return orchestrator.LoadConfig()
+	}
+	dir, err := projectFolder(project)
+	if err == nil {
+		err = os.Chdir(dir)
+	}
+	if err != nil {
+		return orchestrator.Config{}, err
+	}
+	config, err := orchestrator.LoadConfig()
+	config.ProjectNamed = true
+	return config, err
+}
+
+// projectFolder returns the absolute path of the folder that --project names.
+func projectFolder(project string) (string, error) {
+	dir, err := orchestrator.Folder(".", project)
+	if err != nil {
+		return "", fmt.Errorf("--project: %w", cmp.Or(errors.Unwrap(err), err))
+	}
+	return filepath.Abs(dir)
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -11,7 +12,7 @@ import (
 // toolSeconds outlasts the longest wait that a tool call may ask for, 600 s.
 const toolSeconds = 660
 
-const argsKey = "args"
+const argsKey, forwardedKey = "args", "env_vars"
 
 // Client is an MCP client, and where and how it keeps its servers.
 type Client struct {
@@ -25,11 +26,14 @@ type Client struct {
 	table, programKey string
 	// extras are settings besides the program and its arguments.
 	extras []setting
+	// flags are those of "serve" that the client needs.
+	flags []flag
 	// add is its command's arguments up to the server's program.
 	add []string
 }
 
-// setting is a key of the entry. Its value is a string, bool, int or []any of strings.
+// setting is a key of the entry. Its value is a string, bool, int, []any of
+// strings, or in JSON a map[string]any.
 type setting struct {
 	key   string
 	value any
@@ -43,6 +47,10 @@ func clients(home string) []Client {
 		}
 		return fallback
 	}
+	applications := under("XDG_CONFIG_HOME", "", home+"/.config")
+	if runtime.GOOS == "darwin" {
+		applications = home + "/Library/Application Support"
+	}
 	return []Client{
 		{
 			Name: "claude", Title: "Claude Code", Config: under("CLAUDE_CONFIG_DIR", ".claude.json", home+"/.claude.json"),
@@ -53,13 +61,14 @@ func clients(home string) []Client {
 		{
 			Name: "codex", Title: "Codex", Config: under("CODEX_HOME", "config.toml", home+"/.codex/config.toml"),
 			format: tomlFormat{}, table: "mcp_servers", programKey: "command",
-			extras: []setting{{"tool_timeout_sec", toolSeconds}, {"supports_parallel_tool_calls", true}, {"env_vars", list(forwarded)}},
+			extras: []setting{{"tool_timeout_sec", toolSeconds}, {"supports_parallel_tool_calls", true}, {forwardedKey, list(forwarded)}},
 			add:    []string{"mcp", "add", entryName, "--"},
 		},
 		{
 			Name: "gemini", Title: "Gemini CLI", Config: under("GEMINI_CLI_HOME", ".gemini/settings.json", home+"/.gemini/settings.json"),
 			format: jsonFormat{}, table: "mcpServers", programKey: "command",
-			extras: []setting{{"timeout", toolSeconds * 1000}},
+			// Gemini drops a variable with AUTH in its name unless the entry sets it.
+			extras: []setting{{"timeout", toolSeconds * 1000}, {"env", map[string]any{"SSH_AUTH_SOCK": "$SSH_AUTH_SOCK"}}},
 			add:    []string{"mcp", "add", "--scope", "user", entryName},
 		},
 		{
@@ -75,18 +84,36 @@ func clients(home string) []Client {
 			Name: "cursor", Title: "Cursor", Config: home + "/.cursor/mcp.json",
 			format: jsonFormat{}, table: "mcpServers", programKey: "command",
 			extras: []setting{{"type", "stdio"}},
+			flags:  []flag{{"--project", WorkspaceFolder}}, // it starts servers in the home folder
+		},
+		{
+			Name: "claude-desktop", Title: "Claude Desktop", Config: applications + "/Claude/claude_desktop_config.json",
+			format: jsonFormat{}, table: "mcpServers", programKey: "command",
+			flags: []flag{{"--max-wait", "50"}}, // it stops a call at about 60 s
 		},
 	}
 }
 
-// forwarded is what Codex must be told to pass on: the way to the person's tmux
-// and keys, and cuemux's own settings. TMUX_PANE is left out, since Codex's
+// forwarded is what Codex must be told to pass on: the way to the person's tmux,
+// keys and desktop, and cuemux's own settings. TMUX_PANE is left out, since Codex's
 // shared daemon would pass that of another pane.
 var forwarded = []string{
 	"TMUX", "TMUX_TMPDIR", "SSH_AUTH_SOCK", "ZDOTDIR", "XDG_CONFIG_HOME", "XDG_RUNTIME_DIR",
+	"DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY", "CODEX_HOME", "CUEMUX_CONFIG", "CUEMUX_PRESET",
 	"CUEMUX_HOME", "CUEMUX_BACKEND", "CUEMUX_TMUX_SOCKET", "CUEMUX_SESSION", "CUEMUX_SHELL", "CUEMUX_ITERM", "CUEMUX_AGENTS",
 	"CUEMUX_MAX_TASKS", "CUEMUX_MAX_LOG", "CUEMUX_KEEP_SIZE", "CUEMUX_KEEP_FOR", "CUEMUX_IDLE_SESSION",
 	"ALAN_DB_PATH", "NEVERHANG_TIMEOUT_DEFAULT", "NEVERHANG_TIMEOUT_MAX", "TMUX_REPL_KINDS",
+}
+
+// withOwnVariables completes a list that an earlier cuemux wrote. Without
+// CUEMUX_CONFIG, say, the server would not see the user's rules.
+func withOwnVariables(names []string) []string {
+	for _, name := range forwarded {
+		if strings.HasPrefix(name, "CUEMUX_") && !slices.Contains(names, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }
 
 // Names returns the names of the clients.
@@ -113,7 +140,7 @@ func Find(name string) (Client, error) {
 }
 
 func (c Client) settings(server Server) []setting {
-	return append([]setting{{c.programKey, server.Program}, {argsKey, list(server.args())}}, c.extras...)
+	return append([]setting{{c.programKey, server.Program}, {argsKey, list(c.args(server, nil))}}, c.extras...)
 }
 
 func words(items []any) []string {

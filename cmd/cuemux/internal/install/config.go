@@ -40,7 +40,7 @@ func (c Client) load() (config, error) {
 	}
 	read, err := c.parse(data)
 	if err != nil {
-		return config{}, fmt.Errorf("%s cannot be read, and was left as it is: %w\nMend it, and try again", c.Config, err)
+		return config{}, fmt.Errorf("%s cannot be read, and was left as it is: %w\nFix it, and try again", c.Config, err)
 	}
 	return read, nil
 }

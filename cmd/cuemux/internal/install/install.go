@@ -3,17 +3,18 @@
 // It promises:
 //   - a config that it cannot parse is refused, and left as it is;
 //   - nothing changes but cuemux's own entry, and in that, nothing the user has set
-//     but the program's path;
+//     but the program's path and the flags that are given;
 //   - a second run changes nothing.
 //
 // The client's own command makes the entry where it can. No such command can
-// mend an entry without dropping what the user added to it, and Codex's cannot
+// update an entry without dropping what the user added to it, and Codex's cannot
 // set a time limit, so the rest is done by editing the file.
 package install
 
 import (
 	"context"
 	"fmt"
+	"maps"
 	"os/exec"
 	"path/filepath"
 	"reflect"
@@ -23,38 +24,6 @@ import (
 
 // entryName is the server's name in every client.
 const entryName = "cuemux"
-
-// Server says how a client is to start cuemux.
-type Server struct {
-	// Program is the absolute path of the binary.
-	Program string
-	// Tools and ReadOnly are flags of "serve". An existing entry keeps those that
-	// are not given.
-	Tools    string
-	ReadOnly bool
-}
-
-func (s Server) args() []string { return s.argsFrom([]string{"serve"}) }
-
-// argsFrom returns old with the server's flags put in.
-func (s Server) argsFrom(old []string) []string {
-	args := slices.Clone(old)
-	if s.Tools != "" {
-		at := slices.IndexFunc(args, func(arg string) bool { return arg == "--tools" || strings.HasPrefix(arg, "--tools=") })
-		switch {
-		case at < 0:
-			args = append(args, "--tools", s.Tools)
-		case args[at] == "--tools":
-			args = slices.Replace(args, at+1, min(at+2, len(args)), s.Tools)
-		default:
-			args[at] = "--tools=" + s.Tools
-		}
-	}
-	if s.ReadOnly && !slices.Contains(args, "--read-only") {
-		args = append(args, "--read-only")
-	}
-	return args
-}
 
 // Outcome is what Register did.
 type Outcome int
@@ -68,7 +37,7 @@ const (
 
 // Snippet returns the entry as it would stand in an empty config.
 func (c Client) Snippet(server Server) (string, error) {
-	text, err := c.format.set(nil, c.table, c.settings(server))
+	text, err := c.format.set(nil, c.table, c.settings(server.forNewEntry()))
 	return string(text), err
 }
 
@@ -80,7 +49,7 @@ func (c Client) Register(ctx context.Context, server Server) (Outcome, error) {
 	}
 	outcome := Updated
 	if config.entry == nil {
-		outcome = Added
+		outcome, server = Added, server.forNewEntry()
 		if config, err = c.addByCommand(ctx, server, config); err != nil {
 			return Unchanged, err
 		}
@@ -97,6 +66,13 @@ func (c Client) Register(ctx context.Context, server Server) (Outcome, error) {
 	return Unchanged, nil
 }
 
+// NamesPreset reports whether the client's entry chooses a preset.
+func (c Client) NamesPreset() bool {
+	config, _ := c.load() // a config that cannot be read has no entry
+	args, _ := config.entry[argsKey].([]any)
+	return flagIndex(words(args), presetFlag) >= 0
+}
+
 // addByCommand runs the client's own command, if it has one and is on PATH, and
 // returns the config as it is then.
 func (c Client) addByCommand(ctx context.Context, server Server, before config) (config, error) {
@@ -104,7 +80,7 @@ func (c Client) addByCommand(ctx context.Context, server Server, before config) 
 	if c.add == nil || err != nil {
 		return before, nil //nolint:nilerr // an editor's extension reads the same file, and has no command
 	}
-	args := append(append(c.add[:len(c.add):len(c.add)], server.Program), server.args()...)
+	args := append(append(c.add[:len(c.add):len(c.add)], server.Program), c.args(server, nil)...)
 	if out, err := exec.CommandContext(ctx, program, args...).CombinedOutput(); err != nil {
 		return before, fmt.Errorf("`%s mcp add` failed (%w): %s\n%s", c.Name, err, strings.TrimSpace(string(out)), c.byHand())
 	}
@@ -121,11 +97,22 @@ func (c Client) changes(server Server, entry map[string]any) ([]setting, error) 
 	var changes []setting
 	for _, s := range c.settings(server) {
 		old, has := entry[s.key]
-		forced := s.key == c.programKey || s.key == argsKey && (server.Tools != "" || server.ReadOnly)
-		if items, _ := old.([]any); s.key == argsKey && len(items) > 0 {
-			s.value = list(server.argsFrom(words(items)))
+		oldList, _ := old.([]any)
+		oldTable, _ := old.(map[string]any)
+		switch wanted, isTable := s.value.(map[string]any); {
+		case !has || s.key == c.programKey:
+		case s.key == argsKey:
+			s.value = list(c.args(server, words(oldList)))
+		case s.key == forwardedKey && slices.Contains(oldList, "CUEMUX_HOME"):
+			s.value = list(withOwnVariables(words(oldList)))
+		case isTable && oldTable != nil:
+			merged := maps.Clone(wanted)
+			maps.Copy(merged, oldTable)
+			s.value = merged
+		default:
+			s.value = old
 		}
-		if !has || forced && !reflect.DeepEqual(old, s.value) {
+		if !reflect.DeepEqual(old, s.value) {
 			changes = append(changes, s)
 		}
 	}

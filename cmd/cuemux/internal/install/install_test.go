@@ -32,12 +32,13 @@ var layouts = []struct{ name, client, before, after string }{
 		"tabs, comments and a trailing comma", "cursor",
 		"// mine\n{\n\t\"mcpServers\": {\n\t\t\"other\": {\"command\": \"o\"}, // why\n\t},\n\t\"n\": 12345678901234567890\n} // end",
 		"// mine\n{\n\t\"mcpServers\": {\n\t\t\"other\": {\"command\": \"o\"}, // why\n\t\t\"cuemux\": {\n\t\t\t\"command\": PROGRAM,\n" +
-			"\t\t\t\"args\": [\"serve\"],\n\t\t\t\"type\": \"stdio\"\n\t\t}\n\t},\n\t\"n\": 12345678901234567890\n} // end\n",
+			"\t\t\t\"args\": [\"serve\", \"--project\", \"${workspaceFolder}\"],\n\t\t\t\"type\": \"stdio\"\n\t\t}\n\t},\n\t\"n\": 12345678901234567890\n} // end\n",
 	},
 	{
 		"a moved binary, with the user's own settings", "gemini",
-		`{"mcpServers": {"cuemux": {"command": /* was */ "/old/cuemux", "args": ["serve", "--read-only"], "timeout": 5, "trust": true}}}`,
-		`{"mcpServers": {"cuemux": {"command": /* was */ PROGRAM, "args": ["serve", "--read-only"], "timeout": 5, "trust": true}}}` + "\n",
+		`{"mcpServers": {"cuemux": {"command": /* was */ "/old/cuemux", "args": ["serve", "--read-only"], "timeout": 5, "env": {"A": /* mine */ "b"}}}}`,
+		`{"mcpServers": {"cuemux": {"command": /* was */ PROGRAM, "args": ["serve", "--read-only"], "timeout": 5, "env": {"A": /* mine */ "b",` +
+			"\n        \"SSH_AUTH_SOCK\": \"$SSH_AUTH_SOCK\"\n      }}}}\n",
 	},
 	{
 		"a header inside a string, and no last newline", "codex",
@@ -91,6 +92,13 @@ func TestEmptyTablesAreFilled(t *testing.T) {
 				t.Errorf("%s from %q: %q, %v", client, text, got, err)
 			}
 		}
+	}
+}
+
+func TestAnEarlierListOfVariablesGainsOnlyOurOwn(t *testing.T) {
+	got, err := registered(named("codex"), "[mcp_servers.cuemux]\ncommand = 'cuemux'\nenv_vars = ['MINE', 'CUEMUX_HOME']\n")
+	if err != nil || !strings.Contains(got, `["MINE", "CUEMUX_HOME", "CUEMUX_CONFIG"`) || strings.Contains(got, "SSH_AUTH_SOCK") {
+		t.Errorf("got %s, %v", got, err)
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -53,7 +54,17 @@ func (jsonFormat) set(text []byte, table string, settings []setting) ([]byte, er
 	}
 	entry := jsonObject(jsonObject(root, table, "", step), entryName, step, step)
 	for _, s := range settings {
-		jsonMember(entry, s.key, step+step, step).Value = hujson.Literal(literal(s.value))
+		table, isTable := s.value.(map[string]any)
+		if !isTable {
+			jsonMember(entry, s.key, step+step, step).Value = hujson.Literal(literal(s.value))
+			continue
+		}
+		object := jsonObject(entry, s.key, step+step, step)
+		for _, name := range slices.Sorted(maps.Keys(table)) {
+			if member := jsonMember(object, name, step+step+step, step); member.Value == nil {
+				member.Value = hujson.Literal(literal(table[name]))
+			}
+		}
 	}
 	return tree.Pack(), nil
 }
