@@ -25,10 +25,13 @@ func (m *model) on(word string, steps ...step) {
 
 // scripted returns the next step, or nil if no script applies. The caller holds mu.
 func (m *model) scripted(asked turn) step {
-	if len(asked.results) == 0 {
-		m.steps = nil
+	// A message whose turn failed is sent again, ahead of the next.
+	for _, text := range asked.texts {
+		if jobWord.MatchString(text) {
+			m.steps = nil
+		}
 		for _, s := range m.scripts {
-			if slices.ContainsFunc(asked.texts, func(text string) bool { return strings.Contains(text, s.word) }) {
+			if strings.Contains(text, s.word) {
 				m.steps = s.steps
 			}
 		}
