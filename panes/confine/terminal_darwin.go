@@ -1,0 +1,5 @@
+package confine
+
+// takeTerminal has nothing to do: sandbox-exec replaces itself with this
+// process, which therefore leads the foreground group already.
+func takeTerminal() {}
