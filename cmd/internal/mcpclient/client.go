@@ -49,12 +49,25 @@ type Client struct {
 	// Exited is closed once the server has ended and was waited for.
 	Exited chan struct{}
 
+	elicit  func(message string) Args
 	lastID  atomic.Int64
 	pending sync.Map // request id to chan Message
 }
 
+// Identity is what a client says of itself.
+type Identity struct {
+	Name string
+	// Elicit, if set, declares elicitation and returns the result of each request.
+	Elicit func(message string) Args
+}
+
 // Start starts the server and completes the handshake.
 func Start(ctx context.Context, cmd *exec.Cmd) (*Client, error) {
+	return StartAs(ctx, cmd, Identity{Name: "mcpclient"})
+}
+
+// StartAs is Start for a client with this identity.
+func StartAs(ctx context.Context, cmd *exec.Cmd, identity Identity) (*Client, error) {
 	stdin, err := cmd.StdinPipe()
 	if err != nil {
 		return nil, err
@@ -67,9 +80,13 @@ func Start(ctx context.Context, cmd *exec.Cmd) (*Client, error) {
 		return nil, err
 	}
 	c := &Client{Cmd: cmd, Stdin: stdin, Notifications: make(chan Message, 1024), Exited: make(chan struct{})}
+	capabilities := Args{}
+	if c.elicit = identity.Elicit; c.elicit != nil {
+		capabilities["elicitation"] = Args{}
+	}
 	go c.read(stdout)
 	_, err = c.Request(ctx, "initialize", Args{
-		"protocolVersion": "2025-06-18", "capabilities": Args{}, "clientInfo": Args{"name": "mcpclient", "version": "1"},
+		"protocolVersion": "2025-06-18", "capabilities": capabilities, "clientInfo": Args{"name": identity.Name, "version": "1"},
 	})
 	if err != nil {
 		c.Kill()
@@ -93,10 +110,24 @@ func (c *Client) read(stdout io.Reader) {
 				continue
 			}
 		}
+		if message.Method == "elicitation/create" && c.elicit != nil {
+			go c.answerElicitation(line)
+			continue
+		}
 		select {
 		case c.Notifications <- message:
 		default:
 		}
+	}
+}
+
+func (c *Client) answerElicitation(line []byte) {
+	var request struct {
+		ID     json.RawMessage
+		Params struct{ Message string }
+	}
+	if json.Unmarshal(line, &request) == nil {
+		_ = c.send(Args{"id": request.ID, "result": c.elicit(request.Params.Message)}) // the server may have gone
 	}
 }
 

@@ -29,6 +29,23 @@ func (b *Box) Serve(flags ...string) *Client {
 // Connect starts any command that speaks MCP, and ends it with the test.
 func (b *Box) Connect(cmd *exec.Cmd) *Client {
 	b.t.Helper()
+	return b.connect(cmd, mcpclient.Identity{Name: "mcpclient"})
+}
+
+// ConnectAs is Serve for a client with this identity.
+func (b *Box) ConnectAs(identity mcpclient.Identity, flags ...string) *Client {
+	b.t.Helper()
+	return b.connect(b.Command(b.Cuemux, append([]string{"serve"}, flags...)...), identity)
+}
+
+// Settings writes the sandbox's config.toml, and returns its path.
+func (b *Box) Settings(text string) string {
+	b.t.Helper()
+	return b.Write(b.Home+"/.config/cuemux/config.toml", text)
+}
+
+func (b *Box) connect(cmd *exec.Cmd, identity mcpclient.Identity) *Client {
+	b.t.Helper()
 	stderr, err := os.CreateTemp(b.Root, "stderr")
 	if err != nil {
 		b.t.Fatal(err)
@@ -42,7 +59,7 @@ func (b *Box) Connect(cmd *exec.Cmd) *Client {
 	})
 	ctx, cancel := context.WithTimeout(context.Background(), patience)
 	defer cancel()
-	client, err := mcpclient.Start(ctx, cmd)
+	client, err := mcpclient.StartAs(ctx, cmd, identity)
 	if err != nil {
 		b.t.Fatal(err)
 	}
