@@ -7,10 +7,8 @@ import (
 
 	"cuemux/cmd/cuemux/internal/cli"
 	_ "cuemux/cmd/cuemux/internal/early" // a runner never gets as far as main
-	"cuemux/cmd/cuemux/internal/early/mute"
 )
 
 func main() {
-	mute.End()
 	os.Exit(cli.Main(currentVersion(), os.Args[1:]))
 }

@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	tea "charm.land/bubbletea/v2"
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/cmd/cuemux/internal/display"
@@ -145,5 +144,9 @@ func welcome(width, height int) []string {
 		display.Faint.On("To try it, run this in another terminal, in the project's folder:"), "",
 		"cuemux run -- 'echo hello; sleep 5'",
 	}
-	return strings.Split(lipgloss.Place(width, height, lipgloss.Center, lipgloss.Center, lipgloss.JoinVertical(lipgloss.Center, lines...)), "\n")
+	centred := make([]string, max(0, height-len(lines))/2)
+	for _, line := range lines {
+		centred = append(centred, strings.Repeat(" ", max(0, width-ansi.StringWidth(line))/2)+line)
+	}
+	return centred
 }

@@ -9,7 +9,6 @@ import (
 	"strings"
 	"time"
 
-	"charm.land/lipgloss/v2"
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/orchestrator"
@@ -30,13 +29,13 @@ var (
 	Plain   = Style{}
 	Bold    = Style{bold: true}
 	Faint   = Style{faint: true}
-	Good    = Style{colour: lipgloss.Green}
-	Bad     = Style{colour: lipgloss.Red}
-	Warning = Style{colour: lipgloss.Yellow}
-	Urgent  = Style{colour: lipgloss.Yellow, bold: true}
-	Busy    = Style{colour: lipgloss.Blue}
-	Calm    = Style{colour: lipgloss.Cyan}
-	Accent  = Style{colour: lipgloss.Magenta, bold: true}
+	Good    = Style{colour: ansi.Green}
+	Bad     = Style{colour: ansi.Red}
+	Warning = Style{colour: ansi.Yellow}
+	Urgent  = Style{colour: ansi.Yellow, bold: true}
+	Busy    = Style{colour: ansi.Blue}
+	Calm    = Style{colour: ansi.Cyan}
+	Accent  = Style{colour: ansi.Magenta, bold: true}
 )
 
 // On returns the text in this style.
@@ -44,7 +43,17 @@ func (s Style) On(text string) string {
 	if text == "" {
 		return ""
 	}
-	return lipgloss.NewStyle().Foreground(s.colour).Bold(s.bold).Faint(s.faint).Render(text)
+	var style ansi.Style
+	if s.bold {
+		style = style.Bold()
+	}
+	if s.faint {
+		style = style.Faint()
+	}
+	if s.colour != nil {
+		style = style.ForegroundColor(s.colour)
+	}
+	return style.Styled(text)
 }
 
 // Colourless reports whether the person has asked for no colour.

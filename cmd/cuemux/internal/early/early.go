@@ -11,13 +11,11 @@ package early
 import (
 	"os"
 
-	"cuemux/cmd/cuemux/internal/early/mute"
 	"cuemux/panes/runner"
 )
 
 func init() {
 	if len(os.Args) > 1 && os.Args[1] == runner.Mode {
-		mute.End()
 		// This goroutine is tied to the main thread, which makes its wake-ups slow.
 		go func() { os.Exit(runner.Main(os.Args[2:])) }()
 		select {}
