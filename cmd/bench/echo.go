@@ -8,7 +8,7 @@ import (
 
 func echoSpaced() comparison {
 	return comparison{
-		work: "`echo hi`, calls 80 ms apart", against: "`zsh -c`", limit: 2, aim: 1.2,
+		work: "`echo hi`, calls 80 ms apart", against: "`zsh -c`", limit: 1.7, aim: 1.2,
 		rounds: 60, gap: settle, prepare: prepareEcho,
 	}
 }
@@ -23,7 +23,7 @@ func echoInNewWindow() comparison {
 
 func echoBackToBack() comparison {
 	return comparison{
-		work: "`echo hi`, back to back", against: "`zsh -c`", limit: 5, aim: 2,
+		work: "`echo hi`, back to back", against: "`zsh -c`", limit: 2.3, aim: 1.5,
 		rounds: 6, gap: settle, batch: 100, prepare: prepareEcho,
 	}
 }

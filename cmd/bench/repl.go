@@ -17,7 +17,7 @@ func replInTask() comparison {
 
 func pythonSum(work string, asTask bool) comparison {
 	return comparison{
-		work: work, against: "`tmux capture-pane`", limit: 6, aim: 3, rounds: 60, gap: 20 * time.Millisecond,
+		work: work, against: "`tmux capture-pane`", limit: 4.5, aim: 3, rounds: 60, gap: 20 * time.Millisecond,
 		prepare: func(l *lab) (work, floor step, err error) {
 			// A version manager's shim would need the real HOME.
 			l.Setenv("PATH", "/usr/bin:"+os.Getenv("PATH"))

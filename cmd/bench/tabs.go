@@ -15,7 +15,7 @@ const listedPanes = 100
 
 func listingTabs() comparison {
 	return comparison{
-		work: "`tabs_list`, 100 panes", against: "`tmux list-panes -a` and `ps`", limit: 5, aim: 2,
+		work: "`tabs_list`, 100 panes", against: "`tmux list-panes -a` and `ps`", limit: 3, aim: 2,
 		rounds: 30, gap: settle, prepare: prepareTabs,
 	}
 }
