@@ -44,9 +44,16 @@ const patience = 20 * time.Second
 // Examine reports on all that commands need, and on whether iTerm2 can be read.
 func Examine(ctx context.Context, config orchestrator.Config, report func(Finding)) {
 	for _, problem := range config.Problems {
-		report(Finding{"settings", Warning, problem, "mend or unset that variable"})
+		report(Finding{"settings", Warning, problem, "fix or unset that variable"})
+	}
+	if _, err := config.Settings(); err != nil {
+		report(Finding{"settings", Failed, err.Error(), "fix the file; until then nothing is run or typed, since it may hold a rule"})
+	} else if _, err := os.Stat(config.SettingsPath); err == nil {
+		report(Finding{"settings", OK, config.SettingsPath, ""})
 	}
 	report(checkState(config.Home))
+	// The trial commands are cuemux's own, so no rule or mistake in the file applies to them.
+	config.SettingsPath = ""
 	sh := checkShell(ctx, config)
 	report(sh)
 	report(checkTmux(ctx, config, sh.Verdict != Failed))
@@ -106,7 +113,7 @@ func checkTmux(ctx context.Context, config orchestrator.Config, shellWorks bool)
 		err = nil
 	}
 	if err == nil && !shellWorks {
-		return Finding{check, Warning, "not tried, since the shell does not work", "mend the shell first"}
+		return Finding{check, Warning, "not tried, since the shell does not work", "fix the shell first"}
 	}
 	if err == nil {
 		_, err = trial(ctx, config)
