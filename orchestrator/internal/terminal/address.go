@@ -1,0 +1,163 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"cuemux/orchestrator/internal/advice"
+)
+
+// Address names a terminal, by Target or else by its numbers.
+type Address struct {
+	// Target is read as the first of these that fits:
+	//
+	//	%7, iterm:ID      a pane or a session
+	//	3fa9c2d1          a task
+	//	reviewer          an exact label
+	//	work:2.1, @3      a tmux target, with exact names
+	//	3fa9              the start of a task's id, from four digits
+	Target      string
+	Window, Tab int
+	// Backend limits the search. Without it, numbers mean iTerm2's where it runs.
+	Backend Backend
+}
+
+const (
+	taskIDLength = 8
+	// shortestPrefix keeps the label of a closed tab, such as "db", from naming a task.
+	shortestPrefix = 4
+)
+
+func isHex(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdefABCDEF") == "" }
+
+// IsPaneID reports whether text has the form of a tmux pane's id, such as %7.
+func IsPaneID(text string) bool {
+	return len(text) > 1 && text[0] == '%' && strings.Trim(text[1:], "0123456789") == ""
+}
+
+// marked is an error that keeps its own words and also matches a sentinel.
+type marked struct{ cause, sentinel error }
+
+func (m marked) Error() string   { return m.cause.Error() }
+func (m marked) Unwrap() []error { return []error{m.cause, m.sentinel} }
+
+// Find returns the one terminal that the address names.
+func (l *Listing) Find(ctx context.Context, a Address) (Terminal, error) {
+	t, err := l.find(ctx, a)
+	if err != nil {
+		return Terminal{}, err
+	}
+	return l.behind(ctx, t).withTask(), nil
+}
+
+func (l *Listing) find(ctx context.Context, a Address) (Terminal, error) {
+	target := strings.TrimSpace(a.Target)
+	switch {
+	case target == "" && (a.Window < 1 || a.Tab < 1):
+		return Terminal{}, marked{advice.Errorf("no tab was named").
+			Next("give target, or both window and tab (from 1), as %s shows them", advice.ListTabs), ErrNotFound}
+	case target == "" && a.Backend == "":
+		a.Backend = l.Numbered(ctx)
+	case strings.HasPrefix(target, itermPrefix):
+		a.Backend = ITerm
+	case IsPaneID(target):
+		a.Backend = Tmux
+	case len(target) == taskIDLength:
+		if t, found, err := l.findTask(ctx, target); found || err != nil {
+			return t, err
+		}
+	}
+	candidates, failures, err := l.within(ctx, a.Backend)
+	if err != nil {
+		return Terminal{}, err
+	}
+	asked := fmt.Sprintf("%.80q", target)
+	paneID := sync.OnceValue(func() string { return l.set.tmux.paneNamed(ctx, target) })
+	ways := []func(Terminal) bool{
+		func(t Terminal) bool { return t.Target == target || t.TaskID == target },
+		func(t Terminal) bool { return t.Label == target && !t.Hidden },
+		func(t Terminal) bool { return t.Target == paneID() },
+	}
+	if target == "" {
+		asked = fmt.Sprintf("window %d, tab %d of %s", a.Window, a.Tab, a.Backend)
+		ways = []func(Terminal) bool{func(t Terminal) bool { return t.IsAt(a.Window, a.Tab) && !t.sidePane }}
+	}
+	for _, fits := range ways {
+		found := slices.DeleteFunc(slices.Clone(candidates), func(t Terminal) bool { return !fits(t) })
+		if len(found) == 1 {
+			return found[0], nil
+		} else if len(found) > 1 {
+			return Terminal{}, marked{fmt.Errorf("%s is ambiguous; give one of these targets: %s", asked, describe(found)), ErrNotFound}
+		}
+	}
+	if a.Backend != ITerm && len(target) >= shortestPrefix {
+		if t, found, err := l.findTask(ctx, target); found || err != nil {
+			return t, err
+		}
+	}
+	message := fmt.Sprintf("%s was not found; the tabs are: %s", asked, describe(candidates))
+	if err := errors.Join(failures...); err != nil {
+		message += " (" + err.Error() + ")"
+	}
+	return Terminal{}, marked{errors.New(message), ErrNotFound}
+}
+
+// within returns the terminals of one backend or of all, and why some may be
+// missing. It fails only if the one backend runs and cannot be listed.
+func (l *Listing) within(ctx context.Context, only Backend) (terminals []Terminal, failures []error, err error) {
+	if only == "" {
+		terminals, failures = l.All(ctx)
+		return terminals, failures, nil
+	}
+	if terminals, err = l.Of(ctx, only); errors.Is(err, ErrAbsent) {
+		return nil, []error{err}, nil
+	}
+	return terminals, nil, err
+}
+
+// findTask returns a task with the pane that shows it, if one of this tmux does.
+func (l *Listing) findTask(ctx context.Context, id string) (t Terminal, found bool, err error) {
+	if t, found, err = l.set.findTask(id); !found || t.task.Record().Runner.Pane == "" {
+		return t, found, err
+	}
+	panes, _ := l.Of(ctx, Tmux)
+	if at := slices.IndexFunc(panes, func(pane Terminal) bool { return pane.TaskID == t.TaskID }); at >= 0 {
+		return panes[at], true, nil
+	}
+	return t, true, nil
+}
+
+func (s *Set) findTask(id string) (t Terminal, found bool, err error) {
+	if !isHex(id) {
+		return t, false, nil
+	}
+	task, err := s.config.FindTask(id)
+	if err != nil {
+		return t, false, marked{err, ErrNotFound}
+	} else if task == nil {
+		return t, false, nil
+	}
+	return s.OfTask(task), true, nil
+}
+
+// describe lists terminals for a caller who has to choose one.
+func describe(terminals []Terminal) string {
+	const most = 30
+	var names []string
+	for _, t := range terminals {
+		if !t.Hidden {
+			names = append(names, fmt.Sprintf("%s %.60q (window %d, tab %d)", t.Target, t.Label, t.Window, t.Tab))
+		}
+	}
+	switch {
+	case len(names) == 0:
+		return "none"
+	case len(names) > most:
+		names = append(names[:most], fmt.Sprintf("and %d more", len(names)-most))
+	}
+	return strings.Join(names, ", ")
+}

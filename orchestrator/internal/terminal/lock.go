@@ -1,0 +1,62 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// typingLimit bounds the wait for another call to finish typing.
+const typingLimit = 45 * time.Second
+
+// ErrBusy means that another call has held the terminal for too long.
+var ErrBusy = errors.New("busy with another call")
+
+// lockName goes by the device, since each tmux server has its own %0.
+func (t Terminal) lockName() string {
+	if t.task != nil {
+		return t.Name()
+	}
+	return t.TTY
+}
+
+// Lock keeps every other call, of any tool and any server, from typing into the
+// terminal. Hold it from the check that typing is safe until Return and no
+// longer, or a C-c cannot get through. Unlocking twice is harmless.
+func (t Terminal) Lock(ctx context.Context) (unlock func(), err error) {
+	unlock, err = t.set.lock(ctx, "terminal "+t.lockName(), typingLimit)
+	if errors.Is(err, ErrBusy) {
+		err = fmt.Errorf("%s is %w, which has been typing for %s; try again", t.Name(), err, typingLimit)
+	}
+	return unlock, err
+}
+
+// Reserve keeps other commands out of a shell or REPL while one runs, so that
+// each gets its own output. Keys and answers to prompts do not wait for it. Take
+// it before [Terminal.Lock].
+func (t Terminal) Reserve(ctx context.Context, wait time.Duration) (release func(), err error) {
+	return t.set.reserve(ctx, t.lockName(), t.Name(), wait)
+}
+
+func (s *Set) reserve(ctx context.Context, name, shownAs string, wait time.Duration) (release func(), err error) {
+	release, err = s.lock(ctx, "repl "+name, wait)
+	if errors.Is(err, ErrBusy) {
+		err = fmt.Errorf("%s is %w's command", shownAs, err)
+	}
+	return release, err
+}
+
+func (s *Set) lock(ctx context.Context, name string, wait time.Duration) (unlock func(), err error) {
+	limited, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	unlock, err = s.config.Home.Lock(limited, name)
+	switch {
+	case err == nil:
+		return sync.OnceFunc(unlock), nil
+	case ctx.Err() == nil && limited.Err() != nil:
+		return nil, ErrBusy
+	}
+	return nil, err
+}

@@ -1,0 +1,87 @@
+package terminal
+
+import (
+	"context"
+	"slices"
+	"strings"
+	"sync"
+
+	"cuemux/panes/proc"
+	"cuemux/panes/tmux"
+)
+
+type originKey struct{}
+
+// WithOrigin names the process that a forwarded call comes from. If that runs on
+// this very machine, its terminals count as the caller's own: ancestry stops at sshd.
+func WithOrigin(ctx context.Context, origin proc.Identity) context.Context {
+	return context.WithValue(ctx, originKey{}, origin)
+}
+
+// Self tells the caller's own terminal from the others, for one call. It goes by
+// ancestry, since the environment may be stripped or be another pane's.
+type Self struct {
+	lineage []proc.Process
+	// viewers returns the terminals that show the caller's tmux session.
+	viewers func() []uint64
+}
+
+// Self reads the caller's ancestry.
+func (s *Set) Self(ctx context.Context) Self {
+	me := Self{lineage: proc.Lineage()}
+	if origin, given := ctx.Value(originKey{}).(proc.Identity); given && origin.Alive() {
+		if process, err := proc.Get(origin.PID); err == nil {
+			me.lineage = slices.Concat(me.lineage, []proc.Process{process}, proc.Ancestors(origin.PID))
+		}
+	}
+	me.viewers = sync.OnceValue(func() []uint64 {
+		viewers, inside := me.viewersIn(ctx, s.config.Tmux)
+		if around := tmux.Locate(); !inside && around.Socket != "" && around != s.config.Tmux {
+			viewers, _ = me.viewersIn(ctx, around)
+		}
+		return viewers
+	})
+	return me
+}
+
+// RunsIn reports whether the caller or one of its ancestors has this terminal device.
+func (me Self) RunsIn(tty string) bool {
+	device := deviceOf(tty)
+	return device != 0 && slices.ContainsFunc(me.lineage, func(p proc.Process) bool { return p.TTY == device })
+}
+
+// Owns says why the terminal of a snapshot is the caller's own, or returns "".
+func (me Self) Owns(s Snapshot) (why string) {
+	isTmuxClient := func(p proc.Process) bool { return strings.HasPrefix(p.Name, "tmux") }
+	switch {
+	case s.Ended: // its device may be another terminal's by now
+	case me.RunsIn(s.job.TTY):
+		return "this server runs in it"
+	case slices.ContainsFunc(s.Processes(), isTmuxClient) && slices.Contains(me.viewers(), deviceOf(s.job.TTY)):
+		return "it shows the tmux session that this server runs in"
+	}
+	return ""
+}
+
+// viewersIn returns the terminals of the server's clients that show the caller's
+// pane, and whether that server has such a pane.
+func (me Self) viewersIn(ctx context.Context, server tmux.Server) (viewers []uint64, inside bool) {
+	if !slices.ContainsFunc(me.lineage, func(p proc.Process) bool { return p.TTY != 0 }) {
+		return nil, false
+	}
+	// A window may be linked into several sessions, and is then listed for each.
+	own, _ := server.Panes(ctx)
+	own = slices.DeleteFunc(own, func(pane tmux.Pane) bool {
+		return pane.Dead || !slices.ContainsFunc(me.lineage, func(p proc.Process) bool { return p.PID == pane.PID })
+	})
+	if len(own) == 0 {
+		return nil, false
+	}
+	clients, _ := server.Clients(ctx)
+	for _, client := range clients {
+		if slices.ContainsFunc(own, func(pane tmux.Pane) bool { return pane.SessionID == client.SessionID }) {
+			viewers = append(viewers, deviceOf(client.TTY))
+		}
+	}
+	return viewers, true
+}

@@ -1,0 +1,147 @@
+package terminal
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuemux/panes/probe"
+	"cuemux/panes/runner"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// Task is a command that cuemux runs, on either backend.
+type Task interface {
+	Record() store.Record
+	Runner() runner.Client
+	Status(context.Context, runner.Wait) (runner.Status, error)
+	Log(runner.Status) *store.Log
+}
+
+// OfTask returns a task's terminal, with the task's id as its target.
+func (s *Set) OfTask(task Task) Terminal {
+	id := task.Record().ID
+	return Terminal{Target: id, TaskID: id, Backend: Direct, set: s, task: task}
+}
+
+// taskRows is how many last lines of a task's output count as its screen.
+const taskRows = 50
+
+// taskAdapter asks a task's runner, and reads its log.
+type taskAdapter struct{}
+
+func (taskAdapter) snapshots(ctx context.Context, history int, terminals []Terminal) (map[string]Snapshot, error) {
+	snapshots := make(map[string]Snapshot, len(terminals))
+	for _, t := range terminals {
+		snapshot, err := snapshotOfTask(ctx, t.task, history)
+		if err != nil {
+			return nil, fmt.Errorf("%s: %w", t.Name(), err)
+		}
+		snapshots[t.Target] = snapshot
+	}
+	return snapshots, nil
+}
+
+func snapshotOfTask(ctx context.Context, task Task, history int) (Snapshot, error) {
+	job, status, err := task.Runner().Job(ctx)
+	if errors.Is(err, runner.ErrGone) {
+		status, err = task.Status(ctx, runner.Wait{})
+	}
+	if err != nil {
+		return Snapshot{}, err
+	}
+	var display prompts.Display
+	if status.Display != nil {
+		display = *status.Display
+	}
+	lines := history + taskRows
+	if history == AllHistory {
+		lines = AllHistory
+	}
+	text := logTail(task.Log(status), lines)
+	s := Snapshot{
+		Screen: ScreenOf(text, display, lines), Width: job.Columns, Height: taskRows, Fullscreen: display.AltScreen,
+		Ended: status.Result != nil, Status: &status, job: probe.Target{Root: job.Root, TTY: job.TTY, Pipe: job.Pipe},
+	}
+	// Lines below the cursor, such as an agent's footer, belong to the screen too.
+	start := strings.LastIndexByte(text, '\n') + 1
+	if at := strings.LastIndex("\n"+text, "\n"+strings.TrimRight(s.Line, " ")); at >= 0 && strings.TrimSpace(s.Line) != "" {
+		start = at
+	}
+	visible := s.Above[max(0, len(s.Above)-taskRows):]
+	s.Text = strings.Join(append(slices.Clip(s.Above), text[start:]), "\n")
+	s.Rows = strings.Join(append(slices.Clip(visible), text[start:]), "\n")
+	s.Cursor = &Cursor{Column: len(s.Line), Row: len(visible)}
+	if job.Draft { // A person's unfinished line is not shown, since it may be a password.
+		s.Rest = "…"
+	}
+	return s, nil
+}
+
+// logTail returns enough of a log's end for so many lines, back to its last gap.
+func logTail(log *store.Log, lines int) string {
+	const usualLine, least, most = 256, 32 << 10, 16 << 20
+	reach := int64(most)
+	if lines != AllHistory {
+		reach = min(max(int64(lines)*usualLine, least), most)
+	}
+	var text strings.Builder
+	for chunk := range log.Chunks(max(0, log.Size()-reach), log.Size()) {
+		if chunk.Lost > 0 {
+			text.Reset()
+		}
+		text.Write(chunk.Text)
+	}
+	return text.String()
+}
+
+func (taskAdapter) write(ctx context.Context, t Terminal, text string, how Pasting) error {
+	if how != Typed {
+		if status, err := t.task.Status(ctx, runner.Wait{}); err == nil && status.Display != nil && status.Display.BracketedPaste {
+			text = bracketed(text)
+		}
+	}
+	return send(ctx, t, runner.Input{Text: []byte(text)})
+}
+
+func (taskAdapter) strikeReturn(ctx context.Context, t Terminal, _ func() error) error {
+	return sendKey(ctx, t, "Enter")
+}
+
+// sendKey leaves the bytes to the runner, which knows whether a pipe reads them.
+func sendKey(ctx context.Context, t Terminal, name string) error {
+	return send(ctx, t, runner.Input{Keys: []string{name}})
+}
+
+func send(ctx context.Context, t Terminal, input runner.Input) error {
+	_, err := t.task.Runner().Send(ctx, input)
+	if errors.Is(err, runner.ErrGone) {
+		return marked{fmt.Errorf("%s has ended: %w", t.Name(), err), ErrClosed}
+	}
+	return err
+}
+
+func (a taskAdapter) tap(ctx context.Context, t Terminal, keys string) (Tap, error) {
+	tap, err := t.task.Runner().Tap(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.write(ctx, t, keys, Typed); err != nil {
+		tap.Close()
+		return nil, err
+	}
+	return taskTap{tap, t}, nil
+}
+
+type taskTap struct {
+	*runner.Tap
+	terminal Terminal
+}
+
+func (t taskTap) Stop(ctx context.Context, history int) (Snapshot, error) {
+	t.Tap.Stop()
+	return t.terminal.Snapshot(ctx, history)
+}

@@ -1,0 +1,202 @@
+package terminal
+
+import (
+	"context"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"sync"
+
+	"cuemux/panes/proc"
+	"cuemux/prompts"
+)
+
+// Backend names a terminal program.
+type Backend string
+
+// The backends. Direct is that of a task which has no pane.
+const (
+	Tmux   Backend = "tmux"
+	ITerm  Backend = "iterm"
+	Direct Backend = "pty"
+)
+
+var (
+	// ErrNotFound marks an address that names no terminal, or several.
+	ErrNotFound = errors.New("no such tab")
+	// ErrAbsent marks a terminal program that is not installed or not running.
+	ErrAbsent = errors.New("not running")
+	// ErrClosed marks a terminal that has closed.
+	ErrClosed = errors.New("the tab has closed")
+	// ErrNoTap means that a terminal's output cannot be copied, so it must be polled.
+	ErrNoTap = errors.New("the terminal's output cannot be copied")
+)
+
+// Terminal is a task, a tmux pane or an iTerm2 session.
+type Terminal struct {
+	// Target is the stable id: "%7", "iterm:<id>", or the id of a task without a pane.
+	Target  string
+	Backend Backend
+	// Window and Tab count from 1, and are 0 unless the terminal came from a
+	// listing. Split panes may share both.
+	Window, Tab     int
+	Label, TTY, Cwd string
+	// TaskID is set for a task, and for the pane that shows one.
+	TaskID string
+	// Hidden keeps a terminal out of listings; its target and task still name it.
+	Hidden bool
+	// Mirrors is the tmux pane that this session displays under tmux -CC. That
+	// pane is listed and driven in its place.
+	Mirrors string
+	// Untouchable says why nothing may ever be typed here, as in a -CC gateway.
+	Untouchable error
+
+	set *Set
+	// program lists, focuses and closes the terminal. It is nil for a task without a pane.
+	program program
+	// task is set if TaskID names a task of this state folder.
+	task Task
+	// pid is the terminal's first process. With 0, processes are found by TTY.
+	pid int
+	// sidePane marks a split pane that its tab's numbers do not mean.
+	sidePane bool
+	// listed is the snapshot that came with the listing, if any.
+	listed *Snapshot
+}
+
+// adapter reads and types. Each method should cost one call to the terminal program.
+type adapter interface {
+	// snapshots returns a snapshot of each terminal by its target, with up to
+	// history lines of scrollback. One that has closed is left out.
+	snapshots(ctx context.Context, history int, terminals []Terminal) (map[string]Snapshot, error)
+	// write sends text byte for byte, without taking the focus or adding Return.
+	write(ctx context.Context, t Terminal, text string, how Pasting) error
+	// strikeReturn presses Return as nearly as a keyboard would. If that takes time
+	// to prepare, it then calls stillSafe and stops at its error.
+	strikeReturn(ctx context.Context, t Terminal, stillSafe func() error) error
+	// tap starts a copy of the output and then writes keys, or returns ErrNoTap.
+	tap(ctx context.Context, t Terminal, keys string) (Tap, error)
+}
+
+// program is a terminal program: an adapter that also has a list of terminals.
+type program interface {
+	adapter
+	name() Backend
+	// list returns the terminals in order. It wraps ErrAbsent if the program is not
+	// running; window and tab numbers then count the next program's.
+	list(ctx context.Context) ([]Terminal, error)
+	// applicationKeys reports whether application cursor keys are switched on.
+	applicationKeys(ctx context.Context, t Terminal) bool
+	// focus brings a terminal to the front. The note says what a person must still
+	// do to see it, if anything.
+	focus(ctx context.Context, target string) (note string, err error)
+	// open runs argv in a new terminal and leaves the focus where it is.
+	open(ctx context.Context, label string, argv []string) (target string, err error)
+	// close removes a terminal, which hangs it up.
+	close(ctx context.Context, target string) error
+}
+
+// Pasting says whether written text goes between paste brackets.
+type Pasting int
+
+const (
+	// Typed text never has brackets.
+	Typed Pasting = iota
+	// PastedIfAsked has them if the program is known to have asked for them.
+	PastedIfAsked
+	// Pasted also has them where the adapter cannot tell whether it has asked.
+	Pasted
+)
+
+func bracketed(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
+
+// Tap is a copy of a terminal's output, escape codes included.
+type Tap interface {
+	io.ReadCloser
+	// Stop ends the copy and takes a snapshot. Read still gives what came before.
+	Stop(ctx context.Context, history int) (Snapshot, error)
+}
+
+func (t Terminal) adapter() adapter {
+	if t.task != nil {
+		return taskAdapter{}
+	}
+	return t.program
+}
+
+// Task returns the task that runs in the terminal, or nil.
+func (t Terminal) Task() Task { return t.task }
+
+// Name says "task 3fa9c2d1" or "pane %7". It is the same for every server.
+func (t Terminal) Name() string {
+	if t.task != nil {
+		return "task " + t.TaskID
+	}
+	return "pane " + t.Target
+}
+
+var bootID = sync.OnceValue(func() string { return proc.Process{}.Identity().Boot })
+
+// Key names the terminal for good, which its target does not: a new tmux server
+// gives out the same pane ids again.
+func (t Terminal) Key() string {
+	name := fmt.Sprint(t.Target, " ", t.pid, " ", bootID())
+	if t.task != nil {
+		name = t.Name()
+	}
+	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(name)))
+}
+
+// IsAt reports whether the terminal is listed under these numbers.
+func (t Terminal) IsAt(window, tab int) bool { return !t.Hidden && t.Window == window && t.Tab == tab }
+
+// Write sends text byte for byte: Return is "\r". The caller holds [Terminal.Lock].
+func (t Terminal) Write(ctx context.Context, text string, how Pasting) error {
+	return t.adapter().write(ctx, t, text, how)
+}
+
+// Press sends one key, named as for [prompts.Key]. It writes the key's bytes:
+// tmux's send-keys is caught by copy mode and reaches synchronized panes, and a
+// real keystroke in iTerm2 needs the focus.
+func (t Terminal) Press(ctx context.Context, name string) error {
+	if t.task != nil {
+		return sendKey(ctx, t, name)
+	}
+	bytes, err := prompts.Key(name, false)
+	if err != nil {
+		return err
+	}
+	if other, _ := prompts.Key(name, true); other != bytes && t.program.applicationKeys(ctx, t) {
+		bytes = other
+	}
+	return t.Write(ctx, bytes, Typed)
+}
+
+// StrikeReturn presses Return as nearly as a keyboard would, for a program that
+// ignored a written one. If that takes time to prepare, stillSafe is asked again.
+func (t Terminal) StrikeReturn(ctx context.Context, stillSafe func() error) error {
+	return t.adapter().strikeReturn(ctx, t, stillSafe)
+}
+
+// Tap starts a copy of the output and then writes keys. Check [Snapshot.NoTap] first.
+func (t Terminal) Tap(ctx context.Context, keys string) (Tap, error) {
+	return t.adapter().tap(ctx, t, keys)
+}
+
+// Focus brings the terminal to the front. The note says what a person must still
+// do to see it, if anything.
+func (t Terminal) Focus(ctx context.Context) (note string, err error) {
+	if t.program == nil {
+		return "", fmt.Errorf("%s has no window; a person sees it with: cuemux attach %s", t.Name(), t.TaskID)
+	}
+	return t.program.focus(ctx, t.Target)
+}
+
+// Close removes the terminal, which hangs it up.
+func (t Terminal) Close(ctx context.Context) error {
+	if t.program == nil {
+		return fmt.Errorf("%s has no window to close", t.Name())
+	}
+	return t.program.close(ctx, t.Target)
+}
