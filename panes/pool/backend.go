@@ -2,6 +2,7 @@ package pool
 
 import (
 	"context"
+	"errors"
 
 	"cuemux/panes/tmux"
 )
@@ -14,7 +15,16 @@ func (p *Pool) Session(ctx context.Context) (tmux.Session, error) {
 	if !l.UseTmux {
 		return tmux.Session{}, nil
 	}
-	return l.ensureSession(ctx, l.knownSession())
+	// The remembered session may be gone or out of reach, so tmux is asked again.
+	session, err := l.ensureSession(ctx, l.knownSession())
+	if err == nil && isFixedOnceTmuxAnswers(p.Fault()) {
+		l.note(nil)
+	}
+	return session, err
+}
+
+func isFixedOnceTmuxAnswers(fault error) bool {
+	return errors.Is(fault, tmux.ErrSocketDeleted) || errors.Is(fault, tmux.ErrNotInstalled)
 }
 
 // Fault returns why the last runner could not be started in tmux, or nil.

@@ -4,9 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
-	"strconv"
 	"sync"
 	"syscall"
 	"time"
@@ -64,7 +62,7 @@ func (l *launcher) launch(ctx context.Context) (*runner.Control, error) {
 			}
 		}
 		if !l.UsePTY || ctx.Err() != nil {
-			return nil, fmt.Errorf("%w; mend that, or use the backend auto or pty", err)
+			return nil, fmt.Errorf("%w; fix that, or use the backend auto or pty", err)
 		}
 	}
 	return l.start(ctx, false, l.detach)
@@ -97,7 +95,7 @@ func (l *launcher) launchInTmux(ctx context.Context) (control *runner.Control, e
 		if failed, err = l.ensureSession(ctx, failed); err != nil {
 			return nil, err
 		}
-		control, err = l.start(ctx, true, func(argv, env []string) (int, error) { return failed.OpenRunner(ctx, argv, env) })
+		control, err = l.start(ctx, true, func(argv, env []string) (int, error) { return failed.OpenRunner(ctx, argv, append(env, fileLimit())) })
 		if err == nil || errors.Is(err, tmux.ErrNoAnswer) {
 			break
 		}
@@ -142,8 +140,7 @@ func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env 
 	server, err := l.expect(dir, arrival)
 	pid := 0
 	if err == nil {
-		env := []string{"GOMAXPROCS=2", "CUEMUX_EVIDENCE=" + os.Getenv("CUEMUX_EVIDENCE"), "GORACE=" + os.Getenv("GORACE")}
-		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), env)
+		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), l.runnerEnv())
 	}
 	for began := time.Now(); err == nil; {
 		select {
@@ -168,7 +165,7 @@ func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env 
 
 func (l *launcher) detach(argv, env []string) (int, error) {
 	cmd := exec.Command(argv[0], argv[1:]...)
-	cmd.Dir, cmd.Env = "/", append([]string{"HOME=" + os.Getenv("HOME")}, env...)
+	cmd.Dir, cmd.Env = "/", env
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	if err := cmd.Start(); err != nil {
 		return 0, fmt.Errorf("the runner could not be started: %w", err)
@@ -228,27 +225,4 @@ func (l *launcher) close() {
 	defer l.mu.Unlock()
 	l.closed = true
 	l.stopListening()
-}
-
-// program is the running binary.
-type program struct {
-	name string
-	file os.FileInfo
-}
-
-func thisProgram() program {
-	name, _ := os.Executable()
-	file, _ := os.Stat(name)
-	return program{name, file}
-}
-
-// path still finds this version after an upgrade has replaced it, on Linux.
-func (p program) path() string {
-	if now, err := os.Stat(p.name); err != nil || p.file == nil || !os.SameFile(now, p.file) {
-		running := "/proc/" + strconv.Itoa(os.Getpid()) + "/exe"
-		if _, err := os.Stat(running); err == nil {
-			return running
-		}
-	}
-	return p.name
 }

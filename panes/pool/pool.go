@@ -40,6 +40,8 @@ type Options struct {
 	UseTmux, UsePTY bool
 	// Spare keeps a runner ready, which pays only for more than one command.
 	Spare bool
+	// SettingsPath is the settings file, for the notices that runners start.
+	SettingsPath string
 }
 
 // Pool is one process's runners.

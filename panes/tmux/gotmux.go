@@ -1,6 +1,7 @@
 package tmux
 
 import (
+	"context"
 	"fmt"
 	"time"
 
@@ -34,8 +35,12 @@ func (s Server) withGotmux(use func(*gotmux.Tmux) error) error {
 	}
 }
 
-// remove ends the session.
-func (s Session) remove() error {
+// remove ends the session. gotmux can only start a tmux that is on PATH.
+func (s Session) remove(ctx context.Context) error {
+	if program, _ := Program(); !isOnPath(program) {
+		_, err := s.Server.Run(ctx, Command{"kill-session", "-t", s.Target()})
+		return err
+	}
 	return s.Server.withGotmux(func(client *gotmux.Tmux) error {
 		_, err := client.Command("kill-session", "-t", s.Target())
 		return err

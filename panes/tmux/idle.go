@@ -20,7 +20,7 @@ func (s Server) RemoveSessionWhenIdle(ctx context.Context, pane string, idle tim
 		if err != nil || len(panes) == 0 || panes[0].Project == "" || inUse(panes, used) {
 			used = time.Now()
 		} else if time.Since(used) >= idle {
-			return Session{s, panes[0].SessionName}.remove()
+			return Session{s, panes[0].SessionName}.remove(ctx)
 		}
 	}
 }

@@ -42,8 +42,14 @@ type Pane struct {
 	Role    Role
 	// Following says that, while this pane is shown, a new task takes the view.
 	Following bool
+	// HistoryLimit is how many lines of History tmux keeps at most.
+	HistoryLimit int
 	// activity is when the window last had output, in Unix seconds.
 	activity int
+	// rolePID is the process for which Role was set, and workerPane the pane for
+	// which a worker's window was opened. The first release set neither.
+	rolePID    int
+	workerPane string
 }
 
 // field ties a tmux format variable to where its value goes.
@@ -66,6 +72,7 @@ func (p *Pane) fields() []field {
 		{"keypad_cursor_flag", &p.Keypad}, {"pane_input_off", &p.InputOff}, {timeOf("session"), &p.Used},
 		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},
 		{timeOf("window"), &p.activity}, {followingFormat, &p.Following},
+		{"history_limit", &p.HistoryLimit}, {"@cuemux_pid", &p.rolePID}, {workerOption, &p.workerPane},
 	}
 }
 
@@ -146,6 +153,9 @@ func cutPane(reply string) (pane Pane, rest string, err error) {
 			*into = value != "" && value != "0"
 		}
 		rest = after
+	}
+	if respawned := pane.rolePID != 0 && pane.PID != 0 && pane.PID != pane.rolePID; respawned {
+		pane.Role = Foreign
 	}
 	return pane, strings.TrimPrefix(rest, "\n"), nil
 }

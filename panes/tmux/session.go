@@ -18,6 +18,9 @@ const (
 	Rows    = 40
 )
 
+// sessionPrefix starts the names that cuemux chooses for sessions.
+const sessionPrefix = "cuemux-"
+
 // Session is the tmux session in which a project's tasks run. It is addressed by
 // its exact name: after a restart of tmux, its id would be somebody else's.
 type Session struct {
@@ -54,9 +57,12 @@ func (s Server) FindSession(ctx context.Context, request SessionRequest) (sessio
 	if at := slices.IndexFunc(panes, func(p Pane) bool { return p.Project == projectMark(request.Project) }); at >= 0 {
 		return Session{s, panes[at].SessionName}, true, nil
 	}
-	name := "cuemux-" + sessionName(filepath.Base(request.Project))
+	name := sessionPrefix + sessionName(filepath.Base(request.Project))
 	if taken(name) {
 		name += fmt.Sprintf("-%.3x", sha256.Sum256([]byte(request.Project)))
+	}
+	for taken(name) { // tmux-resurrect brings sessions back by name, without their options
+		name += "_"
 	}
 	return Session{s, name}, false, nil
 }
@@ -109,14 +115,15 @@ func (s Server) EnsureSession(ctx context.Context, request SessionRequest) (Sess
 // session in between.
 func (s Session) create(ctx context.Context, request SessionRequest) error {
 	target := s.Target()
-	version, err := s.Server.Run(ctx, append([]Command{
-		append(Command{"new-session", "-d", "-P", "-F", "#{version}", "-s", s.Name, "-n", "dashboard", "-c", Literal(request.Project),
+	open := slices.Concat([]Command{
+		append(Command{"new-session", "-d", "-P", "-F", "#{pane_id} #{version}", "-s", s.Name, "-n", "dashboard", "-c", Literal(request.Project),
 			"-x", strconv.Itoa(Columns), "-y", strconv.Itoa(Rows)}, request.FirstWindow...),
 		{"set-option", "-t", target, "destroy-unattached", "off"},
 		{"set-option", "-t", target, "@cuemux_project", projectMark(request.Project)},
 		{"set-option", "-F", "-t", target, followedOption, "#{window_id}"},
-		{"set-option", "-p", "-t", target, "@cuemux_role", string(Dashboard)},
-	}, s.furnish()...)...)
+	}, muteWindowHooks(target), s.furnish())
+	printed, err := s.Server.openAndClaim(ctx, open, target+"=dashboard", func(pane string) []Command { return setRole(pane, Dashboard) })
+	_, version, _ := strings.Cut(printed, " ")
 	if tooOld(version) {
 		// Not by gotmux: such a server keeps a newer client's output open, for which that waits.
 		_, _ = s.Server.Run(ctx, Command{"kill-session", "-t", target})

@@ -42,7 +42,9 @@ func turnTo(target string) []Command {
 // Attach returns the command that shows a pane or a session in the caller's
 // terminal, which the server must not enclose.
 func (s Server) Attach(target string) *exec.Cmd {
-	attach := exec.Command("tmux", s.Args(append(turnTo(target), Command{"attach-session", "-t", target})...)...)
+	program, err := Program()
+	attach := exec.Command(program, s.Args(append(turnTo(target), Command{"attach-session", "-t", target})...)...)
+	attach.Err = err
 	attach.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TMUX=") })
 	return attach
 }

@@ -14,7 +14,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"os/exec"
 	"strings"
 	"syscall"
@@ -25,7 +24,7 @@ import (
 const callLimit = 5 * time.Second
 
 var (
-	// ErrNotInstalled means that there is no tmux on PATH.
+	// ErrNotInstalled means that there is no tmux on PATH or in the usual folders.
 	ErrNotInstalled = errors.New("tmux is not installed")
 	// errNoServer means that no tmux server listens on the socket.
 	errNoServer = errors.New("no tmux server is running")
@@ -50,27 +49,30 @@ func (s Server) Run(ctx context.Context, commands ...Command) (string, error) {
 
 // feed is Run with standard input, for load-buffer.
 func (s Server) feed(ctx context.Context, stdin string, commands ...Command) (string, error) {
+	program, err := Program()
+	if err != nil {
+		return "", err
+	}
 	limited, cancel := context.WithTimeout(ctx, callLimit)
 	defer cancel()
-	call := exec.CommandContext(limited, "tmux", s.Args(commands...)...)
+	call := exec.CommandContext(limited, program, s.Args(commands...)...)
 	var stdout, stderr bytes.Buffer
 	call.Stdout, call.Stderr = &stdout, &stderr
 	if stdin != "" {
 		call.Stdin = strings.NewReader(stdin)
 	}
-	call.Dir, call.Env = "/", personsEnv(os.Environ())
+	call.Dir, call.Env = "/", environFor(program)
 	// A signal to our process group must not cut a call in half.
 	call.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A stopped server holds the client's pipes open after the client is killed.
 	call.WaitDelay = time.Second
-	err := call.Run()
+	err = call.Run()
 	message := strings.TrimSpace(stderr.String())
 	switch {
-	case errors.Is(err, exec.ErrNotFound):
-		return "", ErrNotInstalled
-	case strings.HasPrefix(message, "no server running"),
-		strings.HasPrefix(message, "error connecting") && strings.Contains(message, "No such file"):
+	case strings.HasPrefix(message, "no server running"):
 		return "", errNoServer
+	case strings.HasPrefix(message, "error connecting") && strings.Contains(message, "No such file"):
+		return "", s.explainMissingSocket()
 	case strings.HasPrefix(message, "error creating"): // tmux exits with 0 after this
 		return "", fmt.Errorf("tmux: %s", message)
 	case err == nil, errors.Is(err, exec.ErrWaitDelay):
@@ -103,38 +105,4 @@ func (s Server) Args(commands ...Command) []string {
 		}
 	}
 	return args
-}
-
-// Literal escapes text for an argument that tmux expands as a format. A run of
-// "#" before "[" is the one form that tmux copies without unescaping.
-func Literal(text string) string {
-	var out strings.Builder
-	for i := range len(text) {
-		out.WriteByte(text[i])
-		if text[i] == '#' && !strings.HasPrefix(strings.TrimLeft(text[i:], "#"), "[") {
-			out.WriteByte('#')
-		}
-	}
-	return out.String()
-}
-
-// personsEnv keeps what a login gives a person and drops the agent's own
-// variables. A call may start the server, whose environment every later window
-// of the person's would inherit.
-func personsEnv(environ []string) []string {
-	var kept []string
-	for _, entry := range environ {
-		name, _, _ := strings.Cut(entry, "=")
-		switch name {
-		case "HOME", "USER", "LOGNAME", "PATH", "SHELL", "LANG", "LANGUAGE", "TZ", "TERM", "TERMINFO", "TERMINFO_DIRS",
-			"TMPDIR", "TMUX_TMPDIR", "DISPLAY", "WAYLAND_DISPLAY", "SSH_AUTH_SOCK", "DBUS_SESSION_BUS_ADDRESS",
-			"EDITOR", "VISUAL", "ZDOTDIR", "LD_LIBRARY_PATH", "__CF_USER_TEXT_ENCODING":
-			kept = append(kept, entry)
-		default:
-			if strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_") {
-				kept = append(kept, entry)
-			}
-		}
-	}
-	return kept
 }

@@ -3,11 +3,8 @@ package tmux
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"fmt"
 	"slices"
-	"strconv"
-	"strings"
 )
 
 // KeptWindows is how many finished tasks' windows stay.
@@ -21,47 +18,6 @@ const followedOption = "@cuemux_followed"
 // stays while the person scrolls, once they have typed, and on a question, which
 // they may be about to answer.
 const followingFormat = "?#{||:#{pane_in_mode},#{m/r:#" + titleAsks + "|#" + titleTakenOver + ",#{pane_title}}},0,#{==:#{window_id},#{" + followedOption + "}}"
-
-// spareName names a runner's window until it has a task.
-const spareName = "·"
-
-// paneScript is the process of a runner's pane. It leads the pane's session, so
-// that the runner can lead another, and passes on changes of size.
-const paneScript = `exec 3<&0; "$@" <&3 3<&- & p=$!; trap 'kill -WINCH $p' WINCH; ` +
-	`while wait $p; s=$?; kill -0 $p 2>/dev/null; do :; done; exit $s`
-
-// OpenRunner opens a window for a runner, in the background, and returns the
-// pid of its pane's process.
-func (s Session) OpenRunner(ctx context.Context, argv, env []string) (pid int, err error) {
-	// Later commands of the call know the window only by this name.
-	name := "new-" + rand.Text()[:8]
-	window := s.Target() + "=" + name
-	open := Command{"new-window", "-d", "-t", s.Target(), "-n", name, "-c", "/", "-P", "-F", "#{pane_pid}"}
-	for _, entry := range env {
-		open = append(open, "-e", entry)
-	}
-	set := func(scope, option, value string) Command {
-		return Command{"set-option", "-q", scope, "-t", window, option, value}
-	}
-	reply, err := s.Server.Run(ctx,
-		slices.Concat(open, []string{"/bin/sh", "-c", paneScript, "sh"}, argv),
-		set("-p", "@cuemux_role", string(Runner)),
-		set("-p", "remain-on-exit", "on"),
-		set("-p", "remain-on-exit-format", ""),
-		set("-p", "allow-rename", "on"),
-		set("-p", "allow-set-title", "on"),
-		set("-w", "synchronize-panes", "off"),
-		set("-w", "monitor-activity", "off"),
-		Command{"rename-window", "-t", window, spareName},
-	)
-	if err != nil {
-		return 0, err
-	}
-	if pid, err = strconv.Atoi(strings.TrimSpace(reply)); err != nil {
-		return 0, fmt.Errorf("tmux opened a window and said %q", reply)
-	}
-	return pid, nil
-}
 
 // Tidy closes the oldest finished windows and, unless a person has taken the
 // view, moves it to the pane of the newest task, if there is one.

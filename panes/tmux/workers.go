@@ -6,11 +6,19 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"cuemux/panes/shell"
 )
 
 // The size of a worker's window until a person attaches. It is tall because an
 // agent on the alternate screen has no scrollback: its answer must fit.
 const workerColumns, workerRows = "160", "150"
+
+// workersSuffix ends the name of a project's session for workers.
+const workersSuffix = "-workers"
+
+// workerOption holds, for a worker's window, the id of the worker's own pane.
+const workerOption = "@cuemux_worker"
 
 // WorkerRequest is a window for an agent that works for a project.
 type WorkerRequest struct {
@@ -37,7 +45,7 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 		pane, _ = s.Run(ctx, append(Command{"new-window", "-t", panes[at].SessionID + ":"}, window...))
 	}
 	if pane == "" { // there is no session, or its last worker has just closed
-		name := sessionName(cmp.Or(request.Session, "cuemux-"+filepath.Base(request.Project))) + "-workers"
+		name := sessionName(cmp.Or(request.Session, sessionPrefix+filepath.Base(request.Project))) + workersSuffix
 		for slices.ContainsFunc(panes, func(p Pane) bool { return p.SessionName == name }) {
 			name += "_"
 		}
@@ -45,11 +53,41 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 		pane, err = s.Run(ctx, append(Command{"new-session", "-s", name, "-x", workerColumns, "-y", workerRows}, window...),
 			Command{"set-option", "-t", target, "destroy-unattached", "off"},
 			Command{"set-option", "-t", target, "status-left-length", "40"},
-			Command{"set-option", "-t", target, "@cuemux_project", mark})
+			Command{"set-option", "-t", target, "@cuemux_project", mark},
+			Command{"set-hook", "-t", target, "client-session-changed", restoreSizeHook()})
 	}
 	if pane = strings.TrimSpace(pane); err == nil {
 		_, err = s.Run(ctx, Command{"set-option", "-w", "-t", pane, "remain-on-exit", "on"},
-			Command{"set-option", "-w", "-t", pane, "allow-rename", "off"})
+			Command{"set-option", "-w", "-t", pane, "allow-rename", "off"},
+			Command{"set-option", "-w", "-t", pane, workerOption, pane},
+			Command{"rename-window", "-t", pane, "--", Literal(request.Label)}) // a person's hook may have renamed it
 	}
 	return pane, err
+}
+
+// BorrowsWorkersName reports whether the pane has a worker's window name without
+// being that worker. It is then a sidebar or another split of the worker's window,
+// or a bare shell with which tmux-resurrect has restored the workers' session.
+func (p Pane) BorrowsWorkersName() bool {
+	if p.workerPane != "" {
+		return p.workerPane != p.ID
+	}
+	name := strings.TrimRight(p.SessionName, "_")
+	return p.Project == "" && strings.HasPrefix(name, sessionPrefix) && strings.HasSuffix(name, workersSuffix)
+}
+
+// restoreSizeScript waits until nobody is attached to the session $s, and then
+// gives its windows the workers' size again. resize-window also fixes the size,
+// which is undone so that the next person's terminal counts.
+const restoreSizeScript = `while n=$("$t" display-message -p -t "$s" '#{session_attached}') && [ "${n:-0}" != 0 ]; do sleep 1; done; ` +
+	`for w in $("$t" list-windows -t "$s" -f '#{==:#{window_active_clients},0}' -F '#{window_id}'); do ` +
+	`"$t" resize-window -t "$w" -x ` + workerColumns + ` -y ` + workerRows + ` \; set-option -wu -t "$w" window-size; done`
+
+// restoreSizeHook is run when a person comes to the workers' session. tmux keeps
+// a window at its last client's size, and has no hook for the session that a
+// client leaves.
+func restoreSizeHook() string {
+	program, _ := Program()
+	script := "exec >/dev/null 2>&1; s='#{session_id}'; " + Literal("t="+shell.Quote(program)+"; "+restoreSizeScript+"; true")
+	return Command{"run-shell", "-b", script}.quoted()
 }

@@ -70,17 +70,3 @@ func pasteCommand(request WriteRequest, buffer string) Command {
 		Command{"display-message", "-p", "-t", request.Pane, "#{?pane_dead,dead,off}"},
 		ifFormat(request.Pane, "#{!=:#{bracket_paste_flag},}", append(paste, "-S"), paste))
 }
-
-// ifFormat makes the server run one of two commands, according to a format.
-func ifFormat(target, condition string, then, otherwise Command) Command {
-	return Command{"if-shell", "-F", "-t", target, condition, then.quoted(), otherwise.quoted()}
-}
-
-// quoted returns the command as tmux parses one that is another's argument.
-func (c Command) quoted() string {
-	words := make([]string, len(c))
-	for i, word := range c {
-		words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-	}
-	return strings.Join(words, " ")
-}

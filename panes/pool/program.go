@@ -1,0 +1,62 @@
+package pool
+
+import (
+	"os"
+	"os/exec"
+	"strconv"
+	"strings"
+	"sync"
+
+	"cuemux/panes/tmux"
+)
+
+// program is the running binary.
+type program struct {
+	name string
+	file os.FileInfo
+}
+
+func thisProgram() program {
+	name, _ := os.Executable()
+	file, _ := os.Stat(name)
+	return program{name, file}
+}
+
+// path still finds this version after an upgrade has replaced it, on Linux.
+func (p program) path() string {
+	if now, err := os.Stat(p.name); err != nil || p.file == nil || !os.SameFile(now, p.file) {
+		running := "/proc/" + strconv.Itoa(os.Getpid()) + "/exe"
+		if _, err := os.Stat(running); err == nil {
+			return running
+		}
+	}
+	return p.name
+}
+
+// runnerVariables are passed on to a runner. Most are for the notices that it
+// starts, which must not take them from a task: the agent chooses a task's.
+var runnerVariables = []string{
+	"HOME", "PATH", "CUEMUX_EVIDENCE", "GORACE", "CUEMUX_TMUX", "TMUX_TMPDIR",
+	"CUEMUX_CONFIG", "CUEMUX_NOTIFY", "CUEMUX_NOTIFY_AFTER", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR",
+}
+
+// runnerEnv returns a runner's own environment. An empty value hides the one
+// that the tmux server may have.
+func (l *launcher) runnerEnv() []string {
+	env := []string{"GOMAXPROCS=2", "CUEMUX_HOME=" + string(l.Home), "CUEMUX_TMUX_SOCKET=" + l.Tmux.Socket}
+	for _, name := range runnerVariables {
+		env = append(env, name+"="+os.Getenv(name))
+	}
+	if l.SettingsPath != "" {
+		env = append(env, "CUEMUX_CONFIG="+l.SettingsPath)
+	}
+	return env
+}
+
+// fileLimit gives a pane the limit on open files with which this process was
+// started. Go raises the limit at start-up and restores it only for children, so
+// a child has to tell it.
+var fileLimit = sync.OnceValue(func() string {
+	limit, _ := exec.Command("/bin/sh", "-c", "ulimit -Sn").Output()
+	return tmux.FileLimitVariable + "=" + strings.TrimSpace(string(limit))
+})
