@@ -14,6 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"cuemux/orchestrator"
 )
 
 // exitStatus ends a command with this status and no message.
@@ -50,7 +52,7 @@ func Main(version string, args []string) int {
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 
-	command, err := root.ExecuteContextC(context.Background())
+	command, err := root.ExecuteContextC(orchestrator.WithFace(context.Background(), face))
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}

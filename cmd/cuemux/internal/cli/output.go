@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -11,6 +12,7 @@ import (
 	"golang.org/x/term"
 
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/orchestrator"
 )
 
 // printTable lines up rows of styled cells. A terminal gets the styles, unless
@@ -57,7 +59,10 @@ func printNotes(notes []string) {
 	}
 }
 
-func printError(err error) { fmt.Fprintln(os.Stderr, "cuemux:", forPeople(err.Error())) }
+func printError(err error) {
+	message := orchestrator.Explain(orchestrator.WithFace(context.Background(), face), err)
+	fmt.Fprintln(os.Stderr, "cuemux:", forPeople(message))
+}
 
 // forPeople turns the next step of a message from a tool into a command.
 func forPeople(message string) string {

@@ -68,7 +68,7 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 		mcpServer.AddTool(mcp.Tool{Name: name}, s.handlerFor(t))
 	}
 	fmt.Fprintln(log, "[cuemux] server ready")
-	return serveStdio(ctx, mcpServer, in, out)
+	return serveStdio(orchestrator.WithFace(ctx, faceOf(tools)), mcpServer, in, out)
 }
 
 // handlerFor wraps a tool in what every call goes through.

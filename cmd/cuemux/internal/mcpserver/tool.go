@@ -7,6 +7,8 @@ import (
 	"reflect"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"cuemux/orchestrator"
 )
 
 // effect is what a tool can do to the world; its annotations follow from it.
@@ -43,7 +45,7 @@ type anyTool interface {
 	isReadOnly() bool
 	definition(listing) mcp.Tool
 	// fail returns a failed result in the tool's own shape.
-	fail(error) *mcp.CallToolResult
+	fail(context.Context, error) *mcp.CallToolResult
 	call(context.Context, *services, mcp.CallToolRequest) *mcp.CallToolResult
 }
 
@@ -82,18 +84,21 @@ func (t tool[A]) call(ctx context.Context, s *services, request mcp.CallToolRequ
 		body, err = nil, errors.New("the call was cancelled; whatever it started goes on")
 	}
 	if err != nil && body == nil {
-		body = t.failureBody(err)
+		body = t.failureBody(ctx, err)
 	}
 	return render(body, notes, err != nil)
 }
 
-func (t tool[A]) fail(err error) *mcp.CallToolResult { return render(t.failureBody(err), nil, true) }
+func (t tool[A]) fail(ctx context.Context, err error) *mcp.CallToolResult {
+	return render(t.failureBody(ctx, err), nil, true)
+}
 
-func (t tool[A]) failureBody(err error) any {
+func (t tool[A]) failureBody(ctx context.Context, err error) any {
+	message := orchestrator.Explain(ctx, err)
 	if t.failure != nil {
-		return t.failure(err.Error())
+		return t.failure(message)
 	}
-	return map[string]string{"error": err.Error()}
+	return map[string]string{"error": message}
 }
 
 // runSafely keeps one tool's bug from ending every other call.
