@@ -13,7 +13,7 @@ import (
 	"cuemux/panes/tmux"
 )
 
-// outcome tells the person of a failure, and in any case has the feed look again.
+// outcome shows an action's error, if any. Its message also triggers a poll.
 func outcome(err error) tea.Msg {
 	if err != nil {
 		return notice(display.Text(err.Error()))
@@ -21,7 +21,7 @@ func outcome(err error) tea.Msg {
 	return notice("")
 }
 
-func (f *feed) glance(r row) tea.Cmd {
+func (f *feed) loadPreview(r row) tea.Cmd {
 	return func() tea.Msg {
 		text, err := f.textOf(r)
 		if err != nil {
@@ -33,7 +33,7 @@ func (f *feed) glance(r row) tea.Cmd {
 
 func (f *feed) textOf(r row) (string, error) {
 	if !r.isTask() {
-		lines, err := f.conductor.Glance(f.ctx, r.backend, r.id)
+		lines, err := f.Conductor.Glance(f.ctx, r.backend, r.id)
 		return strings.Join(lines, "\n"), err
 	}
 	task, err := f.Tasks.Find(r.id)
@@ -43,8 +43,8 @@ func (f *feed) textOf(r row) (string, error) {
 	return task.Glance(f.ctx)
 }
 
-// printableLines keeps the spacing of a text's last lines, and nothing that a
-// terminal would obey.
+// printableLines returns a text's last lines, with tabs expanded and control
+// characters removed.
 func printableLines(text string) []string {
 	const most, tabStop = 200, 8
 	if text = strings.TrimRight(text, " \n"); text == "" {
@@ -72,7 +72,7 @@ func (f *feed) open(r row) tea.Cmd {
 	return func() tea.Msg {
 		switch r.backend {
 		case conductor.ITerm:
-			_, err := f.conductor.Focus(f.ctx, conductor.Address{Target: r.id})
+			_, err := f.Conductor.Focus(f.ctx, conductor.Address{Target: r.id})
 			return outcome(err)
 		case conductor.Tmux:
 			return f.visit(f.Config.Tmux, r.id)

@@ -1,10 +1,10 @@
-// Package dashboard shows a person their agents and commands at a glance.
+// Package dashboard shows a person their agents and commands on one screen.
 //
-// It only looks: no output is marked as read, and nothing is typed anywhere. Its
-// cost grows neither with the tasks that are kept nor with the rate of new ones,
-// it draws only what has changed, and while no client shows it, it all but sleeps.
+// It marks no output as read, and types into no terminal. Its cost does not grow
+// with the number of stored tasks or the rate of new ones. It draws only what has
+// changed, and polls rarely while no tmux client shows it.
 //
-//	feed.go     looks at tasks, tmux and agents, and reports changes
+//	feed.go     polls tasks, tmux and agents, and reports changes
 //	rows.go     turns those into rows, the most urgent first
 //	model.go    keeps the rows and the selection, and takes keys
 //	actions.go  does what the keys ask for
@@ -21,19 +21,17 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
+	"cuemux/cmd/cuemux/internal/app"
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
 )
 
 // Options says what to show.
 type Options struct {
-	Config orchestrator.Config
-	Tasks  *orchestrator.Tasks
+	*app.App
 	// Project is the folder whose tasks are shown, or "" for all.
 	Project string
-	// FirstWindow makes it part of the project's tmux session: it steers the
-	// session's view, and q sends the person away instead of ending it.
+	// FirstWindow makes it part of the project's tmux session: it controls whether
+	// the session follows new commands, and q detaches the person instead of quitting.
 	FirstWindow bool
 }
 
@@ -42,7 +40,7 @@ func Run(ctx context.Context, options Options) error {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	f := &feed{
-		Options: options, ctx: ctx, conductor: conductor.New(options.Config),
+		Options: options, ctx: ctx,
 		tasksDue: make(chan struct{}, 1), tmuxDue: make(chan struct{}, 1),
 	}
 	if options.Config.Tmux.Encloses() {
@@ -53,14 +51,14 @@ func Run(ctx context.Context, options Options) error {
 		profile = colorprofile.ASCII
 	}
 	program := tea.NewProgram(&model{feed: f}, tea.WithColorProfile(profile), tea.WithFPS(30), tea.WithFilter(sizedNow(os.Stdout)))
-	// The session sends this signal when somebody comes. It is caught before the
-	// first look, and before Bubble Tea reads the size, so that none is missed.
-	stirred := make(chan os.Signal, 1)
-	signal.Notify(stirred, syscall.SIGWINCH)
-	defer signal.Stop(stirred)
+	// A hook of the tmux session sends SIGWINCH when a client attaches. Catch it before
+	// the first poll and before Bubble Tea reads the size, so that none is missed.
+	attached := make(chan os.Signal, 1)
+	signal.Notify(attached, syscall.SIGWINCH)
+	defer signal.Stop(attached)
 	go func() {
-		for range stirred {
-			f.lookNow()
+		for range attached {
+			f.pollNow()
 			program.Send(remeasure{})
 		}
 	}()

@@ -11,46 +11,47 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
 	"cuemux/panes/tmux"
 )
 
-// The gaps between looks. One at the tasks reads three small folders; one at
-// tmux starts a process.
+// The intervals between polls. A poll of the tasks reads three small folders; a
+// poll of tmux starts a process.
 const (
-	tasksGap                 = 500 * time.Millisecond
-	stirringGap, quietGap    = 1500 * time.Millisecond, 4 * time.Second
-	unseenGap, firstSleepGap = 4 * time.Second, 2 * time.Minute
+	tasksInterval       = 500 * time.Millisecond
+	hiddenTasksInterval = 4 * time.Second
+	activeTabsInterval  = 1500 * time.Millisecond
+	quietTabsInterval   = 4 * time.Second
+	hiddenTabsInterval  = 2 * time.Minute
 )
 
 // taskRows is a message: the tasks have changed.
 type taskRows []row
 
-// surroundings is a message: something in tmux or iTerm2 has changed.
-type surroundings struct {
+// tabsUpdate is a message: something in tmux or iTerm2 has changed.
+type tabsUpdate struct {
 	agents    []row
 	following bool
 }
 
-// feed does the looking, in one goroutine for tasks and one for tmux and agents,
-// which may be slow to answer.
+// feed polls in two goroutines: one for tasks, and one for tmux and agents, which
+// may be slow to answer.
 type feed struct {
 	Options
-	ctx       context.Context
-	conductor *conductor.Conductor
+	ctx context.Context
 	// ownPane is "" unless the dashboard runs in the configured tmux server.
-	ownPane           string
-	unseen            atomic.Bool
+	ownPane string
+	// hidden means that no tmux client shows the dashboard.
+	hidden            atomic.Bool
 	tasksDue, tmuxDue chan struct{}
 }
 
 func (f *feed) start(send func(tea.Msg)) {
-	go repeat(f.ctx, f.tasksDue, send, (&taskWatch{feed: f}).look)
-	go repeat(f.ctx, f.tmuxDue, send, (&tmuxWatch{feed: f}).look)
+	go repeat(f.ctx, f.tasksDue, send, (&taskPoller{feed: f}).poll)
+	go repeat(f.ctx, f.tmuxDue, send, (&tmuxPoller{feed: f}).poll)
 }
 
-// lookNow brings both looks forward.
-func (f *feed) lookNow() {
+// pollNow makes both goroutines poll without waiting for their interval.
+func (f *feed) pollNow() {
 	for _, due := range []chan struct{}{f.tasksDue, f.tmuxDue} {
 		nudge(due)
 	}
@@ -63,36 +64,36 @@ func nudge(due chan<- struct{}) {
 	}
 }
 
-// repeat sends what it sees whenever that has changed.
-func repeat(ctx context.Context, due <-chan struct{}, send func(tea.Msg), look func() (seen tea.Msg, gap time.Duration)) {
+// repeat calls poll until ctx ends, and sends its message whenever that has changed.
+func repeat(ctx context.Context, due <-chan struct{}, send func(tea.Msg), poll func() (message tea.Msg, interval time.Duration)) {
 	var last tea.Msg
 	for ctx.Err() == nil {
-		seen, gap := look()
-		if !reflect.DeepEqual(seen, last) {
-			send(seen)
+		message, interval := poll()
+		if !reflect.DeepEqual(message, last) {
+			send(message)
 		}
-		last = seen
+		last = message
 		select {
 		case <-ctx.Done():
 		case <-due:
-		case <-time.After(gap):
+		case <-time.After(interval):
 		}
 	}
 }
 
-type taskWatch struct {
+type taskPoller struct {
 	*feed
 	usual map[string]usualTime
 }
 
-// usualTime is what the memory said of a live task. It answers only from its
-// cache, so it is asked a few times, and then left in peace.
+// usualTime is how long a live task's command usually takes. The history answers
+// only from its cache, which may still be loading, so it is asked a few times.
 type usualTime struct {
 	time.Duration
 	asked int
 }
 
-func (w *taskWatch) look() (tea.Msg, time.Duration) {
+func (w *taskPoller) poll() (tea.Msg, time.Duration) {
 	var rows taskRows
 	usual := map[string]usualTime{}
 	for _, task := range slices.Backward(w.Tasks.Overview(w.ctx, w.Project)) {
@@ -101,16 +102,17 @@ func (w *taskWatch) look() (tea.Msg, time.Duration) {
 		}
 		rows = append(rows, taskRow(task, usual[task.ID].Duration, w.Project == ""))
 	}
-	if w.usual = usual; w.unseen.Load() {
-		return rows, unseenGap
+	w.usual = usual
+	if w.hidden.Load() {
+		return rows, hiddenTasksInterval
 	}
-	return rows, tasksGap
+	return rows, tasksInterval
 }
 
-func (w *taskWatch) usualOf(task orchestrator.Summary) usualTime {
+func (w *taskPoller) usualOf(task orchestrator.Summary) usualTime {
 	const tries = 5
 	known := w.usual[task.ID]
-	if known.Duration > 0 || known.asked >= tries || w.unseen.Load() {
+	if known.Duration > 0 || known.asked >= tries || w.hidden.Load() {
 		return known
 	}
 	if t, err := w.Tasks.Find(task.ID); err == nil {
@@ -120,7 +122,7 @@ func (w *taskWatch) usualOf(task orchestrator.Summary) usualTime {
 	return known
 }
 
-type tmuxWatch struct {
+type tmuxPoller struct {
 	*feed
 	agents []row
 	// listed is when agents was made, and others the panes that it was made from.
@@ -128,38 +130,41 @@ type tmuxWatch struct {
 	others []string
 }
 
-func (w *tmuxWatch) look() (tea.Msg, time.Duration) {
+func (w *tmuxPoller) poll() (tea.Msg, time.Duration) {
 	panes, _ := w.Config.Tmux.Panes(w.ctx) // without tmux there may still be tasks and iTerm2
 	var others []string
-	seen, following, stirred := w.ownPane == "", false, false
+	visible, following, changed := w.ownPane == "", false, false
 	for _, pane := range panes {
 		switch {
 		case pane.ID == w.ownPane:
-			seen, following = seen || pane.Shown(), pane.Following
+			visible, following = visible || pane.Shown(), pane.Following
 		case pane.Role == tmux.Foreign && !pane.Dead:
-			others, stirred = append(others, pane.ID), stirred || pane.StirredSince(w.listed)
+			others = append(others, pane.ID)
+			changed = changed || pane.StirredSince(w.listed)
 		}
 	}
-	if w.unseen.Swap(!seen) && seen {
+	if wasHidden := w.hidden.Swap(!visible); wasHidden && visible {
 		nudge(w.tasksDue)
 	}
-	if !seen && w.FirstWindow { // its session wakes it when somebody comes
-		return surroundings{w.agents, following}, firstSleepGap
+	if !visible && w.FirstWindow { // the session sends SIGWINCH when a client attaches
+		return tabsUpdate{w.agents, following}, hiddenTabsInterval
 	}
-	// Reading every screen and process is dear, so it waits for a sign of change.
-	if stirred = stirred || !slices.Equal(others, w.others); stirred || w.hasITerm() && time.Since(w.listed) >= quietGap {
+	// Listing tabs reads every screen and process, so do it only after a change.
+	changed = changed || !slices.Equal(others, w.others)
+	itermDue := w.hasITerm() && time.Since(w.listed) >= quietTabsInterval
+	if changed || itermDue {
 		w.listed, w.others = time.Now(), others
-		tabs, _, _ := w.conductor.List(w.ctx, "")
+		tabs, _, _ := w.Conductor.List(w.ctx, "")
 		w.agents = agentRows(tabs, w.listed)
 	}
-	if seen && stirred && len(w.agents) > 0 {
-		return surroundings{w.agents, following}, stirringGap
+	if visible && changed && len(w.agents) > 0 {
+		return tabsUpdate{w.agents, following}, activeTabsInterval
 	}
-	return surroundings{w.agents, following}, quietGap
+	return tabsUpdate{w.agents, following}, quietTabsInterval
 }
 
 // hasITerm reports whether there may be tabs that give no sign of change.
-func (w *tmuxWatch) hasITerm() bool {
+func (w *tmuxPoller) hasITerm() bool {
 	if w.Config.NoITerm {
 		return false
 	}

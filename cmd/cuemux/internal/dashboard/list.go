@@ -11,7 +11,7 @@ import (
 	"cuemux/prompts"
 )
 
-// The widths of a row's state, of its times as a rule, and of the bar in those.
+// The widths of a row's state, of its times (usually), and of its progress bar.
 const stateWidth, timesWidth, barWidth = 14, 18, 8
 
 func (s section) heading() string {
@@ -38,16 +38,21 @@ func (m *model) list(width, height int) []string {
 		if i == cursor {
 			at = len(entries)
 		}
-		if entries = append(entries, i); r.detail != "" {
+		entries = append(entries, i)
+		if r.detail != "" {
 			longest = max(longest, ansi.StringWidth(r.title))
 		}
 	}
-	// The line above the selection shows too, and the one below, which may turn into a count.
-	m.top = max(0, min(max(min(m.top, at-1), at+min(2, height)-height), len(entries)-height))
+	// Scroll as little as possible to show the selection and one line on each side
+	// of it. The line below may become the count of hidden rows.
+	m.top = min(m.top, at-1)
+	m.top = max(m.top, at+min(2, height)-height)
+	m.top = max(0, min(m.top, len(entries)-height))
 	var lines []string
 	for i := m.top; i < min(len(entries), m.top+height); i++ {
+		moreBelow := i == m.top+height-1 && i < len(entries)-1
 		switch entry := entries[i]; {
-		case i == m.top+height-1 && i < len(entries)-1 && entry != cursor:
+		case moreBelow && entry != cursor:
 			for entries[i] < 0 {
 				i++
 			}
@@ -80,7 +85,7 @@ func (r row) line(width, titleWidth int, selected bool) string {
 	return pointer + display.Fit(r.state.String(), stateWidth) + display.Fit(text, room) + "  " + times
 }
 
-// times sets a running task against its usual time, and says when another ended.
+// times shows a running task's time beside its usual one, or when a task ended.
 func (r row) times(wide bool) string {
 	// A running task's time has no tenths, which would flicker.
 	whole := func(d time.Duration) string {

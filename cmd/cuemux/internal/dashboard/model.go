@@ -21,7 +21,7 @@ type model struct {
 	width, height int
 
 	tasks taskRows
-	surroundings
+	tabsUpdate
 	rows []row
 	// chosen is the id that the person selected. Until they do, or when it has
 	// gone, the most urgent row is selected.
@@ -31,8 +31,8 @@ type model struct {
 
 	preview    preview
 	previewing bool
-	// doomed is the task that a y would kill.
-	doomed *row
+	// toKill is the task that the footer is asking about: y kills it.
+	toKill *row
 	notice notice
 }
 
@@ -44,23 +44,23 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.WindowSizeMsg:
 		m.width, m.height = message.Width, message.Height
 	case tea.FocusMsg:
-		m.lookNow()
+		m.pollNow()
 	case taskRows:
 		m.tasks = message
-	case surroundings:
-		m.surroundings = message
+	case tabsUpdate:
+		m.tabsUpdate = message
 	case preview:
 		m.preview, m.previewing = message, false
 	case notice:
 		m.notice = message
-		m.lookNow()
+		m.pollNow()
 	case tea.KeyPressMsg:
 		action = m.press(message.String())
 	}
 	m.rows = merged(m.tasks, m.agents)
 	if selected, ok := m.selected(); ok && selected != m.preview.of && !m.previewing {
 		m.previewing = true
-		return m, tea.Batch(action, m.glance(selected))
+		return m, tea.Batch(action, m.loadPreview(selected))
 	}
 	return m, action
 }
@@ -84,13 +84,14 @@ func (m *model) move(by int) {
 
 func (m *model) press(key string) tea.Cmd {
 	const page = 10
-	doomed := m.doomed
-	if m.doomed, m.notice = nil, ""; m.unseen.Load() {
-		m.lookNow()
+	toKill := m.toKill
+	m.toKill, m.notice = nil, ""
+	if m.hidden.Load() {
+		m.pollNow()
 	}
-	if doomed != nil {
+	if toKill != nil {
 		if key == "y" {
-			return m.kill(*doomed)
+			return m.kill(*toKill)
 		}
 		return nil
 	}
@@ -123,7 +124,7 @@ func (m *model) press(key string) tea.Cmd {
 		}
 	case "x":
 		if selected.live {
-			m.doomed, m.chosen = &selected, selected.id
+			m.toKill, m.chosen = &selected, selected.id
 		}
 	}
 	return nil

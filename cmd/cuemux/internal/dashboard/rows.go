@@ -77,7 +77,8 @@ func agentRows(tabs []conductor.Tab, listed time.Time) (rows []row) {
 			id: tab.Target, section: agentTabs, state: display.OfTab(tab.State), backend: tab.Backend,
 			title: display.Text(cmp.Or(tab.Label, tab.Runtime)), version: listed.UnixNano(),
 		}
-		if r.detail = display.Folder(tab.Cwd); r.title != tab.Runtime {
+		r.detail = display.Folder(tab.Cwd)
+		if r.title != tab.Runtime {
 			r.detail = joined(tab.Runtime, r.detail)
 		}
 		if r.state.NeedsPerson() {

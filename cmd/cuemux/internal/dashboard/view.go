@@ -56,7 +56,7 @@ func padded(lines []string, height int) []string {
 	return append(lines, make([]string, max(0, height-len(lines)))...)[:height]
 }
 
-// spread puts one text at the left and one at the right, which gives way last.
+// spread puts one text at the left and one at the right. The left one is cut to fit.
 func spread(left, right string, width int) string {
 	return display.Fit(left, width-ansi.StringWidth(right)-2) + "  " + right
 }
@@ -67,7 +67,7 @@ func (m *model) header(width int) string {
 		place = display.Folder(m.Project)
 	}
 	var counts []string
-	tell := func(style display.Style, one, many string, counted func(row) bool) {
+	tally := func(style display.Style, one, many string, counted func(row) bool) {
 		rows := slices.DeleteFunc(slices.Clone(m.rows), func(r row) bool { return !counted(r) })
 		if len(rows) == 1 {
 			many = one
@@ -76,11 +76,11 @@ func (m *model) header(width int) string {
 			counts = append(counts, style.On(fmt.Sprint(len(rows), " ", many)))
 		}
 	}
-	tell(display.Urgent, "needs you", "need you", func(r row) bool { return r.section == needsYou })
-	tell(display.Busy, "running", "running", func(r row) bool { return r.section == running })
-	tell(display.Calm, "agent", "agents", func(r row) bool { return !r.isTask() })
+	tally(display.Urgent, "needs you", "need you", func(r row) bool { return r.section == needsYou })
+	tally(display.Busy, "running", "running", func(r row) bool { return r.section == running })
+	tally(display.Calm, "agent", "agents", func(r row) bool { return !r.isTask() })
 	name, summary := display.Accent.On("cuemux")+"  ", strings.Join(counts, display.Faint.On(" · "))
-	// The end of a path says most.
+	// Cut a long path at its start, since its end identifies it.
 	if excess := ansi.StringWidth(name+place+summary) + 2 - width; excess > 0 {
 		place = ansi.TruncateLeft(place, excess+1, "…")
 	}
@@ -90,15 +90,16 @@ func (m *model) header(width int) string {
 func (m *model) footer(width int) string {
 	key := func(key, does string) string { return display.Bold.On(key) + " " + display.Faint.On(does) }
 	switch {
-	case m.doomed != nil:
-		question := "Kill " + ansi.Truncate(m.doomed.title, max(8, width-32), "…") + "?"
+	case m.toKill != nil:
+		question := "Kill " + ansi.Truncate(m.toKill.title, max(8, width-32), "…") + "?"
 		return display.Urgent.On(question) + "  " + key("y", "yes") + "  " + key("n", "no")
 	case m.notice != "":
 		return display.Bad.On(string(m.notice))
 	}
 	var keys []string
 	if selected, some := m.selected(); some {
-		if keys = append(keys, key("↑↓", "select"), key("enter", "open")); selected.isTask() {
+		keys = append(keys, key("↑↓", "select"), key("enter", "open"))
+		if selected.isTask() {
 			keys = append(keys, key("l", "log"))
 		}
 		if selected.live {

@@ -1,5 +1,5 @@
-// Package display words and colours what the command line and the dashboard both
-// show. It uses the terminal's own sixteen colours, which suit any theme.
+// Package display formats what the command line and the dashboard both show.
+// It uses the terminal's own sixteen colours, which suit any theme.
 package display
 
 import (
@@ -68,10 +68,10 @@ func Fit(text string, width int) string {
 // Text makes users' text safe to show.
 func Text(text string) string { return prompts.Printable(text, 400) }
 
-// Folder words a path, safely.
+// Folder returns a path that is safe to show, with ~ for the home folder.
 func Folder(path string) string { return prompts.Folder(path, os.Getenv("HOME")) }
 
-// Ago words a past time coarsely, so that it seldom changes.
+// Ago formats a past time coarsely, so that it seldom changes.
 func Ago(then time.Time) string {
 	switch d := time.Since(then); {
 	case then.IsZero():
@@ -87,7 +87,7 @@ func Ago(then time.Time) string {
 	}
 }
 
-// State says in a mark and a word how something stands.
+// State is the state of a task or tab, as a symbol and a word.
 type State struct {
 	Mark, Word string
 	Style      Style
@@ -95,7 +95,7 @@ type State struct {
 
 func (s State) String() string { return s.Style.On(s.Mark + " " + s.Word) }
 
-// NeedsPerson reports whether it is held up by a question.
+// NeedsPerson reports whether it waits for the answer to a question.
 func (s State) NeedsPerson() bool { return s.Style == Urgent }
 
 // OfTask returns a task's state, with the mark that its window has.

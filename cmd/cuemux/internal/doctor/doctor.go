@@ -21,7 +21,7 @@ import (
 // Verdict grades a finding.
 type Verdict string
 
-// The verdicts. cuemux works in spite of a Warning, and has no use for what is Unused.
+// The verdicts. cuemux works in spite of a Warning. Unused is for a part that is off or absent.
 const (
 	OK      Verdict = "ok"
 	Unused  Verdict = "unused"
@@ -38,7 +38,7 @@ type Finding struct {
 	Remedy string `json:"remedy,omitempty"`
 }
 
-// patience is how long a trial command may take.
+// patience is the timeout of a trial command.
 const patience = 20 * time.Second
 
 // Examine reports on all that commands need, and on whether iTerm2 can be read.
@@ -53,7 +53,7 @@ func Examine(ctx context.Context, config orchestrator.Config, report func(Findin
 	}
 	report(checkState(config.Home))
 	// The trial commands are cuemux's own, so no rule or mistake in the file applies to them.
-	config.SettingsPath = ""
+	config.SettingsPath, config.Preset = "", orchestrator.Classic
 	sh := checkShell(ctx, config)
 	report(sh)
 	report(checkTmux(ctx, config, sh.Verdict != Failed))
@@ -71,7 +71,7 @@ func checkState(home store.Home) Finding {
 	return Finding{check, OK, home.Path(), ""}
 }
 
-// checkShell goes without tmux, so that neither is blamed for the other.
+// checkShell runs without tmux, so that a fault of tmux is not reported as the shell's.
 func checkShell(ctx context.Context, config orchestrator.Config) Finding {
 	const check = "shell"
 	sh, err := shell.Find(config.Shell)
@@ -104,7 +104,7 @@ func checkTmux(ctx context.Context, config orchestrator.Config, shellWorks bool)
 		verdict, effect = Failed, "; no command can run"
 	}
 	config.Backend = orchestrator.Tmux
-	// A socket that is stuck or forbidden is best told by the simplest call.
+	// The simplest call gives the clearest error for a socket that hangs or is forbidden.
 	_, err := config.Tmux.Panes(ctx)
 	if errors.Is(err, tmux.ErrNotInstalled) {
 		return Finding{check, verdict, err.Error() + effect, "install it: `apt install tmux` or `brew install tmux`"}
