@@ -13,6 +13,9 @@ type Caller struct {
 	Thread string
 	// SandboxState is the sandbox that Codex hands over. It is opaque.
 	SandboxState json.RawMessage
+	// Wakes means that the client will get a new turn when something that it has
+	// left running ends or asks. Only then may a reply promise that.
+	Wakes bool
 	// Ask puts a yes-or-no question to the person, through the client. It is nil
 	// if the client cannot ask.
 	//
