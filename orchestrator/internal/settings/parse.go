@@ -7,11 +7,12 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/pelletier/go-toml/v2"
 )
 
-var hostName = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`)
+var hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`) })
 
 // Parse reads the text of a settings file. The path is only for messages.
 func Parse(path string, text []byte) (File, error) {
@@ -46,7 +47,7 @@ func readTables(top *table, file *File) {
 	top.table("hosts", func(hosts *table) {
 		file.Hosts = map[string]Host{}
 		for _, name := range slices.Sorted(maps.Keys(hosts.values)) {
-			if !hostName.MatchString(name) {
+			if !hostName().MatchString(name) {
 				hosts.mistake(name, "a host's name has only letters, digits, dots, dashes and underscores")
 			}
 			hosts.table(name, func(t *table) { file.Hosts[name] = readHost(t) })
