@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 VERSION = $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty 2>/dev/null || echo dev)))
 
-.PHONY: build host-binaries install dist test test-programs test-matrix test-agents test-dist lint docs picture soak fuzz bench clean
+.PHONY: build host-binaries install dist test test-programs test-matrix test-promises test-agents test-dist lint docs picture soak fuzz bench clean
 
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
@@ -22,6 +22,10 @@ test: test-programs
 
 test-matrix: test-programs
 	scripts/test-matrix
+
+# What the last release offered and stored still works. It needs git's history.
+test-promises: test-programs
+	scripts/check-api
 
 # The real agents, offline against a mock model. Linux only; it needs npm, unshare and ip.
 # To try newer ones: make test-agents AGENTS='@anthropic-ai/claude-code @openai/codex @google/gemini-cli'
