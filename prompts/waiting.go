@@ -23,6 +23,8 @@ func (w Waiting) Hint() string {
 		return "waiting for input: answer with zsh_send, or end the input with eof=true"
 	case Password:
 		return "waiting for a password: a person can attach and type it while you zsh_poll, or use zsh_send; it is not logged"
+	case Approval:
+		return "waiting for a person's approval, which no tool can give: they answer in its window (`cuemux attach`) while you zsh_poll"
 	case Confirm:
 		return "waiting for a confirmation: answer with zsh_send"
 	case REPL:

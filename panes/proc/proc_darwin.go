@@ -41,6 +41,8 @@ func Args(pid int) []string {
 // AdoptOrphans reports false: macOS gives every orphan to launchd.
 func AdoptOrphans() bool { return false }
 
+func setAdoption(bool) (done bool) { return false }
+
 func environ(pid int) []string {
 	_, env := procArgs(pid)
 	return env

@@ -57,8 +57,14 @@ func Args(pid int) []string {
 // AdoptOrphans makes the caller the parent of every descendant that loses its
 // own, so that no setsid or double fork leaves the tree. It reports whether
 // the system can do that.
-func AdoptOrphans() bool {
-	return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == nil
+func AdoptOrphans() bool { return setAdoption(true) }
+
+func setAdoption(on bool) (done bool) {
+	var flag uintptr
+	if on {
+		flag = 1
+	}
+	return unix.Prctl(unix.PR_SET_CHILD_SUBREAPER, flag, 0, 0, 0) == nil
 }
 
 func environ(pid int) []string {

@@ -43,6 +43,9 @@ func (t *task) announce() {
 }
 
 func (t *task) header() string {
+	if t.approval.pending() {
+		return t.approval.banner()
+	}
 	const mostLines = 6
 	var text strings.Builder
 	lines := strings.SplitN(strings.TrimSpace(t.spec.Shown), "\n", mostLines+1)

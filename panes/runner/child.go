@@ -34,6 +34,8 @@ type child struct {
 
 // start starts the shell in the terminal's foreground.
 func (t *task) start() (*child, error) {
+	t.forking.Lock()
+	defer t.forking.Unlock()
 	argv, env, err := t.prepare()
 	if err != nil {
 		return nil, err
@@ -45,7 +47,7 @@ func (t *task) start() (*child, error) {
 	}
 	t.terminal.resize(t.screen.size)
 	ours := syscall.Umask(t.spec.Umask)
-	pid, err := syscall.ForkExec(t.spec.Shell, argv, &syscall.ProcAttr{
+	pid, err := t.confinement.forkExec(t, t.spec.Sandbox, t.spec.Shell, argv, &syscall.ProcAttr{
 		Dir: t.spec.Record.Dir, Env: env, Files: []uintptr{stdin, stdout, stdout},
 		Sys: &syscall.SysProcAttr{Foreground: true, Ctty: t.terminal.slaveFd},
 	})
@@ -105,7 +107,7 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 		if err := unix.Pipe(ends[:]); err != nil {
 			return 0, 0, err
 		}
-		unix.CloseOnExec(ends[0]) // safe without ForkLock: only this goroutine forks
+		unix.CloseOnExec(ends[0]) // Nothing forks meanwhile; see runner.forking.
 		unix.CloseOnExec(ends[1])
 		theirs = append(theirs, ends[1-ourEnd])
 		return ends[ourEnd], uintptr(ends[1-ourEnd]), nil
@@ -176,7 +178,7 @@ func (t *task) resume() {
 		return
 	}
 	for _, p := range t.family.Members() {
-		if p.State == proc.Stopped && p.Group == t.group {
+		if p.State == proc.Stopped && (p.Group == t.group || t.confinement.isShellGroup(p.Group)) {
 			_ = p.Identity().Signal(syscall.SIGCONT)
 			t.input.suspended = false
 		}

@@ -117,6 +117,12 @@ func (c Client) Screen(ctx context.Context) (string, error) {
 	return m.Screen, err
 }
 
+// MarkedScreen is Screen with marks for highlighted text and the cursor.
+func (c Client) MarkedScreen(ctx context.Context) (string, error) {
+	m, err := c.call(ctx, message{Op: opScreen, Marked: true}, answerTime)
+	return m.Screen, err
+}
+
 // Kill ends all the task's processes, and names those that it could not.
 func (c Client) Kill(ctx context.Context) (survivors []string, err error) {
 	m, err := c.call(ctx, message{Op: opKill}, answerTime)

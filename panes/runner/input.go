@@ -92,6 +92,9 @@ func (t *task) route(in Input) (written <-chan struct{}, err error) {
 	if !t.live {
 		return nil, errors.New("the task has ended")
 	}
+	if t.approval.pending() {
+		return nil, errAwaitsApproval
+	}
 	if t.input.pipe.backlog()+t.input.terminal.backlog()+len(in.Text) > maxQueued {
 		return nil, errors.New("the command has left 16 MB of input unread; wait until it reads")
 	}

@@ -40,6 +40,9 @@ type runner struct {
 	// sizing is held from measuring the pane until the new task is in place, so
 	// that a resize in between does not go to the old one.
 	sizing sync.Mutex
+	// forking is held while a process is started, so that a notice never starts
+	// with the shell's descriptors, nor the shell while orphans are not adopted.
+	forking sync.Mutex
 	// answering is held, for reading, by each request that is being served.
 	answering sync.RWMutex
 

@@ -36,6 +36,8 @@ type pump struct {
 	started bool
 	// holding is set from before a read until its bytes are in the cleaner.
 	holding atomic.Bool
+	// atEOF means that no process has the pipe open for writing any more.
+	atEOF atomic.Bool
 }
 
 func newPump(t *task, from source) *pump {
@@ -119,6 +121,7 @@ func (p *pump) read(fd int) (int, error) {
 		n, err = syscall.Read(fd, p.buffer)
 	}
 	if n <= 0 {
+		p.atEOF.Store(err == nil)
 		return 0, err
 	}
 	p.total += n

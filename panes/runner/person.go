@@ -11,7 +11,7 @@ import (
 func (t *task) typed(keys []byte) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if !t.live || len(keys) == 0 || t.watch.probe == nil {
+	if !t.live || len(keys) == 0 || t.approval.takeKeys(t, keys) || t.watch.probe == nil {
 		return
 	}
 	if !t.input.takenOver {
@@ -30,6 +30,7 @@ func (t *task) typed(keys []byte) {
 		t.answered()
 	} else {
 		t.stirred()
+		t.cancelNotice()
 	}
 }
 

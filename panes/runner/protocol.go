@@ -12,6 +12,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cuemux/panes/confine"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -44,6 +45,12 @@ type Spec struct {
 	// TerminalVariables are set to the path of the task's terminal, as GPG_TTY
 	// must be. They win over Env and over a session's.
 	TerminalVariables []string `json:"terminal_variables,omitempty"`
+	// Question, if set, is what a person must approve before the command starts.
+	Question string `json:"question,omitempty"`
+	// Sandbox, if set, confines the command.
+	Sandbox *confine.Plan `json:"sandbox,omitempty"`
+	// Notice, if set, tells a person about prompts.
+	Notice *Notice `json:"notice,omitempty"`
 }
 
 // Stdin says what a command's standard input is.
@@ -70,6 +77,9 @@ type Status struct {
 	Prompt    uint64          `json:"prompt,omitempty"`
 	StdinOpen bool            `json:"stdin_open,omitempty"`
 	Size      int64           `json:"size"`
+	// Keys means that the command waits for single keys, but lacks the terminal
+	// that such programs expect: its stdin or its stdout is a pipe.
+	Keys bool `json:"keys,omitempty"`
 	// Deadline is nil once the shell has ended, and from an older runner; see TimeLeft.
 	Deadline *Deadline `json:"deadline,omitempty"`
 	// Trouble says what could not be written to disk.
@@ -120,6 +130,7 @@ const (
 	opTap    operation = "tap"
 	// An older runner answers those below with unknownRequest.
 	opDeadline operation = "deadline"
+	opRelease  operation = "release"
 )
 
 // message is one line of JSON, in either direction.
@@ -142,12 +153,17 @@ type message struct {
 	Typed   []byte        `json:"typed,omitempty"`
 	Size    *Size         `json:"size,omitempty"`
 	Timeout time.Duration `json:"timeout,omitempty"`
+	// Rendered asks for a Grid with the job, and Marked for marks on the screen.
+	// An older runner ignores both.
+	Rendered bool `json:"rendered,omitempty"`
+	Marked   bool `json:"marked,omitempty"`
 
 	Error string `json:"error,omitempty"`
 	// Gone means that the runner does not have that task any more.
 	Gone      bool     `json:"gone,omitempty"`
 	Status    *Status  `json:"status,omitempty"`
 	Job       *Job     `json:"job,omitempty"`
+	Grid      *Grid    `json:"grid,omitempty"`
 	Queued    bool     `json:"queued,omitempty"`
 	Screen    string   `json:"screen,omitempty"`
 	Survivors []string `json:"survivors,omitempty"`

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"time"
+
+	"cuemux/prompts"
 )
 
 // answer serves one connection to the runner's socket.
@@ -47,13 +49,29 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 	case request.Op == opScreen:
 		t.mu.Lock()
 		defer t.mu.Unlock()
+		switch {
+		case t.approval.pending():
+			return &message{Screen: t.approval.question + "\n\n" + prompts.ApprovalPrompt}, nil
+		case request.Marked:
+			return &message{Screen: t.screen.markedText()}, nil
+		}
 		return &message{Screen: t.screen.text()}, nil
+	case isAboutApproval(request.Op):
+		return t.approval.serve(t, request.Op)
+	case request.Op == opRelease:
+		return &message{}, t.release()
 	case request.Op == opKill:
 		return t.answerKill()
 	case request.Op == opDeadline:
 		return &message{}, t.deadline.set(request.Timeout)
 	case request.Op == opJob:
-		return &message{Job: t.job(), Status: new(t.status(true))}, nil
+		reply := &message{Job: t.job(), Status: new(t.status(true))}
+		if request.Rendered {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			reply.Grid = t.screen.grid()
+		}
+		return reply, nil
 	case request.Op == opTap:
 		t.tap(w)
 		return nil, nil

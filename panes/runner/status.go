@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"time"
+
+	"cuemux/prompts"
 )
 
 // reportEvery is how often a watcher hears that there is more output.
@@ -74,6 +76,7 @@ func (t *task) status(withText bool) Status {
 	s := Status{
 		Revision: t.changes.revision, Result: t.result, Live: t.live, Children: t.children,
 		Waiting: t.watch.waiting, Prompt: t.watch.prompt, StdinOpen: t.stdinOpen(), Size: t.log.Size(),
+		Keys: t.watch.lacksTerminal && t.watch.waiting != prompts.Working,
 	}
 	if t.result == nil {
 		s.Deadline = t.deadline.state()

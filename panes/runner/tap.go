@@ -34,6 +34,23 @@ func (c Client) Job(ctx context.Context) (Job, Status, error) {
 	return *m.Job, *m.Status, nil
 }
 
+// Snapshot is a task's job, status and screen.
+type Snapshot struct {
+	Job    Job
+	Status Status
+	// Grid is nil from an older runner.
+	Grid *Grid
+}
+
+// Snapshot takes one round trip, as Job does, but also renders the screen.
+func (c Client) Snapshot(ctx context.Context) (Snapshot, error) {
+	m, err := c.call(ctx, message{Op: opJob, Rendered: true}, answerTime)
+	if m.Job == nil || m.Status == nil {
+		return Snapshot{}, cmp.Or(err, ErrGone)
+	}
+	return Snapshot{*m.Job, *m.Status, m.Grid}, nil
+}
+
 func (t *task) job() *Job {
 	t.mu.Lock()
 	defer t.mu.Unlock()

@@ -28,8 +28,11 @@ type task struct {
 	launch shell.Launch
 	family proc.Family
 	// group is the shell's process group.
-	group    int
-	pumps    []*pump
+	group       int
+	pumps       []*pump
+	confinement confinement
+	// releases takes a channel for the outcome of Client.Release.
+	releases chan chan error
 	deadline *deadline
 	// kills takes a channel on which to name the survivors.
 	kills chan chan []string
@@ -39,15 +42,16 @@ type task struct {
 	// exact takes the client of a streamed task, once.
 	exact chan *wire
 
-	mu      sync.Mutex // guards all below
-	cleaner *prompts.Cleaner
-	log     *store.LogWriter
-	screen  screen
-	viewers []*viewer
-	taps    []*tapped
-	watch   watch
-	input   input
-	changes changes
+	mu       sync.Mutex // guards all below
+	cleaner  *prompts.Cleaner
+	log      *store.LogWriter
+	screen   screen
+	viewers  []*viewer
+	taps     []*tapped
+	watch    watch
+	input    input
+	changes  changes
+	approval approval
 
 	result   *store.Result
 	live     bool
@@ -59,7 +63,8 @@ func newTask(r *runner, spec Spec, size Size) *task {
 	t := &task{
 		runner: r, spec: spec, folder: store.Task{Home: spec.Home, ID: spec.Record.ID},
 		kills: make(chan chan []string), ended: make(chan struct{}), done: make(chan struct{}),
-		exact: make(chan *wire, 1), deadline: newDeadline(spec.PromptPause),
+		releases: make(chan chan error),
+		exact:    make(chan *wire, 1), deadline: newDeadline(spec.PromptPause),
 		screen: screen{size: size}, live: true,
 	}
 	t.cleaner = prompts.NewCleaner(0)
@@ -74,6 +79,9 @@ func newTask(r *runner, spec Spec, size Size) *task {
 // run is the task's life. It is called with mu held. Only this goroutine kills,
 // so that no late kill can hit the runner's next task.
 func (t *task) run() {
+	if !t.approval.await(t, t.spec.Question) {
+		return
+	}
 	child, err := t.start()
 	_ = t.deadline.set(t.spec.Record.Timeout)
 	// The shell takes longer to start than its folder takes to write.
@@ -89,6 +97,7 @@ func (t *task) run() {
 	t.startPumps()
 
 	result, report := t.awaitShell(child)
+	t.confinement.amend(&result)
 	left := t.leftBehind(child)
 	t.finish(result, left)
 	if report != nil {
@@ -149,7 +158,7 @@ func (t *task) leftBehind(child *child) []string {
 		case <-child.alone:
 			return nil
 		case <-time.After(stragglerTime):
-			if left := describe(t.family.Members()); len(left) > 0 {
+			if left := describe(t.confinement.commands(t.family.Members())); len(left) > 0 {
 				return left
 			}
 		}
@@ -198,6 +207,12 @@ func (t *task) tendChildren(child *child) {
 		select {
 		case report := <-t.kills:
 			report <- describe(t.family.End(killGrace))
+		case outcome := <-t.releases:
+			err := t.checkOnlyDaemons()
+			if outcome <- err; err == nil {
+				tending = false
+				t.dismiss(errReleased)
+			}
 		case <-t.dismissed.Done():
 			t.family.End(killGrace)
 			tending = false
@@ -219,6 +234,7 @@ func (t *task) retire() {
 	t.changes.event()
 	t.log.Seal(t.cleaner.Text())
 	t.stopWatching()
+	t.confinement.close()
 	t.input.close()
 	t.showEnd()
 	close(t.done)

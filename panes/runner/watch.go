@@ -36,6 +36,10 @@ type watch struct {
 	line     string
 	shown    time.Time
 	answered bool
+	// lacksTerminal is Status.Keys for that prompt.
+	lacksTerminal bool
+	// notice is the timer of the open prompt's notice.
+	notice *time.Timer
 }
 
 func (t *task) startWatching() {
@@ -58,6 +62,7 @@ func (t *task) newProbe() {
 }
 
 func (t *task) stopWatching() {
+	t.cancelNotice()
 	if t.watch.timer != nil {
 		t.watch.timer.Stop()
 	}
@@ -130,7 +135,9 @@ func (t *task) look() probe.Finding {
 		if w.answered || moved || finding.Waiting != w.kind {
 			w.prompt, w.kind, w.line, w.answered = w.prompt+1, finding.Waiting, display.Line, false
 			w.shown = w.stirred
+			w.lacksTerminal = !t.spec.Record.PTY && (finding.Raw || finding.Reads == probe.Pipe && display.HiddenCursor)
 			t.changes.event()
+			t.scheduleNotice(w.kind)
 			if t.pane != nil && (w.kind == prompts.Password || w.kind == prompts.Confirm) {
 				t.pane.viewer.say("\a")
 			}
@@ -148,6 +155,9 @@ func (t *task) look() probe.Finding {
 func (t *task) setWaiting(waiting prompts.Waiting) {
 	if waiting != t.watch.waiting {
 		t.watch.waiting = waiting
+		if waiting == prompts.Approval {
+			t.scheduleNotice(waiting)
+		}
 		t.deadline.pause(waiting != prompts.Working)
 		t.changes.event()
 		t.label()
