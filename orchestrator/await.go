@@ -9,9 +9,6 @@ import (
 	"cuemux/store"
 )
 
-// MaxWait is the longest that one call waits.
-const MaxWait = 600 * time.Second
-
 // Poll says when a reply is due, and what it holds.
 type Poll struct {
 	// Wait is the longest wait. The task's end cuts it short, and so does a

@@ -61,6 +61,9 @@ type Config struct {
 	NoITerm bool
 	// Problems names each variable whose value was unusable and so ignored.
 	Problems []string
+
+	// timeoutChosen means that DefaultTimeout is the user's, and so holds under any preset.
+	timeoutChosen bool
 }
 
 // Limits bounds what tasks may use.
@@ -80,7 +83,7 @@ func LoadConfig() (Config, error) {
 		Preset:         Classic,
 		Session:        getenv("CUEMUX_SESSION"),
 		Shell:          getenv("CUEMUX_SHELL"),
-		DefaultTimeout: 120 * time.Second,
+		DefaultTimeout: presets[Classic].Timeout,
 		MaxTimeout:     600 * time.Second,
 		Limits:         Limits{LiveTasks: 256, LogBytes: 256 << 20, KeepBytes: 2 << 30, KeepFor: 7 * 24 * time.Hour, IdleSession: 10 * time.Minute},
 	}
@@ -116,6 +119,8 @@ func LoadConfig() (Config, error) {
 	setting(&c, "CUEMUX_KEEP_SIZE", &c.Limits.KeepBytes, parseAmount)
 	setting(&c, "CUEMUX_KEEP_FOR", &c.Limits.KeepFor, parseTime)
 	setting(&c, "CUEMUX_IDLE_SESSION", &c.Limits.IdleSession, parseTime)
+	_, unusable := parseTime(getenv("NEVERHANG_TIMEOUT_DEFAULT"))
+	c.timeoutChosen = unusable == nil
 	c.DefaultTimeout = min(c.DefaultTimeout, c.MaxTimeout)
 	return c, nil
 }

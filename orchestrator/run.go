@@ -32,6 +32,8 @@ type Command struct {
 	Session string
 	// Streamed holds output back for a caller that attaches to get it exactly.
 	Streamed bool
+	// Unconfined runs it outside the sandbox, if the person approves.
+	Unconfined bool
 }
 
 // Run starts a command and replies when the poll says so.
@@ -58,7 +60,10 @@ func (ts *Tasks) Run(ctx context.Context, command Command, poll Poll) (Reply, er
 
 // Start starts a command, and returns notes on how it was started.
 func (ts *Tasks) Start(ctx context.Context, command Command) (*Task, []string, error) {
-	folder := ts.config.Home.NewTask()
+	folder, err := ts.newFolder(ctx)
+	if err != nil {
+		return nil, nil, err
+	}
 	spec, notes, err := ts.specify(folder.ID, command)
 	if err != nil {
 		return nil, nil, err

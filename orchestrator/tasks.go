@@ -12,6 +12,8 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/memory"
 	"cuemux/panes/pool"
 	"cuemux/panes/shell"
@@ -29,12 +31,14 @@ const recentTasks = 32
 
 // Tasks runs a project's commands, and reaches any task of the state folder.
 type Tasks struct {
-	config  Config
-	pool    *pool.Pool
-	history *history
-	sweeper sweeper
-	shell   func() (shell.Shell, error)
-	umask   int
+	config    Config
+	pool      *pool.Pool
+	history   *history
+	sweeper   sweeper
+	shell     func() (shell.Shell, error)
+	umask     int
+	events    events.Source
+	terminals *terminal.Set
 	// life ends with Close.
 	life context.Context
 	end  context.CancelFunc
@@ -58,10 +62,11 @@ func NewTasks(config Config, server bool) *Tasks {
 		shell: sync.OnceValues(func() (shell.Shell, error) { return shell.Find(config.Shell) }),
 		pool: pool.New(pool.Options{
 			Home: config.Home, Tmux: config.Tmux, Session: config.TmuxSession(),
-			UseTmux: config.Backend != PTY, UsePTY: config.Backend != Tmux, Spare: server,
+			UseTmux: config.Backend != PTY, UsePTY: config.Backend != Tmux, Spare: server, SettingsPath: config.SettingsPath,
 		}),
 	}
 	syscall.Umask(ts.umask)
+	ts.terminals = ts.newTerminals()
 	ts.recent, _ = lru.New[string, *Task](recentTasks)
 	ts.life, ts.end = context.WithCancel(context.Background())
 	return ts
@@ -75,8 +80,13 @@ func (c Config) TmuxSession() tmux.SessionRequest {
 		"CUEMUX_SESSION=" + c.Session, "CUEMUX_IDLE_SESSION=" + c.Limits.IdleSession.String(),
 		"CUEMUX_ITERM=" + strconv.FormatBool(!c.NoITerm), "CUEMUX_AGENTS=" + getenv("CUEMUX_AGENTS"),
 	}
-	return tmux.SessionRequest{Project: c.Project, Name: c.Session, FirstWindow: append(window, program, FirstWindowMode)}
+	// The shell is there because env would take a path with "=" in it for a variable.
+	window = append(window, "/bin/sh", "-c", `exec "$0" "$@"`, program, FirstWindowMode)
+	return tmux.SessionRequest{Project: c.Project, Name: c.Session, FirstWindow: window}
 }
+
+// Events returns the process's one source of events, for tasks and tabs alike.
+func (ts *Tasks) Events() *events.Source { return &ts.events }
 
 // Memory returns NEVERHANG and A.L.A.N., with every ended task counted.
 func (ts *Tasks) Memory() *memory.Memory {

@@ -29,6 +29,14 @@ type Record struct {
 	// Database is where the outcome is to be recorded, if not in the default place.
 	Database string `json:"database,omitempty"`
 	Runner   Runner `json:"runner"`
+	// Sandbox is the mode of the sandbox that the command runs in, if any.
+	Sandbox string `json:"sandbox,omitempty"`
+	// PersonOnly means that only a person may type into the task, as at a sign-in.
+	PersonOnly bool `json:"person_only,omitempty"`
+	// NoWake means that the task's events start no turn in the client.
+	NoWake bool `json:"no_wake,omitempty"`
+	// DefaultTimeout means that the caller did not choose Timeout.
+	DefaultTimeout bool `json:"default_timeout,omitempty"`
 }
 
 // Runner says how to reach the process that runs a task.

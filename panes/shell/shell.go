@@ -63,11 +63,20 @@ func (s Shell) Dialect() string {
 	return "sh"
 }
 
+// Startup says how a shell differs from a bare one.
+type Startup struct {
+	// LiteralWords makes zsh leave =word and a glob with no match as they are.
+	LiteralWords bool `json:"literal_words,omitempty"`
+	// Definitions is code that zsh or bash runs before the session and the command.
+	Definitions []byte `json:"definitions,omitempty"`
+}
+
 // Launch is one start of a shell.
 type Launch struct {
 	Shell   Shell
 	Command string
 	Env     []string
+	Startup Startup
 	// Session is nil for a command outside any. Of its variables, those named in
 	// Overridden are not loaded.
 	Session    *store.Session
