@@ -114,7 +114,7 @@ func (m *model) choose(asked turn) step {
 	if next := m.scripted(asked); next != nil {
 		return next
 	}
-	text := strings.Join(jobs[max(0, len(jobs)-1):], "")
+	text := fromLastJob(strings.Join(jobs[max(0, len(jobs)-1):], ""))
 	held := strings.Contains(text, "HOLD")
 	switch {
 	case strings.Contains(text, "ASK") && held:

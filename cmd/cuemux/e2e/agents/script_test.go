@@ -28,7 +28,7 @@ func (m *model) scripted(asked turn) step {
 	// A message whose turn failed is sent again, ahead of the next.
 	for _, text := range asked.texts {
 		if jobWord.MatchString(text) {
-			m.steps = nil
+			m.steps, text = nil, fromLastJob(text)
 		}
 		for _, s := range m.scripts {
 			if strings.Contains(text, s.word) {
@@ -42,6 +42,12 @@ func (m *model) scripted(asked turn) step {
 	next := m.steps[0]
 	m.steps = m.steps[1:]
 	return next
+}
+
+// fromLastJob cuts off the earlier messages that an agent has joined to the last one.
+func fromLastJob(text string) string {
+	before := text[:max(0, strings.LastIndex(text, "job-"))]
+	return text[strings.LastIndexByte(before, '\n')+1:]
 }
 
 // says answers with exactly this text.
