@@ -31,7 +31,8 @@ func (m *model) scripted(asked turn) step {
 			m.steps, text = nil, fromLastJob(text)
 		}
 		for _, s := range m.scripts {
-			if strings.Contains(text, s.word) {
+			// "job-1" does not name job-10.
+			if strings.Contains(text, s.word) && (!jobWord.MatchString(s.word) || slices.Contains(jobWord.FindAllString(text, -1), jobWord.FindString(s.word))) {
 				m.steps = s.steps
 			}
 		}
