@@ -3,9 +3,11 @@ package rules
 import (
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
 )
 
 // command is a simple command, without quotes or redirections.
@@ -29,7 +31,7 @@ func programName(word string) string { return path.Base(strings.TrimPrefix(word,
 // pattern is a compiled rule.
 type pattern struct {
 	rule   Rule
-	regexp *regexp.Regexp
+	regexp *regexp2.Regexp
 	// glob is the rule with single spaces and no quotes. The rest are its words.
 	glob, program   string
 	flags, operands []string
@@ -45,7 +47,10 @@ func compile(rule Rule) (p pattern, err error) {
 		return p, errors.New("it is neither ask nor deny")
 	}
 	if rule.Regexp != "" {
-		p.regexp, err = regexp.Compile("^(?:" + rule.Regexp + ")")
+		// Gemini's expressions are JavaScript's, which can look ahead.
+		if p.regexp, err = regexp2.Compile("^(?:"+rule.Regexp+")", regexp2.ECMAScript); err == nil {
+			p.regexp.MatchTimeout = time.Second
+		}
 		return p, err
 	}
 	words := strings.Fields(withoutQuotes.Replace(rule.Glob))
@@ -74,7 +79,11 @@ func compile(rule Rule) (p pattern, err error) {
 // decide returns the rule's decision if it matches the command.
 func (p *pattern) decide(c command) Decision {
 	if p.regexp != nil {
-		return p.decisionIf(p.regexp.MatchString(c.text) || p.regexp.MatchString(c.written))
+		matched, err := p.regexp.MatchString(c.text)
+		if err != nil { // it timed out
+			return Ask
+		}
+		return p.decisionIf(matched)
 	}
 	if matchesLine(p.glob, c.text) || matchesLine(p.glob, strings.TrimPrefix(c.written, "./")) {
 		return p.rule.Decision

@@ -7,6 +7,7 @@
 //	rules.go     the verdict on a text
 //	pattern.go   one rule against one simple command
 //	scan.go      finds the simple commands, with words.go and wrappers.go
+//	typed.go     follows text and keys that are typed into a terminal
 //	clients.go   reads the rules of Claude Code, Codex and Gemini CLI
 package rules
 
@@ -68,8 +69,9 @@ type Script struct {
 	Stdin string
 	// Env holds NAME=value entries that were given with the text.
 	Env []string
-	// Aliases holds the definitions of the shell's aliases, by name.
-	Aliases map[string]string
+	// Definitions hold the code that defines the shell's variables, functions and
+	// aliases. They are followed only where the text uses them.
+	Definitions []string
 }
 
 // Verdict is the strictest decision on a script.
@@ -111,16 +113,31 @@ func Check(script Script, sets ...Set) Verdict {
 	})
 	judge(func(p *pattern) Decision { return p.decideWhole(script.Text) }, script.Text)
 	if err != nil && verdict.Decision == Pass {
-		verdict = Verdict{Decision: Ask, Unparsed: err.Error()}
+		verdict = Verdict{Decision: Ask, Unparsed: "the text cannot be parsed: " + err.Error()}
 	}
 	verdict.Incomplete = isIncomplete(err)
 	return verdict
 }
 
+// matchOnly drops an Ask that no rule caused.
+func (v Verdict) matchOnly() Verdict {
+	if v.Unparsed != "" {
+		return Verdict{}
+	}
+	return v
+}
+
+func stricter(a, b Verdict) Verdict {
+	if a.Decision == Pass || a.Decision == Ask && b.Decision == Deny {
+		return b
+	}
+	return a
+}
+
 // Reason says why the verdict is what it is, naming the rule and its file.
 func (v Verdict) Reason() string {
 	if v.Unparsed != "" {
-		return "the rules cannot be checked, since the text cannot be parsed (" + v.Unparsed + ")"
+		return "the rules cannot be checked (" + v.Unparsed + ")"
 	}
 	const longest = 200
 	command := v.Command

@@ -24,8 +24,8 @@ type scanner struct {
 	arguments []string
 	functions map[string]*syntax.Stmt
 	aliases   map[string]string
-	// inherited are the aliases that the shell has before the script.
-	inherited map[string]string
+	// definitions are those of Script that have not been read yet.
+	definitions []string
 	// active names the functions and aliases that are being followed.
 	active      []string
 	depth, work int
@@ -35,7 +35,7 @@ type scanner struct {
 // scan calls found for each simple command. The error says why some may be missing.
 func scan(script Script, found func(words []string)) error {
 	s := &scanner{
-		found: found, inherited: script.Aliases,
+		found: found, definitions: slices.Clone(script.Definitions),
 		variables: map[string][]string{}, functions: map[string]*syntax.Stmt{}, aliases: map[string]string{},
 	}
 	for _, entry := range script.Env {
@@ -47,7 +47,7 @@ func scan(script Script, found func(words []string)) error {
 		s.walk(statement, script.Stdin)
 	}
 	if syntax.IsIncomplete(err) && s.err == nil {
-		return incompleteError{err}
+		err = incompleteError{err}
 	}
 	if err != nil && len(script.Text) <= maxScript {
 		for _, fragment := range fragments(script.Text) {
@@ -145,9 +145,10 @@ func (s *scanner) run(words []string, stdin string) {
 	}
 	s.found(words)
 	name, args := words[0], words[1:]
+	s.define(name)
 	if !slices.Contains(s.active, name) {
 		s.active = append(s.active, name)
-		if alias := cmp.Or(s.aliases[name], s.inherited[name]); alias != "" {
+		if alias := s.aliases[name]; alias != "" {
 			s.withArguments(args, func() { s.script(strings.TrimRight(alias, "; \n")+` "$@"`, stdin) })
 		}
 		if body := s.functions[name]; body != nil {

@@ -81,6 +81,7 @@ func (s *scanner) parameter(param *syntax.ParamExp) []string {
 		return []string{unknown}
 	}
 	name := param.Param.Value
+	s.define(name)
 	values, known := s.variables[name]
 	if position, err := strconv.Atoi(name); err == nil && position >= 1 && position <= len(s.arguments) {
 		values, known = s.arguments[position-1:position], true

@@ -1,0 +1,80 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+)
+
+const geminiShell = "run_shell_command"
+
+func geminiSources(user, project string) (sources []source) {
+	for _, dir := range []string{systemFolder("gemini-cli", "GeminiCli"), user, project + "/.gemini"} {
+		sources = append(sources, source{dir + "/policies/*.toml", parseGeminiPolicy}, source{dir + "/settings.json", parseGeminiSettings})
+	}
+	return sources
+}
+
+// parseGeminiPolicy reads the rules that name commands. Their priorities are not
+// read, since they only matter against allow rules.
+func parseGeminiPolicy(path string, text []byte) (list []Rule, err error) {
+	var policy struct {
+		Rule []struct {
+			ToolName, CommandPrefix any // a string or a list
+			CommandRegex, Decision  string
+			Modes                   []string
+		}
+	}
+	if err := toml.Unmarshal(text, &policy); err != nil {
+		return nil, err
+	}
+	for _, rule := range policy.Rule {
+		decision := map[string]Decision{"deny": Deny, "ask_user": Ask}[rule.Decision]
+		tools := stringsIn(rule.ToolName)
+		forShell := len(tools) == 0 || slices.Contains(tools, geminiShell) || slices.Contains(tools, "*")
+		onlyInPlanMode := slices.Equal(rule.Modes, []string{"plan"})
+		if decision == Pass || !forShell || onlyInPlanMode {
+			continue
+		}
+		for _, prefix := range stringsIn(rule.CommandPrefix) {
+			if !coversEverything(prefix) {
+				list = append(list, Rule{Decision: decision, Text: prefix, File: path, Glob: prefix + " *"})
+			}
+		}
+		if strings.Trim(rule.CommandRegex, "^.*+$") != "" {
+			list = append(list, Rule{Decision: decision, Text: rule.CommandRegex, File: path, Regexp: rule.CommandRegex})
+		}
+	}
+	return list, nil
+}
+
+func stringsIn(value any) (all []string) {
+	values, isList := value.([]any)
+	if !isList {
+		values = []any{value}
+	}
+	for _, value := range values {
+		if text, ok := value.(string); ok {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
+// parseGeminiSettings reads excluded tools such as "run_shell_command(rm)".
+func parseGeminiSettings(path string, text []byte) (list []Rule, err error) {
+	var settings struct {
+		Tools        struct{ Exclude []string }
+		ExcludeTools []string
+	}
+	if err := decodeJSON(text, &settings); err != nil {
+		return nil, err
+	}
+	for _, entry := range slices.Concat(settings.Tools.Exclude, settings.ExcludeTools) {
+		if prefix := argumentOf(entry, geminiShell) + argumentOf(entry, "ShellTool"); !coversEverything(prefix) {
+			list = append(list, Rule{Decision: Deny, Text: entry, File: path, Glob: prefix + " *"})
+		}
+	}
+	return list, nil
+}
