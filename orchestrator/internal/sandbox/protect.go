@@ -1,0 +1,53 @@
+package sandbox
+
+import (
+	"os"
+	"path/filepath"
+	"strconv"
+
+	"cuemux/panes/confine"
+)
+
+// protectProject keeps a command from the files by which a client or an editor
+// would run something outside the sandbox, or change its rules.
+func protectProject(plan *confine.Plan, root string) {
+	plan.Reserved = append(plan.Reserved, under(root, ".claude", ".codex", ".gemini")...)
+	plan.ReadOnly = append(plan.ReadOnly, under(root, ".mcp.json", ".cursor", ".vscode", ".idea", ".opencode", "opencode.json", ".envrc", ".direnv")...)
+}
+
+// protectHome matters where `write` or the project takes in one of these, as a
+// repository of dotfiles does through links.
+func protectHome(plan *confine.Plan, home string, settings []string) {
+	plan.ReadOnly = append(plan.ReadOnly, under(home,
+		".claude", ".claude.json", ".codex", ".gemini", ".cursor", ".config/cuemux", ".gitconfig", ".config/git", ".ssh",
+		".tmux.conf", ".config/tmux", ".profile", ".bashrc", ".bash_profile", ".zshenv", ".zprofile", ".zshrc", ".zlogin", ".config/fish")...)
+	self, _ := os.Executable()
+	for _, path := range append([]string{self, os.Getenv("CLAUDE_CONFIG_DIR"), os.Getenv("CODEX_HOME")}, settings...) {
+		if filepath.IsAbs(path) {
+			plan.ReadOnly = append(plan.ReadOnly, path)
+		}
+	}
+}
+
+// hideSockets hides the sockets through which a command could have a program
+// outside act for it. A read-only socket still takes connections.
+func hideSockets(plan *confine.Plan, home string, state []string) {
+	uid := strconv.Itoa(os.Getuid())
+	// These are made now, or a server that starts later would be within reach.
+	early := []string{"/tmp/tmux-" + uid, "/tmp/cuemux-" + uid}
+	if dir := os.Getenv("TMUX_TMPDIR"); filepath.IsAbs(dir) {
+		early = append(early, dir+"/tmux-"+uid)
+	}
+	for _, dir := range early {
+		_ = os.Mkdir(dir, 0o700)
+	}
+	plan.Hide = append(plan.Hide, early...)
+	plan.Hide = append(plan.Hide, "/run/user/"+uid, "/tmp/.X11-unix", "/tmp/cc-socks", "/tmp/cc-socks-"+uid)
+	plan.Hide = append(plan.Hide, under("/run", "dbus", "systemd/private", "screen", "docker.sock", "docker", "containerd", "podman", "libvirt")...)
+	plan.Hide = append(plan.Hide, under(home, ".docker/run", ".docker/desktop", ".colima", ".orbstack/run", ".codex/app-server-control")...)
+	for _, path := range append([]string{os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("CLAUDE_CODE_MESSAGING_SOCKET")}, state...) {
+		if filepath.IsAbs(path) {
+			plan.Hide = append(plan.Hide, path)
+		}
+	}
+}
