@@ -22,6 +22,8 @@ type Plan struct {
 	// Returns is how many more Returns may be needed to close the block. It is
 	// 0 for a text that is itself incomplete.
 	Returns int
+	// Refusal, if set, says why the text cannot be typed so that it runs as given.
+	Refusal string
 }
 
 // block is a text to plan for.
@@ -52,7 +54,7 @@ func (p Prompt) Plan(text, earlier string, sight Sight) Plan {
 	if p.State == Continues {
 		b.earlier = earlier + "\n"
 	}
-	if p.Kind.block == nil {
+	if p.Kind.block == nil || p.Alike && !p.Kind.adapts {
 		return b.lines(text)
 	}
 	return p.Kind.block(b)
@@ -66,12 +68,12 @@ func (s Sight) Return() Input { return block{sight: s}.input("") }
 
 // input types text as it stands, and a Return.
 func (b block) input(text string) Input {
-	const literalNext, flush, piece = "\x16", "\x04", 512
+	const flush, piece = "\x04", 512
 	switch {
 	case b.sight.Piped:
 		return Input{Keys: text + "\n", Text: text}
 	case b.sight.Raw: // A bare tab would complete.
-		return Input{Keys: strings.NewReplacer("\t", literalNext+"\t", "\n", "\r").Replace(text) + "\r", Text: text}
+		return Input{Keys: strings.NewReplacer("\t", quoteNext+"\t", "\n", "\r").Replace(text) + "\r", Text: text}
 	}
 	// The kernel drops the end of a long line, unless it is handed over in pieces.
 	var keys strings.Builder
@@ -102,7 +104,7 @@ func (b block) wrapped(text string) Plan {
 }
 
 func (b block) paste(text string) Plan {
-	return Plan{Inputs: []Input{{Keys: "\x1b[200~" + text + "\x1b[201~\r", Text: text, Pasted: true}}}
+	return Plan{Inputs: []Input{{Keys: pasteStart + text + pasteEnd + "\r", Text: text, Pasted: true}}}
 }
 
 // withoutTabs is for editors that cannot be given one. Strings get an escape.
@@ -127,46 +129,6 @@ func pastedBlock(b block) Plan {
 		return b.lines(b.text)
 	}
 	return b.paste(b.text)
-}
-
-// fishBlock types the rest of an open string: fish escapes a paste there.
-func fishBlock(b block) Plan {
-	const newline = "\x1b\r"
-	plan := pastedBlock(b)
-	if _, open := ruby.mask(b.earlier); open && b.sight.Raw { // The two quote alike.
-		plan.Inputs[0].Keys = strings.NewReplacer("\n", newline, "\t", "\x1b[200~\t\x1b[201~").Replace(b.text) + "\r"
-	}
-	return plan
-}
-
-// shellBlock has the shell read the whole block first. Typed line by line, a
-// command could take the next line as its input, and "!" would recall history.
-func shellBlock(b block) Plan {
-	if !b.several() || b.at.Kind.unfinished(b.text) {
-		return b.lines(b.text)
-	}
-	return b.wrapped(evalOf(b.text))
-}
-
-// zshBlock pastes, through eval where an interactive zsh would misread a
-// comment or a "!".
-func zshBlock(b block) Plan {
-	if !b.sight.Editing || b.at.Relayed || b.text == "" {
-		return shellBlock(b)
-	}
-	if b.several() && strings.ContainsAny(b.text, "#!") && !b.at.Kind.unfinished(b.text) {
-		return b.paste(evalOf(b.text))
-	}
-	return b.paste(b.text)
-}
-
-func evalOf(text string) string { return "eval '" + strings.ReplaceAll(text, `'`, `'\''`) + "'" }
-
-func unwrapShell(typed string) string {
-	if text, is := between(typed, "eval '", "'"); is && strings.Contains(text, "\n") {
-		return strings.ReplaceAll(text, `'\''`, `'`)
-	}
-	return typed
 }
 
 func between(text, prefix, suffix string) (string, bool) {

@@ -17,9 +17,9 @@ import (
 // A last simple statement stays outside, where its value is shown.
 func pythonBlock(b block) Plan {
 	lines, complete := logicalLines(b.earlier + b.text)
-	if b.sight.Keypad && b.sight.Raw {
+	if b.sight.Keypad && b.sight.Raw && (!b.at.Alike || b.sight.runs(pythons)) {
 		// Python 3.13 drops pasted tabs, and a raw string has no escape for one.
-		if complete && b.earlier == "" && rawTab(b.text) {
+		if complete && b.earlier == "" && rawTab(b.text) && !b.at.Alike {
 			b.text = execOf(b.text + "\n")
 		}
 		b.text = b.withoutTabs(python)
@@ -31,6 +31,8 @@ func pythonBlock(b block) Plan {
 		plan = b.lines(withoutBlankLines(b.earlier, b.text))
 	case len(lines) == 0:
 		plan = b.lines("")
+	case b.at.Alike:
+		plan = b.lines(spaced(b.text, lines))
 	case complete:
 		last := lines[len(lines)-1]
 		head, tail := b.text[:last.start], b.text[last.start:last.end]
@@ -124,11 +126,48 @@ func logicalLines(text string) (lines []span, complete bool) {
 // lastStatement returns where the last top-level statement starts.
 func lastStatement(text string, lines []span) int {
 	for i := len(lines) - 1; i > 0; i-- {
-		if !matches(`^(?:\s|(?:elif|else|except|finally)\b)`, text[lines[i].start:]) && text[lines[i-1].start] != '@' {
+		if startsStatement(text, lines, i) {
 			return lines[i].start
 		}
 	}
 	return lines[0].start
+}
+
+func startsStatement(text string, lines []span, i int) bool {
+	return !matches(`^(?:\s|(?:elif|else|except|finally)\b)`, text[lines[i].start:]) && text[lines[i-1].start] != '@'
+}
+
+// spaced is for a program that may be Python's console or only share its prompt.
+// The lines stay as they are, with an empty one after each statement and none
+// inside. An empty line is typed only where the program asks for more.
+func spaced(text string, lines []span) string {
+	var statements []string
+	start := 0
+	for i := 1; i < len(lines); i++ {
+		if startsStatement(text, lines, i) {
+			statements = append(statements, text[start:lines[i].start])
+			start = lines[i].start
+		}
+	}
+	statements = append(statements, text[start:])
+	for i, statement := range statements {
+		statements[i] = withoutEmptyLines(statement)
+	}
+	return strings.Join(statements, "\n\n")
+}
+
+// withoutEmptyLines is withoutBlankLines, but keeps the lines that look like comments.
+func withoutEmptyLines(text string) string {
+	code, _ := python.mask(text)
+	var kept []string
+	at := 0
+	for masked := range strings.SplitSeq(code, "\n") {
+		if line := text[at : at+len(masked)]; !blank(line) {
+			kept = append(kept, line)
+		}
+		at += len(masked) + 1
+	}
+	return strings.Join(kept, "\n")
 }
 
 // withoutBlankLines drops the blank lines of text that are not in a string.

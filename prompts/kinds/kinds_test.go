@@ -126,7 +126,7 @@ func FuzzPlan(f *testing.F) {
 				prompt.State = Continues
 			}
 			plan := prompt.Plan(text, earlier, Sight{Raw: raw, Editing: raw, Screen: Screen{Keypad: len(text)%2 == 0}})
-			if n := len(plan.Inputs); n == 0 && !kind.silent || n > 0 && plan.Inputs[n-1].Inner {
+			if n := len(plan.Inputs); n == 0 && !kind.silent && plan.Refusal == "" || n > 0 && plan.Inputs[n-1].Inner {
 				t.Errorf("%s leaves %q unsent: %+v", kind.Name, text, plan)
 			}
 		}

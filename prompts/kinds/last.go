@@ -3,6 +3,8 @@ package kinds
 import (
 	"slices"
 	"strings"
+
+	"github.com/clipperhouse/displaywidth"
 )
 
 // LastCommand finds the last command above p on a screen, and its output.
@@ -25,12 +27,15 @@ func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) 
 		at, _ := k.promptIn(line)
 		if k.shell && !k.custom {
 			at = find(theme, lines[i])
+		} else if k.generic {
+			at = find(genericShape(p.Text), line)
 		}
 		if at == nil || strings.HasSuffix(line[:at[0]], " ") { // That is an example in a help text.
 			continue
 		}
-		if command = strings.TrimSpace(withoutRightPrompt(line[at[1]:], screen)); command != "" {
-			command, rest := k.wholeCommand(command, at[1], lines[i+1:])
+		line, rest := k.joinRows(lines[i:], screen.Columns)
+		if command = strings.TrimSpace(withoutRightPrompt((line + " ")[at[1]:], screen)); command != "" {
+			command, rest := k.wholeCommand(command, at[1], rest, screen.Columns)
 			return command, Exchange{At: Prompt{Kind: k}}.FromLines(k.Unmarked(rest)), true
 		}
 		if lines = lines[:i]; k.shell { // Return was pressed on an empty line.
@@ -64,9 +69,19 @@ func (k *Kind) Unmarked(lines []string) []string {
 	return lines
 }
 
+// joinRows returns the first line of a command's echo, and the lines after it.
+// zsh wraps a long line itself, so the terminal takes each row for a line.
+func (k *Kind) joinRows(lines []string, columns int) (first string, rest []string) {
+	count := 1
+	for k.Name == "zsh" && columns > 0 && count < len(lines) && displaywidth.String(lines[count-1]) == columns {
+		count++
+	}
+	return strings.Join(lines[:count], ""), lines[count:]
+}
+
 // wholeCommand adds the lines that continue a command, whose first one stood so
 // many bytes into its line.
-func (k *Kind) wholeCommand(command string, indent int, lines []string) (whole string, rest []string) {
+func (k *Kind) wholeCommand(command string, indent int, lines []string, columns int) (whole string, rest []string) {
 	if command == ".editor" && len(lines) > 0 { // node's: a notice, the text, an empty line
 		end := len(lines) - 1
 		for end > 1 && (!blank(lines[end]) || end == len(lines)-1) {
@@ -74,8 +89,8 @@ func (k *Kind) wholeCommand(command string, indent int, lines []string) (whole s
 		}
 		command, lines = strings.Join(append([]string{command}, lines[1:max(1, end)]...), "\n"), lines[end+1:]
 	}
-	for ; len(lines) > 0; lines = lines[1:] {
-		line := lines[0]
+	for len(lines) > 0 {
+		line, later := k.joinRows(lines, columns)
 		if at := find(k.more, line+" "); at != nil && (!k.shell || k.unfinished(command)) {
 			line = line[min(at[1], len(line)):]
 		} else if margin := strings.Repeat(" ", indent); k.Name == "fish" && strings.HasPrefix(line, margin) {
@@ -83,7 +98,7 @@ func (k *Kind) wholeCommand(command string, indent int, lines []string) (whole s
 		} else if !k.unfinished(command) && !k.Swallowed(command) {
 			break
 		}
-		command += "\n" + strings.TrimRight(line, " ")
+		command, lines = command+"\n"+strings.TrimRight(line, " "), later
 	}
 	if command = strings.TrimRight(command, "\n"); k.unwrap != nil {
 		command = k.unwrap(command)

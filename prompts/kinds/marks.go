@@ -19,10 +19,17 @@ const (
 // input, ends by the editor's own word; or -1.
 func Submitted(raw []byte, input Input) int {
 	newline, off := bytes.IndexByte(raw, '\n'), bytes.Index(raw, []byte(editorOff))
-	if newline < 0 || off < 0 {
+	if off < 0 {
 		return -1
 	}
 	end := off + len(editorOff)
+	// Where zsh has used the row below, as for a list of completions, it moves down to it.
+	if down := compiled(`^\r*\x1b\[\d*B\r(?:\x1b\[J)?`).Find(raw[end:]); down != nil && (input.Pasted || newline < 0 || off < newline) {
+		return end + len(down)
+	}
+	if newline < 0 {
+		return -1
+	}
 	line, _, _ := bytes.Cut(raw[end:], []byte("\n"))
 	switch {
 	case !input.Pasted && off > newline+1: // The word is a later program's.

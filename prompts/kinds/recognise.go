@@ -13,6 +13,10 @@ type Screen struct {
 	Above []string
 	// Line is the cursor's line up to the cursor, and Rest what follows on it.
 	Line, Rest string
+	// Below is the text under the cursor's line, where that is known.
+	Below string
+	// Columns is the terminal's width, where that is known.
+	Columns int
 	// Keypad says that the program has asked for application cursor keys.
 	Keypad bool
 }
@@ -56,6 +60,9 @@ type Prompt struct {
 	Debugger bool
 	// Relayed says that the REPL is out of sight, behind ssh or the like.
 	Relayed bool
+	// Alike says that the program shows Kind's prompt but may be something else.
+	// It is given a text as it stands, never wrapped in Kind's language.
+	Alike bool
 }
 
 // Recognise finds the prompt in a sight. The kind asked for, which may be nil,
@@ -82,17 +89,19 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 	var bestScore int
 	for _, kind := range s.kinds {
 		prompt := kind.read(sight.Screen)
-		if prompt.State == Absent || kind.shell || kind.edits && sight.Activity == prompts.Untold && !sight.Raw && !sight.Piped {
+		if prompt.State == Absent || kind.shell || kind.generic || kind.edits && sight.Activity == prompts.Untold && !sight.Raw && !sight.Piped {
 			continue
 		}
 		runs := sight.runs(kind.programs)
-		distinct := prompt.State != Continues && !matches(kind.common, prompt.Text)
+		first, _ := kind.promptIn(prompt.Text)
+		distinct := (first != nil || prompt.Text == "") && !matches(kind.common, prompt.Text)
 		if !runs && !distinct && (kind != asked || !strange) {
 			continue
 		}
 		score := weigh(kind == asked && kind.custom, prompt.State != Draft, runs, kind == asked, true)
 		if score > bestScore {
 			best, bestScore = prompt, score
+			best.Alike = !relayed && !kind.custom && !sight.runsOwn(kind, prompt.Text)
 		}
 	}
 	if (best.State == Absent || best.State == Draft) && relayed {
@@ -100,8 +109,19 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 			best = remote
 		}
 	}
+	if best.State == Absent {
+		generic := s.kinds[len(s.kinds)-1]
+		best = generic.genericPrompt(sight, asked == generic)
+	}
 	best.Relayed = relayed
 	return best
+}
+
+// runsOwn reports whether a foreground process is k's own REPL.
+func (s Sight) runsOwn(k *Kind, prompt string) bool {
+	return slices.ContainsFunc(s.Programs, func(args []string) bool {
+		return named(args, k.programs) && (k.own == "" || matches(k.own, path.Base(args[0])+strings.Join(append([]string{""}, args[1:]...), " ")+"\n"+prompt))
+	})
 }
 
 // Imitated reports whether the cursor stands after the text of a prompt: one of
@@ -216,6 +236,21 @@ func (p Prompt) Displaced(sight Sight) (before, after string, found bool) {
 
 // MayWork reports whether k could be at work on command while it reads.
 func (k *Kind) MayWork(command string) bool { return matches(k.busy, command) }
+
+// Resumed reports whether a debugger's program still runs, although the prompt is
+// back. raw holds the bytes that followed command.
+func (k *Kind) Resumed(command string, raw []byte) bool {
+	return raw != nil && matches(k.resumes, command) && !compiled(k.stops).Match(raw)
+}
+
+// TakesData reports whether p asks for a row of data, as psql does during COPY.
+func (p Prompt) TakesData() bool { return p.State == Continues && matches(p.Kind.data, p.Text) }
+
+// Failed reports whether output tells of an error that ends a block.
+func (k *Kind) Failed(output string) bool { return matches(k.failed, output) }
+
+// Generic reports whether k stands for a REPL of no known kind.
+func (k *Kind) Generic() bool { return k.generic }
 
 // Edits reports whether k's modes at its prompt differ from those at work.
 func (k *Kind) Edits() bool { return k.edits || k.shell }

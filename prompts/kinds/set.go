@@ -48,7 +48,7 @@ func NewSet(setting string) *Set {
 // add puts a kind first. One with a built-in name keeps its ways with blocks.
 func (s *Set) add(name, pattern string) {
 	kind := &Kind{Name: name, silent: true}
-	if at := slices.IndexFunc(s.kinds, func(k *Kind) bool { return k.Name == name }); at >= 0 {
+	if at := slices.IndexFunc(s.kinds, func(k *Kind) bool { return k.Name == name && !k.generic }); at >= 0 {
 		kind = s.kinds[at]
 		s.kinds = slices.Delete(s.kinds, at, at+1)
 	}
@@ -82,7 +82,7 @@ func (s *Set) Named(name string) (*Kind, error) {
 	}
 	advice := "or add it to TMUX_REPL_KINDS"
 	if problem, is := s.broken[""]; is {
-		advice = "or mend the setting: " + problem
+		advice = "or correct the setting: " + problem
 	}
 	return nil, fmt.Errorf("%.40q is no kind of REPL; leave kind out, choose from %s, %s", name, strings.Join(names, ", "), advice)
 }

@@ -133,7 +133,8 @@ func (k *Kind) unfinished(text string) bool {
 
 // remoteShell knows a shell behind a relay, where only the text can tell.
 func (s *Set) remoteShell(sight Sight, asked *Kind) Prompt {
-	if asked == nil || !asked.shell {
+	named := asked != nil && asked.shell
+	if !named {
 		asked, _ = s.Named("sh")
 	}
 	if asked == nil || !sight.Raw {
@@ -144,6 +145,7 @@ func (s *Set) remoteShell(sight Sight, asked *Kind) Prompt {
 	if prompt.State == Doubtful && !matches(ends, sight.Line) || matches(`\d%\s?$`, sight.Line) {
 		return Prompt{}
 	}
+	prompt.Alike = !named && matches(`> ?$`, prompt.Text) // as Lua's and redis-cli's do
 	return prompt
 }
 

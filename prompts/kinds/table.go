@@ -12,12 +12,24 @@ type Kind struct {
 	// programs matches the names of the processes that show the prompt, and
 	// common the prompts that mean nothing without such a process.
 	programs, common string
+	// own matches the command line of the language's own REPL, followed by its
+	// prompt, where a script in that language could show the same prompt.
+	own string
 	// drawn matches the last bytes of a real prompt, where output can imitate its
 	// text, and accepted the bytes with which the editor takes a line.
 	drawn, accepted string
 	// busy is set where the terminal is read even during work. It matches the
 	// commands that may still be at work then.
 	busy string
+	// resumes matches the commands after which a debugger prompts at once, and
+	// stops the output that later ends such a command.
+	resumes, stops string
+	// failed matches the output of an error, after which the rest of a block stays untyped.
+	failed string
+	// data matches the prompt for rows of data, which the line editor does not read.
+	data string
+	// plainKeys says that the line editor has no vi mode and cannot quote a key.
+	plainKeys bool
 	// edits says that the terminal is raw at the prompt, and silent that
 	// neither an empty nor an unfinished line is answered with a prompt.
 	edits, silent bool
@@ -25,6 +37,10 @@ type Kind struct {
 	shell bool
 	// custom says that the prompt comes from TMUX_REPL_KINDS.
 	custom bool
+	// generic marks the kind of all REPLs that have no other.
+	generic bool
+	// adapts says that block can plan for a program that is only [Prompt.Alike].
+	adapts bool
 	// block plans the typing of a text; without it, line follows line.
 	block func(block) Plan
 	// unwrap recovers a text from the lines that block had typed.
@@ -33,6 +49,8 @@ type Kind struct {
 
 const (
 	pythons      = `python[\d.]*t?|Python|pypy[\d.]*|ipython3?`
+	pythonREPL   = `^\S+(?: -[XW] \S+| -[^cm ]\S*)*\n|^\S+(?: -\S+)* -[a-zA-Z]*i\s| -m (?:asyncio|code)\n`
+	nodes        = `node|nodejs`
 	irbPrompt    = `^irb(?:#\d+)?\(.*\):\d+`
 	lispPrompt   = `^(?:[*?]|[\w.:/+*%-]*(?:\(\d+\)|\[\d+\])?>) `
 	lispDebugger = `^(?:\d+(?:\[\d+)?\]+|\d+ >|[\w.:/+*%-]*>>+|Break \d+ \[\d+\]>) `
@@ -46,21 +64,30 @@ var posixShells = []string{"sh", "bash", "zsh"}
 // builtIn is the table of kinds. Of two that match, the earlier wins.
 func builtIn() []*Kind {
 	return []*Kind{
-		{Name: "python", prompt: `>>> `, more: `^\.\.\. `, programs: pythons, edits: true, block: pythonBlock, unwrap: unwrapPython},
+		{
+			Name: "python", prompt: `>>> `, more: `^\.\.\. `, programs: pythons, own: pythonREPL, edits: true,
+			failed: `(?m)^ +File "<(?:console|stdin|input)[^"]*>", line \d+`, adapts: true, block: pythonBlock, unwrap: unwrapPython,
+		},
 		{Name: "ipython", prompt: `^(?:\[\w+\] )?In \[\d+\]: `, more: `^ +\.\.\.: `, programs: pythons, edits: true, block: pastedPython},
 		{Name: "pdb", also: []string{"ipdb"}, debugger: `\(+Pdb\+*\)+ |^ipdb> `, more: `^(?:\(com\)|\.\.\. *) `, programs: pythons},
 		{
-			Name: "node", prompt: `^> `, more: `^(?:\.{3,}|\|) `, programs: `node|nodejs`, common: `.`,
+			Name: "node", prompt: `^> `, more: `^(?:\.{3,}|\|) `, programs: nodes, common: `.`, own: `^\S+(?: -r \S+| -\S+)*\n`, plainKeys: true,
 			drawn: `\x1b\[\d+G$`, accepted: `\r\r\n`, busy: `\bawait\b`, edits: true, block: nodeBlock, unwrap: unwrapNode,
 		},
 		{
-			Name: "irb", prompt: irbPrompt + `(?::0)?> `, more: irbPrompt + `(?::\d+)?\S `, programs: `irb|ruby[\d.]*`,
+			Name: "irb", prompt: irbPrompt + `(?::0)?> |^>> `, more: irbPrompt + `(?::\d+)?\S |^[?"'/\]` + "`" + `]> `,
+			programs: `irb|ruby[\d.]*`, common: `^.> `, own: `\birb\b`,
 			accepted: `\x1b\[1G\x1b\[1G\x1b\[1[BS]\x1b\[1G\x1b\[K\x1b\[1G`, block: rubyBlock, unwrap: unwrapRuby,
 		},
-		{Name: "iex", prompt: `^(?:iex|pry)(?:\(\S+\)\d*)?> `, more: `^\.\.\.(?:\(\S+\)\d*)?> `, programs: `beam.*`, busy: `.`, block: elixirBlock, unwrap: unwrapElixir},
+		{Name: "iex", prompt: `^(?:iex|pry)(?:\(\S+\)\d*)?> `, more: `^\.\.\.(?:\(\S+\)\d*)?> `, programs: `beam.*`, busy: `.`, plainKeys: true, block: elixirBlock, unwrap: unwrapElixir},
 		{Name: "gdb", debugger: `\(gdb\) `, more: `^ *>`, programs: `.*gdb.*`, edits: true},
+		{
+			Name: "lldb", debugger: `\(lldb\) `, more: `^(?: *\d+:|>) `, programs: `lldb[\d.-]*`, edits: true,
+			resumes: `^\s*(?:r|run|c|cont|continue|n|next|ni|s|step|si|finish|pr\w* +(?:la|c)\w*|th\w* +(?:step|until|c)\S*)(?:\s|$)`,
+			stops:   `Process \d+ (?:stopped|exited)|error: `,
+		},
 		{Name: "sqlite", also: []string{"sqlite3"}, prompt: `sqlite> `, more: `^.{0,4}\.\.\.> `, programs: `sqlite3?`},
-		{Name: "psql", prompt: `^[\w.@-]+[=^!][*!?]?[#>] `, more: `^[\w.@-]+[-*'"$(][*!?]?[#>] `, programs: `psql`},
+		{Name: "psql", prompt: `^[\w.@-]+[=^!][*!?]?[#>] `, more: `^[\w.@-]+[-*'"$(][*!?]?[#>] |^>> `, data: `^>> `, programs: `psql`},
 		{Name: "goose", prompt: `^(?:\( O\)>|🪿|>) `, hint: `Enter to send`, programs: `goose`, common: `^>`, edits: true, block: pastedBlock},
 		{Name: "sbcl", also: []string{"lisp"}, prompt: lispPrompt, debugger: lispDebugger, programs: `sbcl`, common: `.`, silent: true, block: lispBlock},
 		{Name: "lisp", prompt: lispPrompt, debugger: lispDebugger, programs: `ecl|ccl.*|[ld]x86cl.*|armcl.*|clisp|lisp.*`, common: `.`, silent: true, block: lispBlock},
@@ -68,6 +95,7 @@ func builtIn() []*Kind {
 		{Name: "zsh", also: posixShells, more: shellMore, programs: `zsh[\d.-]*`, shell: true, block: zshBlock, unwrap: unwrapShell},
 		{Name: "fish", more: `^ +$`, programs: `fish`, shell: true, block: fishBlock},
 		{Name: "sh", also: posixShells, more: shellMore, programs: `sh|dash|ash|m?ksh`, shell: true, block: shellBlock, unwrap: unwrapShell},
+		{Name: "generic", more: genericMore, generic: true},
 	}
 }
 
