@@ -26,6 +26,8 @@ const (
 	asks
 	// vanished: the program has exited, or its output can no longer be seen.
 	vanished
+	// stopped: a prompt shows, but the rest of the text cannot be typed.
+	stopped
 )
 
 // The weaker the evidence for a prompt, the longer the silence that must follow it.
@@ -85,10 +87,10 @@ func (t *turn) judge(input kinds.Input, at kinds.Prompt, p progress, quiet time.
 	switch {
 	case t.finding.Process.PID == 0 && t.senses.exited():
 		return vanished, quiet >= fair
-	case t.sight.Activity == prompts.Busy:
+	case t.sight.Activity == prompts.Busy, at.Kind.Resumed(input.Text, p.raw):
 		return late, false
 	}
-	prompt := t.driver.kinds().Recognise(t.sight, at.Kind)
+	prompt := t.driver.kinds().Next(t.sight, at)
 	if input.Inner && at.Kind.Shell() && p.answered && (p.screen.Line != "" || quiet >= fair) {
 		t.prompt = kinds.Prompt{Kind: at.Kind, State: kinds.Continues, Text: p.screen.Line, Relayed: at.Relayed}
 		return prompted, true
@@ -141,8 +143,16 @@ func (t *turn) patience(input kinds.Input, at, prompt kinds.Prompt, p progress) 
 	switch {
 	case input.Inner && prompt.State == kinds.Continues:
 		return atOnce
+	case prompt.TakesData() && !unseen:
+		return atOnce
+	case prompt.TakesData():
+		return fair
+	case prompt.Kind.Generic() && !same: // It may be the start of a known prompt, or a question.
+		return long
 	case !t.sight.Piped && prompt.Forged(at, input, p.raw), submitted && !editing && same && (at.Relayed || prompt.State == kinds.Continues):
 		return never
+	case prompt.Kind.Generic() && t.sight.Activity == prompts.Listening: // It may answer after its prompt.
+		return fair
 	case submitted && !editing && same, input.Pasted && !submitted && p.raw != nil && prompt.State != kinds.Continues:
 		return long
 	case editing && unseen, input.Pasted && !submitted && !unseen:

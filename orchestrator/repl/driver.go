@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -99,6 +100,7 @@ func (d *Driver) Last(ctx context.Context, request Request) (Result, error) {
 	}
 	result := Result{Status: OK, Debugger: s.prompt.Debugger}
 	var found bool
+	whole.Columns = whole.width
 	if result.Command, result.Output, found = s.prompt.LastCommand(whole.Screen); !found {
 		if s.last.result.Status != Running {
 			return Result{}, nil
@@ -131,7 +133,10 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 	}
 	t := turn{session: s, deadline: deadline, check: request.Check}
 	last, err := t.run(ctx, text)
-	last.result.Command = request.Command
+	if err != nil && last.result.Status == "" {
+		return Result{}, err
+	}
+	last.result.Command = cmp.Or(last.result.Command, request.Command)
 	// Enough is kept for Last to give more lines than were asked for here.
 	kept := last
 	kept.result = last.result.bounded(max(request.MaxLines, 5000))

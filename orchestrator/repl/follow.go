@@ -13,7 +13,11 @@ import (
 
 // follower types inputs, and follows what each one brings.
 type follower interface {
-	send(ctx context.Context, input kinds.Input) error
+	// begin starts the record of an input that is about to be typed on this screen.
+	begin(ctx context.Context, input kinds.Input, screen kinds.Screen) error
+	write(ctx context.Context, keys string) error
+	// enter writes the keys that end the input.
+	enter(ctx context.Context, keys string) error
 	// wait returns at new output, or after pause. io.EOF means that no more can come.
 	wait(ctx context.Context, pause time.Duration) (news bool, err error)
 	progress() progress
@@ -47,6 +51,7 @@ type stream struct {
 	input   kinds.Input
 	live    *prompts.Cleaner
 	raw     []byte
+	entered int // the length of raw when Return was pressed
 	dropped int // lines let go from the start of raw
 }
 
@@ -54,18 +59,24 @@ func newStream(t terminal, v view, piped bool) *stream {
 	return &stream{terminal: t, width: v.width, piped: piped, before: v.Screen}
 }
 
-func (s *stream) send(ctx context.Context, input kinds.Input) (err error) {
-	if s.live != nil {
-		s.before = s.progress().screen
-	}
-	if s.piped { // Without an echo, prompts pile up on one line.
+func (s *stream) begin(_ context.Context, input kinds.Input, screen kinds.Screen) error {
+	if s.before = screen; s.piped { // Without an echo, prompts pile up on one line.
 		s.before.Line = ""
 	}
-	s.input, s.live, s.raw, s.dropped = input, kinds.Resume(s.before, s.width), []byte{}, 0
+	s.input, s.live, s.raw, s.entered, s.dropped = input, kinds.Resume(s.before, s.width), []byte{}, 0, 0
+	return nil
+}
+
+func (s *stream) enter(ctx context.Context, keys string) error {
+	s.entered = len(s.raw)
+	return s.write(ctx, keys)
+}
+
+func (s *stream) write(ctx context.Context, keys string) (err error) {
 	if s.source != nil {
-		return s.terminal.write(ctx, input.Keys)
+		return s.terminal.write(ctx, keys)
 	}
-	if s.source, err = s.terminal.tap(ctx, input.Keys); err != nil {
+	if s.source, err = s.terminal.tap(ctx, keys); err != nil {
 		return err
 	}
 	s.chunks = make(chan []byte, 64)
@@ -115,14 +126,15 @@ func (s *stream) take(chunk []byte) {
 		from = max(kinds.Submitted(s.raw[:cut], s.input), bytes.IndexByte(s.raw[:cut], '\n')+1)
 	}
 	s.dropped += bytes.Count(s.raw[from:cut], []byte("\n"))
-	s.input, s.before, s.raw = kinds.Input{}, kinds.Screen{}, append(s.raw[:0], s.raw[cut:]...)
+	s.input, s.before, s.entered, s.raw = kinds.Input{}, kinds.Screen{}, 0, append(s.raw[:0], s.raw[cut:]...)
 }
 
 func (s *stream) progress() progress {
 	display := s.live.Display()
 	// Some editors go down a line without printing a newline.
-	answered := s.piped && len(s.raw) > 0 || bytes.IndexByte(s.raw, '\n') >= 0 ||
-		bytes.Contains(s.raw, []byte("\x1b[1B")) || bytes.Contains(s.raw, []byte("\x1b[1S"))
+	since := s.raw[s.entered:]
+	answered := s.piped && len(since) > 0 || bytes.IndexByte(since, '\n') >= 0 ||
+		bytes.Contains(since, []byte("\x1b[1B")) || bytes.Contains(since, []byte("\x1b[1S"))
 	return progress{screen: screenOf(s.live.Text(), display, recent), display: display, answered: answered, raw: s.raw}
 }
 
@@ -132,8 +144,8 @@ func screenOf(text string, display prompts.Display, history int) kinds.Screen {
 	start := strings.LastIndexByte(text, '\n') + 1
 	if shown := strings.TrimRight(display.Line, " "); shown != "" {
 		if at := strings.LastIndex("\n"+text, "\n"+shown); at >= 0 && len(text)-at < prompts.Reach {
-			line, _, _ := strings.Cut(text[at:], "\n")
-			start, screen.Rest = at, line[min(len(line), len(display.Line)):]
+			line, below, _ := strings.Cut(text[at:], "\n")
+			start, screen.Rest, screen.Below = at, line[min(len(line), len(display.Line)):], below
 		}
 	}
 	from := start
@@ -171,5 +183,6 @@ func (s *stream) stop(ctx context.Context) (view, error) {
 
 func (s *stream) output(_ context.Context, exchange kinds.Exchange) Result {
 	exchange.Input, exchange.Echoed = s.input, !s.piped && s.input.Keys != ""
-	return Result{Output: exchange.FromBytes(s.before, s.raw, s.width), OmittedLines: s.dropped}
+	ran, _ := exchange.Rewritten(s.before, s.raw, s.width)
+	return Result{Command: ran, Output: exchange.FromBytes(s.before, s.raw, s.width), OmittedLines: s.dropped}
 }

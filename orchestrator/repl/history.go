@@ -18,10 +18,10 @@ type history struct {
 	terminal terminal
 	input    kinds.Input
 	// before is the whole pane when the input was typed.
-	before, now view
+	before, entered, now view
 }
 
-func (h *history) send(ctx context.Context, input kinds.Input) (err error) {
+func (h *history) begin(ctx context.Context, input kinds.Input, _ kinds.Screen) (err error) {
 	depth := everything
 	if input.Inner {
 		depth = recent
@@ -30,7 +30,14 @@ func (h *history) send(ctx context.Context, input kinds.Input) (err error) {
 		return err
 	}
 	h.input, h.now = input, h.before
-	return h.terminal.write(ctx, input.Keys)
+	return nil
+}
+
+func (h *history) write(ctx context.Context, keys string) error { return h.terminal.write(ctx, keys) }
+
+func (h *history) enter(ctx context.Context, keys string) error {
+	h.entered = h.now
+	return h.write(ctx, keys)
 }
 
 func (h *history) wait(ctx context.Context, pause time.Duration) (news bool, err error) {
@@ -53,7 +60,7 @@ func (h *history) progress() progress {
 	return progress{
 		screen:   now.Screen,
 		display:  prompts.Display{Line: now.Line, Tail: now.Line, AltScreen: now.fullscreen, AppCursor: now.Keypad},
-		answered: now.row != h.before.row || now.Before() != h.before.Before(),
+		answered: now.row != h.entered.row || now.Before() != h.entered.Before(),
 	}
 }
 

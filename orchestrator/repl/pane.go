@@ -48,6 +48,7 @@ func paneView(seen tmux.View) view {
 	return view{
 		Screen:     kinds.Screen{Above: seen.Above, Line: seen.Line, Rest: seen.Rest, Keypad: p.Keypad},
 		width:      p.Width,
+		height:     p.Height,
 		row:        p.History + p.CursorY,
 		job:        probe.Target{Root: p.PID, IncludeRoot: true, TTY: p.TTY},
 		fullscreen: p.Alternate, ended: p.Dead, deaf: p.InputOff, taken: p.Piped,

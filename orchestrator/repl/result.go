@@ -1,6 +1,7 @@
 package repl
 
 import (
+	"fmt"
 	"strings"
 	"unicode/utf8"
 
@@ -30,12 +31,16 @@ type Result struct {
 	// OmittedChars the characters cut from its first line.
 	OmittedLines, OmittedChars int
 	Debugger, Exited           bool
+	// ExitCode is a shell command's, where the shell tells it.
+	ExitCode *int
 	// Kind is set when the command led to another kind of REPL.
 	Kind string
 	// Asks is what a waiting command wants.
 	Asks prompts.Waiting
 	// Unsent is the part of the command that was not typed.
 	Unsent string
+	// UnsentLines counts its lines when Unsent is too long to give whole.
+	UnsentLines int
 	// Reason says what a caller should know or do next.
 	Reason string
 }
@@ -61,5 +66,21 @@ func (r Result) bounded(lines int) Result {
 	}
 	r.OmittedChars += utf8.RuneCountInString(r.Output[from:cut])
 	r.Output = strings.Clone(r.Output[cut:])
+	if len(r.Unsent) > longestEcho && r.UnsentLines == 0 {
+		r.UnsentLines = strings.Count(r.Unsent, "\n") + 1
+	}
+	r.Command, r.Unsent = shortened(r.Command), shortened(r.Unsent)
 	return r
+}
+
+// longestEcho bounds the caller's own text in a reply.
+const longestEcho = 10000
+
+// shortened keeps the start of a text that is too long to repeat.
+func shortened(text string) string {
+	const kept = 1000
+	if len(text) <= longestEcho {
+		return text
+	}
+	return fmt.Sprintf("%s… [%d more bytes]", strings.ToValidUTF8(text[:kept], ""), len(text)-kept)
 }

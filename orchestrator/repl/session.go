@@ -21,8 +21,12 @@ type memory struct {
 	prompt kinds.Prompt
 	before string
 	stamp  string
+	// empty is a line that is known to have held only the prompt.
+	empty string
 	// unfinished is the text of a block that the REPL wants the rest of.
 	unfinished string
+	// mute is the process id of a shell that did not tell an exit status when asked.
+	mute int
 }
 
 // session is one call's dealings with one terminal.
@@ -79,6 +83,9 @@ func (s *session) recognise() {
 	}
 	s.sight, s.finding = s.senses.sight(v.Screen, prompts.Display{Line: v.Line, Tail: v.Line, AltScreen: v.fullscreen}, time.Minute)
 	s.prompt = s.driver.kinds().Recognise(s.sight, s.asked)
+	if last.prompt.Kind != nil && last.prompt.Kind.Generic() && last.result.Status == OK && s.unchanged() {
+		s.prompt = s.driver.kinds().Next(s.sight, last.prompt)
+	}
 	switch {
 	case v.fullscreen && !s.prompt.Relayed && (s.prompt.Kind == nil || !s.prompt.Kind.Shell()):
 		s.prompt = kinds.Prompt{}
@@ -87,8 +94,13 @@ func (s *session) recognise() {
 			s.prompt = kinds.Prompt{Kind: last.prompt.Kind, State: kinds.Continues, Text: v.Line, Relayed: last.prompt.Relayed}
 		}
 	case last.result.Status != OK || last.prompt.Kind == nil:
-	case s.prompt.Kind == last.prompt.Kind && (s.unchanged() || s.prompt.State == kinds.Doubtful && v.Line == last.prompt.Text):
+	case s.prompt.Kind == last.prompt.Kind && s.prompt.State == kinds.Doubtful && v.Line == last.empty:
 		s.prompt.State = kinds.Ready
+	case s.prompt.Kind == last.prompt.Kind && s.unchanged() && s.prompt.State != kinds.Ready:
+		// What looks typed may be part of the prompt, or a person's typeahead.
+		if s.prompt.State = kinds.Ready; s.sight.Raw && v.Line != last.empty {
+			s.prompt.State = kinds.Doubtful
+		}
 	case s.prompt.State == kinds.Absent:
 		if before, _, found := last.prompt.Displaced(s.sight); found && before == last.before {
 			s.prompt = last.prompt
@@ -147,31 +159,23 @@ func (s *session) admit(ctx context.Context) error {
 	if err := s.obstacle(); err != nil || !doubtful {
 		return err
 	}
-	if typed, err := s.cursorLine().HoldsText(ctx); err != nil || !typed {
+	if typed, err := s.editor().HoldsText(ctx, s.view.Screen); err != nil || !typed {
 		return err
 	}
 	s.prompt.State = kinds.Draft
 	return s.obstacle()
 }
 
-// cursorLine lets the REPL's editor be asked about the line that it shows.
-func (s *session) cursorLine() editor.Line {
-	arrow, quiet := "\x1b[", 80*time.Millisecond
-	if s.view.Keypad {
-		arrow = "\x1bO"
-	}
-	if s.prompt.Relayed || !s.finding.Certain {
-		quiet *= 4
-	}
-	return editor.Line{
-		Left:  func(ctx context.Context) error { return s.terminal.write(ctx, arrow+"D") },
-		Right: func(ctx context.Context) error { return s.terminal.write(ctx, arrow+"C") },
-		Moved: func(ctx context.Context) (bool, error) {
+// editor returns the REPL's line editor.
+func (s *session) editor() editor.Terminal {
+	return editor.Terminal{
+		Write: s.terminal.write,
+		Read: func(ctx context.Context) (kinds.Screen, error) {
 			now, err := s.terminal.look(ctx, recent)
-			return now.Line != s.view.Line, err
+			return now.Screen, err
 		},
 		Busy:  func() bool { return s.senses.probe.Look(prompts.Display{}, 0).Activity == prompts.Busy },
-		Quiet: quiet,
+		Width: s.view.width, Height: s.view.height, Relayed: s.prompt.Relayed || !s.finding.Certain,
 	}
 }
 

@@ -42,7 +42,7 @@ func (t *task) look(ctx context.Context, history int) (view, error) {
 		text.Write(chunk.Text)
 	}
 	v := view{
-		Screen: screenOf(text.String(), *status.Display, history), width: job.Columns,
+		Screen: screenOf(text.String(), *status.Display, history), width: job.Columns, height: 24,
 		job: probe.Target{Root: job.Root, TTY: job.TTY, Pipe: job.Pipe}, fullscreen: status.Display.AltScreen,
 	}
 	if job.Draft { // It may be a password.

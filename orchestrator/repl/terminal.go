@@ -38,7 +38,7 @@ type terminal interface {
 // view is a terminal at one moment.
 type view struct {
 	kinds.Screen
-	width int
+	width, height int
 	// row counts the rows above the cursor, history included.
 	row int
 	job probe.Target

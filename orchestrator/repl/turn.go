@@ -3,16 +3,15 @@ package repl
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/editor"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
 )
-
-// typingTime is how long a REPL may take to read a line that runs nothing.
-const typingTime = 10 * time.Second
 
 // turn is one command, from its first key to the prompt after it. Its session's
 // prompt and sight follow the terminal as it goes.
@@ -21,12 +20,20 @@ type turn struct {
 	deadline time.Time
 	check    time.Duration
 	follower follower
-	// first is the prompt at which the whole text began.
+	// first is the prompt at which the whole text began, and reader the process behind it.
 	first  kinds.Prompt
-	result Result
+	reader int
+	// screen is the terminal as the last input left it.
+	screen kinds.Screen
+	// entered counts the inputs that have had their Return.
+	entered int
+	// outputs holds what each input has printed.
+	outputs []string
+	result  Result
 }
 
-// run types text, and returns how it left the terminal.
+// run types text, and returns how it left the terminal. With an error, a result
+// that has no Status means that nothing ran.
 func (t *turn) run(ctx context.Context, text string) (memory, error) {
 	whole := text
 	if t.first = t.prompt; t.prompt.State == kinds.Continues {
@@ -34,7 +41,11 @@ func (t *turn) run(ctx context.Context, text string) (memory, error) {
 	} else if t.first.Text == "" && t.last.prompt.Kind == t.first.Kind {
 		t.first.Text = t.last.prompt.Text
 	}
+	t.reader, t.screen = t.finding.Process.PID, t.view.Screen
 	plan := t.prompt.Plan(text, t.last.unfinished, t.sight)
+	if plan.Refusal != "" {
+		return memory{}, errors.New("nothing was typed: " + plan.Refusal)
+	}
 	if len(plan.Inputs) == 0 { // A Lisp would not answer a comment.
 		t.last.result = Result{Status: OK, Debugger: t.prompt.Debugger}
 		return t.last, nil
@@ -44,82 +55,50 @@ func (t *turn) run(ctx context.Context, text string) (memory, error) {
 	}
 	at, end, err := t.feed(ctx, plan, whole)
 	ctx = context.WithoutCancel(ctx) // The tap must go, whatever happened.
+	asksStatus := err == nil && t.endedInShell(end, whole)
+	if asksStatus {
+		typedAhead := t.prompt.Guess() == kinds.Draft && t.prompt.Text != t.first.Text
+		end = t.review(end, whole)
+		t.collect(ctx, at, end)
+		t.result.ExitCode = t.exitCode(ctx, !typedAhead)
+	}
 	final, stopErr := t.follower.stop(ctx)
-	if err != nil {
+	if _, mismatch := errors.AsType[*editor.Mismatch](err); mismatch {
+		return memory{}, fmt.Errorf("nothing ran: %w", err)
+	} else if err != nil {
 		return memory{result: Result{Status: Running}, prompt: t.first}, fmt.Errorf("the command may have been typed: %w", err)
 	}
 	if end == vanished && stopErr == nil && !final.ended {
 		end = late
 	}
-	end = t.review(end, whole)
-	t.collect(ctx, at, end)
+	if !asksStatus && end != stopped {
+		end = t.review(end, whole)
+		t.collect(ctx, at, end)
+	}
 	return t.conclude(end, whole, final), nil
 }
 
-// feed types each input at its prompt. It returns the prompt of the last, whose
-// output is still to be collected.
-func (t *turn) feed(ctx context.Context, plan kinds.Plan, whole string) (at kinds.Prompt, end ending, err error) {
-	for inputs := plan.Inputs; ; {
-		input := inputs[0]
-		at, inputs = t.prompt, inputs[1:]
-		// Half a block must not be left in the REPL, nor a paste cut short.
-		if err = t.follower.send(context.WithoutCancel(ctx), input); err != nil {
-			return at, end, err
-		}
-		switch last := len(inputs) == 0; {
-		case input.Inner:
-			end, err = t.await(context.WithoutCancel(ctx), input, time.Now().Add(typingTime))
-		case last && at.Kind.Swallowed(whole):
-			end, err = t.await(ctx, input, time.Now().Add(fair))
-		default:
-			end, err = t.await(ctx, input, t.deadline)
-			// However short the time, a block gets its closing Return.
-			for until := time.Now().Add(typingTime); err == nil && end == late && last && plan.Returns > 0 &&
-				!t.started(input) && time.Now().Before(until); {
-				t.prompt = at
-				end, err = t.await(ctx, input, time.Now().Add(2*brief))
-			}
-		}
-		if err != nil {
-			return at, end, err
-		}
-		open := t.prompt.State == kinds.Continues || input.Inner && at.Kind.Shell()
-		// At a first prompt an empty line would repeat a debugger's last command.
-		for !open && len(inputs) > 0 && strings.TrimSpace(inputs[0].Text) == "" {
-			inputs = inputs[1:]
-		}
-		if end == prompted && open && len(inputs) == 0 && plan.Returns > 0 {
-			closing := t.sight.Return()
-			closing.Pasted = input.Pasted
-			inputs, plan.Returns = append(inputs, closing), plan.Returns-1
-		}
-		if len(inputs) == 0 {
-			return at, end, nil
-		}
-		if end == prompted && input.Inner && !open { // A syntax error has dropped the whole block.
-			return at, end, nil
-		}
-		failed := t.prompt.Debugger && t.prompt.Text != at.Text && at.State == kinds.Ready
-		if end != prompted && end != displaced || t.prompt.Kind != at.Kind || failed {
-			for _, unsent := range inputs {
-				t.result.Unsent += unsent.Text + "\n"
-			}
-			return at, end, nil
-		}
-		if !input.Inner && (!input.Pasted || !open) {
-			t.collect(ctx, at, end)
-		}
-	}
+// endedInShell reports whether a shell has run the whole text and shows its next prompt.
+func (t *turn) endedInShell(end ending, whole string) bool {
+	sameShell := t.prompt.Kind == t.first.Kind && t.first.Kind.Shell() && t.finding.Process.PID == t.reader
+	return end == prompted && sameShell && t.prompt.State != kinds.Continues && t.result.Unsent == "" && t.first.Kind.Runs(whole)
 }
 
-// started reports whether the REPL has left its editor to run input.
-func (t *turn) started(input kinds.Input) bool {
+// exitCode asks the shell's line editor, or else takes the word of its integration.
+func (t *turn) exitCode(ctx context.Context, mayType bool) *int {
 	p := t.follower.progress()
-	if kinds.Submitted(p.raw, input) >= 0 {
-		return true
+	code, known := kinds.StatusMark(p.raw)
+	if steps := t.prompt.StatusSteps(t.sight, p.raw != nil); len(steps) > 0 && mayType && t.last.mute != t.reader {
+		if told, asked, _ := t.editor().ExitStatus(ctx, p.screen, steps); asked {
+			code, known = told, true
+		} else {
+			t.last.mute = t.reader
+		}
 	}
-	sight, _ := t.senses.sight(p.screen, p.display, 0)
-	return p.answered && !sight.Raw && !input.Pasted || p.raw == nil && !sight.Raw
+	if !known {
+		return nil
+	}
+	return &code
 }
 
 // review judges the prompt again, now that all the output is in.
@@ -130,7 +109,11 @@ func (t *turn) review(end ending, whole string) ending {
 		return prompted
 	}
 	t.sight.Screen = t.follower.progress().screen
-	now := t.driver.kinds().Recognise(t.sight, cmp.Or(t.prompt.Kind, kind))
+	latest := t.prompt
+	if latest.Kind == nil {
+		latest = t.first
+	}
+	now := t.driver.kinds().Next(t.sight, latest)
 	if end == late || end == vanished || end != prompted && (now.State != kinds.Ready || now.Text == "" || t.follower.progress().display.AltScreen) {
 		return end
 	}
@@ -156,22 +139,35 @@ func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) {
 		part.Output = part.Output[:i] + part.Output[i+len(t.first.Text):]
 	}
 	r := &t.result
-	if r.Output != "" && part.OmittedLines > 0 {
-		part.OmittedLines += strings.Count(r.Output, "\n") + 1
-		r.Output = ""
-	} else if r.Output != "" && part.Output != "" {
-		r.Output += "\n"
+	if part.OmittedLines > 0 { // The earlier output is further back than the cut.
+		for _, output := range t.outputs {
+			r.OmittedLines += strings.Count(output, "\n") + 1
+		}
+		t.outputs = nil
 	}
-	r.Output += part.Output
+	if part.Output != "" {
+		t.outputs = append(t.outputs, part.Output)
+	}
 	r.OmittedLines += part.OmittedLines
 	r.Reason = cmp.Or(r.Reason, part.Reason)
+	if part.Command != "" && t.entered == 1 {
+		r.Command, r.Reason = part.Command, "the shell rewrote the line as Return was pressed; last_command is what ran"
+	}
 }
 
 func (t *turn) conclude(end ending, whole string, final view) memory {
-	left := memory{prompt: t.first, stamp: final.stamp()}
+	left := memory{prompt: t.first, stamp: final.stamp(), mute: t.last.mute, empty: t.first.Text}
 	r, advice := t.result, ""
-	r.Unsent = strings.TrimSuffix(r.Unsent, "\n")
+	r.Output = strings.Join(t.outputs, "\n")
 	switch {
+	case end == late && r.Unsent != "":
+		r.Status, advice = Running, "the time ran out and the rest (unsent) was not sent; the part before it still runs: "+
+			"call get_last_command with wait, then send the rest"
+	case end == stopped:
+		r.Status, advice = Waiting, "the rest (unsent) was not sent; send it with execute_command"
+		if t.prompt.State == kinds.Continues {
+			left.unfinished = strings.TrimSuffix(strings.TrimSuffix(whole, r.Unsent), "\n")
+		}
 	case end == late:
 		r.Status, advice = Running, "it goes on: get_last_command with wait returns when it is done"
 	case end == vanished:

@@ -18,8 +18,10 @@ type reply struct {
 	Status, Reason, Kind, Waiting, Unsent string
 	LastCommand                           *string `json:"last_command"`
 	Output                                *string
-	OmittedLines                          int `json:"omitted_lines"`
-	OmittedChars                          int `json:"omitted_chars"`
+	OmittedLines                          int  `json:"omitted_lines"`
+	OmittedChars                          int  `json:"omitted_chars"`
+	UnsentLines                           int  `json:"unsent_lines"`
+	ExitCode                              *int `json:"exit_code"`
 	Debugger, Exited                      bool
 	IsReady                               bool `json:"is_ready"`
 	text                                  string
@@ -68,7 +70,7 @@ func newPython(t *testing.T) string {
 const oldPython = "env PYTHON_BASIC_REPL=1 python3"
 
 func openPane(box *rig.Box, session, command string) string {
-	return box.Tmux("new-session", "-d", "-s", session, "-x", "80", "-y", "24", "-P", "-F", "#{pane_id}", "exec "+command)
+	return box.Tmux("new-session", "-d", "-s", session, "-x", "80", "-y", "24", "-c", box.Work, "-P", "-F", "#{pane_id}", "exec "+command)
 }
 
 // inPane starts a program as a person would, and waits for its prompt.

@@ -25,6 +25,7 @@ type replReply struct {
 	Status       repl.Status     `json:"status,omitempty"`
 	LastCommand  *string         `json:"last_command"`
 	Output       *string         `json:"output"`
+	ExitCode     *int            `json:"exit_code,omitempty"`
 	OmittedLines int             `json:"omitted_lines,omitempty"`
 	OmittedChars int             `json:"omitted_chars,omitempty"`
 	Debugger     bool            `json:"debugger,omitempty"`
@@ -32,6 +33,7 @@ type replReply struct {
 	Kind         string          `json:"kind,omitempty"`
 	Waiting      prompts.Waiting `json:"waiting,omitempty"`
 	Unsent       string          `json:"unsent,omitempty"`
+	UnsentLines  int             `json:"unsent_lines,omitempty"`
 	Reason       string          `json:"reason,omitempty"`
 }
 
@@ -41,15 +43,15 @@ func replReplyOf(r repl.Result) replReply {
 	}
 	return replReply{
 		Status: r.Status, LastCommand: &r.Command, Output: &r.Output, OmittedLines: r.OmittedLines, OmittedChars: r.OmittedChars,
-		Debugger: r.Debugger, Exited: r.Exited, Kind: r.Kind, Waiting: r.Asks, Unsent: r.Unsent, Reason: r.Reason,
+		Debugger: r.Debugger, Exited: r.Exited, Kind: r.Kind, Waiting: r.Asks, Unsent: r.Unsent, UnsentLines: r.UnsentLines,
+		ExitCode: r.ExitCode, Reason: r.Reason,
 	}
 }
 
 var executeTool = tool[executeArgs]{
 	name: "execute_command",
-	description: "Run a command in a REPL or shell and return its output at the next prompt. Several lines run as from a file. " +
-		"status: ok, running (timed out), waiting (asks for input, or incomplete) or error (nothing typed). " +
-		"Kinds: python ipython pdb node irb iex sbcl lisp gdb sqlite psql goose bash zsh fish sh.",
+	description: "Run a command in any REPL or shell; returns its output at the next prompt, and exit_code if a shell tells it. " +
+		"Several lines run as from a file. status: ok, running (timed out), waiting (asks for input, or incomplete), error (nothing ran).",
 	effect: acts,
 	run: func(ctx context.Context, s *services, args executeArgs) (any, error) {
 		result, err := s.repls.Execute(ctx, repl.Request{
