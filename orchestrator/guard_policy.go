@@ -3,6 +3,7 @@ package orchestrator
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 
@@ -28,11 +29,11 @@ func (p policy) isEmpty() bool  { return len(p.rules) == 0 && !p.confines() }
 // policy reads the settings and the client's rules as they are now.
 func (c Config) policy(ctx context.Context) (policy, error) {
 	origin, forwarded := ctx.Value(policyKey{}).(policy)
-	client := ""
-	if c.Preset == Agent && !forwarded {
-		client = CallerOf(ctx).Client
+	var clients []string
+	if c.Defaults().ClientRules && !forwarded {
+		clients = []string{CallerOf(ctx).Client}
 	}
-	p, err := c.policyFor(client)
+	p, err := c.policyFor(clients)
 	if err != nil {
 		return p, fmt.Errorf("nothing is run or typed until the person corrects this: %w", err)
 	}
@@ -43,17 +44,17 @@ func (c Config) policy(ctx context.Context) (policy, error) {
 	return p, nil
 }
 
-func (c Config) policyFor(client string) (policy, error) {
+func (c Config) policyFor(clients []string) (policy, error) {
 	file, err := c.Settings()
 	if err != nil {
 		return policy{}, err
 	}
-	ours, err := rules.OfSettings(file.Path, file.Rules.Deny, file.Rules.Ask)
-	if err != nil {
-		return policy{}, err
+	sets, err := rules.OfSettings(file.Path, file.Rules.Deny, file.Rules.Ask)
+	for _, client := range clients {
+		theirs, unreadable := rules.OfClient(client, c.Project)
+		sets, err = append(sets, theirs...), errors.Join(err, unreadable)
 	}
-	theirs, err := rules.OfClient(client, c.Project)
-	return policy{rules: append(ours, theirs...), sandbox: file.Sandbox}, err
+	return policy{rules: sets, sandbox: file.Sandbox}, err
 }
 
 // add joins the policy of the machine that a call comes from. The stricter wins.

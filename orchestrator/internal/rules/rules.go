@@ -136,6 +136,9 @@ func stricter(a, b Verdict) Verdict {
 
 // Reason says why the verdict is what it is, naming the rule and its file.
 func (v Verdict) Reason() string {
+	if v.Decision == Pass {
+		return "no rule applies"
+	}
 	if v.Unparsed != "" {
 		return "the rules cannot be checked (" + v.Unparsed + ")"
 	}

@@ -1,0 +1,92 @@
+package doctor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strings"
+
+	"cuemux/orchestrator"
+)
+
+// checkRules reads the rules of the settings file and of every client.
+func checkRules(config orchestrator.Config) Finding {
+	const check = "rules"
+	if _, err := config.Settings(); err != nil {
+		return Finding{check, Warning, "not read, since the settings file has a mistake", "fix that first"}
+	}
+	if _, err := config.Rules(); err != nil {
+		return Finding{check, Failed, err.Error(), "fix the rule; until then nothing is run or typed"}
+	}
+	list, err := config.Rules(orchestrator.ClientsWithRules()...)
+	switch {
+	case err != nil:
+		return Finding{check, Failed, err.Error(), "fix the file; until then that client can run and type nothing under --preset agent"}
+	case len(list) == 0:
+		return Finding{check, Unused, "no deny or ask rule is set", ""}
+	}
+	return Finding{check, OK, fmt.Sprintf("%d for this folder; `cuemux rules` lists them", len(list)), ""}
+}
+
+// checkSandbox tries the sandbox even where the settings leave it off, since a
+// client's entry may turn it on with --sandbox.
+func checkSandbox(ctx context.Context, config orchestrator.Config) Finding {
+	const check = "sandbox"
+	file, _ := config.Settings()
+	isOn, err := file.Sandbox.Mode != orchestrator.SandboxOff, trySandbox(ctx, config)
+	switch {
+	case isOn && err != nil:
+		return Finding{check, Failed, "no command can run: " + err.Error(), sandboxRemedy(err)}
+	case isOn:
+		return Finding{check, OK, "a command could write in its project, and not beside it", ""}
+	case err != nil:
+		return Finding{check, Unused, "off in the settings; with --sandbox no command could run: " + err.Error(), sandboxRemedy(err)}
+	}
+	return Finding{check, Unused, "off in the settings; it works here, and `cuemux install --sandbox project` turns it on", ""}
+}
+
+// trySandbox uses a project of its own, since doctor often runs in the home folder.
+func trySandbox(ctx context.Context, config orchestrator.Config) error {
+	cache, err := os.UserCacheDir()
+	if err != nil {
+		return err
+	}
+	folder := filepath.Join(cache, "cuemux/doctor")
+	defer os.RemoveAll(folder)
+	if err := os.MkdirAll(folder+"/project", 0o700); err != nil {
+		return err
+	}
+	if config.Project, err = filepath.EvalSymlinks(folder + "/project"); err != nil {
+		return err
+	}
+	config.SettingsPath, config.Preset, config.Backend, config.Sandbox = "", orchestrator.Classic, orchestrator.PTY, "project"
+	tasks := orchestrator.NewTasks(config, false)
+	defer tasks.Close()
+	command := orchestrator.Command{Text: "touch inside && ! touch ../beside", Description: "cuemux doctor", Timeout: patience}
+	reply, err := tasks.Run(ctx, command, orchestrator.Poll{Wait: 2 * patience})
+	switch {
+	case err != nil:
+		return errors.New(strings.TrimSuffix(err.Error(), "; nothing was run"))
+	case reply.Result == nil || reply.Result.ExitCode != 0:
+		return fmt.Errorf("the trial failed, with the output %.300q", strings.TrimSpace(reply.Output))
+	}
+	return nil
+}
+
+func sandboxRemedy(err error) string {
+	restricted, _ := os.ReadFile("/proc/sys/kernel/apparmor_restrict_unprivileged_userns")
+	switch cause := err.Error(); {
+	case runtime.GOOS == "darwin":
+		return "sandbox-exec cannot start inside another sandbox; start cuemux outside that one"
+	case strings.Contains(cause, "bwrap was not found"):
+		return "`apt install bubblewrap`, `dnf install bubblewrap` or `pacman -S bubblewrap`"
+	case !strings.Contains(cause, "bwrap:"):
+		return ""
+	case strings.HasPrefix(string(restricted), "1"):
+		return "AppArmor restricts user namespaces here, as on Ubuntu 24.04; load a profile that gives bwrap `userns`, such as bwrap-userns-restrict in the package apparmor-profiles"
+	}
+	return "bubblewrap needs user namespaces (sysctl user.max_user_namespaces, kernel.unprivileged_userns_clone), and a container must allow them and a new /proc"
+}
