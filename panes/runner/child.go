@@ -72,7 +72,7 @@ func (t *task) start() (*child, error) {
 func (t *task) prepare() (argv, env []string, err error) {
 	t.launch = shell.Launch{
 		Shell: shell.Shell(t.spec.Shell), Command: string(t.spec.Command), Overridden: slices.Concat(t.spec.Overridden, t.spec.TerminalVariables),
-		Scratch: string(t.dir) + "/shell", Env: []string{taskVariable + "=" + t.spec.Record.ID},
+		Scratch: string(t.dir) + "/shell", Env: []string{taskVariable + "=" + t.spec.Record.ID}, Startup: t.spec.Startup,
 	}
 	for _, name := range t.spec.TerminalVariables {
 		t.launch.Env = append(t.launch.Env, name+"="+t.terminal.slave.Name())

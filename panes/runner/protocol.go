@@ -13,6 +13,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cuemux/panes/confine"
+	"cuemux/panes/shell"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -47,6 +48,8 @@ type Spec struct {
 	TerminalVariables []string `json:"terminal_variables,omitempty"`
 	// Question, if set, is what a person must approve before the command starts.
 	Question string `json:"question,omitempty"`
+	// Startup adjusts the shell before it runs the command.
+	Startup shell.Startup `json:"startup,omitzero"`
 	// Sandbox, if set, confines the command.
 	Sandbox *confine.Plan `json:"sandbox,omitempty"`
 	// Notice, if set, tells a person about prompts.
