@@ -1,0 +1,71 @@
+package notice
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"cuemux/orchestrator"
+	"cuemux/panes/runner"
+	"cuemux/panes/tmux"
+	"cuemux/prompts"
+)
+
+const (
+	// attentionSpan is how long after their last key a person counts as looking.
+	attentionSpan = 30 * time.Second
+	// recheckEvery is how often to check whether they have looked away.
+	recheckEvery = 2 * time.Second
+)
+
+// ForTask announces a task's prompt. While a person is looking at it, it waits
+// until they have stopped, and sends nothing if the prompt is answered first.
+func ForTask(ctx context.Context, config orchestrator.Config, task *orchestrator.Task, prompt uint64) error {
+	for {
+		status, err := task.Status(ctx, runner.Wait{})
+		if err != nil || status.Prompt != prompt || status.Waiting == prompts.Working {
+			return err
+		}
+		question := ""
+		if status.Display != nil && status.Waiting != prompts.Approval {
+			question = strings.TrimSpace(status.Display.Line)
+		}
+		if status.Waiting == prompts.Input && question == "" {
+			return nil // a program that only reads its input, such as a server that takes keys
+		}
+		if server, pane := task.Pane(ctx); !isWatched(ctx, server, pane) {
+			record := task.Record()
+			return Send(ctx, config, Notice{
+				Target: record.ID, ID: strconv.FormatUint(prompt, 10), Waiting: status.Waiting,
+				Title: record.Command, Question: question, Project: record.Project,
+			})
+		}
+		if !sleep(ctx, recheckEvery) {
+			return ctx.Err()
+		}
+	}
+}
+
+func isWatched(ctx context.Context, server tmux.Server, pane string) bool {
+	if !strings.HasPrefix(pane, "%") {
+		return false
+	}
+	clients, _ := server.Clients(ctx)
+	for _, client := range clients {
+		if client.Watches(pane, time.Now().Add(-attentionSpan)) {
+			return true
+		}
+	}
+	return false
+}
+
+// sleep reports whether the whole time has passed before ctx ended.
+func sleep(ctx context.Context, d time.Duration) bool {
+	select {
+	case <-time.After(d):
+		return true
+	case <-ctx.Done():
+		return false
+	}
+}
