@@ -140,7 +140,7 @@ func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env 
 	server, err := l.expect(dir, arrival)
 	pid := 0
 	if err == nil {
-		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), l.runnerEnv())
+		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), runnerEnv())
 	}
 	for began := time.Now(); err == nil; {
 		select {

@@ -49,6 +49,7 @@ type Pool struct {
 	launcher *launcher
 	tidier   *tidier
 	useSpare bool
+	notice   *runner.Notice
 
 	mu sync.Mutex // guards all below
 	// spare gives the spare once it is ready, or nil if it failed.
@@ -66,7 +67,7 @@ type lingering struct {
 // New starts nothing yet.
 func New(options Options) *Pool {
 	l := newLauncher(options)
-	return &Pool{launcher: l, tidier: newTidier(l), useSpare: options.Spare}
+	return &Pool{launcher: l, tidier: newTidier(l), useSpare: options.Spare, notice: l.notice()}
 }
 
 // Lease is a runner's work on one task.
@@ -81,6 +82,7 @@ type Lease struct {
 
 // Start runs a command. The caller must Follow the lease.
 func (p *Pool) Start(ctx context.Context, spec runner.Spec) (*Lease, error) {
+	spec.Notice = p.notice
 	for {
 		control, fresh, err := p.take(ctx)
 		if err != nil {

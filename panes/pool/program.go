@@ -33,22 +33,12 @@ func (p program) path() string {
 	return p.name
 }
 
-// runnerVariables are passed on to a runner. Most are for the notices that it
-// starts, which must not take them from a task: the agent chooses a task's.
-var runnerVariables = []string{
-	"HOME", "PATH", "CUEMUX_EVIDENCE", "GORACE", "CUEMUX_TMUX", "TMUX_TMPDIR",
-	"CUEMUX_CONFIG", "CUEMUX_NOTIFY", "CUEMUX_NOTIFY_AFTER", "DBUS_SESSION_BUS_ADDRESS", "XDG_RUNTIME_DIR",
-}
-
 // runnerEnv returns a runner's own environment. An empty value hides the one
 // that the tmux server may have.
-func (l *launcher) runnerEnv() []string {
-	env := []string{"GOMAXPROCS=2", "CUEMUX_HOME=" + string(l.Home), "CUEMUX_TMUX_SOCKET=" + l.Tmux.Socket}
-	for _, name := range runnerVariables {
+func runnerEnv() []string {
+	env := []string{"GOMAXPROCS=2"}
+	for _, name := range []string{"HOME", "PATH", "CUEMUX_EVIDENCE", "GORACE", "CUEMUX_TMUX"} {
 		env = append(env, name+"="+os.Getenv(name))
-	}
-	if l.SettingsPath != "" {
-		env = append(env, "CUEMUX_CONFIG="+l.SettingsPath)
 	}
 	return env
 }

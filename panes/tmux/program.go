@@ -50,7 +50,7 @@ func isOnPath(program string) bool {
 // environFor returns the environment of a tmux call, with the program on PATH.
 // The call may start the server, whose config file and plugins run "tmux".
 func environFor(program string) []string {
-	environ := personsEnv(os.Environ())
+	environ := LoginEnv(os.Environ())
 	if isOnPath(program) {
 		return environ
 	}
@@ -58,10 +58,10 @@ func environFor(program string) []string {
 	return append(environ, "PATH="+strings.TrimSuffix(filepath.Dir(program)+":"+os.Getenv("PATH"), ":"))
 }
 
-// personsEnv keeps what a login gives a person and drops the agent's own
+// LoginEnv keeps what a login gives a person and drops the agent's own
 // variables. A call may start the server, whose environment every later window
 // of the person's would inherit.
-func personsEnv(environ []string) []string {
+func LoginEnv(environ []string) []string {
 	var kept []string
 	for _, entry := range environ {
 		name, _, _ := strings.Cut(entry, "=")
