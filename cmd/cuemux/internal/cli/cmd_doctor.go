@@ -11,17 +11,19 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/doctor"
+	"cuemux/cmd/cuemux/internal/selftest"
 	"cuemux/orchestrator"
 )
 
 func doctorCommand() *cobra.Command {
-	var iterm, asJSON bool
+	var iterm, notify, selfTest, asJSON bool
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check what cuemux needs by using it, and name each remedy",
 		Long: `Check the state folder, the shell, tmux, the database and the iTerm2 bridge by using them.
 It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 		Example: `  cuemux doctor
+  cuemux doctor --self-test
   cuemux doctor --iterm`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -29,22 +31,30 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 			if err != nil {
 				return err
 			}
-			examine := doctor.Examine
-			if iterm {
-				examine = doctor.ExamineITerm
-			}
-			// An interrupted check still closes its scratch tab.
-			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM)
+			// An interrupted check still removes its scratch tab or folder.
+			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
 			defer stop()
 			findings := []doctor.Finding{}
-			examine(ctx, config, func(f doctor.Finding) {
+			report := func(f doctor.Finding) {
 				if ctx.Err() != nil {
 					return
 				}
-				if findings = append(findings, f); !asJSON {
+				findings = append(findings, f)
+				if !asJSON {
 					printFinding(f)
 				}
-			})
+			}
+			switch {
+			case iterm:
+				doctor.ExamineITerm(ctx, config, report)
+			case notify:
+				doctor.ExamineNotices(ctx, config, report)
+			case selfTest:
+				selftest.Run(ctx, command.Root().Version, config.Shell, report)
+			default:
+				doctor.Examine(ctx, config, report)
+				doctor.ExamineLastNotice(config, report)
+			}
 			if asJSON {
 				err = json.NewEncoder(os.Stdout).Encode(findings)
 			}
@@ -54,8 +64,12 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 			return err
 		},
 	}
-	command.Flags().BoolVar(&iterm, "iterm", false, "check only the iTerm2 bridge, end to end in a scratch tab")
-	command.Flags().BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	flags := command.Flags()
+	flags.BoolVar(&selfTest, "self-test", false, "try prompts, keys, kills and panes on private state, and print a report for a bug report")
+	flags.BoolVar(&notify, "notify", false, "send a test notice")
+	flags.BoolVar(&iterm, "iterm", false, "check only the iTerm2 bridge, end to end in a scratch tab")
+	flags.BoolVar(&asJSON, "json", false, "print the findings as JSON")
+	command.MarkFlagsMutuallyExclusive("self-test", "notify", "iterm")
 	return command
 }
 
