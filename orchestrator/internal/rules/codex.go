@@ -3,6 +3,7 @@ package rules
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -50,7 +51,10 @@ func parseCodex(path string, text []byte) (list []Rule, err error) {
 		list = append(list, more...)
 		return starlark.None, err
 	}
-	ignore := func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
+	ignore := func(_ *starlark.Thread, function *starlark.Builtin, _ starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+		if slices.ContainsFunc(named, func(pair starlark.Tuple) bool { return pair[0] == starlark.String("pattern") }) {
+			return nil, fmt.Errorf("%s is not known; a command's rule is prefix_rule", function.Name())
+		}
 		return starlark.None, nil
 	}
 	// Any other function, such as host_executable, says nothing about commands.

@@ -21,9 +21,10 @@ func geminiSources(user, project string) (sources []source) {
 func parseGeminiPolicy(path string, text []byte) (list []Rule, err error) {
 	var policy struct {
 		Rule []struct {
-			ToolName, CommandPrefix any // a string or a list
-			CommandRegex, Decision  string
-			Modes                   []string
+			ToolName, CommandPrefix   any // a string or a list
+			CommandRegex, ArgsPattern string
+			Decision, McpName         string
+			Modes                     []string
 		}
 	}
 	if err := toml.Unmarshal(text, &policy); err != nil {
@@ -34,7 +35,7 @@ func parseGeminiPolicy(path string, text []byte) (list []Rule, err error) {
 		tools := stringsIn(rule.ToolName)
 		forShell := len(tools) == 0 || slices.Contains(tools, geminiShell) || slices.Contains(tools, "*")
 		onlyInPlanMode := slices.Equal(rule.Modes, []string{"plan"})
-		if decision == Pass || !forShell || onlyInPlanMode {
+		if decision == Pass || !forShell || rule.McpName != "" || onlyInPlanMode {
 			continue
 		}
 		for _, prefix := range stringsIn(rule.CommandPrefix) {
@@ -44,6 +45,9 @@ func parseGeminiPolicy(path string, text []byte) (list []Rule, err error) {
 		}
 		if strings.Trim(rule.CommandRegex, "^.*+$") != "" {
 			list = append(list, Rule{Decision: decision, Text: rule.CommandRegex, File: path, Regexp: rule.CommandRegex})
+		}
+		if strings.Trim(rule.ArgsPattern, "^.*+$") != "" {
+			list = append(list, Rule{Decision: decision, Text: rule.ArgsPattern, File: path, Regexp: rule.ArgsPattern, InJSON: true})
 		}
 	}
 	return list, nil

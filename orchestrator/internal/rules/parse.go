@@ -31,6 +31,7 @@ func parse(text string) ([]*syntax.Stmt, error) {
 	if len(text) > maxScript {
 		return nil, errTooLong
 	}
+	text = strings.ToValidUTF8(text, "?")
 	statements, err := parseAs(syntax.LangZsh, text)
 	if err != nil {
 		if asBash, bashErr := parseAs(syntax.LangBash, text); bashErr == nil {

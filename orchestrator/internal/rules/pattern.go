@@ -4,6 +4,7 @@ import (
 	"errors"
 	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -35,8 +36,9 @@ type pattern struct {
 	// glob is the rule with single spaces and no quotes. The rest are its words.
 	glob, program   string
 	flags, operands []string
-	// compound marks a rule such as `curl * | sh`, which no simple command matches.
-	compound bool
+	// compound is set for a rule such as `curl * | sh`, which no simple command
+	// matches. It is the glob for a whole script.
+	compound string
 }
 
 var withoutQuotes = strings.NewReplacer(`"`, "", `'`, "")
@@ -48,7 +50,11 @@ func compile(rule Rule) (p pattern, err error) {
 	}
 	if rule.Regexp != "" {
 		// Gemini's expressions are JavaScript's, which can look ahead.
-		if p.regexp, err = regexp2.Compile("^(?:"+rule.Regexp+")", regexp2.ECMAScript); err == nil {
+		expression := rule.Regexp
+		if !rule.InJSON {
+			expression = "^(?:" + expression + ")"
+		}
+		if p.regexp, err = regexp2.Compile(expression, regexp2.ECMAScript); err == nil {
 			p.regexp.MatchTimeout = time.Second
 		}
 		return p, err
@@ -62,7 +68,9 @@ func compile(rule Rule) (p pattern, err error) {
 		p.program = base
 	}
 	p.glob = strings.Join(append([]string{p.program}, words[1:]...), " ")
-	p.compound = strings.ContainsAny(p.glob, "|;&<>") || strings.Contains(words[0], "=")
+	if strings.ContainsAny(p.glob, "|;&<>") || strings.Contains(words[0], "=") {
+		p.compound = "* " + spreadOperators(p.glob) + " *"
+	}
 	for _, word := range words[1:] {
 		if isFlag(word) {
 			p.flags = append(p.flags, word)
@@ -79,7 +87,11 @@ func compile(rule Rule) (p pattern, err error) {
 // decide returns the rule's decision if it matches the command.
 func (p *pattern) decide(c command) Decision {
 	if p.regexp != nil {
-		matched, err := p.regexp.MatchString(c.text)
+		text := c.text
+		if p.rule.InJSON {
+			text = `{"command":` + strconv.Quote(text) + "}"
+		}
+		matched, err := p.regexp.MatchString(text)
 		if err != nil { // it timed out
 			return Ask
 		}
@@ -96,15 +108,47 @@ func (p *pattern) decide(c command) Decision {
 		}
 		return Pass
 	}
-	return p.decisionIf(matches(p.program, c.program) && p.matchesArguments(c))
+	switch {
+	case !matches(p.program, c.program):
+		return Pass
+	case p.matchesArguments(c):
+		return p.rule.Decision
+	case p.mayMatchSubcommand(c):
+		return Ask
+	}
+	return Pass
+}
+
+// mayMatchSubcommand reports whether a command's subcommand is not known, and
+// would match if it were the rule's: `git $VERB` and `git push *`.
+func (p *pattern) mayMatchSubcommand(c command) bool {
+	if len(p.operands) == 0 {
+		return false
+	}
+	subcommand := strings.TrimSuffix(p.operands[0], "*")
+	for i, arg := range c.args {
+		if isFlag(arg) || i > 0 && mayTakeValue(p.program, c.args[i-1]) {
+			continue
+		}
+		if subcommand == "" || !isLetters(subcommand) || !strings.HasPrefix(arg, "$") {
+			return false
+		}
+		c.args = slices.Concat(c.args[:i], []string{subcommand}, c.args[i+1:])
+		return p.matchesArguments(c)
+	}
+	return false
 }
 
 // decideWhole compares a compound rule with a script's text, from any word on.
-func (p *pattern) decideWhole(text string) Decision {
-	if !p.compound {
-		return Pass
-	}
-	return p.decisionIf(matchesLine("* "+p.glob+" *", " "+strings.Join(strings.Fields(withoutQuotes.Replace(text)), " ")))
+func (p *pattern) decideWhole(spreadText func() string) Decision {
+	return p.decisionIf(p.compound != "" && matchesLine(p.compound, spreadText()))
+}
+
+var aroundOperators = strings.NewReplacer("|", " | ", ";", " ; ", "&", " & ", "<", " < ", ">", " > ", "(", " ( ", ")", " ) ", "`", " ` ")
+
+// spreadOperators makes "a|b" and "a  | 'b'" the same text.
+func spreadOperators(text string) string {
+	return strings.Join(strings.Fields(aroundOperators.Replace(withoutQuotes.Replace(text))), " ")
 }
 
 func (p *pattern) decisionIf(matched bool) Decision {
@@ -112,71 +156,6 @@ func (p *pattern) decisionIf(matched bool) Decision {
 		return p.rule.Decision
 	}
 	return Pass
-}
-
-// matchesArguments finds the rule's flags anywhere, and its operands in order
-// with any flags between them. So `git push --force*` also covers
-// `git -C app push origin --force`.
-func (p *pattern) matchesArguments(c command) bool {
-	for _, flag := range p.flags {
-		if !hasFlag(c.args, flag) {
-			return false
-		}
-	}
-	// reached[n] says that the arguments so far can account for n operands.
-	reached, next := make([]bool, len(p.operands)+1), make([]bool, len(p.operands)+1)
-	reached[0] = true
-	skipStars := func() {
-		for n, operand := range p.operands {
-			reached[n+1] = reached[n+1] || reached[n] && operand == "*"
-		}
-	}
-	for i, arg := range c.args {
-		skipStars()
-		optional := isFlag(arg) || i > 0 && mayTakeValue(p.program, c.args[i-1])
-		for n := range next {
-			inStar := n < len(p.operands) && p.operands[n] == "*"
-			// A word after the last operand is an operand too, unless it is a flag.
-			skipped := isFlag(arg) || optional && n < len(p.operands)
-			next[n] = reached[n] && (skipped || inStar) || n > 0 && reached[n-1] && matches(p.operands[n-1], arg)
-		}
-		reached, next = next, reached
-	}
-	skipStars()
-	return reached[len(p.operands)]
-}
-
-func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
-
-// mayTakeValue reports whether the word after this one may be its value. Git's
-// are listed, or `git --no-pager stash push` would count as `git push`.
-func mayTakeValue(program, word string) bool {
-	if program == "git" {
-		return slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}, word)
-	}
-	return isFlag(word) && !strings.Contains(word, "=")
-}
-
-// hasFlag also finds one-letter flags in another order or grouping: -rf in `-f -vr`.
-func hasFlag(args []string, flag string) bool {
-	if slices.ContainsFunc(args, func(arg string) bool { return matches(flag, arg) }) {
-		return true
-	}
-	const longestGroup = 3 // a longer one is a word, such as find's -delete
-	letters := strings.TrimSuffix(flag[1:], "*")
-	if letters == "" || len(letters) > longestGroup || !isLetters(letters) {
-		return false
-	}
-	for _, letter := range letters {
-		if !slices.ContainsFunc(args, func(arg string) bool { return isFlag(arg) && isLetters(arg[1:]) && strings.ContainsRune(arg, letter) }) {
-			return false
-		}
-	}
-	return true
-}
-
-func isLetters(text string) bool {
-	return !strings.ContainsFunc(text, func(r rune) bool { return r|0x20 < 'a' || r|0x20 > 'z' })
 }
 
 // matchesLine is matches, except that a final " *" also stands for nothing.

@@ -6,7 +6,7 @@
 //
 //	rules.go     the verdict on a text
 //	pattern.go   one rule against one simple command
-//	scan.go      finds the simple commands, with words.go and wrappers.go
+//	scan.go      finds the simple commands, with words.go, stdin.go and unwrap.go
 //	typed.go     follows text and keys that are typed into a terminal
 //	clients.go   reads the rules of Claude Code, Codex and Gemini CLI
 package rules
@@ -14,6 +14,7 @@ package rules
 import (
 	"fmt"
 	"strings"
+	"sync"
 )
 
 // Decision is what a rule demands.
@@ -34,8 +35,10 @@ type Rule struct {
 	File string `json:"file"`
 	// Glob is a command in which * stands for any text.
 	Glob string `json:"glob,omitempty"`
-	// Regexp must match at the start of a command.
+	// Regexp must match at the start of a command or, with InJSON, anywhere in
+	// {"command":"…"}.
 	Regexp string `json:"regexp,omitempty"`
+	InJSON bool   `json:"in_json,omitempty"`
 }
 
 // Set is a list of rules, prepared for matching. It is safe for concurrent use.
@@ -111,7 +114,8 @@ func Check(script Script, sets ...Set) Verdict {
 		c := newCommand(words)
 		judge(func(p *pattern) Decision { return p.decide(c) }, c.written)
 	})
-	judge(func(p *pattern) Decision { return p.decideWhole(script.Text) }, script.Text)
+	spreadText := sync.OnceValue(func() string { return " " + spreadOperators(script.Text) })
+	judge(func(p *pattern) Decision { return p.decideWhole(spreadText) }, script.Text)
 	if err != nil && verdict.Decision == Pass {
 		verdict = Verdict{Decision: Ask, Unparsed: "the text cannot be parsed: " + err.Error()}
 	}
@@ -147,5 +151,9 @@ func (v Verdict) Reason() string {
 	if len(command) > longest {
 		command = strings.ToValidUTF8(command[:longest], "") + "…"
 	}
-	return fmt.Sprintf("the %s rule `%s` in %s matches `%s`", v.Rule.Decision, v.Rule.Text, v.Rule.File, command)
+	verb := "matches"
+	if v.Decision != v.Rule.Decision {
+		verb = "may match"
+	}
+	return fmt.Sprintf("the %s rule `%s` in %s %s `%s`", v.Rule.Decision, v.Rule.Text, v.Rule.File, verb, command)
 }

@@ -126,14 +126,17 @@ func (s *scanner) loop(loop *syntax.WordIter, body []*syntax.Stmt, stdin string)
 	values := s.fields(loop.Items...)
 	for _, value := range values[:min(len(values), mostValues)] {
 		if s.work > maxWork/4 { // nested loops multiply; the body is still scanned once
-			break
+			delete(s.variables, loop.Name.Value)
+			return
 		}
 		s.variables[loop.Name.Value] = []string{value}
 		for _, statement := range body {
 			s.walk(statement, stdin)
 		}
 	}
-	delete(s.variables, loop.Name.Value)
+	if len(values) == 0 || len(values) > mostValues {
+		delete(s.variables, loop.Name.Value)
+	}
 }
 
 // run reports a simple command, and whatever it runs in turn.
@@ -141,6 +144,10 @@ func (s *scanner) run(words []string, stdin string) {
 	s.depth++
 	defer func() { s.depth-- }()
 	if len(words) == 0 || !s.spend(size(words)) {
+		return
+	}
+	if script, piped := strings.CutPrefix(words[0], pipedFile); piped {
+		s.script(script, stdin)
 		return
 	}
 	s.found(words)

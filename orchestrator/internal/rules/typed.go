@@ -63,6 +63,7 @@ func (d Draft) Check(typed Typed, sets ...Set) (Draft, Verdict, error) {
 		return Check(Script{Text: text, Definitions: typed.Definitions}, sets...)
 	}
 	whole := check(d.open + joined.text)
+	whole.Incomplete = whole.Incomplete || strings.HasSuffix(joined.text, "\\\n")
 	if whole.Incomplete && typed.Reader != OtherProgram && len(d.open)+len(joined.text) < maxScript {
 		next.open += d.open + joined.text
 	}

@@ -12,29 +12,67 @@ import (
 // unknown stands for an expansion that is no plain variable, and has no known value.
 const unknown = "$…"
 
+// pipedFile begins the word for <(command), and what the command prints follows it.
+const pipedFile = "/dev/fd/…"
+
 // fields returns the arguments that words become. A variable with no known
 // value reads as "$NAME", so that a rule can name it.
 func (s *scanner) fields(words ...*syntax.Word) []string {
 	var all []string
 	for _, word := range words {
-		if word != nil {
-			all = append(all, s.expand(word.Parts, false)...)
+		for _, alternative := range braces(word) {
+			all = append(all, s.expand(alternative.Parts, unquoted)...)
 		}
 	}
 	return all
 }
 
-// text returns a word as one string, as in an assignment or a here-document.
+// braces returns the first words that a{b,c} stands for.
+func braces(word *syntax.Word) (words []*syntax.Word) {
+	const mostWords, mostBraces = 32, 16
+	if word == nil {
+		return nil
+	}
+	count := 0
+	for _, part := range word.Parts {
+		if literal, ok := part.(*syntax.Lit); ok {
+			count += strings.Count(literal.Value, "{")
+		}
+	}
+	split := &syntax.Word{Parts: slices.Clone(word.Parts)} // a loop's body is scanned again
+	if count == 0 || count > mostBraces || !syntax.SplitBraces(split) {
+		return []*syntax.Word{word}
+	}
+	for alternative, err := range expand.BracesSeq(nil, split) {
+		if err != nil || len(words) == mostWords {
+			break
+		}
+		words = append(words, alternative)
+	}
+	return words
+}
+
+// quoting is the place of a word, which decides what is split and unescaped.
+type quoting int
+
+const (
+	unquoted quoting = iota
+	// assigned is the value in an assignment: unquoted, but not split.
+	assigned
+	doubleQuoted
+)
+
+// text returns a word as one string, as in an assignment.
 func (s *scanner) text(word *syntax.Word) string {
 	if word == nil {
 		return ""
 	}
-	return strings.Join(s.expand(word.Parts, true), " ")
+	return strings.Join(s.expand(word.Parts, assigned), " ")
 }
 
-func (s *scanner) expand(parts []syntax.WordPart, quoted bool) (fields []string) {
+func (s *scanner) expand(parts []syntax.WordPart, place quoting) (fields []string) {
 	for _, part := range parts {
-		values := s.part(part, quoted)
+		values := s.part(part, place)
 		if len(fields) > 0 && len(values) > 0 {
 			fields[len(fields)-1] += values[0]
 			values = values[1:]
@@ -46,11 +84,11 @@ func (s *scanner) expand(parts []syntax.WordPart, quoted bool) (fields []string)
 	return fields
 }
 
-func (s *scanner) part(part syntax.WordPart, quoted bool) []string {
+func (s *scanner) part(part syntax.WordPart, place quoting) []string {
 	values := []string{unknown}
 	switch part := part.(type) {
 	case *syntax.Lit:
-		return []string{unescape(part.Value, quoted)}
+		return []string{unescape(part.Value, place == doubleQuoted)}
 	case *syntax.SglQuoted:
 		if part.Dollar {
 			return []string{withEscapes(part.Value)}
@@ -60,7 +98,7 @@ func (s *scanner) part(part syntax.WordPart, quoted bool) []string {
 		if len(part.Parts) == 0 {
 			return []string{""}
 		}
-		return s.expand(part.Parts, true)
+		return s.expand(part.Parts, doubleQuoted)
 	case *syntax.ParamExp:
 		values = s.parameter(part)
 	case *syntax.CmdSubst:
@@ -69,8 +107,12 @@ func (s *scanner) part(part syntax.WordPart, quoted bool) []string {
 				values = []string{strings.TrimRight(output, "\n")}
 			}
 		}
+	case *syntax.ProcSubst: // it names a file, which a shell or `source` would run
+		if len(part.Stmts) == 1 {
+			return []string{pipedFile + s.output(part.Stmts[0])}
+		}
 	}
-	if quoted {
+	if place != unquoted {
 		return values
 	}
 	return strings.Fields(strings.Join(values, " "))
@@ -156,44 +198,4 @@ func (s *scanner) declaration(clause *syntax.DeclClause) []string {
 		}
 	}
 	return words
-}
-
-// hereText returns a statement's here-document or here-string.
-func (s *scanner) hereText(statement *syntax.Stmt) (text string) {
-	for _, redirect := range statement.Redirs {
-		if redirect.Hdoc != nil {
-			text = s.text(redirect.Hdoc)
-		} else if redirect.Op == syntax.WordHdoc {
-			text = s.text(redirect.Word)
-		}
-	}
-	return text
-}
-
-// output returns what a statement prints where the text alone tells, else "".
-func (s *scanner) output(statement *syntax.Stmt) string {
-	call, ok := statement.Cmd.(*syntax.CallExpr)
-	if !ok {
-		return ""
-	}
-	words := s.fields(call.Args...)
-	if len(words) == 0 {
-		return ""
-	}
-	operands := words[1:]
-	for len(operands) > 0 && isFlag(operands[0]) {
-		operands = operands[1:]
-	}
-	switch program := programName(words[0]); {
-	case program == "cat":
-		return s.hereText(statement)
-	case len(operands) == 0:
-	case program == "printf" && strings.Contains(operands[0], "%"):
-		return strings.Join(operands[1:], "\n")
-	case program == "printf", program == "echo", program == "print":
-		return withEscapes(strings.Join(operands, " "))
-	case program == "which", program == "whence", program == "command" && words[1] == "-v":
-		return operands[0]
-	}
-	return ""
 }
