@@ -43,6 +43,7 @@ type comparison struct {
 func comparisons() []comparison {
 	return []comparison{
 		echoSpaced(),
+		echoWithRules(),
 		echoInNewWindow(),
 		echoBackToBack(),
 		promptShown(),
@@ -124,7 +125,11 @@ func printFigures(binary string, chosen *regexp.Regexp) (failures error) {
 	for _, set := range []struct {
 		name    string
 		measure func(*lab) ([]figure, error)
-	}{{"memory", footprint}, {"cost", modelCost}} {
+	}{
+		{"memory", footprint},
+		{"sandbox", sandboxCost},
+		{"cost", modelCost},
+	} {
 		if !chosen.MatchString(set.name) {
 			continue
 		}

@@ -40,7 +40,9 @@ func Main(version string, args []string) int {
 		firstWindowCommand(),
 		installCommand(),
 		doctorCommand(),
+		rulesCommand(),
 		serveCommand(),
+		noticeCommand(),
 		workerCommand(),
 	)
 	root.SetHelpCommandGroupID("Set up:")

@@ -8,6 +8,7 @@
 //	rows.go     turns those into rows, the most urgent first
 //	model.go    keeps the rows and the selection, and takes keys
 //	actions.go  does what the keys ask for
+//	approval.go asks the person to allow a command
 //	view.go     lays out the screen, and list.go the rows
 package dashboard
 

@@ -34,6 +34,8 @@ type model struct {
 	// toKill is the task that the footer is asking about: y kills it.
 	toKill *row
 	notice notice
+	// approval, if set, takes the whole screen and all keys.
+	approval *approval
 }
 
 func (m *model) Init() tea.Cmd { return nil }
@@ -51,6 +53,8 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.tabsUpdate = message
 	case preview:
 		m.preview, m.previewing = message, false
+	case *approval:
+		m.approval = message
 	case notice:
 		m.notice = message
 		m.pollNow()
@@ -84,6 +88,9 @@ func (m *model) move(by int) {
 
 func (m *model) press(key string) tea.Cmd {
 	const page = 10
+	if m.approval != nil {
+		return m.pressInApproval(key)
+	}
 	toKill := m.toKill
 	m.toKill, m.notice = nil, ""
 	if m.hidden.Load() {
@@ -115,7 +122,9 @@ func (m *model) press(key string) tea.Cmd {
 	case "q", "ctrl+c":
 		return m.quit()
 	case "enter":
-		if some {
+		if selected.awaitsApproval() {
+			return m.askApproval(selected)
+		} else if some {
 			return m.open(selected)
 		}
 	case "l":

@@ -10,6 +10,7 @@ import (
 	"cuemux/cmd/cuemux/internal/display"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/conductor"
+	"cuemux/prompts"
 )
 
 // section is a part of the list. They come in this order.
@@ -42,6 +43,8 @@ type row struct {
 }
 
 func (r row) isTask() bool { return r.backend == "" }
+
+func (r row) awaitsApproval() bool { return r.state.Word == string(prompts.Approval) }
 
 func taskRow(task orchestrator.Summary, usual time.Duration, nameProject bool) row {
 	r := row{

@@ -26,7 +26,12 @@ func (m *model) draw() string {
 	if width < 1 || height < 1 {
 		return ""
 	}
-	lines := slices.Concat([]string{m.header(width), ""}, padded(m.body(width, height), height), []string{m.footer(width)})
+	var lines []string
+	if m.approval != nil {
+		lines = m.approval.draw(width, m.height)
+	} else {
+		lines = slices.Concat([]string{m.header(width), ""}, padded(m.body(width, height), height), []string{m.footer(width)})
+	}
 	for i, line := range lines {
 		lines[i] = " " + strings.TrimRight(ansi.Truncate(line, width, "…"), " ")
 	}
@@ -98,7 +103,11 @@ func (m *model) footer(width int) string {
 	}
 	var keys []string
 	if selected, some := m.selected(); some {
-		keys = append(keys, key("↑↓", "select"), key("enter", "open"))
+		enter := "open"
+		if selected.awaitsApproval() {
+			enter = "review"
+		}
+		keys = append(keys, key("↑↓", "select"), key("enter", enter))
 		if selected.isTask() {
 			keys = append(keys, key("l", "log"))
 		}

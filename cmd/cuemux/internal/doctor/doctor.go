@@ -51,7 +51,9 @@ func Examine(ctx context.Context, config orchestrator.Config, report func(Findin
 	} else if _, err := os.Stat(config.SettingsPath); err == nil {
 		report(Finding{"settings", OK, config.SettingsPath, ""})
 	}
+	report(checkRules(config))
 	report(checkState(config.Home))
+	report(checkSandbox(ctx, config))
 	// The trial commands are cuemux's own, so no rule or mistake in the file applies to them.
 	config.SettingsPath, config.Preset = "", orchestrator.Classic
 	sh := checkShell(ctx, config)

@@ -32,7 +32,11 @@ var healthTool = tool[struct{}]{
 			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
 			Preset: s.config.Preset, Project: s.config.Project,
 		}
-		if _, err := s.config.Settings(); err != nil {
+		var clients []string
+		if s.config.Defaults().ClientRules {
+			clients = []string{orchestrator.CallerOf(ctx).Client}
+		}
+		if _, err := s.config.Rules(clients...); err != nil { // it reads the settings file too
 			result.Reasons = append(result.Reasons, "nothing is run or typed until the settings are fixed: "+err.Error())
 		}
 		if len(result.Reasons) > 0 {
