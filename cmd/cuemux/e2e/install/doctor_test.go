@@ -19,7 +19,9 @@ func diagnose(t *testing.T, box *rig.Box, flags string, status int, verdicts str
 	out := expect(t, box.Command(box.Cuemux, strings.Fields("doctor --json "+flags)...), status, words...).stdout
 	var got []string
 	for _, f := range rig.Decode[[]finding](t, out) {
-		got = append(got, f.Check+" "+f.Verdict)
+		if isOptional := f.Check == "rules" || f.Check == "sandbox"; !isOptional || f.Verdict != "unused" {
+			got = append(got, f.Check+" "+f.Verdict)
+		}
 	}
 	if strings.Join(got, ", ") != verdicts {
 		t.Fatalf("want %s, got %s", verdicts, out)
