@@ -10,7 +10,7 @@ import (
 )
 
 // Terminals returns the terminals that this process can reach, its tasks among them.
-func (ts *Tasks) Terminals() *terminal.Set { return ts.newTerminals() }
+func (ts *Tasks) Terminals() *terminal.Set { return ts.terminals }
 
 func (ts *Tasks) newTerminals() *terminal.Set {
 	c := ts.config

@@ -2,6 +2,7 @@ package store
 
 import (
 	"os"
+	"strings"
 	"time"
 )
 
@@ -25,6 +26,15 @@ func (f TabFact) Write(value any) error { return writeJSON(f.path, value) }
 
 // Remove forgets the fact.
 func (f TabFact) Remove() { _ = os.Remove(f.path) }
+
+// ForgetTab removes every fact about a tab.
+func (h Home) ForgetTab(tab string) {
+	for _, name := range names(h.Path("tabs")) {
+		if strings.HasPrefix(name, fileName(tab)+".") {
+			_ = os.Remove(h.Path("tabs", name))
+		}
+	}
+}
 
 // SweepTabs removes the facts of tabs that must have closed long ago.
 func (h Home) SweepTabs() {

@@ -10,42 +10,43 @@ import (
 	"time"
 
 	"cuemux/orchestrator/internal/clock"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/proc"
 )
 
 // Close ends a tab that Spawn made. The message says what became of its worktree.
 func (c *Conductor) Close(ctx context.Context, a Address) (message string, err error) {
-	known := c.survey()
-	p, err := known.find(ctx, a)
+	listing := c.terminals.Listing()
+	t, err := listing.Find(ctx, a)
 	if err != nil {
 		return "", err
 	}
-	var born birth
-	if !c.recall(p, &born) {
-		return "", fmt.Errorf("refused: tabs_spawn did not make %s, so it is not cuemux's to close; ask its owner", p.target)
+	var born spawnRecord
+	if !c.load(t, &born) {
+		return "", fmt.Errorf("refused: tabs_spawn did not make %s, so it is not cuemux's to close; ask its owner", t.Target)
 	}
 	profiles, _ := c.profiles()
-	l, err := c.lookAtOne(ctx, profiles, 0, p)
+	o, err := c.observe(ctx, profiles, 0, t)
 	if err != nil {
 		return "", err
 	}
-	if err := c.refuseSelf(ctx, known, l); err != nil {
+	if err := c.refuseSelf(ctx, listing, o); err != nil {
 		return "", err
 	}
-	ctx = context.WithoutCancel(ctx)
-	if err := p.on.close(ctx, p.target); err != nil && !errors.Is(err, errGone) {
+	ctx, tree := context.WithoutCancel(ctx), o.snapshot.Processes()
+	if err := t.Close(ctx); err != nil && !errors.Is(err, terminal.ErrClosed) {
 		return "", err
 	}
-	c.forget(p)
+	c.forget(t)
 	// Whatever has left the terminal, such as a daemon that agents share, is not the tab's.
 	var ours []proc.Identity
-	for _, process := range l.tree {
+	for _, process := range tree {
 		if process.TTY != 0 {
 			ours = append(ours, process.Identity())
 		}
 	}
 	end(ctx, ours)
-	message = p.target + " is closed"
+	message = t.Target + " is closed"
 	if born.Worktree == nil {
 		return message, nil
 	}
@@ -54,10 +55,10 @@ func (c *Conductor) Close(ctx context.Context, a Address) (message string, err e
 		return "", fmt.Errorf("%s, but its worktree %s was kept: %w", message, born.Worktree.Path, err)
 	}
 	defer unlock()
-	others, _ := c.survey().all(ctx)
+	others, _ := c.terminals.Listing().All(ctx)
 	for _, other := range others {
-		if strings.HasPrefix(other.cwd+"/", born.Worktree.Path+"/") {
-			return fmt.Sprintf("%s; its worktree %s was kept, since %s is in it", message, born.Worktree.Path, other.target), nil
+		if strings.HasPrefix(other.Cwd+"/", born.Worktree.Path+"/") {
+			return fmt.Sprintf("%s; its worktree %s was kept, since %s is in it", message, born.Worktree.Path, other.Target), nil
 		}
 	}
 	return message + "; " + born.Worktree.remove(ctx), nil

@@ -2,25 +2,36 @@ package conductor
 
 import (
 	"bytes"
+	"context"
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"sync"
 
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
-
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/terminal"
+	"cuemux/orchestrator/internal/textfile"
 	"cuemux/prompts/agents"
 )
 
+// Address names a tab, by its Target or else by its Window and Tab numbers.
+type Address = terminal.Address
+
+// Backend names a terminal program that has tabs.
+type Backend = terminal.Backend
+
+// The backends.
+const (
+	Tmux  = terminal.Tmux
+	ITerm = terminal.ITerm
+)
+
 // Conductor reads and drives tabs. Its methods may run at once, also in several
-// processes: all that it remembers is in the state folder.
+// processes, which share their records through the state folder.
 type Conductor struct {
-	config orchestrator.Config
-	// backends are in the order in which they claim window and tab numbers.
-	backends []backend
+	config    orchestrator.Config
+	tasks     *orchestrator.Tasks
+	terminals *terminal.Set
 
 	loading sync.Mutex
 	loaded  loadedProfiles // guarded by loading
@@ -32,21 +43,29 @@ type loadedProfiles struct {
 	mistake  error
 }
 
-// New returns a conductor. It touches nothing until it is used.
+// New returns a conductor for a process that runs no tasks of its own.
 func New(config orchestrator.Config) *Conductor {
-	if config.NoITerm {
-		return &Conductor{config: config, backends: []backend{tmuxBackend{config}}}
-	}
-	return &Conductor{config: config, backends: []backend{&itermBackend{config: config}, tmuxBackend{config}}}
+	return NewWithTasks(config, orchestrator.NewTasks(config, false))
 }
 
-// profiles reads the user's file anew, so that a mended profile applies at once.
-// With a mistake in it, the built-in profiles come with the error.
+// NewWithTasks returns a conductor that shares its terminals, rules and events
+// with tasks. It touches nothing until it is used.
+func NewWithTasks(config orchestrator.Config, tasks *orchestrator.Tasks) *Conductor {
+	return &Conductor{config: config, tasks: tasks, terminals: tasks.Terminals()}
+}
+
+// find returns the one tab that an address names.
+func (c *Conductor) find(ctx context.Context, a Address) (terminal.Terminal, error) {
+	return c.terminals.Listing().Find(ctx, a)
+}
+
+// profiles reads the user's file on every call, so that an edit applies at once.
+// If the file has a mistake, the built-in profiles come with the error.
 func (c *Conductor) profiles() (agents.Profiles, error) {
 	path, err := orchestrator.EnvPath("CUEMUX_AGENTS", "~/.config/cuemux/agents.toml")
 	var source []byte
 	if err == nil {
-		source, err = readText(path)
+		source, err = textfile.Read(path)
 	}
 	c.loading.Lock()
 	defer c.loading.Unlock()
@@ -60,16 +79,7 @@ func (c *Conductor) profiles() (agents.Profiles, error) {
 		err = c.loaded.mistake
 	}
 	if err != nil {
-		err = fmt.Errorf("%s: %w; until it is mended, built-in profiles apply and nothing is dispatched", path, err)
+		err = fmt.Errorf("%s: %w; until it is fixed, built-in profiles apply and nothing is dispatched", path, err)
 	}
 	return c.loaded.profiles, err
-}
-
-// readText reads a file that a person may have saved as UTF-16 or with a byte-order mark.
-func readText(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err == nil {
-		data, _, err = transform.Bytes(unicode.BOMOverride(unicode.UTF8.NewDecoder()), data)
-	}
-	return data, err
 }

@@ -9,6 +9,6 @@
 //   - a reply is the answer to the latest dispatch, never to one before it;
 //   - closing a tab removes no work that exists nowhere else.
 //
-// The rules live here once. A terminal program only implements backend, so
-// read backend.go first, then look.go and dispatch.go.
+// Terminals are reached through the terminal layer, so only the rules live here.
+// Read observe.go first, then program.go and dispatch.go.
 package conductor

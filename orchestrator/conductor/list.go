@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 )
 
@@ -36,39 +37,33 @@ func (t Tab) IsAgent() bool {
 // List returns the tabs of every backend, or of only one. The notes say what
 // could not be read: one backend's failure does not hide the other's tabs.
 func (c *Conductor) List(ctx context.Context, only Backend) (tabs []Tab, notes []string, err error) {
-	s := c.survey()
-	if only != "" {
-		s.backends = slices.DeleteFunc(slices.Clone(s.backends), func(b backend) bool { return b.name() != only })
-	}
-	places, failures := s.all(ctx)
-	if len(places) == 0 && len(failures) > 0 {
+	listing := c.terminals.Listing()
+	found, failures := listing.Only(ctx, only)
+	if len(found) == 0 && len(failures) > 0 {
 		return nil, nil, failures[0]
 	}
-	if _, err := s.of(ctx, only); only == ITerm && err != nil {
-		return nil, nil, err
-	}
 	profiles, mistake := c.profiles()
-	looks, err := c.lookAt(ctx, profiles, 0, slices.DeleteFunc(places, func(p place) bool { return p.hidden })...)
+	observations, err := c.observeAll(ctx, profiles, slices.DeleteFunc(found, func(t terminal.Terminal) bool { return t.Hidden }))
 	if err != nil {
 		return nil, nil, err
 	}
-	me, unreadable := c.caller(ctx, s)
+	me, unreadable := c.caller(ctx, listing)
 	tabs = []Tab{}
-	for _, l := range looks {
-		if !l.gone {
-			tabs = append(tabs, l.entry(me.is(ctx, l) != ""))
+	for _, o := range observations {
+		if !o.snapshot.Closed {
+			tabs = append(tabs, o.entry(me.owns(ctx, o) != ""))
 		}
 	}
 	return tabs, notesOf(append(failures, mistake, unreadable)...), nil
 }
 
-func (l look) entry(self bool) Tab {
+func (o observation) entry(self bool) Tab {
 	entry := Tab{
-		Window: l.window, Tab: l.position, Label: l.label, TTY: l.tty, Runtime: l.runtime,
-		Target: l.target, Backend: l.on.name(), State: l.State, Cwd: l.cwd, Self: self,
+		Window: o.Window, Tab: o.Tab, Label: o.Label, TTY: o.TTY, Runtime: o.runtime,
+		Target: o.Target, Backend: o.Backend, State: o.State, Cwd: o.Cwd, Self: self,
 	}
-	if l.resumeID != "" {
-		entry.ResumeUUID = &l.resumeID
+	if o.resumeID != "" {
+		entry.ResumeUUID = &o.resumeID
 	}
 	return entry
 }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/dlclark/regexp2/v2"
 
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 )
 
@@ -51,16 +52,30 @@ func (c *Conductor) Peek(ctx context.Context, a Address, tailLines int) (Peeked,
 }
 
 func (c *Conductor) contents(ctx context.Context, a Address) (lines []string, state agents.State, notes []string, err error) {
-	p, err := c.survey().find(ctx, a)
+	t, err := c.find(ctx, a)
 	if err != nil {
 		return nil, "", nil, err
 	}
 	profiles, mistake := c.profiles()
-	l, err := c.lookAtOne(ctx, profiles, wholeHistory, p)
+	o, err := c.observe(ctx, profiles, wholeHistory, t)
 	if err != nil {
 		return nil, "", nil, err
 	}
-	return agents.NewScreen(l.shown.text, "").Lines, l.State, notesOf(mistake), l.errIfGone()
+	return o.whole().Lines, o.State, notesOf(mistake), o.errIfClosed()
+}
+
+// Glance returns the lines that a tab shows now. It costs one call, since it
+// takes only the backend and target that a listing gave.
+func (c *Conductor) Glance(ctx context.Context, on Backend, target string) ([]string, error) {
+	t, err := c.terminals.At(on, target)
+	if err != nil {
+		return nil, err
+	}
+	snapshot, err := t.Snapshot(ctx, 0)
+	if snapshot.Closed {
+		err = terminal.ErrClosed
+	}
+	return agents.NewScreen(snapshot.Text, "").Lines, err
 }
 
 func tail(lines []string, count int) []string {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/textfile"
 	"cuemux/prompts/agents"
 	"cuemux/store"
 )
@@ -33,11 +35,17 @@ const (
 	mayBeInBox inBox = "maybe"
 )
 
-func (b inBox) advice() string {
-	return map[inBox]string{
-		isInBox:    "a copy sits in the input box, so do not dispatch it again: tabs_send_keystroke return submits it",
-		mayBeInBox: "a copy may sit in the input box, so look with tabs_peek before dispatching it again",
-	}[b]
+// explain adds to a delivery's error where the text is now.
+func (b inBox) explain(err error) error {
+	switch b {
+	case isInBox:
+		return advice.Errorf("%w; a copy sits in the input box, so do not dispatch it again", err).
+			Next("%s return submits it", advice.Press).Next("Return in that tab submits it")
+	case mayBeInBox:
+		return advice.Errorf("%w; a copy may sit in the input box", err).
+			Next("check with %s before dispatching it again", advice.Peek).Next("check the tab before dispatching it again")
+	}
+	return err
 }
 
 // Pending is a text that waits in a fallback file.
@@ -70,8 +78,8 @@ func (d *delivery) keep(reason string) (path string, err error) {
 		Target: d.Target, Backend: d.Backend, Window: d.Window, Tab: d.Tab,
 		Submit: !d.NoSubmit, Reason: reason, InInputBox: string(d.inBox),
 	}
-	if t := d.place; t.on != nil {
-		p.Target, p.Backend, p.Window, p.Tab, p.Label, p.TabKey = t.target, t.on.name(), t.window, t.position, t.label, keyOf(t.tab)
+	if t := d.tab; t.Target != "" {
+		p.Target, p.Backend, p.Window, p.Tab, p.Label, p.TabKey = t.Target, t.Backend, t.Window, t.Tab, t.Label, t.Key()
 	}
 	if d.inBox == notInBox {
 		p.InInputBox = "no"
@@ -125,7 +133,7 @@ func (c *Conductor) Pending() ([]Pending, error) {
 }
 
 func readPending(path string) (Pending, error) {
-	text, err := readText(path)
+	text, err := textfile.Read(path)
 	if err != nil {
 		return Pending{}, err
 	}
@@ -161,7 +169,9 @@ func parsePending(file string) (Pending, error) {
 // It goes to the tab that it was meant for, unless to names another. Where a copy
 // still sits in the input box, only Return is pressed.
 func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force bool) (Dispatched, error) {
-	failed := func(err error) (Dispatched, error) { return Dispatched{TierUsed: Refused, Reason: err.Error()}, err }
+	failed := func(err error) (Dispatched, error) {
+		return Dispatched{TierUsed: Refused, Reason: advice.Text(ctx, err)}, err
+	}
 	unlock, err := c.config.Home.Lock(ctx, "pending "+filepath.Base(path))
 	if err != nil {
 		return failed(err)
@@ -171,12 +181,12 @@ func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force 
 	if err != nil {
 		return failed(err)
 	}
-	d := &delivery{Conductor: c, known: c.survey(), again: &p}
+	d := &delivery{Conductor: c, listing: c.terminals.Listing(), again: &p}
 	d.DispatchRequest = DispatchRequest{Address: to, Text: p.Text, NoSubmit: !p.Submit, Force: force}
 	if to == (Address{}) {
 		// Numbers and labels may mean another tab by now, and so may a pane's id.
 		d.Address = Address{Target: p.Target}
-		if found, err := d.known.find(ctx, d.Address); err != nil || keyOf(found.tab) != p.TabKey {
+		if found, err := d.listing.Find(ctx, d.Address); err != nil || found.Key() != p.TabKey {
 			return failed(refuse("the tab that the text was meant for cannot be found; name the tab that should get it"))
 		}
 	}
@@ -197,7 +207,7 @@ func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force 
 
 // leftCopy reports whether an earlier try left the text in this very tab.
 func (d *delivery) leftCopy() bool {
-	return d.again != nil && d.again.InInputBox != "no" && d.again.TabKey == keyOf(d.place.tab)
+	return d.again != nil && d.again.InInputBox != "no" && d.again.TabKey == d.tab.Key()
 }
 
 // resumes reports whether that copy is still there, so that only Return is left to do.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"cuemux/orchestrator/internal/clock"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
@@ -15,41 +16,41 @@ import (
 const readyLimit = 40 * time.Second
 
 // awaitReady waits until the tab can take a prompt, or never will by itself.
-func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, p place, request SpawnRequest) (l look, ready bool, err error) {
+func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, t terminal.Terminal, request SpawnRequest) (o observation, ready bool, err error) {
 	// Behind a launcher such as npx, an agent may be silent for long.
 	agentComes := slices.ContainsFunc(strings.Fields(request.Command), func(word string) bool {
 		return profiles.Identify([]string{word}).HasBox()
 	})
 	started := time.Now()
 	for sign, since := "", started; ; {
-		if l, err = c.lookAtOne(ctx, profiles, 100, p); err != nil {
-			return l, false, err
+		if o, err = c.observe(ctx, profiles, 100, t); err != nil {
+			return o, false, err
 		}
-		now := string(l.State)
-		if !l.profile.HasBox() {
-			now += l.picture()
+		now := string(o.State)
+		if !o.profile.HasBox() {
+			now += o.picture()
 		}
 		if now != sign {
 			sign, since = now, time.Now()
 		}
 		held, waited := time.Since(since), time.Since(started)
 		switch {
-		case l.gone, l.shown.dead, waited > readyLimit, held >= steady && (l.State == agents.Blocked || l.State == agents.Exited):
-			return l, false, nil
-		case l.profile.HasBox():
+		case o.snapshot.Ended, waited > readyLimit, held >= steadyTime && (o.State == agents.Blocked || o.State == agents.Exited):
+			return o, false, nil
+		case o.profile.HasBox():
 			// An agent may show its input box just before its first question.
-			ready = l.State != agents.Unknown && held >= time.Second
-		case l.State == agents.Idle:
-			ready = held >= steady
-		case !agentComes && len(l.tree) > 0:
-			reads := held >= settled && l.activity() != prompts.Busy
-			ready = reads || waited >= speechless && (request.Prompt == "" || held >= 2*speechless)
+			ready = o.State != agents.Unknown && held >= time.Second
+		case o.State == agents.Idle:
+			ready = held >= steadyTime
+		case !agentComes && len(o.snapshot.Processes()) > 0:
+			reads := held >= settleTime && o.snapshot.Activity() != prompts.Busy
+			ready = reads || waited >= noOutputTimeout && (request.Prompt == "" || held >= 2*noOutputTimeout)
 		}
 		if ready {
-			return l, true, nil
+			return o, true, nil
 		}
 		if err := clock.Sleep(ctx, 100*time.Millisecond); err != nil {
-			return l, false, err
+			return o, false, err
 		}
 	}
 }

@@ -3,19 +3,18 @@ package conductor
 import (
 	"crypto/sha256"
 	"fmt"
-	"sync"
 	"time"
 
-	"cuemux/panes/proc"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 	"cuemux/store"
 )
 
-// record is one fact about a tab, which all servers share.
-type record interface{ kind() string }
+// record is one fact about a tab, which all servers share through the state folder.
+type record interface{ fileKind() string }
 
-// sighting is the agent that the last look found in a tab.
-type sighting struct {
+// agentRecord is the agent that was last observed in a tab.
+type agentRecord struct {
 	Agent string `json:"agent"`
 	// Remote says that it ran behind ssh.
 	Remote bool `json:"remote"`
@@ -36,35 +35,19 @@ type turn struct {
 	Unsent string `json:"unsent"`
 }
 
-// birth says that Spawn made the tab.
-type birth struct {
-	// Thread is the conversation that asked for it, if the client told.
-	Thread   string    `json:"thread"`
-	Worktree *worktree `json:"worktree"`
-}
-
-func (*sighting) kind() string { return "seen" }
-func (*turn) kind() string     { return "turn" }
-func (*birth) kind() string    { return "born" }
-
-var boot = sync.OnceValue(func() string { return proc.Process{}.Identity().Boot })
-
-// keyOf names a tab for good. A new tmux server gives out the same pane ids again.
-func keyOf(t tab) string { return checksum(fmt.Sprint(t.target, " ", t.pid, " ", boot())) }
+func (*agentRecord) fileKind() string { return "seen" }
+func (*turn) fileKind() string        { return "turn" }
 
 func checksum(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(text))) }
 
-func (c *Conductor) fact(p place, r record) store.TabFact {
-	return c.config.Home.TabFact(keyOf(p.tab), r.kind())
+func (c *Conductor) fact(t terminal.Terminal, r record) store.TabFact {
+	return c.config.Home.TabFact(t.Key(), r.fileKind())
 }
 
-// recall fills in the record, and reports whether the tab has one.
-func (c *Conductor) recall(p place, into record) bool { return c.fact(p, into).Read(into) }
+// load fills in the record, and reports whether the tab has one.
+func (c *Conductor) load(t terminal.Terminal, into record) bool { return c.fact(t, into).Read(into) }
 
-func (c *Conductor) remember(p place, r record) error { return c.fact(p, r).Write(r) }
+func (c *Conductor) save(t terminal.Terminal, r record) error { return c.fact(t, r).Write(r) }
 
-func (c *Conductor) forget(p place) {
-	for _, r := range []record{&sighting{}, &turn{}, &birth{}} {
-		c.fact(p, r).Remove()
-	}
-}
+// forget removes all records of a tab.
+func (c *Conductor) forget(t terminal.Terminal) { c.config.Home.ForgetTab(t.Key()) }

@@ -5,126 +5,88 @@ import (
 	"fmt"
 	"slices"
 
-	"cuemux/panes/proc"
-	"cuemux/panes/tmux"
+	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 )
-
-type threadKey struct{}
 
 // WithThread tells the conductor the id of the calling conversation. Codex
 // sends one, and its servers may run in a daemon that belongs to no tab.
 func WithThread(ctx context.Context, id string) context.Context {
-	return context.WithValue(ctx, threadKey{}, id)
+	caller := orchestrator.CallerOf(ctx)
+	caller.Thread = id
+	return orchestrator.WithCaller(ctx, caller)
 }
 
-func threadOf(ctx context.Context) string {
-	id, _ := ctx.Value(threadKey{}).(string)
-	return id
-}
+func threadOf(ctx context.Context) string { return orchestrator.CallerOf(ctx).Thread }
 
-// caller is all that tells the caller's own tab from the others.
+// caller tells the caller's own tab from the others. To the terminal layer's
+// check it adds the conversation's id and the conductor file.
 type caller struct {
 	*Conductor
-	survey *survey
-	file   conductorFile
-	// terminals are those of this process and its ancestors. The environment
-	// is no evidence: it may be stripped, or another pane's.
-	terminals []uint64
-	// viewers are the terminals that show this process's tmux session.
-	viewers []uint64
-	inPane  bool
+	self    terminal.Self
+	listing *terminal.Listing
+	file    conductorFile
 }
 
 // caller works even when the conductor file cannot be read, which it reports.
-func (c *Conductor) caller(ctx context.Context, s *survey) (*caller, error) {
-	me := &caller{Conductor: c, survey: s}
-	for _, p := range proc.Lineage() {
-		if p.TTY != 0 {
-			me.terminals = append(me.terminals, p.TTY)
-		}
-	}
-	if len(me.terminals) > 0 {
-		me.findViewers(ctx, c.config.Tmux)
-		if around := tmux.Locate(); !me.inPane && around.Socket != "" && around != c.config.Tmux {
-			me.findViewers(ctx, around)
-		}
-	}
-	var err error
-	me.file, err = readConductorFile()
-	return me, err
+func (c *Conductor) caller(ctx context.Context, listing *terminal.Listing) (caller, error) {
+	file, err := readConductorFile()
+	return caller{c, c.terminals.Self(ctx), listing, file}, err
 }
 
-func (me *caller) findViewers(ctx context.Context, server tmux.Server) {
-	panes, _ := server.Panes(ctx)
-	own, found := tmux.OwnPane(panes)
-	if me.inPane = found; !found {
-		return
-	}
-	clients, _ := server.Clients(ctx)
-	for _, client := range clients {
-		// A window may be linked into several sessions.
-		if slices.ContainsFunc(panes, func(p tmux.Pane) bool { return p.ID == own.ID && p.SessionID == client.SessionID }) {
-			me.viewers = append(me.viewers, deviceOf(client.TTY))
-		}
-	}
-}
-
-// is says why the tab counts as the caller's own, or returns "".
-func (me *caller) is(ctx context.Context, l look) string {
-	var device uint64
-	if l.State != agents.Exited || l.departed != "" { // a dead pane's tty may be another's by now
-		device = deviceOf(l.tty)
-	}
-	switch {
-	case device != 0 && slices.Contains(me.terminals, device):
-		return "this server runs in it"
-	case device != 0 && slices.Contains(me.viewers, device):
-		return "it shows the tmux session that this server runs in"
-	case l.resumeID != "" && l.resumeID == normalID(threadOf(ctx)):
+// owns says why the tab counts as the caller's own, or returns "".
+func (me caller) owns(ctx context.Context, o observation) string {
+	switch why := me.self.Owns(o.snapshot); {
+	case why != "":
+		return why
+	case o.resumeID != "" && o.resumeID == normalID(threadOf(ctx)):
 		return "it has the calling conversation's id"
-	case l.resumeID != "" && slices.Contains(me.file.ids, l.resumeID):
+	case o.resumeID != "" && slices.Contains(me.file.ids, o.resumeID):
 		return "its resume id is in " + me.file.path
-	case me.file.window > 0 && me.isFiled(ctx, l):
+	case me.file.window > 0 && me.isInFile(ctx, o.Target):
 		return "its window and tab are the conductor's in " + me.file.path
 	}
 	return ""
 }
 
-// isFiled reads the file's numbers as any others. With split panes they cover the whole tab.
-func (me *caller) isFiled(ctx context.Context, l look) bool {
-	places, _ := me.survey.of(ctx, me.survey.numbered(ctx))
-	return slices.ContainsFunc(places, func(p place) bool {
-		return p.isAt(me.file.window, me.file.tab) && (p.target == l.target || p.mirrors == l.target)
+// isInFile reads the file's numbers as any others. With split panes they cover the whole tab.
+func (me caller) isInFile(ctx context.Context, target string) bool {
+	tabs, _ := me.listing.Of(ctx, me.listing.Numbered(ctx))
+	return slices.ContainsFunc(tabs, func(t terminal.Terminal) bool {
+		return t.IsAt(me.file.window, me.file.tab) && (t.Target == target || t.Mirrors == target)
 	})
 }
 
-// mayBe reports whether the tab could be the caller's, which cannot be known. An
-// agent that makes a call is at work, and is no tab that it spawned itself.
-func (me *caller) mayBe(ctx context.Context, l look) bool {
+// mayOwn reports whether the tab could be that of a caller which runs in a
+// daemon. An agent that makes a call is at work, and is no tab that it spawned.
+func (me caller) mayOwn(ctx context.Context, o observation) bool {
 	thread := threadOf(ctx)
-	if thread == "" || me.inPane || l.runtime != "codex" || l.State != agents.Working && l.State != agents.Unknown {
+	mayBeCalling := o.runtime == "codex" && (o.State == agents.Working || o.State == agents.Unknown)
+	if thread == "" || !mayBeCalling || me.self.InPane() {
 		return false
 	}
-	if places, _ := me.survey.all(ctx); slices.ContainsFunc(places, func(p place) bool { return slices.Contains(me.terminals, deviceOf(p.tty)) }) {
+	tabs, _ := me.listing.All(ctx)
+	if slices.ContainsFunc(tabs, func(t terminal.Terminal) bool { return me.self.RunsIn(t.TTY) }) {
 		return false
 	}
-	var born birth
-	return !me.recall(l.place, &born) || born.Thread != thread
+	var spawned spawnRecord
+	return !me.load(o.Terminal, &spawned) || spawned.Thread != thread
 }
 
 // refuseSelf returns why nothing may be typed into the tab, whatever the caller asks.
-func (c *Conductor) refuseSelf(ctx context.Context, s *survey, l look) error {
-	if l.untouchable != "" {
-		return fmt.Errorf("refused: %s", l.untouchable)
+func (c *Conductor) refuseSelf(ctx context.Context, listing *terminal.Listing, o observation) error {
+	if o.Untouchable != nil {
+		return fmt.Errorf("refused: %w", o.Untouchable)
 	}
-	me, unreadable := c.caller(ctx, s)
-	if why := me.is(ctx, l); why != "" {
-		return fmt.Errorf("refuse-self: %s is the conductor's own tab (%s); choose another from tabs_list", l.target, why)
+	me, unreadable := c.caller(ctx, listing)
+	if why := me.owns(ctx, o); why != "" {
+		return advice.Errorf("refuse-self: %s is the conductor's own tab (%s)", o.Target, why).Next("choose another from %s", advice.ListTabs)
 	}
-	if me.mayBe(ctx, l) {
-		return fmt.Errorf("refuse-self: Codex does not tell which tab is calling, and %s is a working Codex, so it may be your own; "+
-			"call tabs_wait on it first, or start Codex with --no-daemon", l.target)
+	if me.mayOwn(ctx, o) {
+		return advice.Errorf("refuse-self: Codex does not tell which tab is calling, and %s is a working Codex, so it may be your own", o.Target).
+			Next("call %s on it first, or start Codex with --no-daemon", advice.WaitTabs)
 	}
 	return unreadable
 }

@@ -9,6 +9,8 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+
+	"cuemux/orchestrator/internal/textfile"
 )
 
 // conductorFile is what the conductor has written down about itself.
@@ -30,14 +32,14 @@ func readConductorFile() (conductorFile, error) {
 	path, err := plansPath("inter-agent-sync", "conductor-active.txt")
 	var text []byte
 	if err == nil {
-		text, err = readText(path)
+		text, err = textfile.Read(path)
 	}
 	var file conductorFile
 	if err == nil {
 		file, err = parseConductorFile(string(text))
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return conductorFile{}, fmt.Errorf("the conductor file %s is unusable (%w); nothing is typed until it is mended or removed", path, err)
+		return conductorFile{}, fmt.Errorf("the conductor file %s is unusable (%w); nothing is typed until it is fixed or removed", path, err)
 	}
 	file.path = path
 	return file, nil

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/shell"
 	"cuemux/prompts/agents"
 	"cuemux/store"
@@ -45,6 +46,15 @@ type Spawned struct {
 	Contents string `json:"contents,omitempty"`
 }
 
+// spawnRecord says that Spawn made the tab.
+type spawnRecord struct {
+	// Thread is the conversation that asked for it, if the client told.
+	Thread   string    `json:"thread"`
+	Worktree *worktree `json:"worktree"`
+}
+
+func (*spawnRecord) fileKind() string { return "born" }
+
 // Spawn starts a command in a new tab and waits until it is ready, asks a
 // question or ends. It answers no question. After an error no tab is left,
 // unless the error names one.
@@ -63,17 +73,17 @@ func (c *Conductor) Spawn(ctx context.Context, request SpawnRequest) (Spawned, e
 	}
 	l, ready, err := c.awaitReady(ctx, profiles, p, request)
 	if err != nil {
-		return Spawned{}, fmt.Errorf("%s was started, but: %w", p.target, err)
+		return Spawned{}, fmt.Errorf("%s was started, but: %w", p.Target, err)
 	}
-	if now, err := c.survey().find(ctx, Address{Target: p.target}); err == nil {
-		l.tab = now.tab // it has its folder by now
+	if now, err := c.find(ctx, Address{Target: p.Target}); err == nil {
+		l.Terminal = now // it has its folder by now
 	}
 	result := Spawned{Tab: l.entry(false)}
 	if born.Worktree != nil {
 		result.Worktree = born.Worktree.Path
 	}
 	if !ready {
-		result.Contents = clip(l.lastWords(), outputLimit)
+		result.Contents = clip(l.lastLines(), outputLimit)
 	}
 	switch {
 	case request.Prompt == "":
@@ -81,7 +91,7 @@ func (c *Conductor) Spawn(ctx context.Context, request SpawnRequest) (Spawned, e
 		result.Dispatch = &Dispatched{TierUsed: Refused, Reason: "the prompt was not sent: the tab is not ready, as contents shows. " +
 			"Answer a question with tabs_send_keystroke, or leave it to a person; then send the prompt with tabs_dispatch"}
 	default:
-		sent, _ := c.Dispatch(ctx, DispatchRequest{Address: Address{Target: p.target}, Text: request.Prompt})
+		sent, _ := c.Dispatch(ctx, DispatchRequest{Address: Address{Target: p.Target}, Text: request.Prompt})
 		result.Dispatch, result.State = &sent, cmp.Or(sent.State, result.State)
 	}
 	return result, nil
@@ -112,7 +122,7 @@ func (c *Conductor) ordersFor(request SpawnRequest, profiles agents.Profiles) (o
 }
 
 // start makes the worktree and the tab, or neither.
-func (c *Conductor) start(ctx context.Context, request SpawnRequest, o orders) (p place, born birth, err error) {
+func (c *Conductor) start(ctx context.Context, request SpawnRequest, o orders) (p terminal.Terminal, born spawnRecord, err error) {
 	// One at a time: labels must differ, and git locks the repository's files.
 	unlock, err := c.config.Home.Lock(ctx, "spawn")
 	if err != nil {
@@ -120,9 +130,9 @@ func (c *Conductor) start(ctx context.Context, request SpawnRequest, o orders) (
 	}
 	defer unlock()
 	ctx = context.WithoutCancel(ctx)
-	others, _ := c.survey().all(ctx)
+	others, _ := c.terminals.Listing().All(ctx)
 	taken := func(label string) bool {
-		return slices.ContainsFunc(others, func(p place) bool { return p.label == label && !p.hidden })
+		return slices.ContainsFunc(others, func(p terminal.Terminal) bool { return p.Label == label && !p.Hidden })
 	}
 	label := strings.TrimSpace(request.Label)
 	if label == "" {
@@ -164,11 +174,7 @@ func programName(command string) string {
 	return "worker"
 }
 
-func (c *Conductor) launch(ctx context.Context, name Backend, label string, o orders, born birth) (p place, err error) {
-	at := slices.IndexFunc(c.backends, func(b backend) bool { return b.name() == name })
-	if at < 0 {
-		return p, fmt.Errorf("%s is %w; leave backend out to use tmux", name, errAbsent)
-	}
+func (c *Conductor) launch(ctx context.Context, name Backend, label string, o orders, born spawnRecord) (p terminal.Terminal, err error) {
 	self, err := os.Executable()
 	if err != nil {
 		return p, err
@@ -181,19 +187,18 @@ func (c *Conductor) launch(ctx context.Context, name Backend, label string, o or
 		return p, fmt.Errorf("the state folder %s is unusable: %w", c.config.Home, err)
 	}
 	defer os.Remove(pipe)
-	target, err := c.backends[at].open(ctx, label, []string{self, WorkerMode, pipe})
-	if err == nil {
-		p, err = c.survey().find(ctx, Address{Target: target})
+	p, err = c.terminals.Start(ctx, name, label, []string{self, WorkerMode, pipe})
+	if errors.Is(err, terminal.ErrAbsent) && name != Tmux {
+		return p, fmt.Errorf("%w; leave backend out to use tmux", err)
+	} else if err != nil {
+		return p, err
 	}
 	// The record comes first: a worker must never run that Close would not know.
-	if err == nil {
-		err = c.remember(p, &born)
-	}
-	if err == nil {
+	if err = c.save(p, &born); err == nil {
 		err = handOver(ctx, pipe, o)
 	}
-	if err != nil && target != "" {
-		_ = c.backends[at].close(ctx, target)
+	if err != nil {
+		_ = p.Close(ctx)
 	}
 	return p, err
 }

@@ -11,6 +11,7 @@ import (
 
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/internal/clock"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 )
 
@@ -63,14 +64,14 @@ func (c *Conductor) Wait(ctx context.Context, request WaitRequest) (Waited, []st
 	case request.Until == untilPattern && request.Pattern == "":
 		return Waited{}, nil, errors.New("until=pattern needs a pattern")
 	}
-	known := c.survey()
-	var places []place
+	known := c.terminals.Listing()
+	var places []terminal.Terminal
 	for _, a := range request.Tabs {
-		p, err := known.find(ctx, a)
+		p, err := known.Find(ctx, a)
 		if err != nil {
 			return Waited{}, nil, err
 		}
-		if !slices.ContainsFunc(places, func(other place) bool { return other.target == p.target }) {
+		if !slices.ContainsFunc(places, func(other terminal.Terminal) bool { return other.Target == p.Target }) {
 			places = append(places, p)
 		}
 	}
@@ -83,7 +84,7 @@ func (c *Conductor) Wait(ctx context.Context, request WaitRequest) (Waited, []st
 	return waited, notes, err
 }
 
-func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles agents.Profiles, places ...place) (Waited, error) {
+func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles agents.Profiles, places ...terminal.Terminal) (Waited, error) {
 	var pattern func(string) (bool, error)
 	if request.Pattern != "" {
 		var err error
@@ -93,13 +94,13 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 	}
 	watches := make([]*watch, len(places))
 	for i := range places {
-		places[i].screen = nil
+		places[i] = places[i].Fresh()
 		watches[i] = &watch{Conductor: c, profiles: profiles, pattern: pattern, forIdle: request.Until == "" || request.Until == untilIdle}
 	}
 	started := time.Now()
 	for {
 		asked := time.Now()
-		looks, err := c.lookAt(ctx, profiles, 0, places...)
+		looks, err := c.observeAll(ctx, profiles, places)
 		if err != nil {
 			return Waited{}, err
 		}
@@ -115,7 +116,7 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 		waited := time.Since(started)
 		reached := done == len(watches) || done > 0 && !request.All
 		// Even the shortest wait is long enough to believe a tab that is already done.
-		if reached || asked.Sub(started) >= min(max(request.Timeout, 2*steady), orchestrator.MaxWait) {
+		if reached || asked.Sub(started) >= min(max(request.Timeout, 2*steadyTime), orchestrator.MaxWait) {
 			return report(ctx, watches, !reached)
 		}
 		// A long wait looks less often, and so does one whose looks are dear, as in iTerm2.
@@ -137,10 +138,10 @@ func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error
 		}
 		text := w.answer.Text
 		switch {
-		case w.now.gone:
+		case w.now.snapshot.Closed:
 			text = strings.TrimSpace(text + "\n[the tab has closed]")
 		case w.now.State == agents.Blocked && !strings.Contains(text, strings.TrimSpace(w.now.Dialog)):
-			text = w.now.lastWords()
+			text = w.now.lastLines()
 		case w.now.State == agents.Exited:
 			text = blankRun().ReplaceAllString(text, "\n\n")
 		case !w.done && !w.answer.Fresh: // it may be the answer before
@@ -148,7 +149,7 @@ func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error
 		case w.answer.Cut:
 			text = "[the start of the answer is no longer in the terminal]\n" + text
 		}
-		result.Tabs = append(result.Tabs, WaitedTab{w.now.target, w.now.State, w.done, clip(text, outputLimit/len(watches))})
+		result.Tabs = append(result.Tabs, WaitedTab{w.now.Target, w.now.State, w.done, clip(text, outputLimit/len(watches))})
 	}
 	return result, nil
 }

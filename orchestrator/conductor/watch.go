@@ -10,17 +10,32 @@ import (
 	"cuemux/prompts/agents"
 )
 
-// How long a tab must look the same before that is believed.
+// answerHistory is how far above the screen an answer is looked for.
+const answerHistory = 5000
+
+// How long a tab must stay unchanged before that is believed.
 const (
-	// steady covers the gaps between an agent's steps, and a screen half drawn.
-	steady = 400 * time.Millisecond
-	// settled is the silence that ends the answer of a program without a profile.
-	settled = 1500 * time.Millisecond
-	// speechless is the wait for an answer of which there is no sign.
-	speechless = 5 * time.Second
-	// frozen is that wait where an answer must come: a busy agent may not redraw.
-	frozen = 30 * time.Second
+	// steadyTime covers the gaps between an agent's steps, and a screen half drawn.
+	steadyTime = 400 * time.Millisecond
+	// settleTime is the silence that ends the answer of a program without a profile.
+	settleTime = 1500 * time.Millisecond
+	// noOutputTimeout is the wait for an answer of which there is no sign.
+	noOutputTimeout = 5 * time.Second
+	// noAnswerTimeout is that wait where an answer must come: a busy agent may not redraw.
+	noAnswerTimeout = 30 * time.Second
 )
+
+// progress is all that decides whether a turn has finished.
+type progress struct {
+	now    observation
+	turn   turn
+	answer agents.Answer
+	// age is the time since the dispatch, and quiet the time since the text changed.
+	age, quiet time.Duration
+	activity   func() prompts.Activity
+}
+
+func (p progress) spoke() bool { return p.answer.Fresh && p.answer.Text != "" }
 
 // watch follows one tab through a wait.
 type watch struct {
@@ -29,7 +44,7 @@ type watch struct {
 	pattern  func(string) (bool, error)
 	forIdle  bool
 
-	now look
+	now observation
 	// last is the last dispatch; its At is zero if there was none.
 	last turn
 	// The state has held since stateSince, and the text too since textSince.
@@ -41,7 +56,7 @@ type watch struct {
 	done                bool
 }
 
-func (w *watch) update(ctx context.Context, l look) error {
+func (w *watch) update(ctx context.Context, l observation) error {
 	text := l.picture()
 	if l.profile.HasBox() { // a footer may have a clock
 		text = fmt.Sprint(l.Transcript)
@@ -64,10 +79,10 @@ func (w *watch) update(ctx context.Context, l look) error {
 	}
 	var err error
 	switch {
-	case w.matched, l.gone, l.shown.dead:
+	case w.matched, l.snapshot.Ended:
 		w.done = true
 	case l.State == agents.Blocked, l.State == agents.Exited:
-		w.done = time.Since(w.stateSince) >= steady
+		w.done = time.Since(w.stateSince) >= steadyTime
 	case w.forIdle:
 		w.done, err = w.hasAnswered(ctx)
 	default:
@@ -79,69 +94,34 @@ func (w *watch) update(ctx context.Context, l look) error {
 // hasAnswered reports whether the tab has come to rest after its last dispatch.
 func (w *watch) hasAnswered(ctx context.Context) (bool, error) {
 	l, quiet := w.now, time.Since(w.textSince)
-	if l.State == agents.Working || time.Since(w.stateSince) < steady {
+	if l.State == agents.Working || time.Since(w.stateSince) < steadyTime {
 		return false, nil
 	}
-	if l.profile.HasBox() && l.State != agents.Unknown && !w.recall(l.place, &turn{}) {
+	if l.profile.HasBox() && l.State != agents.Unknown && !w.load(l.Terminal, &turn{}) {
 		return true, nil // nothing was asked, and a greeting may be animated
 	}
-	if quiet < steady {
+	if quiet < steadyTime {
 		return false, nil
 	}
 	if err := w.readAnswer(ctx); err != nil {
 		return false, err
 	}
-	spoke := w.answer.Fresh && w.answer.Text != ""
-	age := time.Since(w.last.At)
-	switch {
-	case l.profile.HasBox() && l.State != agents.Idle: // a draft or a menu hides the signs of work
-		return quiet >= speechless && len(l.visible.Lines) > 0, nil
-	case l.profile.HasBox() && w.last.Message && w.answer.Text == "":
-		return age >= frozen && quiet >= settled, nil
-	case l.profile.HasBox() && (w.last.Queued && !spoke || w.last.Message && l.profile.MayGoOn(l.Transcript)):
-		return quiet >= speechless, nil
-	case l.profile.HasBox():
-		return spoke || age >= speechless, nil
-	case w.isBusy():
-		return false, nil
-	case l.runtime == runtimeShell:
-		return true, nil
-	}
-	return spoke && quiet >= settled || quiet >= speechless, nil
-}
-
-// isBusy reports whether a silent program without a profile is still at work.
-func (w *watch) isBusy() bool {
-	l := w.now
-	if len(l.tree) == 0 {
-		return false
-	}
-	activity := l.activity()
-	commandRuns := w.last.ToShell && l.runtime != runtimeShell && !l.line.Raw
-	return activity == prompts.Busy || activity != prompts.Reading && commandRuns
+	return l.kind().finished(progress{l, w.last, w.answer, time.Since(w.last.At), quiet, l.snapshot.Activity}), nil
 }
 
 // readAnswer reads the scrollback, once for each change of the screen.
 func (w *watch) readAnswer(ctx context.Context) error {
-	if w.answerRead || w.now.gone {
+	if w.answerRead || w.now.snapshot.Closed {
 		return nil
 	}
 	w.last = turn{}
-	if w.answerRead = true; !w.recall(w.now.place, &w.last) {
+	if w.answerRead = true; !w.load(w.now.Terminal, &w.last) {
 		w.answer = agents.Answer{Text: strings.Join(w.now.Transcript, "\n"), Fresh: true}
 		return nil
 	}
-	l, err := w.lookAtOne(ctx, w.profiles, markedHistory, w.now.place)
-	switch {
-	case err != nil || l.gone:
-		return err
-	case !l.profile.HasBox():
-		w.answer = w.last.Mark.Output(l.Transcript, l.runtime == runtimeShell && l.State != agents.Working && l.Dialog == "" && !agents.WantsMore(l.cursorLine()))
-	default:
-		w.answer = l.profile.Answer(l.Transcript, w.last.Mark)
-		if w.last.Queued && !w.answer.Echoed { // what is new may still be the turn before
-			w.answer.Fresh = false
-		}
+	l, err := w.observe(ctx, w.profiles, answerHistory, w.now.Terminal)
+	if err == nil && !l.snapshot.Closed {
+		w.answer = l.kind().answer(l, w.last)
 	}
-	return nil
+	return err
 }

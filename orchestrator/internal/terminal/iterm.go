@@ -109,6 +109,7 @@ func snapshotOfSession(s iterm.Session) Snapshot {
 		Text: strings.Join(s.Lines, "\n"), Rows: strings.Join(s.Screen(), "\n"), Title: s.Title,
 		Width: s.Columns, Height: s.Rows, Ended: hasEnded(s), NoTap: true,
 	}
+	snapshot.Columns = s.Columns
 	for i, line := range slices.Backward(s.Lines) {
 		if strings.TrimSpace(line) != "" {
 			snapshot.Above, snapshot.Line = s.Lines[:i], line

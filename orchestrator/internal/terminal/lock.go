@@ -37,13 +37,9 @@ func (t Terminal) Lock(ctx context.Context) (unlock func(), err error) {
 // each gets its own output. Keys and answers to prompts do not wait for it. Take
 // it before [Terminal.Lock].
 func (t Terminal) Reserve(ctx context.Context, wait time.Duration) (release func(), err error) {
-	return t.set.reserve(ctx, t.lockName(), t.Name(), wait)
-}
-
-func (s *Set) reserve(ctx context.Context, name, shownAs string, wait time.Duration) (release func(), err error) {
-	release, err = s.lock(ctx, "repl "+name, wait)
+	release, err = t.set.lock(ctx, "repl "+t.lockName(), wait)
 	if errors.Is(err, ErrBusy) {
-		err = fmt.Errorf("%s is %w's command", shownAs, err)
+		err = fmt.Errorf("%s is %w's command", t.Name(), err)
 	}
 	return release, err
 }

@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"cuemux/panes/tmux"
 )
@@ -55,30 +54,6 @@ func withSnapshot(ctx context.Context, history int, t Terminal, err error) (Term
 	}
 	snapshot, err := t.Snapshot(ctx, history)
 	return t, snapshot, err
-}
-
-// OpenReserved is [Set.Open] with the snapshot taken under [Terminal.Reserve].
-// Learning which lock to take costs one more call, unless the target still means
-// what it meant last time.
-func (s *Set) OpenReserved(ctx context.Context, target string, history int, wait time.Duration) (Terminal, Snapshot, func(), error) {
-	for {
-		name, known := s.lockNames.Get(target)
-		release := func() {}
-		if known {
-			var err error
-			if release, err = s.reserve(ctx, name, target, wait); err != nil {
-				return Terminal{}, Snapshot{}, nil, err
-			}
-		}
-		t, snapshot, err := s.Open(ctx, target, history)
-		if err == nil && known && t.lockName() == name {
-			return t, snapshot, release, nil
-		}
-		if release(); err != nil {
-			return Terminal{}, Snapshot{}, nil, err
-		}
-		s.lockNames.Add(target, t.lockName())
-	}
 }
 
 // read takes a snapshot of the pane that a tmux target or a pane's index means.

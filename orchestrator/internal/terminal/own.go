@@ -22,8 +22,9 @@ func WithOrigin(ctx context.Context, origin proc.Identity) context.Context {
 // ancestry, since the environment may be stripped or be another pane's.
 type Self struct {
 	lineage []proc.Process
-	// viewers returns the terminals that show the caller's tmux session.
-	viewers func() []uint64
+	// viewers returns the terminals that show the caller's tmux session, and
+	// whether the caller is in one.
+	viewers func() ([]uint64, bool)
 }
 
 // Self reads the caller's ancestry.
@@ -34,12 +35,12 @@ func (s *Set) Self(ctx context.Context) Self {
 			me.lineage = slices.Concat(me.lineage, []proc.Process{process}, proc.Ancestors(origin.PID))
 		}
 	}
-	me.viewers = sync.OnceValue(func() []uint64 {
+	me.viewers = sync.OnceValues(func() ([]uint64, bool) {
 		viewers, inside := me.viewersIn(ctx, s.config.Tmux)
 		if around := tmux.Locate(); !inside && around.Socket != "" && around != s.config.Tmux {
-			viewers, _ = me.viewersIn(ctx, around)
+			return me.viewersIn(ctx, around)
 		}
-		return viewers
+		return viewers, inside
 	})
 	return me
 }
@@ -50,6 +51,17 @@ func (me Self) RunsIn(tty string) bool {
 	return device != 0 && slices.ContainsFunc(me.lineage, func(p proc.Process) bool { return p.TTY == device })
 }
 
+// InPane reports whether the caller runs in a pane of our tmux, or of the one around it.
+func (me Self) InPane() bool {
+	_, inside := me.viewers()
+	return inside
+}
+
+func (me Self) isViewedOn(tty string) bool {
+	viewers, _ := me.viewers()
+	return slices.Contains(viewers, deviceOf(tty))
+}
+
 // Owns says why the terminal of a snapshot is the caller's own, or returns "".
 func (me Self) Owns(s Snapshot) (why string) {
 	isTmuxClient := func(p proc.Process) bool { return strings.HasPrefix(p.Name, "tmux") }
@@ -57,7 +69,7 @@ func (me Self) Owns(s Snapshot) (why string) {
 	case s.Ended: // its device may be another terminal's by now
 	case me.RunsIn(s.job.TTY):
 		return "this server runs in it"
-	case slices.ContainsFunc(s.Processes(), isTmuxClient) && slices.Contains(me.viewers(), deviceOf(s.job.TTY)):
+	case slices.ContainsFunc(s.Processes(), isTmuxClient) && me.isViewedOn(s.job.TTY):
 		return "it shows the tmux session that this server runs in"
 	}
 	return ""

@@ -6,8 +6,6 @@ import (
 	"fmt"
 	"slices"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"cuemux/panes/tmux"
 	"cuemux/store"
 )
@@ -30,14 +28,11 @@ type Set struct {
 	// programs are in the order in which they claim window and tab numbers.
 	programs []program
 	tmux     *tmuxProgram
-	// lockNames holds the lock name that each target of [Set.Reserve] last meant.
-	lockNames *lru.Cache[string, string]
 }
 
 // New returns a set. It touches nothing until it is used.
 func New(config Config) *Set {
 	s := &Set{config: config, tmux: &tmuxProgram{config: config}}
-	s.lockNames, _ = lru.New[string, string](64) // fails only for a size below 1
 	if !config.NoITerm {
 		s.programs = append(s.programs, &itermProgram{config: config})
 	}
@@ -138,6 +133,19 @@ func (l *Listing) All(ctx context.Context) (terminals []Terminal, failures []err
 		}
 	}
 	return terminals, failures
+}
+
+// Only is [Listing.All] for one backend, or with "" for all. tmux without a
+// server merely has no terminals, but an iTerm2 that was asked for must run.
+func (l *Listing) Only(ctx context.Context, name Backend) (terminals []Terminal, failures []error) {
+	if name == "" {
+		return l.All(ctx)
+	}
+	found, err := l.Of(ctx, name)
+	if err != nil && (name == ITerm || !errors.Is(err, ErrAbsent)) {
+		failures = append(failures, err)
+	}
+	return slices.DeleteFunc(slices.Clone(found), func(t Terminal) bool { return l.behind(ctx, t).Target != t.Target }), failures
 }
 
 // behind returns the tmux pane that t displays, else t.

@@ -68,6 +68,45 @@ func (s Snapshot) Processes() []proc.Process {
 	return s.processes()
 }
 
+// Foreground returns the processes that have the keyboard: the foreground group,
+// and that of any terminal which one of them relays, as sudo does.
+func (s Snapshot) Foreground() []proc.Process {
+	tree := s.Processes()
+	var front []proc.Process
+	relayed := map[int]bool{} // the pids at or below a foreground process
+	for _, p := range tree {
+		inFront := p.TTY != 0 && p.Group == p.Foreground && p.State != proc.Zombie
+		if inFront && (p.TTY == tree[0].TTY || relayed[p.Parent]) {
+			front = append(front, p)
+			relayed[p.PID] = true
+		} else {
+			relayed[p.PID] = relayed[p.Parent]
+		}
+	}
+	return front
+}
+
+// Modes reads the state of the terminal device now, and reports whether it could.
+func (s Snapshot) Modes() (probe.Line, bool) {
+	if s.Ended { // its device may be another terminal's by now
+		return probe.Line{}, false
+	}
+	return probe.LineAt(s.job.TTY)
+}
+
+// Activity asks the kernel whether anything in the terminal takes input now.
+func (s Snapshot) Activity() prompts.Activity {
+	if len(s.Processes()) == 0 {
+		return prompts.Untold
+	}
+	p := s.Probe()
+	defer p.Close()
+	if p.tty == nil {
+		return prompts.Untold
+	}
+	return p.Look(prompts.Display{}, 0).Activity
+}
+
 // Job says how to probe the terminal's processes.
 func (s Snapshot) Job() probe.Target {
 	job := s.job
@@ -86,6 +125,12 @@ func (s Snapshot) of(t Terminal, table processTable) Snapshot {
 		s.processes = sync.OnceValue(func() []proc.Process { return table.of(job) })
 	}
 	return s
+}
+
+// Fresh returns the terminal without the screen that came with its listing.
+func (t Terminal) Fresh() Terminal {
+	t.listed = nil
+	return t
 }
 
 // Snapshot reads the terminal with so many lines of scrollback. A terminal that
@@ -136,8 +181,8 @@ func ScreenOf(text string, display prompts.Display, history int) kinds.Screen {
 	start := strings.LastIndexByte(text, '\n') + 1
 	if shown := strings.TrimRight(display.Line, " "); shown != "" {
 		if at := strings.LastIndex("\n"+text, "\n"+shown); at >= 0 && len(text)-at < prompts.Reach {
-			line, _, _ := strings.Cut(text[at:], "\n")
-			start, screen.Rest = at, line[min(len(line), len(display.Line)):]
+			line, below, _ := strings.Cut(text[at:], "\n")
+			start, screen.Rest, screen.Below = at, line[min(len(line), len(display.Line)):], below
 		}
 	}
 	from := start

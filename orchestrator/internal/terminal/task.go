@@ -46,7 +46,7 @@ func (taskAdapter) snapshots(ctx context.Context, history int, terminals []Termi
 }
 
 func snapshotOfTask(ctx context.Context, task Task, history int) (Snapshot, error) {
-	job, status, err := task.Runner().Job(ctx)
+	job, status, grid, err := askRunner(ctx, task)
 	if errors.Is(err, runner.ErrGone) {
 		status, err = task.Status(ctx, runner.Wait{})
 	}
@@ -75,10 +75,27 @@ func snapshotOfTask(ctx context.Context, task Task, history int) (Snapshot, erro
 	s.Text = strings.Join(append(slices.Clip(s.Above), text[start:]), "\n")
 	s.Rows = strings.Join(append(slices.Clip(visible), text[start:]), "\n")
 	s.Cursor = &Cursor{Column: len(s.Line), Row: len(visible)}
+	s.Columns = job.Columns
+	if grid != nil { // the log cannot follow a program that redraws several rows
+		s.Rows, s.Height, s.Cursor = strings.Join(grid.Rows, "\n"), len(grid.Rows), &Cursor{grid.Column, grid.Row}
+		if history == 0 || s.Fullscreen {
+			s.Text = s.Rows
+		}
+	}
 	if job.Draft { // A person's unfinished line is not shown, since it may be a password.
 		s.Rest = "…"
 	}
 	return s, nil
+}
+
+// askRunner also returns the rendered screen of a task that runs on a terminal.
+func askRunner(ctx context.Context, task Task) (runner.Job, runner.Status, *runner.Grid, error) {
+	if task.Record().PTY {
+		s, err := task.Runner().Snapshot(ctx)
+		return s.Job, s.Status, s.Grid, err
+	}
+	job, status, err := task.Runner().Job(ctx)
+	return job, status, nil, err
 }
 
 // logTail returns enough of a log's end for so many lines, back to its last gap.
@@ -101,7 +118,9 @@ func logTail(log *store.Log, lines int) string {
 func (taskAdapter) write(ctx context.Context, t Terminal, text string, how Pasting) error {
 	if how != Typed {
 		if status, err := t.task.Status(ctx, runner.Wait{}); err == nil && status.Display != nil && status.Display.BracketedPaste {
-			text = bracketed(text)
+			// Unless it is piped, the runner turns each newline into Return.
+			exact := t.task.Record().PTY && strings.Contains(text, "\n")
+			return send(ctx, t, runner.Input{Text: []byte(bracketed(text)), Piped: exact})
 		}
 	}
 	return send(ctx, t, runner.Input{Text: []byte(text)})
@@ -122,26 +141,4 @@ func send(ctx context.Context, t Terminal, input runner.Input) error {
 		return marked{fmt.Errorf("%s has ended: %w", t.Name(), err), ErrClosed}
 	}
 	return err
-}
-
-func (a taskAdapter) tap(ctx context.Context, t Terminal, keys string) (Tap, error) {
-	tap, err := t.task.Runner().Tap(ctx)
-	if err != nil {
-		return nil, err
-	}
-	if err := a.write(ctx, t, keys, Typed); err != nil {
-		tap.Close()
-		return nil, err
-	}
-	return taskTap{tap, t}, nil
-}
-
-type taskTap struct {
-	*runner.Tap
-	terminal Terminal
-}
-
-func (t taskTap) Stop(ctx context.Context, history int) (Snapshot, error) {
-	t.Tap.Stop()
-	return t.terminal.Snapshot(ctx, history)
 }

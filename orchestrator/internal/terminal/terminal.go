@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"io"
 	"sync"
 
 	"cuemux/panes/proc"
@@ -110,13 +109,6 @@ const (
 )
 
 func bracketed(text string) string { return "\x1b[200~" + text + "\x1b[201~" }
-
-// Tap is a copy of a terminal's output, escape codes included.
-type Tap interface {
-	io.ReadCloser
-	// Stop ends the copy and takes a snapshot. Read still gives what came before.
-	Stop(ctx context.Context, history int) (Snapshot, error)
-}
 
 func (t Terminal) adapter() adapter {
 	if t.task != nil {

@@ -91,7 +91,7 @@ func snapshotOf(pane tmux.Snapshot) (Snapshot, error) {
 func snapshotOfView(view tmux.View) Snapshot {
 	p := view.Pane
 	return Snapshot{
-		Screen: kinds.Screen{Above: view.Above, Line: view.Line, Rest: view.Rest, Keypad: p.Keypad},
+		Screen: kinds.Screen{Above: view.Above, Line: view.Line, Rest: view.Rest, Keypad: p.Keypad, Columns: p.Width},
 		Title:  p.Title, Cursor: &Cursor{p.CursorX, p.CursorY}, Width: p.Width, Height: p.Height, History: p.History,
 		Fullscreen: p.Alternate, Ended: p.Dead, InputOff: p.InputOff, NoTap: p.Piped,
 	}
@@ -108,28 +108,6 @@ func (p *tmuxProgram) applicationKeys(ctx context.Context, t Terminal) bool {
 
 func (p *tmuxProgram) strikeReturn(ctx context.Context, t Terminal, _ func() error) error {
 	return p.write(ctx, t, "\r", Typed)
-}
-
-func (p *tmuxProgram) tap(ctx context.Context, t Terminal, keys string) (Tap, error) {
-	tap, err := p.config.Tmux.Tap(ctx, t.Target, keys)
-	if err != nil {
-		return nil, closedIfGone(t.Target, err)
-	}
-	return paneTap{tap, t}, nil
-}
-
-type paneTap struct {
-	*tmux.Tap
-	terminal Terminal
-}
-
-// Stop returns a snapshot without Rows and Text, which would cost another call.
-func (t paneTap) Stop(ctx context.Context, history int) (Snapshot, error) {
-	view, err := t.Tap.Stop(ctx, history)
-	if tmux.IsGone(err) {
-		return Snapshot{Ended: true, Closed: true}, nil
-	}
-	return snapshotOfView(view).of(t.terminal, newProcessTable(1)), err
 }
 
 func (p *tmuxProgram) focus(ctx context.Context, target string) (note string, err error) {

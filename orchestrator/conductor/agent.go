@@ -1,0 +1,80 @@
+package conductor
+
+import (
+	"strings"
+
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/panes/proc"
+	"cuemux/prompts/agents"
+)
+
+// agentKind is an agent whose profile describes its input box.
+type agentKind struct{ profile *agents.Profile }
+
+func (k agentKind) judge(o *observation, _ agents.Profiles) {
+	o.View = k.profile.Read(o.visible)
+	if o.hasScrollback() {
+		o.Transcript = k.profile.Read(o.whole()).Transcript
+	}
+	// A running agent keeps the terminal raw. Otherwise its box is a leftover.
+	if o.cooked() && o.State != agents.Blocked {
+		o.State = agents.Unknown
+	}
+}
+
+// inFlux allows for a redraw, which hides the box for a moment.
+func (agentKind) inFlux(d *delivery) bool {
+	return d.now.State == agents.Unknown || d.now.modes.Unread
+}
+
+func (k agentKind) objection(d *delivery) error {
+	switch o := d.now; {
+	case o.modes.Unread:
+		return refuse("%s has not read its earlier input, so its screen is out of date", o.Target).
+			Next("call %s, then dispatch", advice.WaitTabs)
+	case o.process.State == proc.Stopped:
+		return refuse("%s in %s is stopped, so its screen may be out of date; resume it with kill -CONT %d, then dispatch",
+			o.runtime, o.Target, o.process.PID)
+	case o.State == agents.Unknown && o.Draft == "":
+		const fix = "if its screen has changed for good, fix its profile in ~/.config/cuemux/agents.toml"
+		return refuse("%s shows no input box that is ready, so %s is starting or a dialog is open", o.Target, k.profile.Name).
+			Next("read it with %s; "+fix, advice.Peek).Next(fix)
+	}
+	return nil
+}
+
+// typist follows the text in the input box, unless force has led past a dialog
+// or a missing box, or lets a leading "!" turn the box into a shell's.
+func (k agentKind) typist(d *delivery) typist {
+	state := d.before.State
+	boxShows := state == agents.Idle || state == agents.Working || state == agents.Draft
+	opensShell := d.Force && strings.HasPrefix(d.Text, "!")
+	if boxShows && !opensShell {
+		return boxTypist{d, k.profile}
+	}
+	return echoTypist{d}
+}
+
+func (k agentKind) answer(o observation, t turn) agents.Answer {
+	answer := k.profile.Answer(o.Transcript, t.Mark)
+	if t.Queued && !answer.Echoed { // what is new may still be the turn before
+		answer.Fresh = false
+	}
+	return answer
+}
+
+func (k agentKind) finished(p progress) bool {
+	signsOfWorkHidden := p.now.State != agents.Idle // by a draft or a menu
+	answerMustCome := p.turn.Message && p.answer.Text == ""
+	mayStillBeQueued := p.turn.Queued && !p.spoke()
+	endLineMissing := p.turn.Message && k.profile.MayGoOn(p.now.Transcript)
+	switch {
+	case signsOfWorkHidden:
+		return p.quiet >= noOutputTimeout && len(p.now.visible.Lines) > 0
+	case answerMustCome:
+		return p.age >= noAnswerTimeout && p.quiet >= settleTime
+	case mayStillBeQueued, endLineMissing:
+		return p.quiet >= noOutputTimeout
+	}
+	return p.spoke() || p.age >= noOutputTimeout
+}

@@ -1,0 +1,97 @@
+package conductor
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"cuemux/orchestrator/internal/terminal"
+	"cuemux/prompts/agents"
+)
+
+// boxLimit is how long an agent may take to show a text that it has read.
+const boxLimit = 10 * time.Second
+
+// boxTypist follows a text into an agent's input box and out of it again.
+type boxTypist struct {
+	*delivery
+	profile *agents.Profile
+}
+
+func (t boxTypist) enter(ctx context.Context, text string) error {
+	t.echo = agents.EchoOf(t.before.Draft + text)
+	if err := t.tab.Write(ctx, agents.AsMessage(text, t.Force), terminal.Pasted); err != nil {
+		return err
+	}
+	arrived := func() bool { return t.now.Draft != t.before.Draft && t.now.Draft != "" }
+	var draft string
+	var since time.Time
+	_, err := t.await(ctx, boxLimit, func() bool {
+		if t.now.Draft != draft || t.now.modes.Unread {
+			draft, since = t.now.Draft, time.Now()
+		}
+		gap := pasteGap
+		if !t.profile.Holds(draft, t.echo) { // the rest may be on its way
+			gap = returnLimit
+		}
+		return t.now.State == agents.Blocked || arrived() && time.Since(since) >= gap
+	})
+	switch {
+	case err != nil:
+		return err
+	case t.profile.HoldsMore(t.now.Draft, t.echo) && !t.Force:
+		return fmt.Errorf("other words came into the input box of %s with the text, so Return was not pressed", t.tab.Target)
+	case arrived():
+		t.echoed, t.inBox = true, isInBox
+		return nil
+	case t.now.State == agents.Blocked:
+		return t.checkBeforeReturn()
+	}
+	return fmt.Errorf("the text did not appear in the input box of %s, so Return was not pressed", t.tab.Target)
+}
+
+func (t boxTypist) checkBeforeReturn() error {
+	if err := t.checkSameProgram(); err != nil {
+		return err
+	}
+	switch o := t.now; {
+	case o.Dialog != "":
+		return t.errQuestionAppeared()
+	case o.State == agents.Unknown:
+		return fmt.Errorf("the input box of %s disappeared, so Return was not pressed", o.Target)
+	case o.State == agents.Working && t.profile.QueueKey() == "":
+		return fmt.Errorf("%s began to work and has no queue, so Return was not pressed", o.Target)
+	}
+	return nil
+}
+
+func (t boxTypist) submitKey() string {
+	if t.now.State == agents.Working {
+		return t.profile.QueueKey()
+	}
+	return "\r"
+}
+
+func (t boxTypist) awaitTaken(ctx context.Context, ready observation) (bool, error) {
+	if !t.echoed {
+		return echoTypist{t.delivery}.awaitTaken(ctx, ready)
+	}
+	// A box that is missing may only be half drawn, unless a dialog explains it.
+	taken, err := t.await(ctx, returnLimit, func() bool {
+		return t.now.Draft == "" && t.now.State != agents.Unknown || t.now.process.PID != t.before.process.PID
+	})
+	if taken && !t.turnShows() {
+		_, _ = t.await(ctx, noOutputTimeout, t.turnShows)
+	}
+	return taken, err
+}
+
+// turnShows ends the delivery. An agent looks idle for a moment after it has
+// taken a text, and the next dispatch's Return could cut that turn short.
+func (t boxTypist) turnShows() bool {
+	if t.now.State != agents.Idle || t.now.profile == nil {
+		return true
+	}
+	answer := t.profile.Answer(t.now.Transcript, t.turn.Mark)
+	return answer.Fresh && answer.Text != ""
+}

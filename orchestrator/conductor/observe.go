@@ -1,0 +1,155 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/terminal"
+	"cuemux/panes/probe"
+	"cuemux/prompts/agents"
+)
+
+// observation is a tab's snapshot, with the program and the state that it shows.
+type observation struct {
+	terminal.Terminal
+	program
+	agents.View
+	snapshot terminal.Snapshot
+	// visible is the snapshot's rows, without scrollback.
+	visible agents.Screen
+	// modes is the state of the terminal device, if modesKnown.
+	modes      probe.Line
+	modesKnown bool
+	// departed is the agent that ran here before the shell came back.
+	departed string
+}
+
+// observe reads a tab now. With history, the observation's Transcript reaches
+// that many lines above the screen.
+func (c *Conductor) observe(ctx context.Context, profiles agents.Profiles, history int, t terminal.Terminal) (observation, error) {
+	snapshot, err := t.Snapshot(ctx, history)
+	if err != nil {
+		return observation{}, err
+	}
+	return c.interpret(profiles, t, snapshot), nil
+}
+
+// observeAll reads the screens of many tabs, with one call for each backend.
+func (c *Conductor) observeAll(ctx context.Context, profiles agents.Profiles, tabs []terminal.Terminal) ([]observation, error) {
+	snapshots, err := terminal.Snapshots(ctx, 0, tabs...)
+	observations := make([]observation, len(snapshots))
+	for i, snapshot := range snapshots {
+		observations[i] = c.interpret(profiles, tabs[i], snapshot)
+	}
+	return observations, err
+}
+
+func (c *Conductor) interpret(profiles agents.Profiles, t terminal.Terminal, snapshot terminal.Snapshot) observation {
+	o := observation{Terminal: t, snapshot: snapshot, program: identify(snapshot, profiles)}
+	o.modes, o.modesKnown = snapshot.Modes()
+	o.judge(profiles)
+	c.trackAgent(&o, profiles)
+	return o
+}
+
+// judge finds the state. It reads nothing but the observation.
+func (o *observation) judge(profiles agents.Profiles) {
+	o.visible = agents.NewScreen(cmp.Or(o.snapshot.Rows, o.snapshot.Text), o.snapshot.Title)
+	o.View = agents.View{State: agents.Unknown, Transcript: o.whole().Lines}
+	if o.snapshot.Ended {
+		o.State = agents.Exited
+		return
+	}
+	if o.profile == nil && o.runtime != runtimeShell && !o.cooked() {
+		o.profile = o.recognise(profiles)
+	}
+	o.kind().judge(o, profiles)
+}
+
+func (o observation) hasScrollback() bool {
+	return o.snapshot.Rows != "" && o.snapshot.Text != o.snapshot.Rows
+}
+
+// whole returns the screen with the scrollback that was read.
+func (o observation) whole() agents.Screen {
+	if o.hasScrollback() {
+		return agents.NewScreen(o.snapshot.Text, o.snapshot.Title)
+	}
+	return o.visible
+}
+
+// recognise finds an agent by its screen alone, as behind ssh.
+func (o observation) recognise(profiles agents.Profiles) *agents.Profile {
+	switch {
+	case o.snapshot.Cursor != nil:
+		return profiles.Recognise(o.visible, o.snapshot.Cursor.Row)
+	case o.runtime == runtimeSSH:
+		return profiles.Recognise(o.visible, agents.AnyRow)
+	}
+	return nil
+}
+
+func (o observation) errIfClosed() error {
+	if o.snapshot.Closed {
+		return advice.Errorf("%s: %w", o.Target, terminal.ErrClosed).Next("%s shows what is there", advice.ListTabs)
+	}
+	return nil
+}
+
+// cooked reports whether the terminal is in canonical mode, in which the kernel
+// edits lines. No program can then swallow a Return.
+func (o observation) cooked() bool { return o.modesKnown && !o.modes.Raw }
+
+// cursorLine returns the cursor's line up to the cursor, else the last line.
+func (o observation) cursorLine() string { return strings.ReplaceAll(o.snapshot.Line, "\u00a0", " ") }
+
+// lastLines returns the end of the tab's text, without runs of blank lines.
+func (o observation) lastLines() string {
+	lines := slices.CompactFunc(slices.Clone(o.whole().Lines), func(a, b string) bool { return a+b == "" })
+	return strings.TrimLeft(strings.Join(tail(lines, 40), "\n"), "\n")
+}
+
+// picture is equal for two observations only if nothing on the screen has changed.
+func (o observation) picture() string { return fmt.Sprint(o.snapshot.Cursor, o.visible.Lines) }
+
+// question returns the line that best says what a dialog asks.
+func (o observation) question() string {
+	for _, line := range slices.Backward(tail(o.visible.Lines, 25)) {
+		if line = strings.Trim(line, " │"); o.profile.HasBox() && strings.HasSuffix(line, "?") {
+			return line
+		}
+	}
+	return strings.Trim(o.Dialog, " │·")
+}
+
+// trackAgent records that an agent runs in the tab, and calls the tab exited once
+// a shell has taken its place, since that shell would run a prompt as a command.
+func (c *Conductor) trackAgent(o *observation, profiles agents.Profiles) {
+	runsOtherProgram := o.profile == nil && o.runtime == runtimeUnknown && o.process.PID != 0
+	if o.State == agents.Exited || runsOtherProgram {
+		return
+	}
+	var last agentRecord
+	c.load(o.Terminal, &last)
+	if o.profile != nil {
+		if now := (agentRecord{Agent: o.profile.Name, Remote: o.runtime == runtimeSSH}); now != last {
+			_ = c.save(o.Terminal, &now) // reading a tab must work on a full disk too
+		}
+		return
+	}
+	if o.runtime == runtimeSSH && (!last.Remote || o.State == agents.Blocked) {
+		return
+	}
+	if o.departed = last.Agent; o.departed == "" && !last.Released {
+		if exited := profiles.Departed(o.visible); exited != nil {
+			o.departed = exited.Name
+		}
+	}
+	if o.departed != "" {
+		o.State = agents.Exited
+	}
+}

@@ -1,0 +1,131 @@
+package conductor
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+	"unicode"
+	"unicode/utf8"
+
+	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/clock"
+	"cuemux/prompts/agents"
+)
+
+const (
+	longestText = 1 << 20
+	// readyPatience is how long a dispatch waits for a tab that may be ready in a moment.
+	readyPatience = 3 * time.Second
+)
+
+var forceOption = advice.Option("force")
+
+// refusal is a reason not to type. Any other error is a failure to.
+type refusal struct{ error }
+
+func (r refusal) Unwrap() error { return r.error }
+
+func refuse(format string, args ...any) *advice.Error {
+	return advice.Errorf("%w", refusal{fmt.Errorf("refused: "+format, args...)})
+}
+
+func checkText(text string, forTyping bool) error {
+	if len(text) > longestText {
+		return refuse("the text has %d bytes and the limit is 1 MB; put it in a file and dispatch the path", len(text))
+	}
+	at := strings.IndexFunc(text, func(r rune) bool { return unicode.IsControl(r) && r != '\t' && r != '\n' })
+	if at >= 0 && forTyping {
+		r, _ := utf8.DecodeRuneInString(text[at:])
+		return refuse("the text has the control character %q at byte %d, which would act as a key", r, at).
+			Next("remove it, or use %s", advice.Press).Next("remove it")
+	}
+	return nil
+}
+
+// permit applies the person's rules. Each call that types asks once, before any lock.
+func (d *delivery) permit(ctx context.Context, typing orchestrator.Typing) (err error) {
+	if d.now, err = d.observe(ctx, d.profiles, 0, d.tab); err != nil {
+		return err
+	}
+	typing.Agent = d.now.profile != nil
+	if err := d.tasks.GuardTyping(ctx, d.tab, typing); err != nil {
+		return refusal{err}
+	}
+	return nil
+}
+
+// checkReady observes the tab, and refuses it unless the text may go in now.
+func (d *delivery) checkReady(ctx context.Context) (err error) {
+	for started := time.Now(); ; {
+		if d.now, err = d.observe(ctx, d.profiles, answerHistory, d.tab); err != nil {
+			return err
+		}
+		if d.stillInFlux = d.now.kind().inFlux(d); !d.stillInFlux || time.Since(started) > readyPatience {
+			break
+		}
+		if err := clock.Sleep(ctx, 100*time.Millisecond); err != nil {
+			return err
+		}
+	}
+	d.before = d.now
+	if err := d.now.errIfClosed(); err != nil {
+		return err
+	}
+	if err := d.refuseSelf(ctx, d.listing, d.now); err != nil {
+		return refusal{err}
+	}
+	if err := d.refuseState(); err != nil || d.Force {
+		return err
+	}
+	if hidden, err := d.hidesDraft(ctx); err != nil || !hidden {
+		return err
+	}
+	d.now.State, d.now.Draft = agents.Draft, d.now.cursorLine()
+	d.before = d.now
+	return d.refuseState()
+}
+
+// refuseState checks first what force cannot lift, and then the rest.
+func (d *delivery) refuseState() error {
+	o, expect := d.now, strings.ToLower(strings.TrimSpace(d.Expect))
+	cannotQueue := o.State == agents.Working && o.profile.HasBox() && o.profile.QueueKey() == ""
+	switch {
+	case o.snapshot.Ended:
+		return refuse("the program in %s has exited", o.Target).Next("%s gives its last output", advice.Peek)
+	case expect != "" && expect != o.runtime:
+		return refuse("%s runs %s, not %.40s", o.Target, o.runtime, expect).Next("check %s", advice.ListTabs)
+	case cannotQueue && !d.NoSubmit:
+		return refuse("%s is working and has no queue", o.Target).Next("call %s, then dispatch", advice.WaitTabs)
+	case d.Force:
+		return nil
+	case d.leftCopy() && !d.resumes():
+		return refuse("the copy that was left in %s is gone, so somebody may have sent it", o.Target).
+			Next("give %s to send it all the same", forceOption)
+	case o.departed != "" && expect == "":
+		return refuse("%s has exited from %s, whose shell would run the text", o.departed, o.Target).
+			Next("to use that shell, give %s=%s", advice.Option("expect"), o.runtime)
+	case o.Dialog != "":
+		return refuse("%s is blocked by a question that Return would answer (%.120q)", o.Target, o.question()).
+			Next("answer it with %s", advice.Press).Next("answer it in that tab")
+	case d.NoSubmit && o.cooked() && strings.Contains(d.Text, "\n"):
+		return refuse("%s takes each newline for Return, so submit=false cannot hold several lines", o.Target)
+	}
+	if err := o.kind().objection(d); err != nil {
+		return err
+	}
+	if o.Draft != "" && !d.ownsDraft() {
+		return refuse("%s has a draft (%.80q) that would be sent with the text", o.Target, o.Draft).
+			Next("wait for its author, or give %s", forceOption)
+	}
+	return nil
+}
+
+// ownsDraft reports whether the draft is one that an earlier dispatch left, unchanged.
+func (d *delivery) ownsDraft() bool {
+	o := d.now
+	addedTo := o.profile.HasBox() && o.profile.Exceeds(o.Draft, agents.EchoOf(d.Text))
+	var last turn
+	return d.resumes() && !addedTo || d.load(d.tab, &last) && last.Unsent == checksum(o.Draft)
+}

@@ -1,0 +1,60 @@
+package terminal
+
+import (
+	"context"
+	"io"
+
+	"cuemux/panes/runner"
+	"cuemux/panes/tmux"
+)
+
+// Tap is a copy of a terminal's output, escape codes included.
+type Tap interface {
+	io.ReadCloser
+	// Stop ends the copy and takes a snapshot. Read still gives what came before.
+	Stop(ctx context.Context, history int) (Snapshot, error)
+}
+
+func (p *tmuxProgram) tap(ctx context.Context, t Terminal, keys string) (Tap, error) {
+	tap, err := p.config.Tmux.Tap(ctx, t.Target, keys)
+	if err != nil {
+		return nil, closedIfGone(t.Target, err)
+	}
+	return paneTap{tap, t}, nil
+}
+
+type paneTap struct {
+	*tmux.Tap
+	terminal Terminal
+}
+
+// Stop returns a snapshot without Rows and Text, which would cost another call.
+func (t paneTap) Stop(ctx context.Context, history int) (Snapshot, error) {
+	view, err := t.Tap.Stop(ctx, history)
+	if tmux.IsGone(err) {
+		return Snapshot{Ended: true, Closed: true}, nil
+	}
+	return snapshotOfView(view).of(t.terminal, newProcessTable(1)), err
+}
+
+func (a taskAdapter) tap(ctx context.Context, t Terminal, keys string) (Tap, error) {
+	tap, err := t.task.Runner().Tap(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if err := a.write(ctx, t, keys, Typed); err != nil {
+		tap.Close()
+		return nil, err
+	}
+	return taskTap{tap, t}, nil
+}
+
+type taskTap struct {
+	*runner.Tap
+	terminal Terminal
+}
+
+func (t taskTap) Stop(ctx context.Context, history int) (Snapshot, error) {
+	t.Tap.Stop()
+	return t.terminal.Snapshot(ctx, history)
+}
