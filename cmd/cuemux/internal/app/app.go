@@ -25,7 +25,7 @@ func ForCommand(config orchestrator.Config) *App { return wire(config, false) }
 
 func wire(config orchestrator.Config, server bool) *App {
 	tasks := orchestrator.NewTasks(config, server)
-	return &App{Config: config, Tasks: tasks, Conductor: conductor.New(config), REPLs: repl.New(config, tasks)}
+	return &App{Config: config, Tasks: tasks, Conductor: conductor.NewWithTasks(config, tasks), REPLs: repl.New(config, tasks)}
 }
 
 // Close releases everything. Tasks and workers carry on.
