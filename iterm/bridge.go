@@ -47,6 +47,8 @@ type request struct {
 	Command    string   `json:"command"`
 	Label      string   `json:"label"`
 	Background bool     `json:"background"`
+
+	Addresses map[string]address `json:"addresses"`
 }
 
 // Version returns the version of the running iTerm2. macOS may answer that
@@ -63,6 +65,7 @@ func (b Bridge) call(ctx context.Context, action string, request request, result
 	if err != nil {
 		return ErrNoOsascript
 	}
+	request.Addresses = knownAddresses(append([]string{request.ID}, request.IDs...))
 	input, err := json.Marshal(request)
 	if err != nil {
 		return err
@@ -89,8 +92,9 @@ func (b Bridge) call(ctx context.Context, action string, request request, result
 
 func parseAnswer(output []byte, result any) error {
 	answer := struct {
-		Result  any      `json:"result"`
-		Failure *failure `json:"failure"`
+		Result    any                `json:"result"`
+		Addresses map[string]address `json:"addresses"`
+		Failure   *failure           `json:"failure"`
 	}{Result: result}
 	if err := json.Unmarshal(output, &answer); err != nil {
 		return fmt.Errorf("osascript printed %.100q, which is not the bridge's answer; %s", output, askDoctor)
@@ -98,5 +102,6 @@ func parseAnswer(output []byte, result any) error {
 	if answer.Failure != nil {
 		return answer.Failure.err()
 	}
+	rememberAddresses(answer.Addresses)
 	return nil
 }

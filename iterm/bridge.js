@@ -16,6 +16,8 @@ const LABEL = 'user.cuemuxLabel';
 let iterm;
 // The application that an error number would be about.
 let addressee = 'iTerm2';
+// Where sessions were last seen, by id. The caller keeps these between runs.
+let addresses = {};
 
 function refuse(kind) {
   throw {kind: kind};
@@ -37,51 +39,69 @@ function systemEvents(use) {
   addressee = 'iTerm2';
 }
 
-// steadily repeats an attempt that found its objects moved.
-function steadily(attempt) {
+function hasMoved(error) {
+  return error.errorNumber === NO_SUCH_OBJECT || error.errorNumber === INVALID_INDEX;
+}
+
+// retrying repeats an attempt that found its objects moved.
+function retrying(attempt) {
   for (let tries = TRIES; tries > 0; tries--) {
     try {
       return attempt();
     } catch (error) {
-      if (error.errorNumber !== NO_SUCH_OBJECT && error.errorNumber !== INVALID_INDEX) throw error;
+      if (!hasMoved(error)) throw error;
     }
   }
   refuse('unsteady');
 }
 
-// survey reads properties of all sessions with one event each, and returns a
-// place for every session. Such reads go by position, so they count only if the
+function placeOf(id, address) {
+  const window = iterm.windows.byId(address.window);
+  const tab = window.tabs[address.tab];
+  return {facts: {id: id}, window: window, tab: tab, session: tab.sessions.byId(id)};
+}
+
+// survey returns a place for every session. If given, readInBulk adds facts with
+// one event for all sessions. Such reads go by position, so they count only if the
 // order was the same before and after.
-function survey(properties) {
-  return steadily(() => {
+function survey(readInBulk) {
+  return retrying(() => {
     const all = iterm.windows.tabs.sessions;
     const ids = all.id();
     const windows = iterm.windows.id();
-    const columns = properties.map(property => all[property]());
-    if (JSON.stringify(ids) !== JSON.stringify(all.id())) throw {errorNumber: INVALID_INDEX};
     const places = [];
     // A closed window that can still be brought back has null for its tabs.
     ids.forEach((tabs, w) => (tabs || []).forEach((sessions, t) => (sessions || []).forEach((id, s) => {
-      const window = iterm.windows.byId(windows[w]);
-      const facts = {id: id, window: w + 1, tab: t + 1};
-      properties.forEach((property, p) => { facts[property] = columns[p][w][t][s]; });
-      places.push({
-        facts: facts, split: sessions.length > 1,
-        window: window, tab: window.tabs[t], session: window.tabs[t].sessions.byId(id),
-      });
+      addresses[id] = {window: windows[w], tab: t};
+      const place = placeOf(id, addresses[id]);
+      Object.assign(place.facts, {window: w + 1, tab: t + 1});
+      places.push(Object.assign(place, {split: sessions.length > 1, position: [w, t, s]}));
     })));
+    if (readInBulk) readInBulk(all, places);
+    if (JSON.stringify(ids) !== JSON.stringify(all.id())) throw {errorNumber: INVALID_INDEX};
     return places;
   });
 }
 
 // at acts on the session with this id. A tab has no id, so a place goes stale
 // when its tab moves; the session in it is named by id, and so is never another.
-function at(id, act, properties) {
-  return steadily(() => {
-    const place = survey(properties || []).find(candidate => candidate.facts.id === id);
+function at(id, act) {
+  return retrying(() => {
+    const place = survey().find(candidate => candidate.facts.id === id);
     if (!place) refuse('closed');
     return act(place);
   });
+}
+
+// atSession is at for an act that uses only the session, and not its tab or
+// window. It first tries where the session was last seen, which needs no survey.
+function atSession(id, act) {
+  try {
+    if (addresses[id]) return act(placeOf(id, addresses[id]).session);
+  } catch (error) {
+    if (!hasMoved(error)) throw error;
+  }
+  return at(id, place => act(place.session));
 }
 
 function unlessClosed(act) {
@@ -101,24 +121,72 @@ function guardGateway(session) {
   if (variable(session, 'tmuxRole') === 'gateway') refuse('gateway');
 }
 
-const PROPERTIES = ['name', 'tty', 'rows', 'columns'];
+const PROPERTIES = ['name', 'tty', 'rows', 'columns', 'contents'];
+const VARIABLES = {tmuxRole: 'tmuxRole', title: 'terminalWindowName', path: 'path', label: LABEL};
 
-// The contents hold all of the scrollback, and end each line with a space for
-// its unused cells. A negative history keeps every line.
+// readAll gives every place its properties, and its variables if iTerm2 answers a
+// command for many sessions with one value each, nested as they are.
+function readAll(all, places) {
+  const assign = (fact, values) => places.forEach(place => {
+    const value = place.position.reduce((list, i) => Array.isArray(list) ? list[i] : undefined, values);
+    if (value !== undefined) place.facts[fact] = value;
+  });
+  PROPERTIES.forEach(property => assign(property, all[property]()));
+  Object.keys(VARIABLES).forEach(fact => {
+    try {
+      const values = all.variable({named: VARIABLES[fact]});
+      const count = values.reduce((sum, tabs) => sum + (tabs || []).flat().length, 0);
+      if (count === places.length) assign(fact, values);
+    } catch (unsupported) {
+      // complete asks each session.
+    }
+  });
+}
+
+// complete reads those of the facts that are not known yet, with one event each.
+// The contents hold all of the scrollback, and end each line with a space for its
+// unused cells. A negative history keeps every line.
+function complete(known, session, wanted, history) {
+  const facts = Object.assign({}, known);
+  wanted.filter(fact => !(fact in facts)).forEach(fact => {
+    facts[fact] = fact in VARIABLES ? variable(session, VARIABLES[fact]) : session[fact]();
+  });
+  const lines = (facts.contents || '').replace(/\n$/, '').split('\n');
+  facts.lines = lines.slice(history < 0 ? 0 : -(facts.rows + history)).map(line => line.replace(/ $/, ''));
+  delete facts.contents;
+  return facts;
+}
+
 function describe(place, history) {
-  const facts = place.facts;
+  const facts = complete(place.facts, place.session, PROPERTIES.concat(Object.keys(VARIABLES)), history);
   facts.current = !place.split || place.tab.currentSession.id() === facts.id;
-  facts.tmuxRole = variable(place.session, 'tmuxRole');
   if (facts.tmuxRole === 'client') {
     facts.tmuxPane = '%' + variable(place.session, 'tmuxWindowPane');
     facts.tmuxPID = Number(variable(place.session, 'pid'));
   }
-  facts.title = variable(place.session, 'terminalWindowName');
-  facts.path = variable(place.session, 'path');
-  facts.label = variable(place.session, LABEL);
-  const lines = (place.session.contents() || '').replace(/\n$/, '').split('\n');
-  facts.lines = lines.slice(history < 0 ? 0 : -(facts.rows + history)).map(line => line.replace(/ $/, ''));
   return facts;
+}
+
+// list reads in bulk, unless that would fetch mostly scrollback that nobody asked for.
+function list(request) {
+  const isWanted = place => !request.ids || request.ids.includes(place.facts.id);
+  const places = survey((all, found) => {
+    const wanted = found.filter(isWanted).length;
+    if (wanted > 1 && wanted * 4 >= found.length) readAll(all, found);
+  });
+  return places.filter(isWanted).flatMap(place => {
+    try {
+      return [describe(place, request.history)];
+    } catch (moved) {
+      return unlessClosed(() => [at(place.facts.id, again => describe(again, request.history))]) || [];
+    }
+  });
+}
+
+function read(request) {
+  const wanted = ['rows', 'columns', 'contents', 'title', 'label'];
+  return request.ids.flatMap(id =>
+    unlessClosed(() => [atSession(id, session => complete({id: id}, session, wanted, request.history))]) || []);
 }
 
 function currentSession() {
@@ -160,7 +228,7 @@ function restoreFocus(focus) {
 // create returns the new session's id, or nothing if it has ended already.
 // iTerm2 names the tab by position, so that only decides among new sessions.
 function create(command) {
-  const ids = () => survey([]).map(place => place.facts.id);
+  const ids = () => survey().map(place => place.facts.id);
   const old = ids();
   const window = iterm.currentWindow();
   const made = window
@@ -174,29 +242,22 @@ function create(command) {
 const actions = {
   version: () => iterm.version(),
 
-  list: request => survey(PROPERTIES)
-    .filter(place => !request.ids || request.ids.includes(place.facts.id))
-    .flatMap(place => {
-      try {
-        return [describe(place, request.history)];
-      } catch (moved) {
-        return unlessClosed(() => [at(place.facts.id, again => describe(again, request.history), PROPERTIES)]) || [];
-      }
-    }),
+  list: list,
+  read: read,
 
-  write: request => at(request.id, place => {
-    guardGateway(place.session);
-    place.session.write({text: request.text, newline: false});
+  write: request => atSession(request.id, session => {
+    guardGateway(session);
+    session.write({text: request.text, newline: false});
   }),
 
-  applicationKeys: request => at(request.id, place => variable(place.session, 'applicationKeypad') === '1'),
+  applicationKeys: request => atSession(request.id, session => variable(session, 'applicationKeypad') === '1'),
 
   // macOS brings an application forward in its own time, or not at all.
   focus: request => {
     select(request.id);
     iterm.activate();
-    for (let looks = 0; !hasKeyboard(request.id); looks++) {
-      if (looks === 40) refuse('no-focus');
+    for (let polls = 0; !hasKeyboard(request.id); polls++) {
+      if (polls === 40) refuse('no-focus');
       delay(0.05);
     }
   },
@@ -204,13 +265,13 @@ const actions = {
   // The first event to System Events may raise a permission dialog. That must
   // be over before focus is taken, not come between its check and the key.
   prepareKeys: request => {
-    at(request.id, place => guardGateway(place.session));
+    atSession(request.id, guardGateway);
     systemEvents(events => events.uiElementsEnabled());
     return noteFocus(request.id);
   },
 
   pressReturn: request => {
-    at(request.id, place => guardGateway(place.session));
+    atSession(request.id, guardGateway);
     if (!hasKeyboard(request.id)) refuse('no-focus');
     systemEvents(events => events.keyCode(RETURN_KEY));
     // The key is only queued so far, and would follow the focus elsewhere.
@@ -234,16 +295,16 @@ const actions = {
           place.session.setVariable({named: LABEL, to: request.label});
         });
       }
-      return at(id, place => describe(place, 0), PROPERTIES);
+      return at(id, place => describe(place, 0));
     } finally {
       if (request.background) restoreFocus(focus);
       else iterm.activate();
     }
   },
 
-  close: request => at(request.id, place => {
-    guardGateway(place.session);
-    place.session.close();
+  close: request => atSession(request.id, session => {
+    guardGateway(session);
+    session.close();
   }),
 };
 
@@ -253,7 +314,8 @@ function run(argv) {
   let answer;
   try {
     connect();
-    answer = {result: actions[argv[0]](request)};
+    addresses = request.addresses || {};
+    answer = {result: actions[argv[0]](request), addresses: addresses};
   } catch (error) {
     answer = {failure: {kind: error.kind, number: error.errorNumber, message: error.message, app: addressee}};
   }

@@ -63,6 +63,20 @@ func (b Bridge) List(ctx context.Context, history int, ids ...string) ([]Session
 	return sessions, err
 }
 
+// Read is [Bridge.List] for a caller that polls known sessions. It may fill in only
+// ID, Title, Label, Rows, Columns and Lines, and so needs fewer Apple events.
+func (b Bridge) Read(ctx context.Context, history int, ids ...string) ([]Session, error) {
+	const fasterInBulk = 4
+	if len(ids) == 0 {
+		return nil, nil
+	} else if len(ids) >= fasterInBulk {
+		return b.List(ctx, history, ids...)
+	}
+	var sessions []Session
+	err := b.call(ctx, "read", request{IDs: ids, History: history}, &sessions)
+	return sessions, err
+}
+
 // Write types text into a session, byte for byte: Return is "\r". It needs no
 // focus. While the person has Broadcast Input on, iTerm2 copies it to other
 // sessions too, and does not tell.

@@ -108,6 +108,7 @@ var dictionary = map[string]class{
 }
 
 func contents(s *state, of any) (any, error) {
+	s.Scrollbacks++
 	shown, err := s.Read(of.(*session))
 	return fromTerminal(shown.Contents, err)
 }

@@ -51,6 +51,21 @@ func (m *mac) application(name string) goja.Value {
 	return m.specifier(specifier{app: name, class: class, resolve: func(s *desktop.State) (any, error) { return s, nil }})
 }
 
+// currentApplication is osascript itself, of which only notifications are modelled.
+func (m *mac) currentApplication() *goja.Object {
+	app := m.NewObject()
+	_ = app.Set("displayNotification", func(text string, options map[string]any) {
+		title, titled := options["withTitle"].(string)
+		if additions := app.Get("includeStandardAdditions"); additions == nil || !additions.ToBoolean() {
+			m.throw(errNotUnderstood)
+		} else if !titled || len(options) > 1 {
+			m.throw(errParameter)
+		}
+		m.local(func(s *desktop.State) error { s.Notifications = append(s.Notifications, title+"\n"+text); return nil })
+	})
+	return app
+}
+
 // builtIn returns what every application object answers without its dictionary
 // and without permission, or nil.
 func (m *mac) builtIn(app, name string) any {
@@ -84,6 +99,7 @@ func (m *mac) send(app, event string, handle func(*desktop.State) error) {
 			case held:
 				return nil
 			}
+			s.Events++
 			return handle(s)
 		})
 		if !held {

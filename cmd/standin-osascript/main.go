@@ -38,6 +38,7 @@ func run(args []string) (goja.Value, error) {
 	err := errors.Join(
 		m.desktop.Update(func(s *desktop.State) error { s.Calls++; return nil }),
 		m.Set("Application", m.application),
+		m.Get("Application").ToObject(m.Runtime).Set("currentApplication", m.currentApplication),
 		m.Set("delay", func(seconds float64) { time.Sleep(time.Duration(seconds * float64(time.Second))) }),
 		m.bridgeObjC(),
 	)

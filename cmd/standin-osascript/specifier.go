@@ -148,8 +148,37 @@ func (m *mac) member(p specifier, name string) goja.Value {
 				m.throw(errParameter)
 			}
 		}
-		return m.get(p.then("", term, func(s *desktop.State, object any) (any, error) { return command.run(s, object, given) }))
+		return m.get(p.then("", term, func(s *desktop.State, object any) (any, error) { return command.run(s, object, given) }).asCommand())
 	})
+}
+
+// asCommand shapes the results of a command for many objects, as the faults say.
+func (p specifier) asCommand() specifier {
+	resolve := p.resolve
+	p.resolve = func(s *desktop.State) (any, error) {
+		found, err := resolve(s)
+		if _, many := found.([]any); many && s.BulkCommands == "error" {
+			return nil, errNotUnderstood
+		} else if many && s.BulkCommands == "compact" {
+			return withoutNulls(found), err
+		}
+		return found, err
+	}
+	return p
+}
+
+func withoutNulls(found any) any {
+	list, isList := found.([]any)
+	if !isList {
+		return found
+	}
+	kept := []any{}
+	for _, item := range list {
+		if item != nil {
+			kept = append(kept, withoutNulls(item))
+		}
+	}
+	return kept
 }
 
 // get sends the event that resolves p.

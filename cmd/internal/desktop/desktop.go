@@ -50,6 +50,10 @@ type State struct {
 	// iTerm2, and Keys names where each key from System Events went.
 	Calls, Launches int
 	Keys            []string
+	// Events counts the Apple events, and Scrollbacks each session's contents that they read.
+	Events, Scrollbacks int
+	// Notifications holds the title and the text of each, on two lines.
+	Notifications []string
 	// Paused says that an event is being held back.
 	Paused bool
 
@@ -66,6 +70,10 @@ type Faults struct {
 	NoAccessibility bool
 	// Hung makes iTerm2 answer no event, and Locked keeps it from coming forward.
 	Hung, Locked bool
+	// BulkCommands says what a command for many objects returns, which iTerm2's
+	// source leaves open: "" for a value each, "compact" for only those that are not
+	// null, or "error".
+	BulkCommands string
 	// PauseAt holds back every event of this name, until it is changed.
 	PauseAt string
 	// Meanwhile is what the person does while a script runs.
