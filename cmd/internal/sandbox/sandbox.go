@@ -1,4 +1,4 @@
-// Package sandbox gives a test or benchmark its own HOME, state folder, project
+// Package sandbox gives a test, a benchmark or the self-test its own HOME, state folder, project
 // folder and tmux server, and removes them with all that runs in them.
 package sandbox
 
@@ -45,7 +45,8 @@ func New() (*Sandbox, error) {
 	s.Env = []string{
 		"HOME=" + s.Home, "CUEMUX_HOME=" + s.State, "CUEMUX_TMUX_SOCKET=" + s.Socket, "TMUX_TMPDIR=" + root,
 		"PATH=" + s.Bin + ":" + os.Getenv("PATH"), "LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/sh",
-		"CUEMUX_ITERM=off", // on a Mac, the developer's own tabs are not the test's
+		"CUEMUX_ITERM=off",  // on a Mac, the developer's own tabs are not the test's
+		"CUEMUX_NOTIFY=off", // nor is their desktop
 	}
 	return s, nil
 }
@@ -86,6 +87,9 @@ func (s *Sandbox) Processes() []proc.Process {
 func (s *Sandbox) Remove() error {
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
 		left := s.Processes()
+		for _, p := range left { // macOS hides the environment of Apple's own programs
+			left = append(left, proc.Descendants(p.PID)...)
+		}
 		for _, p := range left {
 			_ = p.Identity().Signal(syscall.SIGKILL)
 		}
