@@ -1,0 +1,42 @@
+package hosts
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"time"
+)
+
+// Answer is one host's answer to [Each].
+type Answer[T any] struct {
+	Host  string
+	Value T
+	Err   error
+}
+
+// Each asks all hosts at once, and returns their answers in the order of their
+// names. A host that takes longer than patience gets an error, and goes on
+// connecting for the next question. With a mistake in the settings there are no hosts.
+func Each[T any](ctx context.Context, s *Set, patience time.Duration, question func(context.Context, *Host) (T, error)) []Answer[T] {
+	ctx, cancel := context.WithTimeout(ctx, patience)
+	defer cancel()
+	names, _ := s.Names()
+	answers := make([]Answer[T], len(names))
+	var asking sync.WaitGroup
+	for i, name := range names {
+		asking.Go(func() {
+			answer := &answers[i]
+			answer.Host = name
+			var host *Host
+			if host, answer.Err = s.Get(name); answer.Err == nil {
+				answer.Value, answer.Err = question(ctx, host)
+			}
+			if errors.Is(answer.Err, context.DeadlineExceeded) {
+				answer.Err = fmt.Errorf("host %s has not answered within %gs", name, patience.Seconds())
+			}
+		})
+	}
+	asking.Wait()
+	return answers
+}

@@ -1,0 +1,103 @@
+package hosts
+
+import (
+	"context"
+	"fmt"
+	"reflect"
+	"slices"
+	"strings"
+)
+
+// claim gives a call its key. A call that repeats one whose outcome is unknown
+// takes that one's key and task id, so that the host carries out only one of them.
+func (h *Host) claim(call Call) (sent *sentCall, repeated bool) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	for i, earlier := range h.lost {
+		if call.Acts && !earlier.cancelled && earlier.Tool == call.Tool && reflect.DeepEqual(earlier.Args, call.Args) {
+			h.lost = slices.Delete(h.lost, i, i+1)
+			call.NewTask = earlier.NewTask
+			return &sentCall{Call: call, key: earlier.key, journal: earlier.journal}, true
+		}
+	}
+	return &sentCall{Call: call, key: h.lastKey.Add(1)}, false
+}
+
+// lose remembers a call that failed, if it was ever sent, and returns its error.
+func (h *Host) lose(ctx context.Context, sent *sentCall, cause error) error {
+	if sent.journal == "" {
+		return cause
+	}
+	sent.cancelled = ctx.Err() != nil
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.lost = append(h.lost, sent)
+	if sent.cancelled {
+		return ctx.Err()
+	}
+	return &UnknownError{Task: sent.NewTask, Cause: cause}
+}
+
+// settle undoes the lost calls, so that the output in their replies is unread
+// again. No call may pass before that is done, or it would skip that output.
+func (h *Host) settle(ctx context.Context, l *link) error {
+	select {
+	case h.settling <- struct{}{}:
+		defer func() { <-h.settling }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+	h.mu.Lock()
+	lost := slices.Clone(h.lost)
+	h.mu.Unlock()
+	for _, sent := range lost {
+		answer, err := l.roundTrip(ctx, request{
+			Op: opUndo, Key: h.lastKey.Add(1), Undo: sent.key, Journal: sent.journal, Call: &Call{NewTask: sent.NewTask},
+		}, nil)
+		if err != nil {
+			return err
+		}
+		h.settled(sent, answer)
+	}
+	return nil
+}
+
+func (h *Host) settled(sent *sentCall, answer response) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	at := slices.Index(h.lost, sent)
+	if at < 0 { // it was repeated meanwhile
+		return
+	}
+	h.lost, h.received = slices.Delete(h.lost, at, at+1), append(h.received, sent.key)
+	if note := sent.report(h.Name, answer); note != "" {
+		h.notes = append(h.notes, note)
+	}
+}
+
+// report says what the caller needs to know of a lost call's outcome, or returns "".
+func (c *sentCall) report(host string, answer response) string {
+	which := fmt.Sprintf("the earlier %s call on host %s", c.Tool, host)
+	if c.NewTask != "" {
+		which = fmt.Sprintf("the earlier %s call for task %s@%s", c.Tool, c.NewTask, host)
+	}
+	switch {
+	case answer.Outcome == forgotten && !c.Acts && len(c.Addresses) > 0:
+		return forgottenOutput
+	case c.cancelled && c.Acts:
+		return ""
+	case answer.Result.Question != "":
+		return which + " needed the person's approval, so none of it was done; it is safe to repeat"
+	case answer.Outcome == finished && (c.KeepReply || c.Acts && answer.Result.Failed):
+		return which + " had this reply, which was lost on the way: " + strings.Join(answer.Result.Blocks, " ")
+	case !c.Acts:
+		return ""
+	case answer.Outcome == neverArrived:
+		return which + " never arrived, so none of it was done; it is safe to repeat"
+	case answer.Outcome == finished || answer.TaskStarted:
+		return which + " did arrive and was carried out; do not repeat it"
+	}
+	return which + " was cut short by the dropped link; check its effect before repeating it"
+}
+
+const forgottenOutput = "cuemux on the host was killed during a poll, which may have used up some output; the task's log still has all of it"

@@ -1,0 +1,185 @@
+package hosts
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"regexp"
+	"sync"
+	"time"
+
+	"cuemux/cmd/cuemux/internal/app"
+	"cuemux/orchestrator"
+)
+
+// shutdownTimeout bounds how long the calls of a link that has ended may go on.
+const shutdownTimeout = 5 * time.Second
+
+// Tools carries out a call on the far side.
+type Tools func(context.Context, Call) Result
+
+// Open makes the far side's app and tools.
+type Open func(orchestrator.Config, Peer) (*app.App, Tools)
+
+// far is the far end of one link.
+type far struct {
+	hello
+	app     *app.App
+	tools   Tools
+	journal *journal
+	// base is the context of requests, which outlive the link for a moment.
+	base context.Context
+	// ended is closed with the link, and outgoing is then no longer needed.
+	outgoing chan response
+	ended    chan struct{}
+
+	mu      sync.Mutex // guards running, which is nil once the link has ended
+	running map[uint64]*running
+}
+
+// running is a request that is being worked on.
+type running struct {
+	call   *Call
+	cancel context.CancelFunc
+	done   chan struct{}
+}
+
+var validClient = regexp.MustCompile(`^[A-Z2-7]{26}$`)
+
+// Serve is the far side of a link. It returns when the link or ctx ends.
+func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, open Open) error {
+	lines := &lineReader{in: bufio.NewReader(in)}
+	f := &far{
+		base: context.WithoutCancel(ctx), outgoing: make(chan response, 16), ended: make(chan struct{}), running: map[uint64]*running{},
+	}
+	if err := lines.decode(&f.hello); err != nil {
+		return err
+	}
+	config, err := f.configure(version)
+	if err != nil {
+		_, err = out.Write(encode(response{Error: err.Error()}))
+		return err
+	}
+	ctx, stop := context.WithCancelCause(ctx)
+	go func() { stop(f.write(out)) }() // heartbeats cover the wait for the previous link
+	f.app, f.tools = open(config, f.Peer)
+	defer f.app.Close()
+	f.journal = takeOver(ctx, config.Home, f.Client)
+	program, _ := os.Executable()
+	go sweep(config.Home, program)
+	f.respond(response{Welcome: &welcome{Journal: f.journal.ID, Program: program, Project: config.Project}})
+	go func() { stop(f.read(lines)) }()
+	<-ctx.Done()
+	f.shutDown()
+	f.journal.close(!errors.Is(context.Cause(ctx), errBye))
+	return nil
+}
+
+// configure moves to the host's folder, and reads this machine's own environment.
+func (f *far) configure(version string) (config orchestrator.Config, err error) {
+	switch {
+	case f.Protocol != protocol || f.Version != version:
+		// A build of another version could ignore a rule that it does not know.
+		return config, fmt.Errorf("the build of cuemux for it is version %s, but this is %s; install cuemux again, or restart it if it was upgraded", version, f.Version)
+	case !validClient.MatchString(f.Client) || f.Heartbeat <= 0:
+		return config, errors.New("the greeting is damaged")
+	}
+	if f.Dir != "" {
+		here, _ := os.Getwd()
+		dir, err := orchestrator.Folder(here, f.Dir)
+		if err == nil {
+			err = os.Chdir(dir)
+		}
+		if err != nil {
+			return config, fmt.Errorf("its dir, %s, is not a folder that can be entered there; create it, or change dir in the settings file", f.Dir)
+		}
+	}
+	config, err = orchestrator.LoadConfig()
+	config.Preset, config.MaxWait, config.ReadOnly = f.Preset, f.MaxWait, f.ReadOnly
+	return config, err
+}
+
+// write sends responses and heartbeats until that fails.
+func (f *far) write(out io.Writer) error {
+	heartbeat := time.NewTicker(f.Heartbeat)
+	defer heartbeat.Stop()
+	for {
+		var r response
+		select {
+		case r = <-f.outgoing:
+		case <-heartbeat.C:
+		}
+		if _, err := out.Write(encode(r)); err != nil {
+			return err
+		}
+	}
+}
+
+func (f *far) respond(r response) {
+	select {
+	case f.outgoing <- r:
+	case <-f.ended:
+	}
+}
+
+var errBye = errors.New("the near side has left")
+
+func (f *far) read(lines *lineReader) error {
+	for {
+		var r request
+		if err := lines.decode(&r); err != nil {
+			return err
+		}
+		f.journal.forget(r.Received)
+		switch {
+		case r.Op == opBye:
+			return errBye
+		case r.Op == opCancel:
+			f.cancel(r.Key)
+		case r.Op == opCall && r.Call != nil:
+			f.start(r, f.call)
+		case r.Op == opUndo && r.Call != nil:
+			f.start(r, f.undo)
+		case r.Op == opQuery && r.Query != nil:
+			f.start(r, f.query)
+		default:
+			return fmt.Errorf("unknown request %.40q", r.Op)
+		}
+	}
+}
+
+// start works on a request in a goroutine of its own, unless the link has ended.
+func (f *far) start(r request, work func(context.Context, request) response) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if f.running == nil {
+		return
+	}
+	ctx, cancel := context.WithCancel(f.base)
+	job := &running{call: r.Call, cancel: cancel, done: make(chan struct{})}
+	f.running[r.Key] = job
+	go func() {
+		defer cancel()
+		answer := work(ctx, r)
+		f.mu.Lock()
+		delete(f.running, r.Key)
+		f.mu.Unlock()
+		close(job.done)
+		answer.Key = r.Key
+		f.respond(answer)
+	}()
+}
+
+// cancel cancels a request, and returns it if it was still running.
+func (f *far) cancel(key uint64) *running {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	job := f.running[key]
+	if job != nil {
+		job.cancel()
+	}
+	return job
+}
