@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"encoding/json"
 	"regexp"
 	"slices"
 	"strings"
@@ -33,7 +34,7 @@ func qualified(ctx context.Context, reply orchestrator.Reply) orchestrator.Reply
 }
 
 func (q qualifier) id(id string) string {
-	if id == "" || id == "none" {
+	if id == "" || id == "none" || strings.HasSuffix(id, "@"+q.host) {
 		return id
 	}
 	return id + "@" + q.host
@@ -57,4 +58,56 @@ func (q qualifier) message(text string) string {
 		}
 		return q.id(match)
 	})
+}
+
+// blocks qualifies a JSON result and the notes after it. A task's reply is text,
+// and has been through [qualified].
+func (q qualifier) blocks(blocks []string) []string {
+	for i, block := range blocks {
+		if i > 0 {
+			blocks[i] = q.message(block)
+		} else if json.Valid([]byte(block)) {
+			blocks[i] = q.json(block)
+		}
+	}
+	return blocks
+}
+
+// json replaces strings in place, which keeps the order of the fields.
+func (q qualifier) json(text string) string {
+	var out strings.Builder
+	decoder := json.NewDecoder(strings.NewReader(text))
+	key, copied := "", 0
+	for {
+		before := int(decoder.InputOffset())
+		token, err := decoder.Token()
+		if err != nil {
+			return out.String() + text[copied:]
+		}
+		end := int(decoder.InputOffset())
+		value, isString := token.(string)
+		switch {
+		case !isString:
+		case strings.HasPrefix(text[end:], ":"):
+			key = value
+		default:
+			if changed := q.field(key, value); changed != value {
+				start := before + strings.IndexByte(text[before:], '"')
+				out.WriteString(text[copied:start] + compactJSON(changed))
+				copied = end
+			}
+		}
+	}
+}
+
+func (q qualifier) field(key, value string) string {
+	switch key {
+	case "task_id", "taskId", "target", "pane":
+		return q.id(value)
+	case "note", "notes", "reason", "message", "error":
+		return q.message(value)
+	case "attach":
+		return "cuemux attach @" + q.host
+	}
+	return value
 }
