@@ -6,75 +6,149 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"os/exec"
 	"slices"
+	"strings"
 	"syscall"
 
 	"github.com/spf13/cobra"
 
+	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/iterm"
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/conductor"
 	"cuemux/panes/runner"
 	"cuemux/panes/tmux"
-	"cuemux/prompts"
 )
 
 func attachCommand() *cobra.Command {
-	var inTab bool
+	var inTab, nested, local bool
 	command := &cobra.Command{
 		Use:   "attach [ID]",
 		Short: "Watch commands run, and type into them",
-		Long: `Show a task's window, or without ID the project's tmux session, which follows the newest
-command. Inside tmux this switches to it. A task without a window is shown in this terminal,
-until it ends or you press Ctrl-].`,
+		Long: `Show a task's window or a tab. Without ID, go to whatever waits for you, or else to the project's
+tmux session, which follows the newest command. Inside tmux this switches to it. A task without
+a window is shown in this terminal, until it ends or you press Ctrl-].`,
 		Example: `  cuemux attach
   cuemux attach 3fa9
-  ssh -t host cuemux attach`,
+  cuemux attach 3fa9@build
+  cuemux attach @build`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completing(1, taskIDs(true)),
-		RunE: onTasks(func(ctx context.Context, w workplace, args []string) error {
-			if len(args) == 1 { // a wrong id is told here, not in a tab that closes at once
-				if _, err := w.tasks.Find(args[0]); err != nil {
-					return err
-				}
-			}
+		RunE: onHosts(func(ctx context.Context, w workplace, set *hosts.Set, args []string) error {
+			a := attacher{workplace: w, hosts: set, inTmux: nested || os.Getenv("TMUX") != "", local: local}
 			switch {
 			case inTab:
-				return w.attachInTab(ctx, args)
+				return a.inNewTab(ctx, args)
 			case len(args) == 1:
-				return w.attachTask(ctx, args[0])
+				return a.to(ctx, args[0])
 			}
-			return w.attachProject(ctx)
+			return a.toProject(ctx)
 		}),
 	}
 	command.Flags().BoolVar(&inTab, "tab", false, "do it in a new iTerm2 tab")
+	command.Flags().BoolVar(&local, "local", false, "without ID, do not look for questions on the hosts")
+	command.Flags().BoolVar(&nested, "nested", false, "this terminal is inside a tmux on another machine")
+	_ = command.Flags().MarkHidden("nested")
 	return command
+}
+
+// attacher takes the person to a task or a tab.
+type attacher struct {
+	workplace
+	hosts *hosts.Set
+	// inTmux means that this terminal is inside a tmux, of this machine or another.
+	inTmux bool
+	// local leaves the hosts out of the search for questions.
+	local bool
 }
 
 var errNoTerminal = errors.New("attach needs a terminal; use `cuemux logs -f` in a script, and ssh with -t")
 
-func (w workplace) attachInTab(ctx context.Context, args []string) error {
+func (a attacher) inNewTab(ctx context.Context, args []string) error {
+	if len(args) == 1 && !isTabID(args[0]) { // a wrong id is told here, not in a tab that closes at once
+		if _, err := a.hosts.Find(args[0]); err != nil {
+			return err
+		}
+	}
 	program, err := os.Executable()
 	if err != nil {
 		return err
 	}
-	if w.NoITerm {
+	if a.NoITerm {
 		return errors.New("CUEMUX_ITERM has turned iTerm2 off; unset it, or leave out --tab")
 	}
 	_, err = iterm.Bridge{}.Open(ctx, iterm.OpenRequest{
-		Command: append([]string{program, "attach"}, args...), Dir: w.Project, Label: "cuemux",
-		Env: append(os.Environ(), "CUEMUX_TMUX_SOCKET="+w.Tmux.Socket), // the tab is outside any tmux that we are in
+		Command: append([]string{program, "attach"}, args...), Dir: a.Project, Label: "cuemux",
+		Env: append(os.Environ(), "CUEMUX_TMUX_SOCKET="+a.Tmux.Socket), // the tab is outside any tmux that we are in
 	})
 	return err
 }
 
-func (w workplace) attachTask(ctx context.Context, id string) error {
-	task, err := w.tasks.Find(id)
+// to shows the task or tab with this id, on any machine.
+func (a attacher) to(ctx context.Context, address string) error {
+	switch id, host := hosts.SplitID(address); {
+	case host != "":
+		return a.toHost(ctx, host, id)
+	case isTabID(id):
+		return a.toTab(ctx, id)
+	}
+	return a.toTask(ctx, address)
+}
+
+func isTabID(id string) bool { return strings.HasPrefix(id, "%") || strings.HasPrefix(id, "iterm:") }
+
+// toHost becomes the ssh, or the prefix, that runs `cuemux attach` on a host.
+func (a attacher) toHost(ctx context.Context, name, id string) error {
+	host, err := a.hosts.Get(name)
+	if err != nil {
+		return err
+	}
+	if !onTerminal() {
+		return errNoTerminal
+	}
+	if err := host.SignInHere(ctx); err != nil {
+		return err
+	}
+	args := []string{"attach", "--local"}
+	if a.inTmux {
+		args = append(args, "--nested")
+	}
+	if id != "" {
+		args = append(args, "--", id)
+	}
+	argv, err := host.Interactive(ctx, args...)
+	if err != nil {
+		return err
+	}
+	program, err := exec.LookPath(argv[0])
+	if err != nil {
+		return err
+	}
+	a.hosts.Close()
+	return syscall.Exec(program, argv, os.Environ())
+}
+
+func (a attacher) toTab(ctx context.Context, target string) error {
+	if strings.HasPrefix(target, "iterm:") {
+		_, err := a.conductor.Focus(ctx, conductor.Address{Target: target})
+		return err
+	}
+	panes, err := a.Tmux.Panes(ctx)
+	if !slices.ContainsFunc(panes, func(pane tmux.Pane) bool { return pane.ID == target }) {
+		return cmp.Or(err, fmt.Errorf("there is no pane %.40q; `cuemux tabs` lists them", target))
+	}
+	return showInTmux(ctx, a.Tmux, target)
+}
+
+func (a attacher) toTask(ctx context.Context, id string) error {
+	task, err := a.tasks.Find(id)
 	if err != nil {
 		return err
 	}
 	server, pane := task.Pane(ctx)
 	// One tmux inside another fights over keys, so that is the last resort.
-	if pane != "" && (server.Encloses() || os.Getenv("TMUX") == "") {
+	if pane != "" && (server.Encloses() || !a.inTmux) {
 		return showInTmux(ctx, server, pane)
 	}
 	if !onTerminal() {
@@ -91,42 +165,40 @@ func (w workplace) attachTask(ctx context.Context, id string) error {
 	return fmt.Errorf("task %[1]s has ended and has no window; `cuemux logs %[1]s` gives its output", task.Record().ID)
 }
 
-// attachProject shows the first that there is of: a task that asks for a password
-// or a confirmation, the project's session, its newest live task, the session of
-// any project, and a new session to wait in.
-func (w workplace) attachProject(ctx context.Context) error {
-	project := w.NearestProject()
-	w.Project = cmp.Or(project, w.Project)
-	session, exists, trouble := w.Tmux.FindSession(ctx, w.TmuxSession())
-	live := slices.DeleteFunc(w.tasks.Overview(ctx, project), func(task orchestrator.Summary) bool { return !task.Live })
+// toProject shows the first that there is of: something that waits for the person,
+// the project's session, its newest live task, the session of any project, and a
+// new session to wait in.
+func (a attacher) toProject(ctx context.Context) error {
+	project := a.NearestProject()
+	a.Project = cmp.Or(project, a.Project)
+	live := slices.DeleteFunc(a.tasks.Overview(ctx, project), func(task orchestrator.Summary) bool { return !task.Live })
+	if id := a.findQuestion(ctx, live); id != "" {
+		return a.to(ctx, id)
+	}
 	slices.Reverse(live)
+	session, exists, trouble := a.Tmux.FindSession(ctx, a.TmuxSession())
 	inWindow := func(task orchestrator.Summary) bool { return task.Pane != "" }
-	asking := slices.IndexFunc(live, func(task orchestrator.Summary) bool {
-		return task.Waiting == prompts.Password || task.Waiting == prompts.Confirm
-	})
 	switch {
-	case asking >= 0:
-		return w.attachTask(ctx, live[asking].ID)
 	case exists && (len(live) == 0 || slices.ContainsFunc(live, inWindow)):
-		return showInTmux(ctx, w.Tmux, session.Target())
+		return showInTmux(ctx, a.Tmux, session.Target())
 	case len(live) > 0:
-		return w.attachTask(ctx, live[0].ID)
-	case w.Backend == orchestrator.PTY || errors.Is(trouble, tmux.ErrNotInstalled):
+		return a.toTask(ctx, live[0].ID)
+	case a.Backend == orchestrator.PTY || errors.Is(trouble, tmux.ErrNotInstalled):
 		return errors.New("no task is running; `cuemux watch` shows them as they start, and `cuemux ls` lists the finished")
 	case trouble != nil:
 		return trouble
 	}
-	if other, found := w.Tmux.LatestSession(ctx); found && project == "" {
-		return showInTmux(ctx, w.Tmux, other.Target())
+	if other, found := a.Tmux.LatestSession(ctx); found && project == "" {
+		return showInTmux(ctx, a.Tmux, other.Target())
 	}
 	if !onTerminal() {
 		return errNoTerminal
 	}
-	session, err := w.Tmux.EnsureSession(ctx, w.TmuxSession())
+	session, err := a.Tmux.EnsureSession(ctx, a.TmuxSession())
 	if err != nil {
 		return err
 	}
-	return showInTmux(ctx, w.Tmux, session.Target())
+	return showInTmux(ctx, a.Tmux, session.Target())
 }
 
 // showInTmux switches the person's client, or else becomes a client.

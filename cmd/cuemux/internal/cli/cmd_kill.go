@@ -6,6 +6,8 @@ import (
 	"math"
 
 	"github.com/spf13/cobra"
+
+	"cuemux/cmd/cuemux/internal/hosts"
 )
 
 func killCommand() *cobra.Command {
@@ -13,12 +15,12 @@ func killCommand() *cobra.Command {
 		Use:               "kill ID...",
 		Short:             "End a task and all that it started",
 		Long:              "End a task's whole process tree, with SIGTERM and then SIGKILL. Its output is kept.",
-		Example:           "  cuemux kill 3fa9",
+		Example:           "  cuemux kill 3fa9\n  cuemux kill 3fa9@build",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completing(math.MaxInt, taskIDs(false)),
-		RunE: onTasks(func(ctx context.Context, w workplace, ids []string) (failures error) {
+		RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, ids []string) (failures error) {
 			for _, id := range ids {
-				task, err := w.tasks.Find(id)
+				task, err := set.Find(id)
 				if err == nil {
 					err = task.Kill(ctx)
 				}

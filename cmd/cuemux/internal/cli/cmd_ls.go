@@ -9,23 +9,25 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/cmd/cuemux/internal/mcpserver"
 	"cuemux/orchestrator"
 	"cuemux/prompts"
 )
 
 func lsCommand() *cobra.Command {
-	var all, asJSON bool
+	var all, local, asJSON bool
 	command := &cobra.Command{
 		Use:   "ls",
 		Short: "List running and recent commands",
 		Long: `List the project's last finished tasks, and then its live ones. The project is the nearest
-folder, from this one up, in which commands have run; without one, all projects are listed.`,
+folder, from this one up, in which commands have run; without one, all projects are listed.
+The tasks of each host follow, as ID@host.`,
 		Example: `  cuemux ls
   cuemux ls --json | jq -r '.tasks[] | select(.waiting) | .task_id'`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
+		RunE: onHosts(func(ctx context.Context, w workplace, set *hosts.Set, _ []string) error {
 			var tasks []orchestrator.Summary
 			project := ""
 			if all {
@@ -34,6 +36,11 @@ folder, from this one up, in which commands have run; without one, all projects 
 				project = w.NearestProject()
 				tasks = w.tasks.Overview(ctx, project)
 			}
+			if !local {
+				remote, failures := tasksOnHosts(ctx, set, all, listPatience)
+				tasks = append(tasks, remote...)
+				defer printNotes(failures)
+			}
 			if asJSON {
 				return printJSON(mcpserver.TaskList(tasks, project))
 			}
@@ -41,6 +48,7 @@ folder, from this one up, in which commands have run; without one, all projects 
 		}),
 	}
 	command.Flags().BoolVarP(&all, "all", "a", false, "every task that is kept, of every project")
+	command.Flags().BoolVar(&local, "local", false, "leave out the hosts")
 	command.Flags().BoolVar(&asJSON, "json", false, "print what the zsh_tasks tool would")
 	return command
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"cuemux/orchestrator"
+	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/panes/runner"
 )
 
@@ -34,7 +34,12 @@ func sendCommand() *cobra.Command {
 			return cobra.MinimumNArgs(1)(command, args)
 		},
 		ValidArgsFunction: completing(1, taskIDs(false)),
-		RunE: onTask(func(ctx context.Context, task *orchestrator.Task, words []string) error {
+		RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, args []string) error {
+			task, err := set.Find(args[0])
+			if err != nil {
+				return err
+			}
+			words := args[1:]
 			text, err := textArgument(words)
 			if input.Text = []byte(text); secret {
 				input.Text, err = askSecret()

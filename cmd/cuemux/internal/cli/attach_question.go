@@ -1,0 +1,66 @@
+package cli
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	"cuemux/cmd/cuemux/internal/hosts"
+	"cuemux/orchestrator"
+	"cuemux/orchestrator/conductor"
+	"cuemux/prompts"
+	"cuemux/prompts/agents"
+)
+
+// findQuestion returns the id of the task or tab that most needs the person, or "".
+// It looks at the project's tasks, then at every project's, since a notice may be
+// from any, then at the workers, and last at the hosts.
+func (a attacher) findQuestion(ctx context.Context, projectTasks []orchestrator.Summary) string {
+	if id := askingTask(projectTasks); id != "" {
+		return id
+	}
+	if id := askingTask(a.tasks.Overview(ctx, "")); id != "" {
+		return id
+	}
+	tabs, _, _ := a.conductor.List(ctx, conductor.Tmux) // without tmux there are none
+	if id := blockedTab(tabs); id != "" || a.local {
+		return id
+	}
+	const patience = 2 * time.Second // a dead host must not hold up a local attach for long
+	for _, answer := range hosts.Each(ctx, a.hosts, patience, questionOnHost) {
+		if answer.Value != "" {
+			return answer.Value
+		}
+	}
+	return ""
+}
+
+func questionOnHost(ctx context.Context, host *hosts.Host) (string, error) {
+	tasks, err := host.Tasks(ctx, false)
+	if id := askingTask(tasks); id != "" || err != nil {
+		return id, err
+	}
+	tabs, err := host.Tabs(ctx)
+	return blockedTab(tabs), err
+}
+
+// askingTask returns the newest task with the most urgent kind of question, or "".
+func askingTask(tasks []orchestrator.Summary) string {
+	for _, kind := range []prompts.Waiting{prompts.Approval, prompts.Password, prompts.Confirm} {
+		for _, task := range slices.Backward(tasks) {
+			if task.Live && task.Waiting == kind {
+				return task.ID
+			}
+		}
+	}
+	return ""
+}
+
+func blockedTab(tabs []conductor.Tab) string {
+	for _, tab := range tabs {
+		if tab.State == agents.Blocked && !tab.Self {
+			return tab.Target
+		}
+	}
+	return ""
+}
