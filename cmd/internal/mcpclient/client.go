@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"io"
 	"os/exec"
+	"regexp"
 	"sync"
 	"sync/atomic"
 )
@@ -48,6 +49,8 @@ type Client struct {
 	Notifications chan Message
 	// Exited is closed once the server has ended and was waited for.
 	Exited chan struct{}
+	// Host, if set, is added to every call, and taken off the ids in its result.
+	Host string
 
 	elicit  func(message string) Args
 	lastID  atomic.Int64
@@ -177,9 +180,15 @@ func (c *Client) Call(ctx context.Context, tool string, args Args) (Result, erro
 			arguments[name] = value
 		}
 	}
+	if c.Host != "" {
+		arguments["host"] = c.Host
+	}
 	raw, err := c.Request(ctx, "tools/call", params)
 	if err != nil {
 		return Result{}, err
+	}
+	if c.Host != "" {
+		raw = regexp.MustCompile(`(%\d+|[0-9a-f]{8})@`+c.Host).ReplaceAll(raw, []byte("$1"))
 	}
 	var reply struct {
 		Content []struct{ Text string }

@@ -46,6 +46,7 @@ func (b *Box) Settings(text string) string {
 
 func (b *Box) connect(cmd *exec.Cmd, identity mcpclient.Identity) *Client {
 	b.t.Helper()
+	cmd, host := b.throughHost(cmd)
 	stderr, err := os.CreateTemp(b.Root, "stderr")
 	if err != nil {
 		b.t.Fatal(err)
@@ -63,6 +64,7 @@ func (b *Box) connect(cmd *exec.Cmd, identity mcpclient.Identity) *Client {
 	if err != nil {
 		b.t.Fatal(err)
 	}
+	client.Host = host
 	b.t.Cleanup(client.Kill)
 	return &Client{Client: client, t: b.t}
 }

@@ -41,7 +41,9 @@ func Main(version string, args []string) int {
 		installCommand(),
 		doctorCommand(),
 		rulesCommand(),
+		hostCommand(),
 		serveCommand(),
+		linkCommand(),
 		noticeCommand(),
 		workerCommand(),
 	)

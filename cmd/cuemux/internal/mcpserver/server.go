@@ -38,6 +38,8 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	options.Config.ReadOnly = options.ReadOnly
 	s := newServices(options.Config)
 	defer s.close()
+	s.router = newRouter(s.app, options)
+	defer s.router.close()
 
 	tools := map[string]anyTool{}
 	var advice []string
@@ -57,7 +59,7 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
 		current := currentListing(s.config)
 		for i, listed := range result.Tools {
-			result.Tools[i] = tools[listed.Name].definition(current)
+			result.Tools[i] = s.router.withHost(tools[listed.Name].definition(current))
 		}
 	})
 	mcpServer := server.NewMCPServer("cuemux", options.Version,
@@ -76,7 +78,7 @@ func (s *services) handlerFor(t anyTool) server.ToolHandlerFunc {
 	local := func(ctx context.Context, request mcp.CallToolRequest) *mcp.CallToolResult {
 		return t.call(ctx, s, request)
 	}
-	handle := s.withCaller(local)
+	handle := s.withCaller(s.router.wrap(t, local))
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 		defer reportProgress(ctx, request.Params.Meta)()
 		return handle(ctx, request), nil

@@ -15,6 +15,8 @@ type services struct {
 	conductor *conductor.Conductor
 	repls     *repl.Driver
 	dialogs   *dialogs
+	// router is nil on the far side of a link.
+	router *router
 }
 
 func newServices(config orchestrator.Config) *services {

@@ -3,21 +3,23 @@ package mcpserver
 import (
 	"context"
 
+	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/memory"
 )
 
 type healthResult struct {
-	Status      string               `json:"status"`
-	Reasons     []string             `json:"reasons,omitempty"`
-	Neverhang   memory.Status        `json:"neverhang"`
-	Alan        memory.Stats         `json:"alan"`
-	ActiveTasks int                  `json:"active_tasks"`
-	Backend     orchestrator.Backend `json:"backend"`
-	Shell       string               `json:"shell"`
-	Attach      string               `json:"attach"`
-	Preset      orchestrator.Preset  `json:"preset"`
-	Project     string               `json:"project"`
+	Status      string                 `json:"status"`
+	Reasons     []string               `json:"reasons,omitempty"`
+	Neverhang   memory.Status          `json:"neverhang"`
+	Alan        memory.Stats           `json:"alan"`
+	ActiveTasks int                    `json:"active_tasks"`
+	Backend     orchestrator.Backend   `json:"backend"`
+	Shell       string                 `json:"shell"`
+	Attach      string                 `json:"attach"`
+	Preset      orchestrator.Preset    `json:"preset"`
+	Project     string                 `json:"project"`
+	Hosts       map[string]hosts.State `json:"hosts,omitempty"`
 }
 
 var healthTool = tool[struct{}]{
@@ -30,7 +32,7 @@ var healthTool = tool[struct{}]{
 			Status: "healthy", Reasons: append(health.Problems, s.repls.Problems()...),
 			Neverhang: health.Memory.Neverhang, Alan: health.Memory.Alan,
 			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
-			Preset: s.config.Preset, Project: s.config.Project,
+			Preset: s.config.Preset, Project: s.config.Project, Hosts: s.router.hostStates(),
 		}
 		var clients []string
 		if s.config.Defaults().ClientRules {
