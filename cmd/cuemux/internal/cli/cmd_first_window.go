@@ -19,7 +19,7 @@ func firstWindowCommand() *cobra.Command {
 			ended := make(chan error, 2)
 			go func() { ended <- w.Tmux.RemoveSessionWhenIdle(ctx, os.Getenv("TMUX_PANE"), w.Limits.IdleSession) }()
 			go func() {
-				if err := dashboard.Run(ctx, dashboard.Options{App: w.app, Project: w.Project, FirstWindow: true}); err != nil {
+				if err := dashboard.Run(ctx, dashboard.Options{App: w.app, Version: w.version, Project: w.Project, FirstWindow: true}); err != nil {
 					fmt.Println("The dashboard has failed; `cuemux watch` starts another:", err) // the session must still be removed
 					return
 				}

@@ -24,7 +24,7 @@ preview. Enter goes to one, l shows its log, x kills it and q quits.`,
 			if !onTerminal() {
 				return errors.New("watch needs a terminal; use `cuemux ls` in a script, and ssh with -t")
 			}
-			options := dashboard.Options{App: w.app}
+			options := dashboard.Options{App: w.app, Version: w.version}
 			if !all {
 				options.Project = w.NearestProject()
 			}

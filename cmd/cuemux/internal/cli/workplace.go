@@ -13,12 +13,13 @@ import (
 	"cuemux/orchestrator/conductor"
 )
 
-// workplace is the same orchestrator that the MCP tools have.
+// workplace is what a command works with: the same parts that the MCP tools use.
 type workplace struct {
 	orchestrator.Config
 	app       *app.App
 	tasks     *orchestrator.Tasks
 	conductor *conductor.Conductor
+	version   string
 }
 
 func openWorkplace() (workplace, error) {
@@ -27,7 +28,7 @@ func openWorkplace() (workplace, error) {
 		return workplace{}, err
 	}
 	a := app.ForCommand(config)
-	return workplace{config, a, a.Tasks, a.Conductor}, nil
+	return workplace{Config: config, app: a, tasks: a.Tasks, conductor: a.Conductor}, nil
 }
 
 // onTasks makes a command's body of a function that needs a workplace.
@@ -38,23 +39,13 @@ func onTasks(do func(ctx context.Context, w workplace, args []string) error) fun
 			return err
 		}
 		defer w.app.Close()
+		w.version = command.Root().Version
 		printNotes(w.Problems)
 		return do(command.Context(), w, args)
 	}
 }
 
-// onTask is onTasks for a command whose first argument is a task's id.
-func onTask(do func(ctx context.Context, task *orchestrator.Task, args []string) error) func(*cobra.Command, []string) error {
-	return onTasks(func(ctx context.Context, w workplace, args []string) error {
-		task, err := w.tasks.Find(args[0])
-		if err != nil {
-			return err
-		}
-		return do(ctx, task, args[1:])
-	})
-}
-
-// completing completes a command's first so many arguments.
+// completing returns a shell completion for a command's first arguments, up to most.
 func completing(most int, offer func(context.Context, workplace) []cobra.Completion) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
 		w, err := openWorkplace()

@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	tea "charm.land/bubbletea/v2"
+	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/cmd/cuemux/internal/display"
 	"cuemux/orchestrator/conductor"
@@ -32,11 +33,14 @@ func (f *feed) loadPreview(r row) tea.Cmd {
 }
 
 func (f *feed) textOf(r row) (string, error) {
-	if !r.isTask() {
-		lines, err := f.Conductor.Glance(f.ctx, r.backend, r.id)
+	if r.explanation != "" {
+		return ansi.Wordwrap(r.explanation, 70, ""), nil
+	}
+	if r.isAgent() {
+		lines, err := f.machines().Glance(f.ctx, r.backend, r.id)
 		return strings.Join(lines, "\n"), err
 	}
-	task, err := f.Tasks.Find(r.id)
+	task, err := f.machines().Find(r.id)
 	if err != nil {
 		return "", err
 	}
@@ -66,15 +70,21 @@ func printableLines(text string) []string {
 	return lines
 }
 
+const attachScript = `exec "$0" attach "$1"`
+
 // open takes the person to a row's pane or tab. A task that has none is shown
 // in the dashboard's own terminal.
 func (f *feed) open(r row) tea.Cmd {
 	return func() tea.Msg {
-		switch r.backend {
-		case conductor.ITerm:
+		switch {
+		case r.host != "" && r.isTask() && !r.live:
+			return f.showLog(r)()
+		case r.host != "":
+			return runSelf(attachScript, r.id)()
+		case r.backend == conductor.ITerm:
 			_, err := f.Conductor.Focus(f.ctx, conductor.Address{Target: r.id})
 			return outcome(err)
-		case conductor.Tmux:
+		case r.backend == conductor.Tmux:
 			return f.visit(f.Config.Tmux, r.id)
 		}
 		task, err := f.Tasks.Find(r.id)
@@ -87,7 +97,7 @@ func (f *feed) open(r row) tea.Cmd {
 		if !r.live {
 			return f.showLog(r)()
 		}
-		return runSelf(`exec "$0" attach "$1"`, r.id)()
+		return runSelf(attachScript, r.id)()
 	}
 }
 
@@ -113,7 +123,7 @@ func runSelf(script, id string) tea.Cmd {
 
 func (f *feed) kill(r row) tea.Cmd {
 	return func() tea.Msg {
-		task, err := f.Tasks.Find(r.id)
+		task, err := f.machines().Find(r.id)
 		if err == nil {
 			err = task.Kill(f.ctx)
 		}

@@ -24,11 +24,11 @@ type approval struct {
 // askApproval fetches the question of a task that waits for approval.
 func (f *feed) askApproval(r row) tea.Cmd {
 	return func() tea.Msg {
-		task, err := f.Tasks.Find(r.id)
+		task, err := f.machines().Find(r.id)
 		if err != nil {
 			return outcome(err)
 		}
-		question, err := task.Runner().Question(f.ctx)
+		question, err := task.Question(f.ctx)
 		if err != nil {
 			return outcome(err)
 		}
@@ -38,9 +38,9 @@ func (f *feed) askApproval(r row) tea.Cmd {
 
 func (f *feed) decide(taskID string, allowed bool) tea.Cmd {
 	return func() tea.Msg {
-		task, err := f.Tasks.Find(taskID)
+		task, err := f.machines().Find(taskID)
 		if err == nil {
-			err = task.Runner().Decide(f.ctx, allowed)
+			err = task.Decide(f.ctx, allowed)
 		}
 		return outcome(err)
 	}

@@ -5,6 +5,7 @@
 // changed, and polls rarely while no tmux client shows it.
 //
 //	feed.go     polls tasks, tmux and agents, and reports changes
+//	hosts.go    polls the hosts
 //	rows.go     turns those into rows, the most urgent first
 //	model.go    keeps the rows and the selection, and takes keys
 //	actions.go  does what the keys ask for
@@ -29,6 +30,8 @@ import (
 // Options says what to show.
 type Options struct {
 	*app.App
+	// Version is that of this binary, which hosts must run too.
+	Version string
 	// Project is the folder whose tasks are shown, or "" for all.
 	Project string
 	// FirstWindow makes it part of the project's tmux session: it controls whether
@@ -42,11 +45,14 @@ func Run(ctx context.Context, options Options) error {
 	defer stop()
 	f := &feed{
 		Options: options, ctx: ctx,
-		tasksDue: make(chan struct{}, 1), tmuxDue: make(chan struct{}, 1),
+		tasksDue: make(chan struct{}, 1), tmuxDue: make(chan struct{}, 1), hostsDue: make(chan struct{}, 1),
 	}
 	if options.Config.Tmux.Encloses() {
 		f.ownPane = os.Getenv("TMUX_PANE")
 	}
+	f.hidden.Store(options.FirstWindow) // until the first poll of tmux says otherwise
+	f.closeLinks()
+	defer f.closeLinks()
 	profile := colorprofile.ANSI // given, since detecting it would call tmux
 	if display.Colourless() {
 		profile = colorprofile.ASCII

@@ -10,6 +10,7 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
+	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/orchestrator"
 	"cuemux/panes/tmux"
 )
@@ -33,26 +34,28 @@ type tabsUpdate struct {
 	following bool
 }
 
-// feed polls in two goroutines: one for tasks, and one for tmux and agents, which
-// may be slow to answer.
+// feed polls in three goroutines, so that slow answers from tmux or from a host
+// do not delay the tasks.
 type feed struct {
 	Options
 	ctx context.Context
 	// ownPane is "" unless the dashboard runs in the configured tmux server.
 	ownPane string
 	// hidden means that no tmux client shows the dashboard.
-	hidden            atomic.Bool
-	tasksDue, tmuxDue chan struct{}
+	hidden                      atomic.Bool
+	tasksDue, tmuxDue, hostsDue chan struct{}
+	hostSet                     atomic.Pointer[hosts.Set]
 }
 
 func (f *feed) start(send func(tea.Msg)) {
 	go repeat(f.ctx, f.tasksDue, send, (&taskPoller{feed: f}).poll)
 	go repeat(f.ctx, f.tmuxDue, send, (&tmuxPoller{feed: f}).poll)
+	go repeat(f.ctx, f.hostsDue, send, f.pollHosts)
 }
 
-// pollNow makes both goroutines poll without waiting for their interval.
+// pollNow makes each goroutine poll without waiting for its interval.
 func (f *feed) pollNow() {
-	for _, due := range []chan struct{}{f.tasksDue, f.tmuxDue} {
+	for _, due := range []chan struct{}{f.tasksDue, f.tmuxDue, f.hostsDue} {
 		nudge(due)
 	}
 }
@@ -145,6 +148,7 @@ func (w *tmuxPoller) poll() (tea.Msg, time.Duration) {
 	}
 	if wasHidden := w.hidden.Swap(!visible); wasHidden && visible {
 		nudge(w.tasksDue)
+		nudge(w.hostsDue)
 	}
 	if !visible && w.FirstWindow { // the session sends SIGWINCH when a client attaches
 		return tabsUpdate{w.agents, following}, hiddenTabsInterval

@@ -18,7 +18,7 @@ func (s section) heading() string {
 	if s == needsYou {
 		return display.Urgent.On("Needs you")
 	}
-	return display.Bold.On([...]string{running: "Running", agentTabs: "Agents", finished: "Finished"}[s])
+	return display.Bold.On([...]string{running: "Running", agentTabs: "Agents", unreachable: "Hosts", finished: "Finished"}[s])
 }
 
 // list returns at most height lines, scrolled so that the selection shows.

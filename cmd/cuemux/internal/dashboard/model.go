@@ -20,7 +20,8 @@ type model struct {
 	*feed
 	width, height int
 
-	tasks taskRows
+	tasks   taskRows
+	onHosts hostRows
 	tabsUpdate
 	rows []row
 	// chosen is the id that the person selected. Until they do, or when it has
@@ -49,6 +50,8 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.pollNow()
 	case taskRows:
 		m.tasks = message
+	case hostRows:
+		m.onHosts = message
 	case tabsUpdate:
 		m.tabsUpdate = message
 	case preview:
@@ -61,7 +64,7 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 	case tea.KeyPressMsg:
 		action = m.press(message.String())
 	}
-	m.rows = merged(m.tasks, m.agents)
+	m.rows = merged(slices.Concat([]row(m.tasks), m.onHosts), m.agents)
 	if selected, ok := m.selected(); ok && selected != m.preview.of && !m.previewing {
 		m.previewing = true
 		return m, tea.Batch(action, m.loadPreview(selected))
@@ -124,7 +127,7 @@ func (m *model) press(key string) tea.Cmd {
 	case "enter":
 		if selected.awaitsApproval() {
 			return m.askApproval(selected)
-		} else if some {
+		} else if some && selected.explanation == "" {
 			return m.open(selected)
 		}
 	case "l":

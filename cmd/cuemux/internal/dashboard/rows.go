@@ -20,10 +20,11 @@ const (
 	needsYou section = iota
 	running
 	agentTabs
+	unreachable
 	finished
 )
 
-// row is a task or an agent, as it is shown. Its text is safe to print.
+// row is a task, an agent or an unreachable host, as it is shown. Its text is safe to print.
 type row struct {
 	// id is a task's id, or a tab's target.
 	id      string
@@ -38,11 +39,16 @@ type row struct {
 	// pane is a live task's; backend is an agent's.
 	pane    string
 	backend conductor.Backend
+	// host is "" for what is on this machine.
+	host string
+	// explanation is the preview of a row that has no terminal to open.
+	explanation string
 	// version changes when the preview may have.
 	version int64
 }
 
-func (r row) isTask() bool { return r.backend == "" }
+func (r row) isTask() bool  { return r.backend == "" && r.explanation == "" }
+func (r row) isAgent() bool { return r.backend != "" }
 
 func (r row) awaitsApproval() bool { return r.state.Word == string(prompts.Approval) }
 

@@ -83,7 +83,7 @@ func (m *model) header(width int) string {
 	}
 	tally(display.Urgent, "needs you", "need you", func(r row) bool { return r.section == needsYou })
 	tally(display.Busy, "running", "running", func(r row) bool { return r.section == running })
-	tally(display.Calm, "agent", "agents", func(r row) bool { return !r.isTask() })
+	tally(display.Calm, "agent", "agents", row.isAgent)
 	name, summary := display.Accent.On("cuemux")+"  ", strings.Join(counts, display.Faint.On(" · "))
 	// Cut a long path at its start, since its end identifies it.
 	if excess := ansi.StringWidth(name+place+summary) + 2 - width; excess > 0 {
@@ -103,11 +103,12 @@ func (m *model) footer(width int) string {
 	}
 	var keys []string
 	if selected, some := m.selected(); some {
-		enter := "open"
+		keys = append(keys, key("↑↓", "select"))
 		if selected.awaitsApproval() {
-			enter = "review"
+			keys = append(keys, key("enter", "review"))
+		} else if selected.explanation == "" {
+			keys = append(keys, key("enter", "open"))
 		}
-		keys = append(keys, key("↑↓", "select"), key("enter", enter))
 		if selected.isTask() {
 			keys = append(keys, key("l", "log"))
 		}

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"maps"
 	"os"
-	"path/filepath"
 
-	"golang.org/x/sys/unix"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
@@ -74,7 +72,7 @@ func (c Client) edit(before config, changes []setting) error {
 	if err != nil {
 		return fmt.Errorf("%s was left as it is: %w\n%s", c.Config, err, c.byHand())
 	}
-	if err := replace(c.Config, text); err != nil {
+	if err := store.ReplaceUserFile(c.Config, text); err != nil {
 		return fmt.Errorf("%s cannot be written: %w\n%s", c.Config, err, c.byHand())
 	}
 	return nil
@@ -106,33 +104,4 @@ func with(table map[string]any, settings ...setting) map[string]any {
 		changed[s.key] = s.value
 	}
 	return changed
-}
-
-// replace writes a file whole or not at all. It keeps the file's mode, and a
-// link to it, as into a repository of dotfiles.
-func replace(path string, text []byte) error {
-	mode := fs.FileMode(0o600)
-	if _, err := os.Lstat(path); err == nil {
-		if path, err = filepath.EvalSymlinks(path); err != nil {
-			return err
-		}
-		info, err := os.Stat(path)
-		if err = errors.Join(err, unix.Access(path, unix.W_OK)); err != nil {
-			return err
-		}
-		mode = info.Mode().Perm()
-	}
-	if err := store.MakeDir(filepath.Dir(path)); err != nil {
-		return err
-	}
-	f, err := os.CreateTemp(filepath.Dir(path), ".cuemux-")
-	if err != nil {
-		return err
-	}
-	defer os.Remove(f.Name())
-	_, err = f.Write(text)
-	if err = errors.Join(err, f.Chmod(mode), f.Sync(), f.Close()); err != nil {
-		return err
-	}
-	return os.Rename(f.Name(), path)
 }

@@ -1,0 +1,68 @@
+package dashboard
+
+import (
+	"context"
+	"slices"
+	"time"
+
+	tea "charm.land/bubbletea/v2"
+
+	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/cmd/cuemux/internal/hosts"
+	"cuemux/panes/tmux"
+)
+
+// hostsInterval is the time between polls of the hosts, and how long each may take.
+const hostsInterval = 2 * time.Second
+
+// hostRows is a message: the tasks and agents on hosts have changed.
+type hostRows []row
+
+// machines returns what finds a task or tab by its id, here or on a host.
+func (f *feed) machines() *hosts.Set { return f.hostSet.Load() }
+
+// closeLinks ends the links to hosts. They are made again when next needed.
+func (f *feed) closeLinks() {
+	if old := f.hostSet.Swap(hosts.NewSet(f.App, hosts.Options{Version: f.Version})); old != nil {
+		old.Close()
+	}
+}
+
+// pollHosts holds no link while nobody sees the dashboard.
+func (f *feed) pollHosts() (tea.Msg, time.Duration) {
+	if f.hidden.Load() {
+		f.closeLinks()
+		return hostRows(nil), hiddenTabsInterval
+	}
+	var rows hostRows
+	for _, answer := range hosts.Each(f.ctx, f.machines(), hostsInterval, rowsOfHost) {
+		rows = append(rows, answer.Value...)
+		if answer.Err != nil {
+			rows = append(rows, unreachableRow(answer.Host, answer.Err))
+		}
+	}
+	return rows, hostsInterval
+}
+
+func rowsOfHost(ctx context.Context, host *hosts.Host) (rows []row, err error) {
+	tasks, err := host.Tasks(ctx, false)
+	if err != nil {
+		return nil, err
+	}
+	for _, task := range slices.Backward(tasks) {
+		rows = append(rows, taskRow(task, 0, false))
+	}
+	tabs, _ := host.Tabs(ctx) // a host without tmux has none
+	rows = merged(rows, agentRows(tabs, time.Now()))
+	for i := range rows {
+		rows[i].host, rows[i].detail = host.Name, joined("@"+host.Name, rows[i].detail)
+	}
+	return rows, nil
+}
+
+func unreachableRow(name string, err error) row {
+	return row{
+		id: "@" + name, section: unreachable, state: display.State{Mark: tmux.FailedMark, Word: "no link", Style: display.Warning},
+		title: name, explanation: display.Text(err.Error()),
+	}
+}
