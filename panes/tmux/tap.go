@@ -2,6 +2,8 @@ package tmux
 
 import (
 	"context"
+	"crypto/rand"
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -19,11 +21,17 @@ type Tap struct {
 	server Server
 	pane   string
 	fifo   *os.File
-	// release lets go of the FIFO's name, and of the writing end that keeps a
+	// client does the tap's first writes and its stop, through the paste buffer of that name.
+	client stagedClient
+	buffer string
+	// release removes the FIFO's name, and closes the writing end that keeps a
 	// read from ending before tmux's has come.
 	release func()
 	ended   atomic.Bool
 }
+
+// TapHistory is the history with which [Tap.Stop] costs no new process.
+const TapHistory = 60
 
 // Tap starts copying a pane's output, and then types text there.
 func (s Server) Tap(ctx context.Context, pane, text string) (*Tap, error) {
@@ -45,12 +53,48 @@ func (s Server) Tap(ctx context.Context, pane, text string) (*Tap, error) {
 	})
 	// tmux expands the command as a time, then as a format, then gives it to sh.
 	quoted := strings.NewReplacer("%", "%%", "'", `'\''`).Replace(Literal(path))
-	if err := s.write(ctx, WriteRequest{Pane: pane, Text: text}, Command{"pipe-pane", "-t", pane, "exec cat >'" + quoted + "'"}); err != nil {
+	if err := t.start(ctx, Command{"pipe-pane", "-t", pane, "exec cat >'" + quoted + "'"}, text); err != nil {
 		_, _ = t.Stop(context.WithoutCancel(ctx), 0)
 		t.Close()
 		return nil, err
 	}
 	return t, nil
+}
+
+// start opens the pipe and types text, through a client that then stands by to
+// stop the tap. If text lacks its Return, it stands by for one more write first.
+func (t *Tap) start(ctx context.Context, pipe Command, text string) (err error) {
+	t.buffer = "cuemux-" + rand.Text()
+	paste := pasteCommand(WriteRequest{Pane: t.pane}, t.buffer)
+	stages := []stage{{t.buffer, []Command{pipe, paste}}}
+	if !strings.HasSuffix(text, "\r") && !strings.HasSuffix(text, "\n") {
+		stages = append(stages, stage{t.buffer, []Command{{"has-session", "-t", t.pane}, paste}})
+	}
+	stages = append(stages, stage{t.buffer, []Command{
+		{"delete-buffer", "-b", t.buffer}, {"pipe-pane", "-t", t.pane}, {"display-message", "-p", "-t", t.pane, paneFormat()},
+		capture{pane: t.pane}.command(), capture{pane: t.pane, history: TapHistory, join: true}.command(),
+	}})
+	if t.client, err = t.server.startStaged(stages...); err != nil {
+		return err
+	}
+	return t.write(ctx, text, pipe)
+}
+
+// Write types into the pane as [Server.Write] does, but mostly without a new process.
+func (t *Tap) Write(ctx context.Context, text string) error { return t.write(ctx, text) }
+
+func (t *Tap) write(ctx context.Context, text string, first ...Command) error {
+	if t.client.pending() > 1 && text != "" {
+		refusal, err := t.client.next(text)
+		if refusal == "" && !errors.Is(err, errStageFailed) {
+			return err
+		}
+		// Nothing was typed. A plain call says why, or works where /dev/fd does not.
+		// Before 3.4, delete-buffer takes the newest buffer in place of one that is missing.
+		_, _ = t.server.Run(ctx, Command{"save-buffer", "-b", t.buffer, os.DevNull}, Command{"delete-buffer", "-b", t.buffer})
+		t.client.close()
+	}
+	return t.server.write(ctx, WriteRequest{Pane: t.pane, Text: text}, first...)
 }
 
 // openFIFO gives a blocking reader: Go cannot poll a FIFO on macOS.
@@ -85,11 +129,24 @@ func (t *Tap) Read(p []byte) (int, error) {
 // what came before. A pipe that is no longer the tap's is left alone.
 func (t *Tap) Stop(ctx context.Context, history int) (View, error) {
 	defer t.release()
+	defer t.client.close()
 	if t.ended.Load() {
 		return t.server.view(ctx, t.pane, history)
+	}
+	if t.client.pending() == 1 && history == TapHistory {
+		if reply, err := t.client.next("stop"); err == nil {
+			pane, text, err := cutPane(reply)
+			if err != nil {
+				return View{}, err
+			}
+			return viewOf(pane, text)
+		}
 	}
 	return t.server.view(ctx, t.pane, history, Command{"pipe-pane", "-t", t.pane})
 }
 
 // Close frees the tap after Stop.
-func (t *Tap) Close() error { return t.fifo.Close() }
+func (t *Tap) Close() error {
+	t.client.close()
+	return t.fifo.Close()
+}

@@ -11,6 +11,8 @@ import (
 // Tap is a copy of a terminal's output, escape codes included.
 type Tap interface {
 	io.ReadCloser
+	// Write types into the terminal, more cheaply than [Terminal.Write].
+	Write(ctx context.Context, keys string) error
 	// Stop ends the copy and takes a snapshot. Read still gives what came before.
 	Stop(ctx context.Context, history int) (Snapshot, error)
 }
@@ -26,6 +28,10 @@ func (p *tmuxProgram) tap(ctx context.Context, t Terminal, keys string) (Tap, er
 type paneTap struct {
 	*tmux.Tap
 	terminal Terminal
+}
+
+func (t paneTap) Write(ctx context.Context, keys string) error {
+	return closedIfGone(t.terminal.Target, t.Tap.Write(ctx, keys))
 }
 
 // Stop returns a snapshot without Rows and Text, which would cost another call.
@@ -52,6 +58,10 @@ func (a taskAdapter) tap(ctx context.Context, t Terminal, keys string) (Tap, err
 type taskTap struct {
 	*runner.Tap
 	terminal Terminal
+}
+
+func (t taskTap) Write(ctx context.Context, keys string) error {
+	return t.terminal.Write(ctx, keys, Typed)
 }
 
 func (t taskTap) Stop(ctx context.Context, history int) (Snapshot, error) {
