@@ -70,28 +70,41 @@ func (b block) evaluated() (plan Plan, planned bool) {
 		const refusal = `the shell would misread a "!", "^" or "#" in this part of a block; send the block whole, after cancelling any open part with C-c`
 		return Plan{Refusal: refusal}, b.misread()
 	}
-	if !large || b.at.Kind.Name == "sh" { // It may lack $'…'.
+	if !large {
 		return Plan{}, false
 	}
+	form := dollarQuotes
+	if b.at.Kind.Name == "sh" {
+		form = printfQuotes
+	}
 	var text strings.Builder
-	text.WriteString("eval $'")
+	text.WriteString(form.start)
 	start := 0
 	for _, r := range b.text {
 		if text.Len()-start > piece {
-			text.WriteString("'\\\n$'")
+			text.WriteString(form.lineBreak)
 			start = text.Len()
 		}
 		switch r {
 		case '\n':
 			text.WriteString(`\n`)
 		case '\\', '\'', '!', '\t':
-			fmt.Fprintf(&text, `\x%02x`, r)
+			fmt.Fprintf(&text, form.escape, r)
 		default:
 			text.WriteRune(r)
 		}
 	}
-	return b.wrapped(text.String() + "'"), true
+	return b.wrapped(text.String() + form.end), true
 }
+
+// evalForm is a way to write a block as one escaped string that spans lines.
+type evalForm struct{ start, lineBreak, end, escape string }
+
+var (
+	dollarQuotes = evalForm{"eval $'", "'\\\n$'", "'", `\x%02x`}
+	// printfQuotes is for a shell that may lack $'…'.
+	printfQuotes = evalForm{`eval "$(printf %b '`, "'\\\n'", `')"`, `\0%03o`}
+)
 
 func evalOf(text string) string { return "eval '" + strings.ReplaceAll(text, `'`, `'\''`) + "'" }
 
@@ -99,10 +112,12 @@ func unwrapShell(typed string) string {
 	if text, is := between(typed, "eval '", "'"); is && strings.ContainsAny(text, "\n!^#") {
 		return strings.ReplaceAll(text, `'\''`, `'`)
 	}
-	if text, is := between(typed, "eval $'", "'"); is && strings.Contains(text, `\`) && utf8.ValidString(text) {
-		text = strings.NewReplacer("'\\\n$'", "", `"`, `\"`).Replace(text)
-		if text, err := strconv.Unquote(`"` + text + `"`); err == nil {
-			return text
+	for _, form := range []evalForm{dollarQuotes, printfQuotes} {
+		if text, is := between(typed, form.start, form.end); is && strings.Contains(text, `\`) && utf8.ValidString(text) {
+			text = strings.NewReplacer(form.lineBreak, "", `"`, `\"`, `\0`, `\`).Replace(text)
+			if text, err := strconv.Unquote(`"` + text + `"`); err == nil {
+				return text
+			}
 		}
 	}
 	return typed

@@ -17,6 +17,8 @@ type Screen struct {
 	Below string
 	// Columns is the terminal's width, where that is known.
 	Columns int
+	// Dir is the working folder of the program in the terminal, where that is known.
+	Dir string
 	// Keypad says that the program has asked for application cursor keys.
 	Keypad bool
 }
@@ -245,6 +247,14 @@ func (k *Kind) Resumed(command string, raw []byte) bool {
 
 // TakesData reports whether p asks for a row of data, as psql does during COPY.
 func (p Prompt) TakesData() bool { return p.State == Continues && matches(p.Kind.data, p.Text) }
+
+// DropBlock returns the keys that make k forget a block that it has not read to its end.
+func (k *Kind) DropBlock() string {
+	if k.Name == "iex" { // An interrupt would open Erlang's break menu.
+		return "#iex:break\r"
+	}
+	return "\x03"
+}
 
 // Failed reports whether output tells of an error that ends a block.
 func (k *Kind) Failed(output string) bool { return matches(k.failed, output) }
