@@ -1,12 +1,12 @@
-// Package repl runs commands in REPLs, in a person's tmux panes and in tasks.
+// Package repl runs commands in REPLs and shells, in any terminal.
 //
-// A command is typed only at an empty prompt behind which the REPL reads, by
-// one caller at a time across all servers. Its output is taken from a copy of
-// the terminal's bytes, which also wakes the wait; the kernel's evidence then
-// says whether a prompt is real. Nothing stays behind in a pane: no marker, no
-// variable, no pipe and no buffer.
+// A command is typed only at an empty prompt behind which the REPL reads, by one
+// caller at a time across all servers, and Return is pressed only once the line
+// shows it. Output comes from a copy of the terminal's bytes, and the kernel's
+// evidence says whether a prompt is real. Nothing stays behind in a pane: no
+// marker, variable, pipe or buffer.
 //
-//	lock → look → admit → (send → await)… → stop → unlock
+//	guard → reserve → admit → (type → confirm → Return → await)… → release
 //
 // Start at [Driver.Execute]. What differs between REPLs is in package kinds.
 package repl

@@ -12,6 +12,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/kinds"
 )
 
@@ -20,10 +21,10 @@ type Driver struct {
 	config orchestrator.Config
 	tasks  *orchestrator.Tasks
 	kinds  func() *kinds.Set
-	// ttys holds the terminal that each tmux target last meant.
-	ttys *lru.Cache[string, string]
-	// turns holds each terminal's last turn, by its name.
-	turns *lru.Cache[string, memory]
+	// panes holds the pane that each target last meant.
+	panes *lru.Cache[string, terminal.Terminal]
+	// turns holds each terminal's last turn, by its key.
+	turns *lru.Cache[string, lastTurn]
 }
 
 // New returns a driver with the kinds of TMUX_REPL_KINDS.
@@ -31,8 +32,8 @@ func New(config orchestrator.Config, tasks *orchestrator.Tasks) *Driver {
 	const remembered = 64
 	d := &Driver{config: config, tasks: tasks}
 	d.kinds = sync.OnceValue(func() *kinds.Set { return kinds.NewSet(os.Getenv("TMUX_REPL_KINDS")) })
-	d.ttys, _ = lru.New[string, string](remembered) // fails only for a size below 1
-	d.turns, _ = lru.New[string, memory](remembered)
+	d.panes, _ = lru.New[string, terminal.Terminal](remembered) // fails only for a size below 1
+	d.turns, _ = lru.New[string, lastTurn](remembered)
 	return d
 }
 
@@ -41,13 +42,12 @@ func (d *Driver) Problems() []string { return d.kinds().Problems() }
 
 // Request names a REPL, and what to do there.
 type Request struct {
-	// Pane is a tmux target or a task id. Kind may be empty.
+	// Pane is any address of a terminal. Kind may be empty.
 	Pane, Kind string
 	Command    string
 	// MaxLines bounds the output, whose end is kept.
 	MaxLines int
-	// Wait is the longest wait for the prompt, and Check the longest gap
-	// between two looks for it.
+	// Wait is the longest wait for the prompt, and Check the longest gap between two polls.
 	Wait, Check time.Duration
 }
 
@@ -59,16 +59,13 @@ type Readiness struct {
 	Obstacle error
 }
 
-// Ready looks at a REPL and types nothing.
+// Ready reports a REPL's state, and types nothing.
 func (d *Driver) Ready(ctx context.Context, request Request) (Readiness, error) {
-	s, err := d.open(ctx, request, false)
+	s, err := d.observe(ctx, request)
 	if err != nil {
 		return Readiness{}, err
 	}
 	defer s.close()
-	if err := s.settle(ctx, request.Wait); err != nil {
-		return Readiness{}, err
-	}
 	s.prompt.State = s.prompt.Guess()
 	readiness := Readiness{Obstacle: s.obstacle()}
 	if s.prompt.State == kinds.Ready {
@@ -80,41 +77,38 @@ func (d *Driver) Ready(ctx context.Context, request Request) (Readiness, error) 
 // Last returns the last command and its output, whoever typed it. The result
 // has no Status when the REPL is busy or shows no command.
 func (d *Driver) Last(ctx context.Context, request Request) (Result, error) {
-	s, err := d.open(ctx, request, false)
+	s, err := d.observe(ctx, request)
 	if err != nil {
 		return Result{}, err
 	}
 	defer s.close()
-	if err := s.settle(ctx, request.Wait); err != nil {
-		return Result{}, err
-	}
 	if s.prompt.State == kinds.Absent || s.prompt.State == kinds.Continues || !s.prompt.Kind.Fits(s.asked) {
-		return Result{Reason: s.obstacle().Error()}, nil
+		return Result{Reason: orchestrator.Explain(ctx, s.obstacle())}, nil
 	}
 	if s.nothingEntered() && s.last.result.Status == OK {
 		return s.last.result.bounded(request.MaxLines), nil
 	}
-	whole, err := s.terminal.look(ctx, everything)
+	whole, err := s.terminal.Snapshot(ctx, terminal.AllHistory)
 	if err != nil {
 		return Result{}, err
 	}
+	whole.Dir = s.dir
 	result := Result{Status: OK, Debugger: s.prompt.Debugger}
 	var found bool
-	whole.Columns = whole.width
 	if result.Command, result.Output, found = s.prompt.LastCommand(whole.Screen); !found {
 		if s.last.result.Status != Running {
 			return Result{}, nil
 		}
 		result.Command, result.Reason = s.last.result.Command, lostStart
-		result.Output = kinds.Exchange{At: s.last.prompt, Next: s.prompt, Screen: whole.Screen}.FromLines(whole.lines())
+		result.Output = kinds.Exchange{At: s.last.prompt, Next: s.prompt, Screen: whole.Screen}.FromLines(whole.Lines())
 	}
 	return result.bounded(request.MaxLines), nil
 }
 
 // Execute types a command and waits for the next prompt. An error means that
-// nothing was typed, unless it says otherwise.
+// nothing ran, unless it says otherwise.
 func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
-	const longestCommand = 8 << 20
+	const longestCommand, keptLines = 8 << 20, 5000
 	if len(request.Command) > longestCommand {
 		return Result{}, errors.New("the command is over the limit of 8 MB; write it to a file and load that")
 	}
@@ -122,8 +116,7 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	deadline := time.Now().Add(min(request.Wait, orchestrator.MaxWait))
-	s, err := d.open(ctx, request, true)
+	s, err := d.claim(ctx, request, text)
 	if err != nil {
 		return Result{}, err
 	}
@@ -131,15 +124,14 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 	if err := s.admit(ctx); err != nil {
 		return Result{}, fmt.Errorf("nothing was typed: %w", err)
 	}
-	t := turn{session: s, deadline: deadline, check: request.Check}
+	t := turn{session: s, deadline: s.started.Add(d.config.LimitWait(request.Wait)), check: request.Check}
 	last, err := t.run(ctx, text)
 	if err != nil && last.result.Status == "" {
 		return Result{}, err
 	}
 	last.result.Command = cmp.Or(last.result.Command, request.Command)
-	// Enough is kept for Last to give more lines than were asked for here.
-	kept := last
-	kept.result = last.result.bounded(max(request.MaxLines, 5000))
-	d.turns.Add(s.terminal.name(), kept)
-	return last.result.bounded(request.MaxLines), err
+	result := last.result.bounded(request.MaxLines)
+	last.result = last.result.bounded(max(request.MaxLines, keptLines)) // Last may be asked for more.
+	d.turns.Add(s.key, last)
+	return result, err
 }

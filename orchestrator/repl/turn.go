@@ -8,7 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/editor"
+	"cuemux/orchestrator/internal/follow"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
 )
@@ -19,10 +22,12 @@ type turn struct {
 	*session
 	deadline time.Time
 	check    time.Duration
-	follower follower
-	// first is the prompt at which the whole text began, and reader the process behind it.
-	first  kinds.Prompt
-	reader int
+	follower follow.Follower
+	// whole is the text, with the unfinished text that it continues.
+	whole string
+	// first is the prompt at which the whole text began, and firstPID the process behind it.
+	first    kinds.Prompt
+	firstPID int
 	// screen is the terminal as the last input left it.
 	screen kinds.Screen
 	// entered counts the inputs that have had their Return.
@@ -34,66 +39,65 @@ type turn struct {
 
 // run types text, and returns how it left the terminal. With an error, a result
 // that has no Status means that nothing ran.
-func (t *turn) run(ctx context.Context, text string) (memory, error) {
-	whole := text
-	if t.first = t.prompt; t.prompt.State == kinds.Continues {
-		t.first, whole = t.last.prompt, t.last.unfinished+"\n"+text
+func (t *turn) run(ctx context.Context, text string) (lastTurn, error) {
+	t.first, t.whole = t.prompt, text
+	if t.prompt.State == kinds.Continues {
+		t.first, t.whole = t.last.prompt, t.last.unfinished+"\n"+text
 	} else if t.first.Text == "" && t.last.prompt.Kind == t.first.Kind {
 		t.first.Text = t.last.prompt.Text
 	}
-	t.reader, t.screen = t.finding.Process.PID, t.view.Screen
+	t.firstPID, t.screen = t.finding.Process.PID, t.snapshot.Screen
 	plan := t.prompt.Plan(text, t.last.unfinished, t.sight)
 	if plan.Refusal != "" {
-		return memory{}, errors.New("nothing was typed: " + plan.Refusal)
+		return lastTurn{}, errors.New("nothing was typed: " + plan.Refusal)
 	}
 	if len(plan.Inputs) == 0 { // A Lisp would not answer a comment.
 		t.last.result = Result{Status: OK, Debugger: t.prompt.Debugger}
 		return t.last, nil
 	}
-	if t.follower = newStream(t.terminal, t.view, t.sight.Piped); t.view.taken {
-		t.follower = &history{terminal: t.terminal}
-	}
-	at, end, err := t.feed(ctx, plan, whole)
+	t.follower = follow.New(t.terminal, t.snapshot, t.sight.Piped)
+	at, end, err := t.feed(ctx, plan)
 	ctx = context.WithoutCancel(ctx) // The tap must go, whatever happened.
-	asksStatus := err == nil && t.endedInShell(end, whole)
-	if asksStatus {
-		typedAhead := t.prompt.Guess() == kinds.Draft && t.prompt.Text != t.first.Text
-		end = t.review(end, whole)
+	shellIsDone := err == nil && t.shellIsDone(end)
+	if shellIsDone { // The output is taken first, since asking for the status draws more.
+		typedAhead := t.prompt.Guess() == kinds.Draft && !strings.HasSuffix(t.prompt.Text, t.first.Text)
+		end = t.review(end)
 		t.collect(ctx, at, end)
 		t.result.ExitCode = t.exitCode(ctx, !typedAhead)
 	}
-	final, stopErr := t.follower.stop(ctx)
-	if _, mismatch := errors.AsType[*editor.Mismatch](err); mismatch {
-		return memory{}, fmt.Errorf("nothing ran: %w", err)
+	t.stopTyping()
+	final, stopErr := t.follower.Stop(ctx)
+	if _, mismatch := errors.AsType[*editor.Mismatch](err); mismatch || errors.Is(err, errDropped) {
+		return lastTurn{}, fmt.Errorf("nothing ran: %w", err)
 	} else if err != nil {
-		return memory{result: Result{Status: Running}, prompt: t.first}, fmt.Errorf("the command may have been typed: %w", err)
+		return lastTurn{result: Result{Status: Running}, prompt: t.first}, fmt.Errorf("the command may have been typed: %w", err)
 	}
-	if end == vanished && stopErr == nil && !final.ended {
-		end = late
+	if end == vanished && stopErr == nil && !final.Ended {
+		end = timedOut
 	}
-	if !asksStatus && end != stopped {
-		end = t.review(end, whole)
+	if !shellIsDone && end != stopped {
+		end = t.review(end)
 		t.collect(ctx, at, end)
 	}
-	return t.conclude(end, whole, final), nil
+	return t.conclude(ctx, end, final), nil
 }
 
-// endedInShell reports whether a shell has run the whole text and shows its next prompt.
-func (t *turn) endedInShell(end ending, whole string) bool {
-	sameShell := t.prompt.Kind == t.first.Kind && t.first.Kind.Shell() && t.finding.Process.PID == t.reader
-	return end == prompted && sameShell && t.prompt.State != kinds.Continues && t.result.Unsent == "" && t.first.Kind.Runs(whole)
+// shellIsDone reports whether a shell has run the whole text and shows its next prompt.
+func (t *turn) shellIsDone(end ending) bool {
+	sameShell := t.prompt.Kind == t.first.Kind && t.first.Kind.Shell() && t.finding.Process.PID == t.firstPID
+	return end == prompted && sameShell && t.prompt.State != kinds.Continues && t.result.Unsent == "" && t.first.Kind.Runs(t.whole)
 }
 
-// exitCode asks the shell's line editor, or else takes the word of its integration.
+// exitCode asks the shell's line editor, or else reads the mark of its shell integration.
 func (t *turn) exitCode(ctx context.Context, mayType bool) *int {
-	p := t.follower.progress()
-	code, known := kinds.StatusMark(p.raw)
-	if steps := t.prompt.StatusSteps(t.sight, p.raw != nil); len(steps) > 0 && mayType && t.last.mute != t.reader {
-		if told, asked, _ := t.editor().ExitStatus(ctx, p.screen, steps); asked {
-			code, known = told, true
-		} else {
-			t.last.mute = t.reader
+	p := t.follower.Progress()
+	code, known := kinds.StatusMark(p.Raw)
+	steps := t.prompt.StatusSteps(t.sight, p.Raw != nil)
+	if len(steps) > 0 && mayType && t.last.noStatusPID != t.firstPID && t.startTyping(ctx) == nil {
+		if told, asked, _ := t.editor().ExitStatus(ctx, p.Screen, steps); asked {
+			return &told
 		}
+		t.last.noStatusPID = t.firstPID
 	}
 	if !known {
 		return nil
@@ -102,25 +106,22 @@ func (t *turn) exitCode(ctx context.Context, mayType bool) *int {
 }
 
 // review judges the prompt again, now that all the output is in.
-func (t *turn) review(end ending, whole string) ending {
-	kind := t.first.Kind
-	if kind.Swallowed(whole) && t.result.Unsent == "" && end != vanished && t.prompt.State == kinds.Absent {
+func (t *turn) review(end ending) ending {
+	kind, p := t.first.Kind, t.follower.Progress()
+	if kind.Swallowed(t.whole) && t.result.Unsent == "" && end != vanished && t.prompt.State == kinds.Absent {
 		t.prompt = kinds.Prompt{Kind: kind, State: kinds.Continues}
 		return prompted
 	}
-	t.sight.Screen = t.follower.progress().screen
-	latest := t.prompt
-	if latest.Kind == nil {
-		latest = t.first
-	}
-	now := t.driver.kinds().Next(t.sight, latest)
-	if end == late || end == vanished || end != prompted && (now.State != kinds.Ready || now.Text == "" || t.follower.progress().display.AltScreen) {
+	t.sight.Screen = p.Screen
+	now := t.kinds.Next(t.sight, cmp.Or(t.prompt, t.first))
+	promptCameLate := now.State == kinds.Ready && now.Text != "" && !p.Display.AltScreen
+	if end == timedOut || end == vanished || end != prompted && !promptCameLate {
 		return end
 	}
-	if fresh(now) {
+	if mayBeNew(now) {
 		t.prompt = now
 	}
-	if t.prompt.WantsMore(t.first, whole) {
+	if t.prompt.WantsMore(t.first, t.whole) {
 		t.prompt.State = kinds.Continues
 	} else if t.prompt.State != kinds.Continues || t.prompt.Text == t.first.Text {
 		t.prompt.State = kinds.Ready
@@ -130,13 +131,13 @@ func (t *turn) review(end ending, whole string) ending {
 
 // collect adds the last input's output to the result.
 func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) {
-	exchange := kinds.Exchange{At: at, Screen: t.follower.progress().screen}
+	exchange := kinds.Exchange{At: at, Screen: t.follower.Progress().Screen}
 	if end == prompted {
 		exchange.Next = t.prompt
 	}
-	part := t.follower.output(ctx, exchange)
-	if i := strings.LastIndex("\n"+part.Output, "\n"+t.first.Text); end == displaced && i >= 0 {
-		part.Output = part.Output[:i] + part.Output[i+len(t.first.Text):]
+	part := t.follower.Output(ctx, exchange)
+	if i := strings.LastIndex("\n"+part.Text, "\n"+t.first.Text); end == displaced && i >= 0 {
+		part.Text = part.Text[:i] + part.Text[i+len(t.first.Text):]
 	}
 	r := &t.result
 	if part.OmittedLines > 0 { // The earlier output is further back than the cut.
@@ -145,62 +146,55 @@ func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) {
 		}
 		t.outputs = nil
 	}
-	if part.Output != "" {
-		t.outputs = append(t.outputs, part.Output)
+	if part.Text != "" {
+		t.outputs = append(t.outputs, part.Text)
 	}
 	r.OmittedLines += part.OmittedLines
-	r.Reason = cmp.Or(r.Reason, part.Reason)
-	if part.Command != "" && t.entered == 1 {
-		r.Command, r.Reason = part.Command, "the shell rewrote the line as Return was pressed; last_command is what ran"
+	if part.LostStart {
+		r.Reason = lostStart
+	}
+	if part.Rewritten != "" && t.entered == 1 {
+		r.Command, r.Reason = part.Rewritten, "the shell rewrote the line as Return was pressed; last_command is what ran"
 	}
 }
 
-func (t *turn) conclude(end ending, whole string, final view) memory {
-	left := memory{prompt: t.first, stamp: final.stamp(), mute: t.last.mute, empty: t.first.Text}
-	r, advice := t.result, ""
-	r.Output = strings.Join(t.outputs, "\n")
+// conclude words the result, and records what the next call needs to know.
+func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot) lastTurn {
+	last := lastTurn{prompt: t.first, typedAt: t.first.Text, fingerprint: follow.Fingerprint(final.Screen), noStatusPID: t.last.noStatusPID}
+	r, note := t.result, ""
+	r.Output, r.Status = strings.Join(t.outputs, "\n"), Waiting
 	switch {
-	case end == late && r.Unsent != "":
-		r.Status, advice = Running, "the time ran out and the rest (unsent) was not sent; the part before it still runs: "+
-			"call get_last_command with wait, then send the rest"
+	case end == timedOut && r.Unsent != "":
+		r.Status = Running
+		note = advice.Note(ctx, "the time ran out and the rest (unsent) was not sent; the part before it still runs", waitStep, advice.LastCommand)
+	case end == timedOut:
+		r.Status, note = Running, advice.Note(ctx, "it goes on", waitStep, advice.LastCommand)
 	case end == stopped:
-		r.Status, advice = Waiting, "the rest (unsent) was not sent; send it with execute_command"
+		note = advice.Note(ctx, "the rest (unsent) was not sent", "send it with %s", advice.Execute)
 		if t.prompt.State == kinds.Continues {
-			left.unfinished = strings.TrimSuffix(strings.TrimSuffix(whole, r.Unsent), "\n")
+			last.unfinished = strings.TrimSuffix(strings.TrimSuffix(t.whole, r.Unsent), "\n")
 		}
-	case end == late:
-		r.Status, advice = Running, "it goes on: get_last_command with wait returns when it is done"
 	case end == vanished:
 		r.Status, r.Exited = OK, true
+	case end == asks && t.finding.Waiting == prompts.Password:
+		r.Asks, note = prompts.Password, "it asks for a password, which a person can type in "+t.terminal.Name()
+	case end == asks && t.finding.Waiting == prompts.Pager:
+		r.Asks, note = prompts.Pager, advice.Note(ctx, "it is in a pager", "press q through %s", t.keyboard())
 	case end == asks:
-		r.Status, r.Asks, advice = Waiting, t.finding.Waiting, "it asks for input: answer through "+t.terminal.byHand()
-		switch r.Asks {
-		case prompts.Password:
-			advice = "it asks for a password, which a person can type in " + t.terminal.name()
-		case prompts.Pager:
-			advice = "it is in a pager: press q through " + t.terminal.byHand()
-		}
+		r.Asks, note = t.finding.Waiting, advice.Note(ctx, "it asks for input", "answer through %s", t.keyboard())
 	case t.prompt.State == kinds.Continues:
-		r.Status, advice, left.unfinished = Waiting, "the text is incomplete: "+t.howToFinish(), whole
+		last.unfinished, note = t.whole, advice.Note(ctx, "the text is incomplete", finishStep, advice.Execute, t.keyboard())
 	default:
 		r.Status, r.Debugger = OK, t.prompt.Debugger
 		if t.prompt.Kind != t.first.Kind {
 			r.Kind = t.prompt.Kind.Name
 		}
-		left.prompt, left.before = t.prompt, final.Before()
-		if before, _, found := t.prompt.Displaced(withScreen(t.sight, final.Screen)); found {
-			left.before = before
+		last.prompt, last.before, t.sight.Screen = t.prompt, final.Before(), final.Screen
+		if before, _, found := t.prompt.Displaced(t.sight); found {
+			last.before = before
 		}
 	}
-	if r.Reason != "" && advice != "" {
-		r.Reason += "; "
-	}
-	r.Reason += advice
-	left.result = r
-	return left
-}
-
-func withScreen(sight kinds.Sight, screen kinds.Screen) kinds.Sight {
-	sight.Screen = screen
-	return sight
+	r.Reason = strings.Trim(r.Reason+"; "+note, "; ")
+	last.result = r
+	return last
 }

@@ -25,8 +25,6 @@ type Terminal struct {
 	Relayed bool
 	// Restart, if set, is called before each try but the first.
 	Restart func(empty kinds.Screen)
-	// Now is time.Now, unless a test sets it.
-	Now func() time.Time
 }
 
 // Mismatch means that the line never held the text, so Return must not be pressed.
@@ -157,7 +155,7 @@ func (t Terminal) press(ctx context.Context, keys string, last kinds.Screen, wan
 	if t.Relayed {
 		quiet, silent = time.Second, patience
 	}
-	start := t.now()
+	start := time.Now()
 	active, limit := start, silent
 	for pause := time.Millisecond; ; pause = min(2*pause, 25*time.Millisecond) {
 		now, err := t.follow(ctx, pause)
@@ -165,11 +163,11 @@ func (t Terminal) press(ctx context.Context, keys string, last kinds.Screen, wan
 			return now, err == nil, err
 		}
 		if !same(now, last) {
-			last, active, limit = now, t.now(), quiet
+			last, active, limit = now, time.Now(), quiet
 		} else if t.Busy() {
-			active = t.now()
+			active = time.Now()
 		}
-		if t.now().Sub(active) < limit && t.now().Sub(start) < longestWork {
+		if time.Since(active) < limit && time.Since(start) < longestWork {
 			continue
 		}
 		if t.Follow != nil {
@@ -185,13 +183,6 @@ func (t Terminal) follow(ctx context.Context, pause time.Duration) (kinds.Screen
 	}
 	time.Sleep(pause)
 	return t.Read(ctx)
-}
-
-func (t Terminal) now() time.Time {
-	if t.Now != nil {
-		return t.Now()
-	}
-	return time.Now()
 }
 
 func same(a, b kinds.Screen) bool {

@@ -13,7 +13,7 @@ import (
 func inShell(t *testing.T, shell, settings string) *repl {
 	t.Helper()
 	box := newBox(t)
-	rc := map[string]string{"zsh": ".zshrc", "bash": ".bashrc", "fish": ".config/fish/config.fish"}[shell]
+	rc := map[string]string{"zsh": ".zshrc", "bash": ".bashrc", "dash": ".unused", "fish": ".config/fish/config.fish"}[shell]
 	box.Write(box.Home+"/"+rc, settings+"\n")
 	return inPane(t, box, shell)
 }
@@ -153,7 +153,7 @@ func TestTypeaheadSurvivesTheQuestionForTheExitCode(t *testing.T) {
 
 func TestALargeBlockInAShell(t *testing.T) {
 	t.Parallel()
-	for _, shell := range []string{"bash", "zsh"} {
+	for _, shell := range []string{"bash", "zsh", "dash"} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
 			r := inShell(t, shell, "")

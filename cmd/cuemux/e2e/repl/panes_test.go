@@ -169,7 +169,7 @@ func TestTargets(t *testing.T) {
 		r.gives("1+1", "2", rig.Args{"pane": target})
 	}
 	for _, target := range []string{"web", "web:1", "%99", "7", "#{pane_id}"} {
-		r.refuses(id+" (web-old:1.1", rig.Args{"pane": target})
+		r.refuses("the tabs are: "+id, rig.Args{"pane": target})
 	}
 	// The name now means another pane.
 	box.Tmux("rename-session", "-t", "web-old", "older")

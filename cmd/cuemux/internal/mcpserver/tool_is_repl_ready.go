@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"cuemux/orchestrator"
 	"cuemux/orchestrator/repl"
 )
 
@@ -40,7 +41,7 @@ var replReadyTool = tool[replReadyArgs]{
 			reply.Kind = &found.Kind
 		}
 		if found.Obstacle != nil {
-			reply.Reason = found.Obstacle.Error()
+			reply.Reason = orchestrator.Explain(ctx, found.Obstacle)
 		}
 		return reply, nil
 	},
