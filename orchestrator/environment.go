@@ -1,98 +1,84 @@
 package orchestrator
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 )
 
-// unattended keeps programs from stopping for a reader or an editor, and names
-// the terminal that a runner provides.
+// unattended names the terminal that a runner provides, and keeps programs from
+// stopping for a reader.
 var unattended = []string{
 	"TERM=xterm-256color", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
 	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "SYSTEMD_PAGER=cat", "PSQL_PAGER=cat", "BAT_PAGER=cat", "AWS_PAGER=",
 }
 
-// environment returns this process's environment with the command's on top, and
-// the names that the command set. A person who streams the output keeps their
-// own pager and editor.
-func environment(dir string, command Command) (env, overridden []string, err error) {
-	for _, entry := range command.Env {
+// otherTerminal lists the variables that describe the server's terminal, and
+// would override what a program learns from its own.
+var otherTerminal = []string{"COLUMNS", "LINES", "TERMCAP"}
+
+// environment returns the inherited variables with cuemux's and then the
+// command's on top. A person who streams a terminal keeps their pager and editor.
+func (ts *Tasks) environment(inherited []string, dir string, command Command) []string {
+	inherited = slices.DeleteFunc(slices.Clone(inherited), func(entry string) bool { return slices.Contains(otherTerminal, nameOf(entry)) })
+	var fallbacks, ours []string
+	if attended := command.Streamed && command.PTY && os.Getenv("TERM") != ""; !attended {
+		ours = unattended
+	}
+	outputAwaited := command.poll.hasCondition() || command.Background || ts.defaults.Unbuffered
+	if outputAwaited && !command.PTY && !command.Streamed {
+		fallbacks = []string{"PYTHONUNBUFFERED=1"}
+	}
+	return mergeEnv(fallbacks, inherited, ours, []string{"PWD=" + dir}, command.Env)
+}
+
+// terminalVariables returns the variables that must name the task's own terminal.
+func terminalVariables(env, overridden []string) []string {
+	names := []string{"GPG_TTY"}
+	if lookupEnv(env, "SSH_TTY") != "" {
+		names = append(names, "SSH_TTY")
+	}
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains(overridden, name) })
+}
+
+// envNames checks a caller's NAME=value entries, and returns the names.
+func envNames(entries []string) (names []string, err error) {
+	for _, entry := range entries {
 		name, _, found := strings.Cut(entry, "=")
 		if !found || name == "" || strings.ContainsAny(name, " \t\n") || strings.ContainsRune(entry, 0) {
-			return nil, nil, fmt.Errorf("env: %.40q is not of the form NAME=value", entry)
+			return nil, fmt.Errorf("env: %.40q is not of the form NAME=value", entry)
 		}
-		overridden = append(overridden, name)
+		names = append(names, name)
 	}
-	ours := unattended
-	if command.Streamed && command.PTY && os.Getenv("TERM") != "" {
-		ours = nil
-	}
-	places := map[string]int{}
-	for _, entry := range slices.Concat(os.Environ(), ours, []string{"PWD=" + dir}, command.Env) {
-		name, _, _ := strings.Cut(entry, "=")
-		if at, seen := places[name]; seen {
-			env[at] = entry
+	return names, nil
+}
+
+// mergeEnv joins environments. A later value wins.
+func mergeEnv(layers ...[]string) []string {
+	entries := slices.Concat(layers...)
+	merged, index := entries[:0], make(map[string]int, len(entries))
+	for _, entry := range entries {
+		if at, seen := index[nameOf(entry)]; seen {
+			merged[at] = entry
 		} else {
-			places[name], env = len(env), append(env, entry)
+			index[nameOf(entry)] = len(merged)
+			merged = append(merged, entry)
 		}
 	}
-	return env, overridden, nil
+	return merged
 }
 
-// folderFor returns where a command runs: in the folder that it names, else in
-// its session's, else in the project's. One of the latter that has been removed
-// gives way to its nearest ancestor.
-func (ts *Tasks) folderFor(command Command) (dir string, notes []string, err error) {
-	dir = ts.config.Project
-	if command.Session != "" {
-		session, err := ts.config.Home.Session(ts.config.Project, command.Session)
-		if err != nil {
-			return "", nil, err
-		}
-		if filepath.IsAbs(session.Dir) {
-			dir = session.Dir
+func nameOf(entry string) string {
+	name, _, _ := strings.Cut(entry, "=")
+	return name
+}
+
+func lookupEnv(env []string, name string) string {
+	for _, entry := range env {
+		if found, value, _ := strings.Cut(entry, "="); found == name {
+			return value
 		}
 	}
-	if command.Dir != "" {
-		dir, err = Folder(dir, command.Dir)
-		return dir, nil, err
-	}
-	gone := dir
-	for dir != "/" && checkFolder(dir) != nil {
-		dir = filepath.Dir(dir)
-	}
-	if dir != gone {
-		notes = []string{fmt.Sprintf("the folder %s is gone, so this ran in %s", gone, dir)}
-	}
-	return dir, notes, nil
-}
-
-// Folder returns the folder that a caller's cwd names, from base if it is relative.
-func Folder(base, cwd string) (string, error) {
-	named, err := expandHome(cwd)
-	if err == nil && !filepath.IsAbs(named) {
-		named = filepath.Join(base, named)
-	}
-	if err == nil {
-		err = checkFolder(named)
-	}
-	if err != nil {
-		return "", fmt.Errorf("cwd: %w; give a folder that exists", err)
-	}
-	return filepath.Clean(named), nil
-}
-
-func checkFolder(path string) error {
-	info, err := os.Stat(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return fmt.Errorf("%s does not exist", path)
-	} else if err == nil && !info.IsDir() {
-		return fmt.Errorf("%s is not a folder", path)
-	}
-	return err
+	return ""
 }

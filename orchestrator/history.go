@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"cuemux/orchestrator/memory"
+	"cuemux/prompts"
 	"cuemux/store"
 )
 
@@ -50,7 +51,7 @@ func (h *history) admit(run memory.Run) (notes []string, err error) {
 // ended counts a task in this process, and plans to record it. One that changes
 // a circuit is recorded at once, since the next call may go to another server.
 func (h *history) ended(t *Task, result store.Result) {
-	if result.State != store.Failed && h.memory.Observe(outcomeOf(t.folder, t.record, result)) {
+	if ran(result) && h.memory.Observe(outcomeOf(t.folder, t.record, result)) {
 		briefly(h.flush)
 	} else {
 		h.plan(recordDelay)
@@ -113,7 +114,7 @@ func (h *history) unrecorded() (outcomes []memory.Outcome, byProject map[string]
 		switch {
 		case result == nil, errors.Is(err, store.ErrNewer), err == nil && record.Database != h.database:
 			continue
-		case err == nil && result.State == store.Failed:
+		case err == nil && !ran(*result):
 			h.memory.Withdraw(runOf(folder, record))
 		case err == nil:
 			outcomes = append(outcomes, outcomeOf(folder, record, *result))
@@ -132,7 +133,8 @@ func (h *history) remarks(t *Task, result store.Result) []string {
 	if t.record.Database != h.database || t.record.Started.IsZero() { // not ours, or a damaged record
 		return nil
 	}
-	if h.ended(t, result); result.State == store.Failed {
+	h.ended(t, result)
+	if !ran(result) {
 		return nil
 	}
 	return h.memory.Remarks(outcomeOf(t.folder, t.record, result))
@@ -146,6 +148,11 @@ func (h *history) close() {
 	if planned {
 		briefly(h.flush)
 	}
+}
+
+// ran reports whether a result says anything about the command itself.
+func ran(result store.Result) bool {
+	return result.State != store.Failed && result.Waiting != string(prompts.Approval)
 }
 
 func runOf(folder store.Task, record store.Record) memory.Run {

@@ -57,7 +57,7 @@ func (ts *Tasks) List(ctx context.Context, all bool) []Summary {
 // full disk may have left without a folder. A live task is asked once and then
 // followed, so a list costs no call for it.
 func (ts *Tasks) summarize(ctx context.Context, folders []store.Task) []Summary {
-	var tasks, strangers []*Task
+	var tasks, unwatched []*Task
 	ts.mu.Lock()
 	for _, t := range ts.live {
 		tasks = append(tasks, t)
@@ -66,38 +66,39 @@ func (ts *Tasks) summarize(ctx context.Context, folders []store.Task) []Summary 
 	ts.mu.Unlock()
 	for _, folder := range folders {
 		if t, err := ts.load(folder); err == nil {
-			strangers = append(strangers, t)
+			unwatched = append(unwatched, t)
 		}
 	}
-	ts.meet(ctx, strangers)
+	ts.refreshStatus(ctx, unwatched)
 
-	summaries := make([]Summary, 0, len(tasks)+len(strangers))
-	for _, t := range append(tasks, strangers...) {
-		summaries = append(summaries, t.summary())
+	summaries := make([]Summary, 0, len(tasks)+len(unwatched))
+	for _, t := range append(tasks, unwatched...) {
+		summaries = append(summaries, t.Summary())
 	}
 	slices.SortFunc(summaries, func(a, b Summary) int { return a.Started.Compare(b.Started) })
 	return summaries
 }
 
-// meet learns the status of tasks. A stopped runner holds up the list only briefly.
-func (ts *Tasks) meet(ctx context.Context, tasks []*Task) {
-	var meeting sync.WaitGroup
+// refreshStatus asks each task for its status, and watches the live ones. A stopped runner holds up the list only briefly.
+func (ts *Tasks) refreshStatus(ctx context.Context, tasks []*Task) {
+	var asking sync.WaitGroup
 	slots := make(chan struct{}, 16)
 	for _, t := range tasks {
 		slots <- struct{}{}
-		meeting.Go(func() {
+		asking.Go(func() {
 			defer func() { <-slots }()
 			ctx, cancel := context.WithTimeout(ctx, 2*time.Second)
 			defer cancel()
 			if status, err := t.Status(ctx, noWait); err == nil && status.Live {
-				ts.follow(t)
+				t.Watch()
 			}
 		})
 	}
-	meeting.Wait()
+	asking.Wait()
 }
 
-func (t *Task) summary() Summary {
+// Summary returns the latest state that this process has heard of, without asking. See [Task.Watch].
+func (t *Task) Summary() Summary {
 	status := t.last()
 	s := Summary{
 		ID: t.record.ID, Project: t.record.Project, Command: t.shown(), Description: t.record.Description,

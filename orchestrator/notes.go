@@ -1,30 +1,34 @@
 package orchestrator
 
 import (
+	"context"
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
+	"time"
 
 	"cuemux/panes/runner"
 	"cuemux/panes/shell"
-	"cuemux/prompts"
 	"cuemux/store"
 )
 
 // notes says what a reply's output and status do not. What holds for the whole
 // task is said once, with its result.
-func (t *Task) notes(reply Reply, status runner.Status, before store.Position) (notes []string) {
-	if status.Waiting != prompts.Working {
-		notes = append(notes, status.Waiting.Hint())
+func (t *Task) notes(ctx context.Context, reply Reply, status runner.Status, before store.Position) (notes []string) {
+	if !before.Done || reply.Output != "" {
+		notes = t.guardNotes(ctx, reply)
 	}
 	if status.Trouble != "" {
 		notes = append(notes, "the state folder cannot be written, so only the latest output is kept: "+status.Trouble)
 	}
-	if len(status.Children) > 0 {
-		notes = append(notes, "still running in the background: "+someOf(status.Children)+"; zsh_poll gives the output and zsh_kill ends it")
-	}
 	result := status.Result
 	if result == nil {
-		return append(notes, t.tasks.history.running(t, reply.Elapsed)...)
+		usedOfTimeout := reply.Elapsed
+		if reply.Left == nil || t.deadlineMoved(reply.Elapsed, *reply.Left) {
+			usedOfTimeout = 0
+		}
+		return append(notes, t.tasks.history.running(t, usedOfTimeout)...)
 	}
 	if result.Reason != "" {
 		notes = append(notes, result.Reason)
@@ -33,9 +37,12 @@ func (t *Task) notes(reply Reply, status runner.Status, before store.Position) (
 		return notes
 	}
 	if result.State == store.TimedOut {
-		notes = append(notes, timeoutNote(t.record, *result))
+		notes = append(notes, t.timeoutNote(*result, reply.Elapsed))
 	}
-	notes = append(notes, zshHabits(reply.Output)...)
+	if stopped := result.State == store.TimedOut || result.State == store.Killed; stopped && t.record.Session != "" {
+		notes = append(notes, "the session keeps the folder and state that it had before this command")
+	}
+	notes = append(notes, t.tasks.shellErrorNotes(reply.Output)...)
 	return append(notes, t.tasks.history.remarks(t, *result)...)
 }
 
@@ -47,80 +54,48 @@ func someOf(names []string) string {
 	return strings.Join(names, ", ")
 }
 
-func timeoutNote(record store.Record, result store.Result) string {
+func (t *Task) timeoutNote(result store.Result, elapsed time.Duration) string {
 	if result.Waiting != "" {
-		return fmt.Sprintf("it timed out while waiting for input (%s), so more time would not help; answer with zsh_send, or give it stdin", result.Waiting)
+		return fmt.Sprintf("it timed out while waiting for input (%s), so more time would not help; answer its prompt, or give it stdin", result.Waiting)
 	}
-	return fmt.Sprintf("it was ended after its timeout of %gs; give a larger timeout, or background=true for none", record.Timeout.Seconds())
+	when := fmt.Sprintf("after its timeout of %gs", t.record.Timeout.Seconds())
+	if t.deadlineMoved(elapsed, 0) || t.deadlineChosen.Load() {
+		when = "at its deadline"
+	}
+	if t.record.Timeout >= t.tasks.config.MaxTimeout {
+		return "it was ended " + when + "; give background=true for none"
+	}
+	return "it was ended " + when + "; give a larger timeout, or background=true for none"
 }
 
-// zshHabits explains zsh's errors for code that bash would have run.
-func zshHabits(output string) (notes []string) {
-	habits := []struct{ start, end, note string }{
-		{"no matches found: ", "", "in zsh a pattern that matches nothing is an error: quote it, or append (N) to let it expand to nothing"},
-		{"read-only variable: status", "", "in zsh `status` is read-only, being $?: use another name, such as rc"},
-		{"=", " not found", "in zsh a word that starts with = names a program: quote it, and compare with = or in [[ ]]"},
+// startNotes says what is unusual about how a command has been started.
+func (ts *Tasks) startNotes(command Command, spec runner.Spec) (notes []string) {
+	dialect := shell.Shell(spec.Shell).Dialect()
+	if usual, _ := ts.shell(); ts.config.Shell == "" && command.Shell == "" && usual.Dialect() != "zsh" {
+		notes = append(notes, ts.once("zsh is not installed, so commands run in "+string(usual))...)
 	}
-	said := map[string]bool{}
-	for line := range strings.Lines(output) {
-		place, message, _ := strings.Cut(strings.TrimSuffix(line, "\n"), ": ")
-		if !strings.HasPrefix(place, "zsh:") {
-			continue
-		}
-		for _, habit := range habits {
-			if strings.HasPrefix(message, habit.start) && strings.HasSuffix(message, habit.end) && !said[habit.note] {
-				said[habit.note], notes = true, append(notes, habit.note)
-			}
-		}
+	if !ts.server {
+		return notes
 	}
-	return notes
+	if fault := ts.pool.Fault(); fault != nil && spec.Record.Runner.Pane == "" {
+		notes = append(notes, ts.once(fmt.Sprintf("commands run without tmux windows, so a person watches with `cuemux attach ID`: %v", fault))...)
+	}
+	if command.Dir == "" && spec.Record.Dir == ts.config.Project && ts.startedOutsideProject() {
+		notes = append(notes, ts.once(fmt.Sprintf(
+			"commands run in %s, where the client started this server; give cwd, or have the person set `serve --project`", ts.config.Project))...)
+	}
+	return append(notes, commandNotes(command, dialect)...)
 }
 
-// shellNote says, once, that another shell stands in for zsh.
-func (ts *Tasks) shellNote(sh shell.Shell) []string {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	if ts.toldShell || ts.config.Shell != "" || sh.Dialect() == "zsh" {
+// once returns a note the first time that this process is given it.
+func (ts *Tasks) once(note string) []string {
+	if said, _ := ts.saidOnce.ContainsOrAdd(note, struct{}{}); said {
 		return nil
 	}
-	ts.toldShell = true
-	return []string{"zsh is not installed, so commands run in " + string(sh)}
+	return []string{note}
 }
 
-func (ts *Tasks) noteYielded(t *Task) {
-	ts.follow(t)
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	if followed := ts.live[t.record.ID]; followed != nil {
-		t = followed
-	}
-	ts.yielded[t.record.ID] = t
-}
-
-// endedSince tells the client, once each, of other tasks that have ended since
-// it last heard of them.
-func (ts *Tasks) endedSince(current *Task, status runner.Status) (notes []string) {
-	if status.Result == nil {
-		ts.noteYielded(current)
-	}
-	var ended []*Task
-	ts.mu.Lock()
-	for id, t := range ts.yielded {
-		if id == current.record.ID && status.Result != nil {
-			delete(ts.yielded, id)
-		} else if id != current.record.ID && t.last().Result != nil {
-			delete(ts.yielded, id)
-			ended = append(ended, t)
-		}
-	}
-	ts.mu.Unlock()
-	for _, t := range ended {
-		result := t.last().Result
-		how := "state " + string(result.State)
-		if result.State == store.Completed {
-			how = fmt.Sprintf("exit %d", result.ExitCode)
-		}
-		notes = append(notes, fmt.Sprintf("task %s (%s) has ended with %s; zsh_poll gives its output", t.record.ID, prompts.Printable(t.shown(), 40), how))
-	}
-	return notes
+func (ts *Tasks) startedOutsideProject() bool {
+	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
+	return !ts.config.ProjectNamed && (ts.config.Project == home || ts.config.Project == "/")
 }

@@ -26,22 +26,22 @@ func (c Config) NearestProject() string {
 // the live ones, oldest first: a project's, or with "" every project's. Its cost
 // does not grow with the tasks that are kept, and it marks nothing as read.
 func (ts *Tasks) Overview(ctx context.Context, project string) []Summary {
-	var tasks, strangers []*Task
+	var tasks, unwatched []*Task
 	for _, folder := range ts.config.Home.Current(project) {
 		t := ts.known(folder.ID)
 		if t == nil && folder.Intact() {
 			if t, _ = ts.load(folder); t != nil && (project == "" || t.record.Project == project) {
-				strangers = append(strangers, t)
+				unwatched = append(unwatched, t)
 			}
 		}
 		if t != nil && (project == "" || t.record.Project == project) {
 			tasks = append(tasks, t)
 		}
 	}
-	ts.meet(ctx, strangers)
+	ts.refreshStatus(ctx, unwatched)
 	var finished, live []Summary
 	for _, t := range tasks {
-		if s := t.summary(); s.Live {
+		if s := t.Summary(); s.Live {
 			live = append(live, s)
 		} else {
 			finished = append(finished, s)

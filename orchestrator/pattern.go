@@ -3,57 +3,119 @@ package orchestrator
 import (
 	"bytes"
 	"context"
+	"crypto/sha256"
 	"fmt"
+	"io"
 	"regexp"
 	"regexp/syntax"
-	"time"
+	"slices"
+	"unicode/utf8"
 
 	"cuemux/panes/runner"
+	"cuemux/prompts"
 	"cuemux/store"
 )
 
 // Pattern is a regex for output, in which ^ and $ match at each line.
 type Pattern struct {
 	regex *regexp.Regexp
-	// needs is text that every match holds. Ruling output out by it is a hundred
-	// times faster than by the regex.
-	needs []byte
+	// literals are texts of which every match holds one. Ruling output out by them
+	// is a hundred times faster than by the regex.
+	literals [][]byte
+	// steps is the most work that the regex does for one byte.
+	steps int
+	// digest names the pattern on disk, where its text might show a secret.
+	digest string
 }
 
 // CompilePattern reads the argument of that name. For "" it returns nil.
 func CompilePattern(argument, text string) (*Pattern, error) {
+	const longest = 64 << 10
 	if text == "" {
 		return nil, nil
+	} else if len(text) > longest {
+		return nil, fmt.Errorf("%s is above the limit of %d KB; give a shorter regex", argument, longest>>10)
 	}
 	tree, err := syntax.Parse(text, syntax.Perl)
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w; escape special characters with a backslash (the syntax is RE2, without lookaround)", argument, err)
+		return nil, fmt.Errorf("%s: %s; escape special characters with a backslash (the syntax is RE2, without lookaround)",
+			argument, prompts.Printable(err.Error(), 200))
 	}
-	p := &Pattern{}
-	if tree.Op == syntax.OpConcat {
-		for _, piece := range tree.Sub {
-			if piece.Op == syntax.OpLiteral && piece.Flags&syntax.FoldCase == 0 && len(piece.Rune) > len(p.needs) {
-				p.needs = []byte(string(piece.Rune))
-			}
-		}
+	program, err := syntax.Compile(tree.Simplify())
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", argument, err)
 	}
+	p := &Pattern{literals: requiredLiterals(tree), steps: len(program.Inst), digest: fmt.Sprintf("%.8x", sha256.Sum256([]byte(text)))}
 	p.regex, err = regexp.Compile("(?m)" + text)
 	return p, err
 }
 
-// find returns where the first match starts, or -1.
-func (p *Pattern) find(text []byte) int {
-	if bytes.Contains(text, p.needs) {
-		if match := p.regex.FindIndex(text); match != nil {
-			return match[0]
+// requiredLiterals returns texts of which every match holds one, or nil if it finds none.
+func requiredLiterals(tree *syntax.Regexp) (literals [][]byte) {
+	shortest := func(texts [][]byte) int {
+		return len(slices.MinFunc(texts, func(a, b []byte) int { return len(a) - len(b) }))
+	}
+	switch tree.Op {
+	case syntax.OpLiteral:
+		if tree.Flags&syntax.FoldCase == 0 {
+			return [][]byte{[]byte(string(tree.Rune))}
+		}
+	case syntax.OpCapture, syntax.OpPlus:
+		return requiredLiterals(tree.Sub[0])
+	case syntax.OpConcat:
+		for _, piece := range tree.Sub {
+			if found := requiredLiterals(piece); found != nil && (literals == nil || shortest(found) > shortest(literals)) {
+				literals = found
+			}
+		}
+	case syntax.OpAlternate:
+		for _, branch := range tree.Sub {
+			found := requiredLiterals(branch)
+			if found == nil {
+				return nil
+			}
+			literals = append(literals, found...)
 		}
 	}
-	return -1
+	return literals
 }
 
-// scan looks for the pattern from an offset on. It returns where the next scan
-// must start: a line or so before the text that may still change.
-func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status, from int64, deadline time.Time) (found bool, next int64) {
+// find returns where the first match starts, or -1, as it also does once ctx has ended.
+func (p *Pattern) find(ctx context.Context, text []byte) int {
+	const uninterrupted = 10_000_000 // steps; about 0.1 s
+	if p.literals != nil && !slices.ContainsFunc(p.literals, func(literal []byte) bool { return bytes.Contains(text, literal) }) {
+		return -1
+	}
+	var match []int
+	if len(text)*p.steps <= uninterrupted {
+		match = p.regex.FindIndex(text)
+	} else if match = p.regex.FindReaderIndex(&cancellableRunes{ctx, text}); ctx.Err() != nil {
+		return -1
+	}
+	if match == nil {
+		return -1
+	}
+	return match[0]
+}
+
+// cancellableRunes ends early when its context does. Nothing else stops a regex.
+type cancellableRunes struct {
+	ctx  context.Context
+	rest []byte
+}
+
+func (r *cancellableRunes) ReadRune() (rune, int, error) {
+	if len(r.rest) == 0 || r.ctx.Err() != nil {
+		return 0, 0, io.EOF
+	}
+	next, size := utf8.DecodeRune(r.rest)
+	r.rest = r.rest[size:]
+	return next, size, nil
+}
+
+// scan looks for the pattern from an offset on, until ctx ends. It returns where
+// the next scan must start: a line or so before the text that may still change.
+func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status, from int64) (found bool, next int64) {
 	const overlap = 4 << 10
 	var window []byte
 	next = from
@@ -62,24 +124,22 @@ func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status
 		end := chunk.Offset + int64(len(chunk.Text))
 		// A line cut by the chunk's end would match $ where it should not.
 		whole := window
-		if last := bytes.LastIndexByte(window, '\n'); end < log.Size() && last >= len(window)-overlap && last >= 0 {
+		if last := bytes.LastIndexByte(window, '\n'); end < log.Size() && last >= max(0, len(window)-overlap) {
 			whole = window[:last]
 		}
-		if p.find(whole) >= 0 {
+		if p.find(ctx, whole) >= 0 {
 			return true, next
+		} else if ctx.Err() != nil {
+			break
 		}
 		kept := window[max(0, len(window)-2*overlap):]
 		if len(kept) == 2*overlap {
 			kept = kept[bytes.IndexByte(kept[:overlap], '\n')+1:]
 		}
-		// In the same array: a new one for each chunk of a flood outruns the collector.
+		// Reuse the array: a new one for each chunk of a flood outruns the garbage collector.
 		window = append(window[:0], kept...)
-		if start := end - int64(len(window)); status.Tail != nil && end <= status.Tail.Offset {
-			next = start
-		}
-		// Only a backlog is given up on: a poll without a wait still scans a little.
-		if ctx.Err() != nil || time.Since(deadline) > time.Second {
-			break
+		if final := status.Tail == nil || end <= status.Tail.Offset; final {
+			next = end - int64(len(window))
 		}
 	}
 	return false, next

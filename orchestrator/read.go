@@ -7,10 +7,14 @@ import (
 	"iter"
 	"slices"
 	"strings"
+	"time"
 	"unicode/utf8"
 
 	"cuemux/store"
 )
+
+// searchTime bounds one search of a log.
+const searchTime = 20 * time.Second
 
 // Page is a part of a log to read.
 type Page struct {
@@ -38,7 +42,9 @@ func (t *Task) Read(ctx context.Context, page Page) (string, error) {
 	}
 	page.From = max(1, page.From)
 	out := pageWriter{Page: page}
-	next := out.write(ctx, lines(log, page.From, page.Offset))
+	limited, cancel := context.WithTimeout(ctx, t.tasks.config.LimitWait(searchTime))
+	defer cancel()
+	next := out.write(limited, lines(log, page.From, page.Offset))
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
@@ -48,6 +54,9 @@ func (t *Task) Read(ctx context.Context, page Page) (string, error) {
 		summary = fmt.Sprintf("%d matching lines shown, of %d lines", out.matches, total)
 	case out.first == 0:
 		summary = fmt.Sprintf("no lines there; the log has %d", total)
+	}
+	if next != nil && limited.Err() != nil {
+		summary += "; the search ran out of time, and a simpler regex would be faster"
 	}
 	if next != nil && next.offset > 0 {
 		summary += fmt.Sprintf("; go on with from_line=%d offset=%d", next.number, next.offset)
@@ -120,18 +129,22 @@ func (w *pageWriter) write(ctx context.Context, source iter.Seq[line]) *line {
 			w.WriteString("[" + gapNotice(l.lost) + "]\n")
 			before = nil
 		}
+		match := -1
+		if w.Grep != nil {
+			match = w.Grep.find(ctx, l.text)
+		}
 		switch {
-		case l.number%4096 == 0 && ctx.Err() != nil:
-			return nil
+		case ctx.Err() != nil:
+			return new(l)
 		case w.Grep == nil:
 			if rest, fits := w.print(l, ':'); !fits {
 				return new(rest)
 			}
-		case w.Grep.find(l.text) >= 0:
+		case match >= 0:
 			for _, earlier := range before {
 				w.print(earlier, '-')
 			}
-			if _, fits := w.print(clip(l, w.Grep.find(l.text)), ':'); !fits {
+			if _, fits := w.print(clip(l, match), ':'); !fits {
 				return new(l)
 			}
 			before, after, w.matches = before[:0], w.Context, w.matches+1

@@ -7,11 +7,8 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/orchestrator/memory"
-	"cuemux/panes/runner"
-	"cuemux/prompts"
-	"cuemux/store"
+	"cuemux/panes/proc"
 )
 
 // maxText bounds a command, its stdin and one input.
@@ -30,28 +27,46 @@ type Command struct {
 	// Stdin, if set, is all that the command can read.
 	Stdin   *string
 	Session string
+	// Shell is zsh, bash or sh, or empty for the session's or the default one.
+	Shell string
 	// Streamed holds output back for a caller that attaches to get it exactly.
 	Streamed bool
 	// Unconfined runs it outside the sandbox, if the person approves.
 	Unconfined bool
+	// NoWake keeps the task's events from starting a turn in the client.
+	NoWake bool
+
+	// poll is how the caller will wait for it.
+	poll Poll
+	// aliases holds the text of each of the person's aliases that its shell will have.
+	aliases map[string]string
 }
 
 // Run starts a command and replies when the poll says so.
 func (ts *Tasks) Run(ctx context.Context, command Command, poll Poll) (Reply, error) {
+	poll.began = time.Now()
+	if poll.Port != 0 {
+		var err error
+		if poll.portInUse, err = proc.Listening(poll.Port); err != nil {
+			return Reply{}, fmt.Errorf("wait_port: %w", err)
+		}
+	}
+	command.poll = poll
 	t, notes, err := ts.Start(ctx, command)
 	if err != nil {
 		return Reply{}, err
 	}
 	// Most commands are over before it would pay to ask the runner.
-	const moment = 8 * time.Millisecond
+	const shortCommand = 8 * time.Millisecond
 	select {
 	case <-t.over:
-	case <-time.After(min(moment, poll.Wait)):
-		poll.Wait -= min(moment, poll.Wait)
+	case <-time.After(min(shortCommand, poll.Wait)):
+		poll.Wait -= min(shortCommand, poll.Wait)
 	}
-	reply, err := t.Poll(ctx, poll)
+	reply, err := t.pollOnce(ctx, poll)
 	if err != nil {
-		ts.noteYielded(t)
+		// The client has not learnt of the task, so its next reply tells of the end.
+		ts.track(t, interest{noWake: true})
 		return Reply{ID: t.record.ID}, err
 	}
 	reply.Notes = append(notes, reply.Notes...)
@@ -60,12 +75,22 @@ func (ts *Tasks) Run(ctx context.Context, command Command, poll Poll) (Reply, er
 
 // Start starts a command, and returns notes on how it was started.
 func (ts *Tasks) Start(ctx context.Context, command Command) (*Task, []string, error) {
+	if err := command.check(); err != nil {
+		return nil, nil, err
+	}
+	settings, err := ts.config.Settings()
+	if err != nil {
+		return nil, nil, fmt.Errorf("nothing was run, since the settings may hold a rule: %w", err)
+	}
 	folder, err := ts.newFolder(ctx)
 	if err != nil {
 		return nil, nil, err
 	}
-	spec, notes, err := ts.specify(folder.ID, command)
+	spec, notes, err := ts.specify(ctx, folder.ID, &command, settings)
 	if err != nil {
+		return nil, nil, err
+	}
+	if err := ts.guardStart(ctx, command, &spec); err != nil {
 		return nil, nil, err
 	}
 	if err := ts.reserve(ctx, folder.ID); err != nil {
@@ -87,7 +112,7 @@ func (ts *Tasks) Start(ctx context.Context, command Command) (*Task, []string, e
 	spec.Record.Runner, spec.Record.Started = lease.Runner, lease.Started
 	t = newTask(ts, folder, spec.Record)
 	t.lease = lease
-	return t, append(notes, warnings...), nil
+	return t, append(append(notes, ts.startNotes(command, spec)...), warnings...), nil
 }
 
 func checkText(name, text string) error {
@@ -98,123 +123,16 @@ func checkText(name, text string) error {
 }
 
 func (c Command) check() error {
+	const longestName = 1024
 	switch {
 	case strings.TrimSpace(c.Text) == "":
 		return errors.New("the command is empty; give the shell code to run")
 	case strings.ContainsRune(c.Text, 0):
 		return errors.New(`the command holds a NUL character, which no shell takes; write it as $'\0', or use stdin`)
+	case len(c.Session) > longestName:
+		return fmt.Errorf("session: the name is above the limit of %d bytes; give a short one", longestName)
 	case c.Stdin != nil && len(*c.Stdin) > maxText:
 		return checkText("stdin", *c.Stdin)
 	}
 	return checkText("the command", c.Text)
-}
-
-// specify turns a command into what a runner needs.
-func (ts *Tasks) specify(id string, command Command) (spec runner.Spec, notes []string, err error) {
-	if err := command.check(); err != nil {
-		return spec, nil, err
-	}
-	sh, err := ts.shell()
-	if err != nil {
-		return spec, nil, err
-	}
-	dir, dirNotes, err := ts.folderFor(command)
-	if err != nil {
-		return spec, nil, err
-	}
-	env, overridden, err := environment(dir, command)
-	if err != nil {
-		return spec, nil, err
-	}
-	timeout, timeNotes := ts.timeoutFor(command)
-	record := store.Record{
-		ID: id, Project: ts.config.Project, Description: prompts.Printable(command.Description, 200),
-		Dir: dir, Session: command.Session, PTY: command.PTY, Timeout: timeout, Database: ts.config.Database,
-	}
-	record.SetCommand(command.Text)
-	spec = runner.Spec{
-		Home: ts.config.Home, Record: record, Command: []byte(command.Text), Shown: shellcmd.Redact(record.Command),
-		Shell: string(sh), Env: []byte(strings.Join(env, "\x00")), Overridden: overridden, Umask: ts.umask,
-		LogLimit: ts.config.Limits.LogBytes, Streamed: command.Streamed,
-	}
-	if command.Stdin != nil {
-		spec.Stdin, spec.Input = runner.FromInput, []byte(*command.Stdin)
-	} else if command.PTY || !command.Streamed && shellcmd.SearchesStdin(command.Text) {
-		// With a terminal for stdin rg searches the folder, and a prompt still works.
-		spec.Stdin = runner.FromTerminal
-	}
-	return spec, append(append(dirNotes, timeNotes...), ts.shellNote(sh)...), nil
-}
-
-func (ts *Tasks) timeoutFor(command Command) (timeout time.Duration, notes []string) {
-	switch longest := ts.config.MaxTimeout; {
-	case command.Background && command.Timeout > 0:
-		return 0, []string{"timeout was ignored: a background task has no deadline"}
-	case command.Background:
-		return 0, nil
-	case command.Timeout == 0:
-		return ts.config.DefaultTimeout, nil
-	case command.Timeout > longest:
-		return longest, []string{fmt.Sprintf("timeout was lowered to %gs (NEVERHANG_TIMEOUT_MAX); a background task has none", longest.Seconds())}
-	}
-	return command.Timeout, nil
-}
-
-// reserve takes one of the project's places for live tasks. register must follow.
-func (ts *Tasks) reserve(ctx context.Context, id string) error {
-	list := store.Live(ts.config.Project)
-	if ts.tryReserve(list, id) {
-		return nil
-	}
-	ts.summarize(ctx, ts.config.Home.Tasks(list)) // takes the dead off the list
-	if ts.tryReserve(list, id) {
-		return nil
-	}
-	return fmt.Errorf("this project is at its limit of %d live tasks (CUEMUX_MAX_TASKS); zsh_tasks lists them and zsh_kill ends one",
-		ts.config.Limits.LiveTasks)
-}
-
-func (ts *Tasks) tryReserve(list store.List, id string) bool {
-	listed := ts.config.Home.Tasks(list)
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	count := len(ts.starting)
-	for _, t := range ts.live { // a runner lists its task only after it has started it
-		if t.lease != nil && !t.isOver() {
-			count++
-		}
-	}
-	for _, folder := range listed {
-		if t := ts.live[folder.ID]; !ts.starting[folder.ID] && (t == nil || t.lease == nil) {
-			count++
-		}
-	}
-	if int64(count) >= ts.config.Limits.LiveTasks {
-		return false
-	}
-	ts.starting[id] = true
-	return true
-}
-
-// register turns a reserved place into a live task, or with nil gives it up.
-func (ts *Tasks) register(id string, t *Task) {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	if delete(ts.starting, id); t == nil {
-		return
-	}
-	ts.live[t.record.ID] = t
-	go func() {
-		ended := false
-		if !t.lease.Follow(func(status runner.Status) {
-			if t.observe(status); status.Result != nil && !ended {
-				ended = true
-				ts.history.ended(t, *status.Result)
-			}
-		}) {
-			t.endAsLost()
-		}
-		ts.retire(t)
-		ts.sweepIfDue()
-	}()
 }

@@ -4,34 +4,79 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"syscall"
+	"time"
 
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/runner"
+	"cuemux/store"
 )
 
 // Send types into the task. Queued means that it has not taken all of it yet.
 func (t *Task) Send(ctx context.Context, input runner.Input) (queued bool, err error) {
+	queued, _, err = t.send(ctx, input)
+	return queued, err
+}
+
+// Exchange is Send, followed by a poll for the response.
+func (t *Task) Exchange(ctx context.Context, input runner.Input, poll Poll) (queued bool, reply Reply, err error) {
+	poll.began = time.Now()
+	queued, before, err := t.send(ctx, input)
+	if err != nil {
+		return false, Reply{}, err
+	}
+	poll.typed = &typedInput{offset: before.Size, echo: slices.Concat(input.Text, []byte("\n"))}
+	if reply, err = t.Poll(ctx, poll); err != nil {
+		err = fmt.Errorf("the input was sent, but no response could be read: %w", err)
+	}
+	return queued, reply, err
+}
+
+// send also returns the task's status just before the input.
+func (t *Task) send(ctx context.Context, input runner.Input) (queued bool, before runner.Status, err error) {
 	if len(input.Text) == 0 && !input.Enter && len(input.Keys) == 0 && !input.EOF {
-		return false, errors.New("there is nothing to send; give input, keys or eof")
+		return false, before, errors.New("there is nothing to send; give input, keys or eof")
 	}
 	if err := checkText("input", string(input.Text)); err != nil {
-		return false, err
+		return false, before, err
 	}
-	if err := t.checkLive(ctx); err != nil {
-		return false, fmt.Errorf("%w; nothing was sent", err)
+	if _, err := t.tasks.config.Settings(); err != nil {
+		return false, before, fmt.Errorf("nothing was sent, since the settings may hold a rule: %w", err)
 	}
-	if queued, err = t.Runner().Send(ctx, input); errors.Is(err, runner.ErrGone) {
-		return false, fmt.Errorf("task %s has just ended; zsh_poll gives its output", t.record.ID)
+	if err := t.guardSend(ctx, input); err != nil {
+		return false, before, err
 	}
-	return queued, err
+	// A full disk has no room for the lock, and must not keep a prompt from being answered.
+	unlock, err := t.tasks.terminals.OfTask(t).Lock(ctx)
+	if err == nil {
+		defer unlock()
+	} else if errors.Is(err, terminal.ErrBusy) || ctx.Err() != nil {
+		return false, before, err
+	}
+	if before, err = t.liveStatus(ctx); err != nil {
+		return false, before, fmt.Errorf("nothing was sent: %w", err)
+	}
+	queued, err = t.Runner().Send(ctx, input)
+	if errors.Is(err, runner.ErrGone) {
+		return false, before, advice.Errorf("task %s has just ended", t.record.ID).Next("%s gives its output", advice.Poll)
+	} else if err == nil && before.Result == nil {
+		t.told(ctx, before) // the prompt has its answer
+	}
+	return queued, before, err
 }
 
 // Kill ends the task's whole process tree.
 func (t *Task) Kill(ctx context.Context) error {
+	ts := t.tasks
 	_ = t.process().Signal(syscall.SIGCONT) // a stopped runner could not do it
-	if err := t.checkLive(ctx); err != nil {
+	if _, err := t.liveStatus(ctx); err != nil {
 		return err
 	}
+	// Before the signal, so that the caller is not woken for its own kill.
+	ts.events.MarkReported(events.Key{Subject: t.record.ID, Kind: events.Ended})
 	survivors, err := t.Runner().Kill(ctx)
 	if len(survivors) > 0 {
 		return fmt.Errorf("these processes survived SIGKILL, as another user's do: %s; end them with sudo", someOf(survivors))
@@ -40,18 +85,18 @@ func (t *Task) Kill(ctx context.Context) error {
 		return err
 	}
 	status, err := t.Status(ctx, noWait)
-	t.tasks.mu.Lock()
-	defer t.tasks.mu.Unlock()
-	if status.Result != nil { // the client knows, and needs no note
-		delete(t.tasks.yielded, t.record.ID)
+	t.MarkTold(status)
+	if ts.server && ts.defaults.Terse && stateOf(status) == store.Killed {
+		t.folder.Leave(store.Unread(t.record.Project))
 	}
 	return err
 }
 
-func (t *Task) checkLive(ctx context.Context) error {
+// liveStatus fails unless something of the task runs.
+func (t *Task) liveStatus(ctx context.Context) (runner.Status, error) {
 	status, err := t.Status(ctx, noWait)
 	if err == nil && !status.Live {
-		return fmt.Errorf("task %s is not running (%s); zsh_poll gives its output", t.record.ID, stateOf(status))
+		err = advice.Errorf("task %s is not running (%s)", t.record.ID, stateOf(status)).Next("%s gives its output", advice.Poll)
 	}
-	return err
+	return status, err
 }

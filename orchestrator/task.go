@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"cuemux/panes/pool"
@@ -23,6 +24,8 @@ type Task struct {
 	lease *pool.Lease
 	// over is closed once nothing of the task runs, and latest is final.
 	over chan struct{}
+	// deadlineChosen means that a poll has set the deadline, which is then no default.
+	deadlineChosen atomic.Bool
 
 	mu     sync.Mutex // guards latest
 	latest runner.Status
@@ -79,21 +82,34 @@ func (t *Task) last() runner.Status {
 	return t.latest
 }
 
+// wasRemoved reports whether an ended task's folder was written, and has been deleted since.
+func (t *Task) wasRemoved() bool { return t.isOver() && t.last().Trouble == "" && t.folder.Removed() }
+
 // observe takes a status from any source, in any order.
 func (t *Task) observe(status runner.Status) {
+	if t.update(status) {
+		t.publish(status)
+	}
+}
+
+// update keeps a status unless it is outdated, and reports whether it is new.
+func (t *Task) update(status runner.Status) (changed bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if !t.latest.Live || status.Live && status.Revision < t.latest.Revision {
-		return
+		return false
 	}
-	if t.latest = status; status.Live {
+	changed = !status.Live || status.Revision > t.latest.Revision
+	t.latest = status
+	if status.Live {
 		t.latest.Tail, t.latest.Display = nil, nil
-		return
+		return changed
 	}
 	if t.lease != nil { // before the reply, after which the process may exit
 		t.tasks.sweeper.count(status.Size, t.tasks.config.Limits)
 	}
 	close(t.over)
+	return true
 }
 
 // Status returns the task's status, once the wait is over or the task is.

@@ -8,10 +8,12 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/memory"
@@ -31,7 +33,10 @@ const recentTasks = 32
 
 // Tasks runs a project's commands, and reaches any task of the state folder.
 type Tasks struct {
-	config    Config
+	config   Config
+	defaults Defaults
+	// server is false in a process that runs at most one command.
+	server    bool
 	pool      *pool.Pool
 	history   *history
 	sweeper   sweeper
@@ -39,6 +44,12 @@ type Tasks struct {
 	umask     int
 	events    events.Source
 	terminals *terminal.Set
+	// movedProject is where the project's folder is after a rename.
+	movedProject atomic.Pointer[string]
+	// saidOnce holds the notes that a process gives only once.
+	saidOnce *lru.Cache[string, struct{}]
+	// ownPositions is set in a read-only process, whose polls must not move the shared positions.
+	ownPositions *lru.Cache[string, store.Position]
 	// life ends with Close.
 	life context.Context
 	end  context.CancelFunc
@@ -46,19 +57,19 @@ type Tasks struct {
 	mu     sync.Mutex // guards all below
 	live   map[string]*Task
 	recent *lru.Cache[string, *Task]
-	// yielded are the tasks of which the client last heard that they run.
-	yielded map[string]*Task
+	// tracked holds the tasks of which the client last heard that they run.
+	tracked map[string]interest
 	// starting holds the ids of commands that are admitted but not yet in live.
-	starting  map[string]bool
-	toldShell bool
+	starting map[string]bool
 }
 
-// NewTasks touches neither disk nor tmux. A server keeps a spare runner, which
+// NewTasks waits for neither disk nor tmux. A server keeps a spare runner, which
 // a process that runs one command has no use for.
 func NewTasks(config Config, server bool) *Tasks {
 	ts := &Tasks{
-		config: config, history: newHistory(config), umask: syscall.Umask(0o077),
-		live: map[string]*Task{}, yielded: map[string]*Task{}, starting: map[string]bool{},
+		config: config, defaults: config.Defaults(), server: server, history: newHistory(config), umask: syscall.Umask(0o077),
+		live: map[string]*Task{}, tracked: map[string]interest{}, starting: map[string]bool{},
+		recent: newCache[*Task](recentTasks), saidOnce: newCache[struct{}](64),
 		shell: sync.OnceValues(func() (shell.Shell, error) { return shell.Find(config.Shell) }),
 		pool: pool.New(pool.Options{
 			Home: config.Home, Tmux: config.Tmux, Session: config.TmuxSession(),
@@ -67,9 +78,16 @@ func NewTasks(config Config, server bool) *Tasks {
 	}
 	syscall.Umask(ts.umask)
 	ts.terminals = ts.newTerminals()
-	ts.recent, _ = lru.New[string, *Task](recentTasks)
+	if config.ReadOnly {
+		ts.ownPositions = newCache[store.Position](512)
+	}
 	ts.life, ts.end = context.WithCancel(context.Background())
 	return ts
+}
+
+func newCache[V any](size int) *lru.Cache[string, V] {
+	cache, _ := lru.New[string, V](size) // fails only for a size below 1
+	return cache
 }
 
 // TmuxSession describes the project's tmux session.
@@ -111,14 +129,14 @@ var ErrNoTask = errors.New("unknown task")
 func (ts *Tasks) Find(id string) (*Task, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	if id == "" {
-		return nil, fmt.Errorf("%w: the id is empty; zsh_tasks or `cuemux ls` lists the ids", ErrNoTask)
+		return nil, advice.Errorf("%w: the id is empty", ErrNoTask).Next("%s lists the ids", advice.ListTasks)
 	}
-	if t := ts.known(id); t != nil {
+	if t := ts.known(id); t != nil && !t.wasRemoved() {
 		return t, nil
 	}
 	switch found := ts.config.Home.Find(id); len(found) {
 	case 0:
-		return nil, fmt.Errorf("%w %.40q; zsh_tasks or `cuemux ls` lists the ids", ErrNoTask, id)
+		return nil, advice.Errorf("%w %.40q", ErrNoTask, id).Next("%s lists the ids", advice.ListTasks)
 	case 1:
 		return ts.load(found[0])
 	default:
@@ -150,26 +168,6 @@ func (ts *Tasks) load(folder store.Task) (*Task, error) {
 	}
 	record.ID = folder.ID
 	return newTask(ts, folder, record), nil
-}
-
-// follow keeps the status of another process's live task up to date.
-func (ts *Tasks) follow(t *Task) {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	if ts.live[t.record.ID] != nil || t.isOver() {
-		return
-	}
-	ts.live[t.record.ID] = t
-	go func() {
-		if t.Runner().Watch(ts.life, t.observe) != nil && ts.life.Err() == nil {
-			_, _ = t.Status(ts.life, noWait) // finds out why
-		}
-		ts.mu.Lock()
-		defer ts.mu.Unlock()
-		if ts.live[t.record.ID] == t { // else this process had just started it
-			delete(ts.live, t.record.ID)
-		}
-	}()
 }
 
 // retire moves an ended task of this process's from live to recent.

@@ -21,6 +21,18 @@ type Position struct {
 	Prompt uint64 `json:"prompt,omitempty"`
 	// Done means that the result was returned.
 	Done bool `json:"done,omitempty"`
+	// Hints names the hints that were given, where each is given once.
+	Hints []string `json:"hints,omitempty"`
+	// Search is set if the last poll waited for a pattern in vain.
+	Search *Search `json:"search,omitempty"`
+}
+
+// Search is how far the output has been searched for a pattern. That can be
+// before Offset: output may come faster than it is searched.
+type Search struct {
+	// Pattern is a digest.
+	Pattern string `json:"pattern"`
+	Offset  int64  `json:"offset"`
 }
 
 // Next returns where the output not yet returned begins. After a redraw that
@@ -50,10 +62,12 @@ func (t Task) Position() Position {
 // Advance moves the position under a lock that all processes share, so that no
 // two polls return the same output. Unless move returns true, nothing changes.
 func (t Task) Advance(ctx context.Context, move func(*Position) bool) error {
-	f, err := OpenFile(t.path("position"), os.O_RDWR)
+	// Unlike OpenFile, this does not bring back the folder of a task that was removed.
+	f, err := os.OpenFile(t.path("position"), os.O_RDWR|os.O_CREATE, 0o600)
 	if err != nil {
 		return err
 	}
+	_ = f.Chmod(0o600)
 	defer CloseLocked(f)
 	if err := lockFile(ctx, f, syscall.LOCK_EX); err != nil {
 		return err

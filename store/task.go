@@ -150,6 +150,10 @@ func (t Task) Intact() bool {
 	return err == nil
 }
 
+// Removed reports whether the task's folder is gone while the folder of all tasks
+// is there, as after a sweep.
+func (t Task) Removed() bool { return !t.exists() && !modified(t.Home.Path("tasks")).IsZero() }
+
 // SetCommand puts a command into the record, or the start of a long one.
 func (r *Record) SetCommand(command string) {
 	const most = 2000

@@ -89,7 +89,7 @@ func TestTheDeadlineHoldsWithNobodyPolling(t *testing.T) {
 		box.Setenv("NEVERHANG_TIMEOUT_DEFAULT", "1s")
 		box.Setenv("NEVERHANG_TIMEOUT_MAX", "2m")
 		c := box.Serve()
-		r := c.Zsh("echo $$; while :; do echo more; done", rig.Args{"wait_for": "more"})
+		r := c.Zsh("echo $$; while :; do echo more; done", rig.Args{"wait_for": "more", "yield_after": nil})
 		shell := identities(t, strings.Fields(r.Output)[0])
 		rig.Eventually(t, func() error { return allGone(shell) })
 		if r = c.Poll(r.ID); r.State != "TIMEOUT" || !strings.Contains(r.Notes, "timeout of 1s") {

@@ -46,16 +46,6 @@ func TestAVirtualEnvironmentHolds(t *testing.T) {
 	expect(t, c.Zsh("echo $PATH$VIRTUAL_ENV; functions deactivate", in), before, 1)
 }
 
-func TestASessionWhoseFolderIsRemovedMovesUp(t *testing.T) {
-	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
-		c, in := box.Serve(), rig.Args{"session": "s"}
-		expect(t, c.Zsh("mkdir -p a/b/c && cd a/b/c && rm -r ../../b", in), "", 0)
-		r := c.Zsh("echo alive", in)
-		expect(t, r, "alive\n", 0)
-		contains(t, r.Notes, "ran in "+box.Work+"/a]")
-	})
-}
-
 func TestBashOrShStandsInForZsh(t *testing.T) {
 	for shell, programs := range map[string][]string{"bash": {"bash", "sh"}, "sh": {"sh"}} {
 		t.Run(shell, func(t *testing.T) {

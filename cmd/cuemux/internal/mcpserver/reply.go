@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"strings"
@@ -16,14 +17,26 @@ type taskArg struct {
 	TaskID string `arg:"task_id,required"`
 }
 
-// newPoll applies the default waits, which zsh and zsh_poll share.
-func newPoll(wait *time.Duration, waitFor string, maxOutput int) (orchestrator.Poll, error) {
-	pattern, err := orchestrator.CompilePattern("wait_for", waitFor)
-	poll := orchestrator.Poll{Wait: 2 * time.Second, Pattern: pattern, MaxOutput: maxOutput}
+// conditionArgs end a wait early. zsh, zsh_poll and zsh_send share them.
+type conditionArgs struct {
+	waitFor   string
+	port      int
+	settle    time.Duration
+	maxOutput int
+}
+
+// newPoll uses the wait that was given, else the preset's for a condition, else usual.
+func (s *services) newPoll(wait *time.Duration, usual time.Duration, args conditionArgs) (orchestrator.Poll, error) {
+	const highestPort = 65535
+	if args.port > highestPort {
+		return orchestrator.Poll{}, fmt.Errorf("wait_port: %d is not a TCP port; give 1 to %d", args.port, highestPort)
+	}
+	pattern, err := orchestrator.CompilePattern("wait_for", args.waitFor)
+	poll := orchestrator.Poll{Wait: usual, Pattern: pattern, Port: args.port, Settle: args.settle, MaxOutput: args.maxOutput}
 	if wait != nil {
-		poll.Wait = *wait
-	} else if pattern != nil {
-		poll.Wait = 30 * time.Second
+		poll.Wait, poll.WaitChosen = *wait, true
+	} else if pattern != nil || args.port != 0 || args.settle > 0 {
+		poll.Wait = s.config.Defaults().ConditionWait + args.settle
 	}
 	return poll, err
 }
@@ -50,9 +63,16 @@ func statusLine(r orchestrator.Reply) string {
 	}
 	switch r.State {
 	case store.Running:
-		add("stdin", map[bool]string{true: "yes", false: "no"}[r.StdinOpen])
+		if r.StdinOpen {
+			add("stdin", "yes")
+		} else {
+			add("stdin", "no")
+		}
 		add("waiting", string(r.Waiting))
 		add("pane", r.Pane)
+		if r.Left != nil {
+			add("left", fmt.Sprintf("%.0fs", r.Left.Seconds()))
+		}
 	case store.Completed:
 		add("exit", strconv.Itoa(r.Result.ExitCode))
 		add("pipestatus", strings.Trim(strings.ReplaceAll(fmt.Sprint(r.Result.Pipestatus), " ", ","), "[]"))
@@ -65,9 +85,10 @@ func failedReply(id, message string) string {
 	return replyText(orchestrator.Reply{ID: cmp.Or(id, "none"), State: store.Failed, Output: message})
 }
 
-func replyOrFailure(r orchestrator.Reply, err error) (any, error) {
+func replyOrFailure(ctx context.Context, r orchestrator.Reply, err error) (any, error) {
+	r = qualified(ctx, r)
 	if err != nil {
-		return failedReply(r.ID, err.Error()), err
+		return failedReply(r.ID, orchestrator.Explain(ctx, err)), err
 	}
 	if r.State == store.Failed {
 		return replyText(r), fmt.Errorf("task %s failed", r.ID)

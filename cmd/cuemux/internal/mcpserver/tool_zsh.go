@@ -9,35 +9,45 @@ import (
 
 type zshArgs struct {
 	Command     string         `arg:"command,required"`
-	Timeout     time.Duration  `arg:"timeout" help:"Seconds until it is killed (default 120, at most 600)"`
-	YieldAfter  *time.Duration `arg:"yield_after" help:"Seconds to wait before returning RUNNING (default 2, or 30 with wait_for). Raise it for a build or test run"`
+	Timeout     time.Duration  `arg:"timeout" help:"Seconds until it is killed (default {timeout}, at most {max_timeout})"`
+	YieldAfter  *time.Duration `arg:"yield_after" help:"Seconds to wait before returning RUNNING (default {start_wait})"`
 	Description string         `arg:"description" help:"A few words for the person watching"`
-	PTY         bool           `arg:"pty" help:"Give it a terminal, for REPLs and full-screen programs. Password prompts work without"`
+	PTY         bool           `arg:"pty" help:"{pty}"`
 	Cwd         string         `arg:"cwd"`
-	Env         []string       `arg:"env" help:"NAME=value entries"`
-	Stdin       *string        `arg:"stdin" help:"Text to feed it, then end of file"`
-	Session     string         `arg:"session" help:"Any name. Folder, variables, functions and aliases carry to the next command with that name"`
-	Background  bool           `arg:"background" help:"No timeout: for servers, watchers and REPLs"`
-	WaitFor     string         `arg:"wait_for" help:"Regex: return as soon as the output matches"`
-	MaxOutput   int            `arg:"max_output" min:"1" help:"Characters (default 30000); beyond it, head and tail are kept"`
+	Env         []string       `arg:"env" help:"NAME=value"`
+	Stdin       *string        `arg:"stdin" help:"Text, then EOF"`
+	Session     string         `arg:"session" help:"Any name: folder, variables and functions carry to its next command"`
+	Shell       string         `arg:"shell" enum:"zsh,bash,sh"`
+	Background  bool           `arg:"background" help:"No timeout: for servers and REPLs"`
+	WaitFor     string         `arg:"wait_for" help:"Return once output matches this regex"`
+	WaitPort    int            `arg:"wait_port" min:"0" help:"Or once this TCP port listens"`
+	Settle      time.Duration  `arg:"settle" help:"Or once output pauses this many seconds"`
+	MaxOutput   int            `arg:"max_output" min:"1" help:"Characters (default 30000)"`
+	Wake        *bool          `arg:"wake" listed:"agent" help:"false: never wake you for it"`
+	Unconfined  bool           `arg:"unconfined" listed:"sandbox" help:"Outside the sandbox, if the person approves"`
 }
 
 var zshTool = tool[zshArgs]{
 	name: "zsh",
-	description: "Run a command as `zsh -c` would, in its own tmux pane that a person can watch. " +
-		"Returns when it ends, waits for input, matches wait_for, or after yield_after: its output, then " +
-		"[COMPLETED task_id=… exit=N] or [RUNNING task_id=… waiting=input|password|confirm|repl|pager|fullscreen]. " +
-		"While RUNNING, wait with zsh_poll and answer with zsh_send. The whole output is kept for zsh_read, so no need for head or tail.",
+	description: "Run a command as `zsh -c` would, in a pane that a person can watch. Returns when it ends or asks for input: its output, then " +
+		"[COMPLETED task_id=… exit=N] or [RUNNING task_id=… waiting=…]. " +
+		"Long output is cut to head, failures and tail and kept for zsh_read, so do not pipe to head or tail.",
 	effect:  acts,
 	failure: func(message string) any { return failedReply("", message) },
 	run: func(ctx context.Context, s *services, args zshArgs) (any, error) {
-		poll, err := newPoll(args.YieldAfter, args.WaitFor, args.MaxOutput)
+		usual := s.config.Defaults().Wait
+		if args.Background {
+			usual = s.config.Defaults().BackgroundWait
+		}
+		poll, err := s.newPoll(args.YieldAfter, usual, conditionArgs{args.WaitFor, args.WaitPort, args.Settle, args.MaxOutput})
 		if err != nil {
 			return nil, err
 		}
-		return replyOrFailure(s.tasks.Run(ctx, orchestrator.Command{
+		reply, err := s.tasks.Run(ctx, orchestrator.Command{
 			Text: args.Command, Description: args.Description, Timeout: args.Timeout, Background: args.Background,
-			PTY: args.PTY, Dir: args.Cwd, Env: args.Env, Stdin: args.Stdin, Session: args.Session,
-		}, poll))
+			PTY: args.PTY, Dir: args.Cwd, Env: args.Env, Stdin: args.Stdin, Session: args.Session, Shell: args.Shell,
+			Unconfined: args.Unconfined, NoWake: args.Wake != nil && !*args.Wake,
+		}, poll)
+		return replyOrFailure(ctx, reply, err)
 	},
 }

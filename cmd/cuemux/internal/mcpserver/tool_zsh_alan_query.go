@@ -8,7 +8,7 @@ type alanQueryArgs struct {
 
 var alanQueryTool = tool[alanQueryArgs]{
 	name:        "zsh_alan_query",
-	description: "How long commands like this one took lately, and how often they failed or timed out.",
+	description: "Recent durations, failures and timeouts of commands like this one.",
 	effect:      reads,
 	failure:     func(message string) any { return map[string]any{"known": false, "error": message} },
 	run: func(_ context.Context, s *services, args alanQueryArgs) (any, error) {

@@ -4,11 +4,11 @@ import "context"
 
 var killTool = tool[taskArg]{
 	name:        "zsh_kill",
-	description: "End a task and every process that it started: TERM, then KILL. Its output stays readable.",
+	description: "End a task and all its processes. Its output stays readable.",
 	effect:      acts,
 	failure:     failedOutcome,
 	run: func(ctx context.Context, s *services, args taskArg) (any, error) {
-		task, err := s.tasks.Find(args.TaskID)
+		task, err := s.tasks.FindShown(ctx, args.TaskID)
 		if err == nil {
 			err = task.Kill(ctx)
 		}

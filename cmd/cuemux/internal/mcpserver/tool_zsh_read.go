@@ -10,14 +10,14 @@ type readArgs struct {
 	taskArg
 	FromLine int    `arg:"from_line" default:"1" help:"Negative counts from the end"`
 	Lines    int    `arg:"lines" default:"200" min:"1"`
-	Grep     string `arg:"grep" help:"Regex: only matching lines"`
-	Context  int    `arg:"context" min:"0" help:"Lines round each match"`
-	Offset   int    `arg:"offset" min:"0" help:"Bytes of from_line to skip, to page through a huge line"`
+	Grep     string `arg:"grep" help:"Regex"`
+	Context  int    `arg:"context" min:"0"`
+	Offset   int    `arg:"offset" min:"0" help:"Bytes of from_line to skip"`
 }
 
 var readTool = tool[readArgs]{
 	name:        "zsh_read",
-	description: "Read or search any part of a task's whole output, with line numbers. Does not affect zsh_poll.",
+	description: "Read or search a task's whole output, with line numbers. Marks nothing as read.",
 	effect:      reads,
 	failure:     func(message string) any { return message },
 	run: func(ctx context.Context, s *services, args readArgs) (any, error) {
@@ -25,7 +25,7 @@ var readTool = tool[readArgs]{
 		if err != nil {
 			return nil, err
 		}
-		task, err := s.tasks.Find(args.TaskID)
+		task, err := s.tasks.FindShown(ctx, args.TaskID)
 		if err != nil {
 			return nil, err
 		}

@@ -2,10 +2,8 @@ package mcpserver
 
 import (
 	"context"
-	"fmt"
 	"time"
 
-	"cuemux/orchestrator"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
@@ -13,11 +11,24 @@ import (
 
 type sendArgs struct {
 	taskArg
-	Input *string       `arg:"input" help:"Text, typed as it is"`
-	Enter *bool         `arg:"enter" help:"End input with a newline (default true)"`
-	Keys  []string      `arg:"keys" help:"Keys to press after it, by tmux name: C-c, Up, Escape, Enter, q"`
-	EOF   bool          `arg:"eof" help:"Then end its input"`
-	Wait  time.Duration `arg:"wait" help:"Seconds to wait for the next prompt or the end, and return the output"`
+	Input     *string        `arg:"input"`
+	Enter     *bool          `arg:"enter" help:"Press Return after input (default true)"`
+	Keys      []string       `arg:"keys" help:"Then these, by tmux name: C-c, Up, Enter, q"`
+	EOF       bool           `arg:"eof" help:"Then end its input"`
+	Wait      *time.Duration `arg:"wait" help:"Seconds to wait for the next prompt or the end (default {send_wait})"`
+	WaitFor   string         `arg:"wait_for"`
+	Settle    time.Duration  `arg:"settle"`
+	MaxOutput int            `arg:"max_output" min:"1"`
+}
+
+func (args sendArgs) input() runner.Input {
+	textOnly := len(args.Keys) == 0 && !args.EOF
+	input := runner.Input{Keys: args.Keys, EOF: args.EOF, Enter: textOnly && args.Enter != nil && *args.Enter}
+	// Some models fill in every argument; an empty input beside keys is no line.
+	if args.Input != nil && (*args.Input != "" || textOnly) {
+		input.Text, input.Enter = []byte(*args.Input), args.Enter == nil || *args.Enter
+	}
+	return input
 }
 
 type sendResult struct {
@@ -30,38 +41,44 @@ type sendResult struct {
 }
 
 var sendTool = tool[sendArgs]{
-	name: "zsh_send",
-	description: "Type into a running task. Give wait to get its response in the same call. " +
-		"What is typed at a password prompt is not logged.",
-	effect:  acts,
-	failure: failedOutcome,
+	name:        "zsh_send",
+	description: "Type into a running task, and {send_response}. Passwords are not logged. Other arguments as in zsh.",
+	effect:      acts,
+	failure:     failedOutcome,
 	run: func(ctx context.Context, s *services, args sendArgs) (any, error) {
-		task, err := s.tasks.Find(args.TaskID)
+		defaults := s.config.Defaults()
+		poll, err := s.newPoll(args.Wait, defaults.SendWait, conditionArgs{waitFor: args.WaitFor, settle: args.Settle, maxOutput: args.MaxOutput})
 		if err != nil {
 			return nil, err
 		}
-		input := runner.Input{Keys: args.Keys, EOF: args.EOF, Enter: args.Enter != nil && *args.Enter && len(args.Keys) == 0 && !args.EOF}
-		// Some models fill in every argument; an empty input beside keys is no line.
-		if args.Input != nil && (*args.Input != "" || len(args.Keys) == 0 && !args.EOF) {
-			input.Text, input.Enter = []byte(*args.Input), args.Enter == nil || *args.Enter
+		if args.Wait == nil && args.WaitFor == "" && args.Settle == 0 {
+			poll.Settle = defaults.SendSettle
 		}
-		queued, err := task.Send(ctx, input)
+		task, err := s.tasks.FindShown(ctx, args.TaskID)
 		if err != nil {
 			return nil, err
 		}
-		result := sendResult{outcome: outcome{Success: true, Message: "Input sent"}}
-		if queued {
-			result.Message = "Input queued: the command has not read all of it yet"
+		if poll.Wait == 0 {
+			queued, err := task.Send(ctx, args.input())
+			if err != nil {
+				return nil, err
+			}
+			return sendResult{outcome: sent(queued)}, nil
 		}
-		if args.Wait == 0 {
-			return result, nil
-		}
-		reply, err := task.Poll(ctx, orchestrator.Poll{Wait: args.Wait})
+		queued, reply, err := task.Exchange(ctx, args.input(), poll)
 		if err != nil {
-			return nil, fmt.Errorf("the input was sent, but no response could be read: %w", err)
+			return nil, err
 		}
-		result.Output, result.Status, result.Waiting = &reply.Output, reply.State, reply.Waiting
-		result.ExitCode, result.Notes = exitCode(reply.Result), reply.Notes
-		return result, nil
+		return sendResult{
+			outcome: sent(queued), Output: &reply.Output, Status: reply.State, Waiting: reply.Waiting,
+			ExitCode: exitCode(reply.Result), Notes: reply.Notes,
+		}, nil
 	},
+}
+
+func sent(queued bool) outcome {
+	if queued {
+		return outcome{Success: true, Message: "Input queued: the command has not read all of it yet"}
+	}
+	return outcome{Success: true, Message: "Input sent"}
 }

@@ -39,7 +39,7 @@ type tasksResult struct {
 
 var tasksTool = tool[tasksArgs]{
 	name:        "zsh_tasks",
-	description: "List this project's live tasks and those with an unread result, also from before a restart.",
+	description: "List this project's live tasks and unread results.",
 	effect:      reads,
 	run: func(ctx context.Context, s *services, args tasksArgs) (any, error) {
 		summaries := s.tasks.List(ctx, args.All)

@@ -1,0 +1,91 @@
+package orchestrator
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"strings"
+
+	"cuemux/orchestrator/internal/shellcmd"
+	"cuemux/panes/runner"
+	"cuemux/panes/shell"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// specify turns a command into what a runner needs.
+func (ts *Tasks) specify(ctx context.Context, id string, command *Command, settings Settings) (spec runner.Spec, notes []string, err error) {
+	overridden, err := envNames(command.Env)
+	if err != nil {
+		return spec, nil, err
+	}
+	var session store.Session
+	if command.Session != "" {
+		if session, err = ts.config.Home.Session(ts.config.Project, command.Session); err != nil {
+			return spec, nil, err
+		}
+	}
+	sh, err := ts.shellFor(*command, session)
+	if err != nil {
+		return spec, nil, err
+	}
+	dir, err := ts.folderFor(*command, session)
+	if err != nil {
+		return spec, nil, err
+	}
+	env := ts.environment(os.Environ(), dir, *command)
+	timeout, notes := ts.timeoutFor(*command)
+	record := store.Record{
+		ID: id, Project: ts.config.Project, Description: prompts.Printable(command.Description, 200),
+		Dir: dir, Session: command.Session, PTY: command.PTY, Database: ts.config.Database,
+		Timeout: timeout, DefaultTimeout: timeout > 0 && command.Timeout == 0, NoWake: command.NoWake,
+	}
+	record.SetCommand(command.Text)
+	spec = runner.Spec{
+		Home: ts.config.Home, Record: record, Command: []byte(command.Text), Shown: shellcmd.Redact(record.Command),
+		Shell: string(sh), Env: []byte(strings.Join(env, "\x00")), Overridden: overridden, Umask: ts.umask,
+		TerminalVariables: terminalVariables(env, overridden), PromptPause: ts.promptPauseFor(*command),
+		LogLimit: ts.config.Limits.LogBytes, Streamed: command.Streamed,
+	}
+	if spec.Stdin = ts.stdinFor(*command); spec.Stdin == runner.FromInput {
+		spec.Input = []byte(*command.Stdin)
+	}
+	return spec, notes, nil
+}
+
+func (ts *Tasks) stdinFor(command Command) runner.Stdin {
+	switch {
+	case command.Stdin != nil:
+		return runner.FromInput
+	case command.PTY:
+		return runner.FromTerminal
+	case command.Streamed:
+		return runner.OpenPipe
+	case ts.defaults.TerminalStdin, shellcmd.SearchesStdin(command.Text): // rg would search a pipe, not the folder
+		return runner.FromTerminal
+	}
+	return runner.OpenPipe
+}
+
+// shellFor returns the shell that the command names, else its session's, else
+// the default. A session cannot change shells, since its state is shell code.
+func (ts *Tasks) shellFor(command Command, session store.Session) (shell.Shell, error) {
+	usual, err := ts.shell()
+	wanted := command.Shell
+	if wanted == "" && ts.config.Shell == "" {
+		wanted = session.Shell
+	}
+	if command.Shell != "" && command.Shell != session.Shell && len(session.Definitions) > 0 {
+		return "", fmt.Errorf("shell: session %.40q holds the state of %s, which %s cannot read; use another session, or leave out shell",
+			command.Session, session.Shell, command.Shell)
+	}
+	if wanted == "" || err == nil && usual.Dialect() == wanted {
+		return usual, err
+	}
+	if named, missing := shell.Find(wanted); missing == nil {
+		return named, nil
+	} else if command.Shell != "" {
+		return "", fmt.Errorf("shell: %.40s is not installed; leave out shell", wanted)
+	}
+	return usual, err
+}
