@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"strings"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/mark3labs/mcp-go/mcp"
@@ -35,7 +36,7 @@ func (s *services) withCaller(next handler) handler {
 		}
 		result := next(orchestrator.WithCaller(ctx, caller), request)
 		if d.open != "" {
-			return s.dialogs.suspend(d)
+			return s.dialogs.suspend(d, caller.Client)
 		}
 		return result
 	}
@@ -71,14 +72,19 @@ func newDialogs() *dialogs {
 // a client on its own.
 const approveField = "approve"
 
-func (ds *dialogs) suspend(d *dialog) *mcp.CallToolResult {
+func (ds *dialogs) suspend(d *dialog, client string) *mcp.CallToolResult {
 	token := rand.Text()
 	ds.suspended.Add(token, d)
+	// Without a default, Codex preselects "True", and a stray Return would approve.
+	message, field := d.open, map[string]any{"type": "boolean", "title": "Allow this", "default": false}
+	if client == "claude-code" { // it cuts a message to four rows, but wraps a description whole
+		message, field["description"], _ = strings.Cut(d.open, "\n")
+	}
 	return server.NewInputRequestBuilder(token).Elicit(approveField, mcp.ElicitationParams{
-		Message: d.open,
+		Message: message,
 		RequestedSchema: map[string]any{
 			"type":       "object",
-			"properties": map[string]any{approveField: map[string]string{"type": "boolean", "title": "Allow this"}},
+			"properties": map[string]any{approveField: field},
 			"required":   []string{approveField},
 		},
 	}).ToolResult()
