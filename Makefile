@@ -26,6 +26,7 @@ test-matrix: test-programs
 # What the last release offered and stored still works. It needs git's history.
 test-promises: test-programs
 	scripts/check-api
+	go test -tags released -count=1 -timeout 20m -parallel 6 ./cmd/cuemux/e2e/released
 
 # The real agents, offline against a mock model. Linux only; it needs npm, unshare and ip.
 # To try newer ones: make test-agents AGENTS='@anthropic-ai/claude-code @openai/codex @google/gemini-cli'
