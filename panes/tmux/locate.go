@@ -16,7 +16,7 @@ import (
 // the ancestors' environments. A set TMUX_TMPDIR shows that nothing was
 // stripped, and is then the caller's choice of server.
 func Locate() Server {
-	if socket, _ := parseTMUX(os.Getenv("TMUX")); socket != "" {
+	if socket, pid := parseTMUX(os.Getenv("TMUX")); socket != "" && !isStale(socket, pid) {
 		return Server{Socket: socket}
 	}
 	if os.Getenv("TMUX_TMPDIR") != "" {
@@ -30,6 +30,16 @@ func Locate() Server {
 		}
 	}
 	return Server{}
+}
+
+// isStale recognises a TMUX variable that has outlived its server and its socket,
+// as in an editor that was started before a clean-up, or in a container.
+func isStale(socket string, pid int) bool {
+	if _, err := os.Stat(socket); err == nil {
+		return false
+	}
+	server, err := proc.Get(pid)
+	return err != nil || !isTmux(server)
 }
 
 // parseTMUX splits "socket,server pid,session"; the socket may hold commas.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 )
 
@@ -128,13 +129,16 @@ func (p Pane) Task() (id string, ended bool) {
 // character, so it is one that nobody can guess.
 var separator = "|" + rand.Text()[:8] + "|"
 
-func paneFormat() string {
+var paneFormat = sync.OnceValue(func() string {
 	var format strings.Builder
 	for _, f := range new(Pane).fields() {
 		format.WriteString("#{" + f.variable + "}" + separator)
 	}
 	return format.String()
-}
+})
+
+// nameEscapes undoes what rename-window does to a worker's label.
+var nameEscapes = strings.NewReplacer(`\\`, `\`, `\$`, `$`)
 
 // cutPane reads one row of paneFormat from the front of a reply.
 func cutPane(reply string) (pane Pane, rest string, err error) {
@@ -156,6 +160,9 @@ func cutPane(reply string) (pane Pane, rest string, err error) {
 	}
 	if respawned := pane.rolePID != 0 && pane.PID != 0 && pane.PID != pane.rolePID; respawned {
 		pane.Role = Foreign
+	}
+	if pane.workerPane != "" {
+		pane.WindowName = nameEscapes.Replace(pane.WindowName)
 	}
 	return pane, strings.TrimPrefix(rest, "\n"), nil
 }

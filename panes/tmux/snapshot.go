@@ -2,7 +2,7 @@ package tmux
 
 import (
 	"context"
-	"errors"
+	"slices"
 	"strings"
 
 	"github.com/charmbracelet/x/ansi"
@@ -30,66 +30,66 @@ func unstyled(text string) string {
 // Snapshot reads the pane that any tmux target means, with so many lines of its
 // history, or if negative, all.
 func (s Server) Snapshot(ctx context.Context, target string, history int) (Snapshot, error) {
-	found, err := s.snapshots(ctx, history, []string{target})
+	reply, err := s.Run(ctx, snapshotCommands(target, history)...)
 	if err != nil {
 		return Snapshot{}, err
 	}
-	return found[0], nil
+	snapshot, _, err := cutSnapshot(reply, history)
+	return snapshot, err
 }
 
 // Snapshots reads many panes in few calls. A pane that has closed is left out.
 func (s Server) Snapshots(ctx context.Context, history int, panes ...string) (map[string]Snapshot, error) {
-	// tmux refuses a command line above about 16 KB, and each pane repeats the format.
-	perCall := 14 << 10 / (len(paneFormat()) + 200)
+	const perCall = 128 // tmux serves nobody else during a call
 	all := make(map[string]Snapshot, len(panes))
-	for len(panes) > 0 {
-		found, err := s.snapshots(ctx, history, panes[:min(len(panes), perCall)])
-		for _, snapshot := range found {
-			all[snapshot.Pane.ID] = snapshot
-		}
-		panes = panes[len(found):]
-		switch {
-		case errors.Is(err, errNoServer):
-			return all, nil
-		case IsGone(err) && len(panes) > 0: // tmux stopped at that pane
-			panes = panes[1:]
-		case err != nil:
+	for batch := range slices.Chunk(panes, perCall) {
+		reply, err := s.captureAll(ctx, history, batch)
+		if err != nil && !IsGone(err) {
 			return nil, err
+		}
+		for reply != "" {
+			var snapshot Snapshot
+			var unreadable error
+			if snapshot, reply, unreadable = cutSnapshot(reply, history); unreadable == nil {
+				all[snapshot.Pane.ID] = snapshot
+			} else if err == nil { // otherwise tmux ended in the middle of its reply
+				return nil, unreadable
+			}
 		}
 	}
 	return all, nil
 }
 
-// snapshots makes one call, and returns what it read before any failure.
-func (s Server) snapshots(ctx context.Context, history int, targets []string) (found []Snapshot, err error) {
-	var commands []Command
-	for _, target := range targets {
-		// display-message succeeds for any target, so a capture must come first.
-		if history != 0 {
-			commands = append(commands, capture{pane: target, history: history, join: true, styles: true}.command(),
-				Command{"display-message", "-p", separator})
-		}
-		commands = append(commands, capture{pane: target, styles: true}.command(),
-			Command{"display-message", "-p", "-t", target, separator + paneFormat()})
+// captureAll gives tmux a script with a line for each pane. Unlike arguments, a
+// script has no limit on its size, and a missing pane fails only its own line.
+func (s Server) captureAll(ctx context.Context, history int, panes []string) (string, error) {
+	if len(panes) == 1 {
+		return s.Run(ctx, snapshotCommands(panes[0], history)...)
 	}
-	reply, err := s.Run(ctx, commands...)
-	for reply != "" {
-		var snapshot Snapshot
-		var unreadable error
-		if history != 0 {
-			snapshot.Text, reply, _ = strings.Cut(reply, separator+"\n")
-		}
-		snapshot.Rows, reply, _ = strings.Cut(reply, separator)
-		if snapshot.Pane, reply, unreadable = cutPane(reply); unreadable != nil {
-			break
-		}
-		if history == 0 {
-			snapshot.Text = snapshot.Rows
-		}
-		found = append(found, snapshot)
+	var script strings.Builder
+	for _, pane := range panes {
+		script.WriteString(quotedList(snapshotCommands(pane, history)) + "\n")
 	}
-	if err == nil && len(found) < len(targets) {
-		err = errors.New("tmux returned no screen")
+	return s.feed(ctx, script.String(), Command{"source-file", "-"})
+}
+
+// snapshotCommands starts with a capture, since display-message succeeds for any target.
+func snapshotCommands(target string, history int) (commands []Command) {
+	if history != 0 {
+		commands = []Command{capture{pane: target, history: history, join: true, styles: true}.command(), {"display-message", "-p", separator}}
 	}
-	return found, err
+	return append(commands, capture{pane: target, styles: true}.command(), Command{"display-message", "-p", "-t", target, separator + paneFormat()})
+}
+
+// cutSnapshot reads what snapshotCommands printed from the front of a reply.
+func cutSnapshot(reply string, history int) (snapshot Snapshot, rest string, err error) {
+	if history != 0 {
+		snapshot.Text, reply, _ = strings.Cut(reply, separator+"\n")
+	}
+	snapshot.Rows, reply, _ = strings.Cut(reply, separator)
+	if history == 0 {
+		snapshot.Text = snapshot.Rows
+	}
+	snapshot.Pane, rest, err = cutPane(reply)
+	return snapshot, rest, err
 }

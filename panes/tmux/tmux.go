@@ -32,6 +32,11 @@ var (
 	ErrNoAnswer = errors.New("tmux does not answer")
 )
 
+// IsGone reports whether a call failed because its pane, or all of tmux, is gone.
+func IsGone(err error) bool {
+	return err != nil && (errors.Is(err, errNoServer) || isEmptyServer(err) || strings.Contains(err.Error(), "can't find pane"))
+}
+
 // Command is one tmux command with its arguments.
 type Command []string
 

@@ -33,10 +33,13 @@ func (s Session) Tidy(ctx context.Context, newest string) error {
 	for _, pane := range surplus(panes) {
 		commands = append(commands, Command{"kill-pane", "-t", pane.ID})
 	}
-	if len(commands) > 0 {
-		_, err = s.Server.Run(ctx, commands...)
+	const perCall = 200 // from 3.7 on, tmux refuses more than 1,000 arguments
+	for batch := range slices.Chunk(commands, perCall) {
+		if _, err := s.Server.Run(ctx, batch...); err != nil {
+			return err
+		}
 	}
-	return err
+	return nil
 }
 
 // follow leaves the decision to tmux, so that a person who attaches or moves at

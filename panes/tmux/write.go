@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
+	"os"
 	"strings"
 )
 
@@ -50,7 +51,8 @@ func (s Server) write(ctx context.Context, request WriteRequest, first ...Comman
 		err = fmt.Errorf("nothing was typed into pane %s: %w", request.Pane, ErrInputOff)
 	}
 	if err != nil {
-		_, _ = s.Run(context.WithoutCancel(ctx), Command{"delete-buffer", "-b", buffer})
+		// save-buffer fails if the buffer is gone. Old versions would then delete the person's latest.
+		_, _ = s.Run(context.WithoutCancel(ctx), Command{"save-buffer", "-b", buffer, os.DevNull}, Command{"delete-buffer", "-b", buffer})
 	}
 	return err
 }

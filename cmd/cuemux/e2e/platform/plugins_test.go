@@ -51,7 +51,8 @@ func TestOnlyAWorkersOwnPaneHasItsName(t *testing.T) {
 	box := rig.New(t)
 	box.Write(box.Home+"/.tmux.conf", intrusiveHooks)
 	box.Tmux("new-session", "-d", "-s", "cuemux-work-workers", "-n", "api", "/bin/cat", "-") // as tmux-resurrect restores it
-	want := []string{openWorker(t, box, "api") + " api", openWorker(t, box, "-#{pid}") + " -#{pid}"}
+	const label = `-#{pid} #(x) #[y] a.b:c \t $HOME`
+	want := []string{openWorker(t, box, "api") + " api", openWorker(t, box, label) + " " + label}
 	panes, err := tmux.Server{Socket: box.Socket}.Panes(t.Context())
 	must(t, err)
 	var got []string
