@@ -32,8 +32,9 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 				return err
 			}
 			// An interrupted check still removes its scratch tab or folder.
-			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP, syscall.SIGPIPE)
+			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // and so does one whose reader has gone
 			findings := []doctor.Finding{}
 			report := func(f doctor.Finding) {
 				if ctx.Err() != nil {
@@ -53,6 +54,7 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 				selftest.Run(ctx, command.Root().Version, config.Shell, report)
 			default:
 				doctor.Examine(ctx, config, report)
+				doctor.ExamineHosts(ctx, config, command.Root().Version, report)
 				doctor.ExamineLastNotice(config, report)
 			}
 			if asJSON {

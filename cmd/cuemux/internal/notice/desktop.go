@@ -23,8 +23,8 @@ var bodyEscapes = strings.NewReplacer("&", "&amp;", "<", "&lt;", ">", "&gt;", `\
 
 func toDesktop(ctx context.Context, n Notice) (skipped string, err error) {
 	body := strings.Join(n.details(), "\n")
-	if _, err := exec.LookPath("osascript"); err == nil {
-		return "", run(ctx, "osascript", []string{"-l", "JavaScript", "-e", macScript, n.headline(), body}, nil, "")
+	if osascript, err := exec.LookPath("osascript"); err == nil {
+		return "", run(ctx, osascript, []string{"-l", "JavaScript", "-e", macScript, n.headline(), body}, nil, "")
 	}
 	bus := sessionBus()
 	if bus == "" {
