@@ -4,6 +4,7 @@ import (
 	"hash/crc32"
 	"slices"
 	"strings"
+	"unicode/utf8"
 )
 
 // Bookmark marks the end of a transcript at the moment that a message went in.
@@ -80,8 +81,10 @@ func (p *Profile) Answer(transcript []string, b Bookmark) Answer {
 	ours, other := -1, -1
 	for i, line := range transcript {
 		rest, sent := r.Sent.after(line)
+		// Where messages have no mark, the first new line may start one.
+		unmarked := r.Sent.re == nil && ours < fresh && lettersOf(line) != "" && b.Echo.Head != ""
 		switch {
-		case !sent:
+		case !sent && !unmarked:
 		case strings.HasPrefix(lettersOf(rest+strings.Join(transcript[i+1:min(i+8, len(transcript))], "")), b.Echo.Head):
 			ours = i
 		case other < 0 && i >= fresh && p.startsMessage(line):
@@ -151,11 +154,15 @@ func (p *Profile) trimNoise(lines []string) []string {
 }
 
 func (p *Profile) unindent(lines []string) string {
+	if p.rules.Bullet.re == nil {
+		return strings.Join(lines, "\n")
+	}
+	indent := strings.Repeat(" ", max(2, utf8.RuneCountInString(p.rules.Bullet.find(lines))))
 	tidied := make([]string, len(lines))
 	for i, line := range lines {
 		var bulleted bool
-		if tidied[i], bulleted = p.rules.Bullet.after(line); !bulleted && p.rules.Bullet.re != nil {
-			tidied[i] = strings.TrimPrefix(line, "  ")
+		if tidied[i], bulleted = p.rules.Bullet.after(line); !bulleted {
+			tidied[i] = strings.TrimPrefix(line, indent)
 		}
 	}
 	return strings.Join(tidied, "\n")

@@ -27,22 +27,34 @@ var uuidPattern = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`^(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 })
 
-// ResumeID returns the conversation's UUID in lower case, if the arguments name one.
+// ResumeID returns the conversation's id, if the arguments name one. A UUID is in lower case.
 func (p *Profile) ResumeID(args []string) string {
 	if p.rules.Resume.re == nil {
 		return ""
 	}
 	for i, arg := range args {
 		id := arg[strings.LastIndexByte(arg, '=')+1:]
-		if !uuidPattern().MatchString(id) {
+		isUUID := uuidPattern().MatchString(id)
+		if !isUUID && !p.rules.ResumeID.matches(id) {
 			continue
 		}
 		before := strings.Join(args[:i], " ") + " " + strings.TrimSuffix(arg, id)
-		if leadsIn, _ := regexp.MatchString("(?:"+p.rules.Resume.re.String()+")$", before); leadsIn {
+		if leadsIn, _ := regexp.MatchString("(?:"+p.rules.Resume.re.String()+")$", before); leadsIn && isUUID {
 			return strings.ToLower(id)
+		} else if leadsIn {
+			return id
 		}
 	}
 	return ""
+}
+
+// ResumeArgs returns the arguments that reopen a conversation, or nil if the
+// profile does not say how.
+func (p *Profile) ResumeArgs(id string) []string {
+	if p == nil || p.rules.ResumeWith == "" || !uuidPattern().MatchString(id) && !p.rules.ResumeID.matches(id) {
+		return nil
+	}
+	return strings.Fields(strings.ReplaceAll(p.rules.ResumeWith, "{id}", id))
 }
 
 // Outermost returns environ without the variables by which an agent tells that

@@ -2,6 +2,7 @@ package agents
 
 import (
 	"bytes"
+	"cmp"
 	_ "embed"
 	"errors"
 	"fmt"
@@ -28,6 +29,16 @@ type rules struct {
 	Process pattern `toml:"process"`
 	Resume  pattern `toml:"resume"`
 	Unset   pattern `toml:"unset"`
+	// Replaceable marks a built-in profile that a user's own, if it has a process
+	// key, replaces whole: theirs may be older, and must keep working as it is.
+	Replaceable bool `toml:"replaceable"`
+
+	Transcript  string  `toml:"transcript"`
+	ResumeID    pattern `toml:"resume_id"`
+	ResumeWith  string  `toml:"resume_with"`
+	Daemon      pattern `toml:"daemon"`
+	NoDaemon    string  `toml:"no_daemon"`
+	StopCommand string  `toml:"stop_command"`
 
 	BoxTop      pattern `toml:"box_top"`
 	BoxGap      uint8   `toml:"box_gap"`
@@ -35,6 +46,11 @@ type rules struct {
 	BoxBottom   pattern `toml:"box_bottom"`
 	Placeholder pattern `toml:"placeholder"`
 	Collapsed   pattern `toml:"collapsed"`
+	BoxLine     pattern `toml:"box_line"`
+	BoxStatus   bool    `toml:"box_status"`
+	Footer      pattern `toml:"footer"`
+	Margin      pattern `toml:"margin"`
+	Sidebar     pattern `toml:"sidebar"`
 
 	Starting      pattern `toml:"starting"`
 	Working       pattern `toml:"working"`
@@ -43,7 +59,15 @@ type rules struct {
 	Finished      pattern `toml:"finished"`
 	Dialog        pattern `toml:"dialog"`
 	DialogTitle   pattern `toml:"dialog_title"`
+	DialogTop     pattern `toml:"dialog_top"`
+	Overlay       pattern `toml:"overlay"`
+	Buttons       pattern `toml:"buttons"`
 	Farewell      pattern `toml:"farewell"`
+
+	Retrying    pattern `toml:"retrying"`
+	Failure     pattern `toml:"failure"`
+	Interrupted pattern `toml:"interrupted"`
+	Background  pattern `toml:"background"`
 
 	Sent     pattern  `toml:"sent"`
 	Bullet   pattern  `toml:"bullet"`
@@ -63,12 +87,19 @@ func (p *pattern) UnmarshalText(text []byte) (err error) {
 
 func (p pattern) matches(text string) bool { return p.re != nil && p.re.MatchString(text) }
 
+// last returns the index of the last line that the pattern matches, or -1.
+func (p pattern) last(lines []string) int {
+	at := len(lines) - 1
+	for at >= 0 && !p.matches(lines[at]) {
+		at--
+	}
+	return at
+}
+
 // find returns what the pattern matches in the last line that it matches.
 func (p pattern) find(lines []string) string {
-	for _, line := range slices.Backward(lines) {
-		if p.matches(line) {
-			return p.re.FindString(line)
-		}
+	if at := p.last(lines); at >= 0 {
+		return p.re.FindString(lines[at])
 	}
 	return ""
 }
@@ -102,10 +133,16 @@ type Profiles []*Profile
 // Load returns the built-in profiles with a user's file laid over them, key by
 // key. An error starts with the line of the mistake.
 func Load(users []byte) (Profiles, error) {
-	var file profilesFile
-	for _, text := range [][]byte{builtIn, users} {
-		if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
-			return nil, withLine(err)
+	var file, own profilesFile
+	decode := func(text []byte, into *profilesFile) error {
+		return toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(into)
+	}
+	if err := cmp.Or(decode(builtIn, &file), decode(users, &file), decode(users, &own)); err != nil {
+		return nil, withLine(err)
+	}
+	for name, table := range own.Agents {
+		if file.Agents[name].Replaceable && table.Process.re != nil {
+			file.Agents[name] = table
 		}
 	}
 	lineOf := func(words string) int {
@@ -129,7 +166,7 @@ func Load(users []byte) (Profiles, error) {
 func withLine(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: %q is not a key of a profile; docs/conducting.md lists them",
+		return fmt.Errorf("line %d: %q is not a key of a profile; docs/profiles.md lists them",
 			line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {
@@ -148,7 +185,26 @@ func (ps Profiles) first(fits func(*Profile) bool) *Profile {
 
 // HasBox reports whether the profile describes an input box. Without one the
 // agent's screen cannot be read. A nil profile has none.
-func (p *Profile) HasBox() bool { return p != nil && p.rules.Prompt.re != nil }
+func (p *Profile) HasBox() bool {
+	return p != nil && (p.rules.Prompt.re != nil || p.rules.BoxLine.re != nil)
+}
+
+// Transcript names the format of the agent's transcript files, or is "" if none is known.
+func (p *Profile) Transcript() string {
+	if p == nil {
+		return ""
+	}
+	return p.rules.Transcript
+}
+
+// ClearKeys returns bytes that delete text in the input box and do nothing else.
+// They take one line, or one line break, so repeat them until the box is empty.
+func (p *Profile) ClearKeys() string {
+	if !p.HasBox() {
+		return ""
+	}
+	return "\x15" // Ctrl-U
+}
 
 // QueueKey returns the bytes that queue a message while the agent works, or ""
 // if it has no queue.

@@ -1,8 +1,10 @@
 package agents
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+	"unicode"
 )
 
 // State is what a tab's program is doing.
@@ -28,6 +30,8 @@ const (
 	foreignDialogLines = 8
 	finishedLines      = 3 // it may be wrapped
 	farewellLines      = 5
+	retryLines         = 3
+	endingLines        = 12 // an error may be long, with advice below it
 )
 
 // View is what a screen says.
@@ -37,17 +41,21 @@ type View struct {
 	Draft string
 	// Dialog is the words by which a Blocked screen was known.
 	Dialog string
+	// Retrying is the line by which a working agent says that it will repeat a failed request.
+	Retrying string
+	// Failure is the error that ended the last turn, and Interrupted says that Escape did.
+	Failure     string
+	Interrupted bool
+	// Background names the work that goes on after the turn, such as "1 shell".
+	Background string
 	// Transcript is the lines above the input box; without a box, all lines.
 	Transcript []string
 }
 
-// box is where the input box stands: its frame starts at top, its text is the
-// lines from first up to end, and the footer follows.
-type box struct{ top, first, end int }
-
 // Read says what the agent's screen shows.
 func (p *Profile) Read(s Screen) View {
 	r := &p.rules
+	s.Lines = p.withoutSides(s.Lines)
 	b, found := p.findBox(s.Lines)
 	view := View{State: Unknown, Transcript: s.Lines}
 	// With a box in sight only its footer can ask: above it, the words of a
@@ -57,22 +65,58 @@ func (p *Profile) Read(s Screen) View {
 		asking = s.Lines[b.end:]
 		view.Transcript, view.Draft = trimBlank(s.Lines[:b.top]), p.draft(s, b)
 	}
-	if view.Dialog = r.Dialog.find(asking); view.Dialog == "" {
-		view.Dialog = r.DialogTitle.find([]string{s.Title})
+	view.Dialog = cmp.Or(r.Dialog.find(asking), r.Overlay.find(s.Lines), r.DialogTitle.find([]string{s.Title}))
+	if found {
+		p.readStatus(&view, asking)
 	}
+	starting := len(asking) > 0 && r.Starting.matches(strings.Join(asking[1:], "\n"))
+	working := r.WorkingTitle.matches(s.Title) || r.WorkingFooter.last(asking) >= 0 ||
+		r.Working.last(lastLines(view.Transcript, statusLines)) >= 0
 	switch {
 	case view.Dialog != "":
 		view.State, view.Transcript = Blocked, s.Lines
-	case !found, len(asking) > 0 && r.Starting.matches(strings.Join(asking[1:], "\n")):
-	case r.WorkingTitle.matches(s.Title), slices.ContainsFunc(asking, r.WorkingFooter.matches),
-		slices.ContainsFunc(lastLines(view.Transcript, statusLines), r.Working.matches):
+	case !found, starting:
+	case working, view.Retrying != "":
 		view.State = Working
 	case view.Draft != "":
 		view.State = Draft
 	default:
 		view.State = Idle
 	}
+	if view.State == Idle || view.State == Draft {
+		view.Failure, view.Interrupted = p.ending(view.Transcript, r.Failure), p.ending(view.Transcript, r.Interrupted) != ""
+	}
 	return view
+}
+
+// readStatus reads the footer and the lines just above the input box.
+func (p *Profile) readStatus(view *View, footer []string) {
+	near := slices.Concat(lastLines(view.Transcript, retryLines), footer)
+	if at := p.rules.Retrying.last(near); at >= 0 {
+		view.Retrying = strings.Join(strings.Fields(strings.TrimLeftFunc(near[at], isDecoration)), " ")
+	}
+	view.Background = strings.TrimFunc(p.rules.Background.find(near), isDecoration)
+}
+
+func isDecoration(r rune) bool { return r == ' ' || r > unicode.MaxASCII && !unicode.IsLetter(r) }
+
+// ending returns the paragraph that starts with sign, if it ends the conversation.
+func (p *Profile) ending(transcript []string, sign pattern) string {
+	lines := lastLines(transcript, endingLines)
+	at := sign.last(lines)
+	if at < 0 {
+		return ""
+	}
+	end := at + 1
+	for end < len(lines) && strings.HasPrefix(lines[end], " ") {
+		end++
+	}
+	// Without marks for messages, any later text may be one.
+	later := lines[end:]
+	if p.rules.Sent.last(lines[at+1:]) >= 0 || p.rules.Bullet.last(later) >= 0 || p.rules.Sent.re == nil && len(p.trimNoise(later)) > 0 {
+		return ""
+	}
+	return strings.TrimLeftFunc(strings.Join(strings.Fields(strings.Join(lines[at:end], " ")), " "), isDecoration)
 }
 
 // MayGoOn reports whether the line that ends this agent's turns is missing. A
@@ -81,52 +125,20 @@ func (p *Profile) MayGoOn(transcript []string) bool {
 	return p.rules.Finished.re != nil && p.rules.Finished.find(lastLines(transcript, finishedLines)) == ""
 }
 
-// findBox takes the lowest prompt, and only if it is framed: the same glyph
-// marks past messages and the choices of a menu.
-func (p *Profile) findBox(lines []string) (b box, found bool) {
-	r := &p.rules
-	for b.first = len(lines) - 1; b.first >= 0 && !r.Prompt.matches(lines[b.first]); {
-		b.first--
-	}
-	if b.first < 0 {
-		return b, false
-	}
-	for b.top = b.first; r.BoxTop.re != nil && !r.BoxTop.matches(lines[b.top]); b.top-- {
-		if b.top == 0 || b.first-b.top > int(r.BoxGap) {
-			return b, false
-		}
-	}
-	for b.end = b.first + 1; b.end < len(lines) && !r.BoxBottom.matches(lines[b.end]); {
-		b.end++
-	}
-	if r.BoxBottom.re == nil { // unframed, it is a box only as the last line
-		return b, b.first == len(lines)-1
-	}
-	return b, len(lastLines(lines, footerLines)) >= len(lines)-b.end
-}
-
-// draft returns the box's text, unless that is a placeholder or a dim suggestion.
-func (p *Profile) draft(s Screen, b box) string {
-	r := &p.rules
-	text, _ := r.Prompt.after(s.Lines[b.first])
-	text = strings.TrimSpace(text + "\n" + strings.Join(s.Lines[b.first+1:b.end], "\n"))
-	suggestion := slices.Contains(s.dim[b.first:b.end], true) && lettersOf(strings.Join(s.solid[b.first:b.end], "")) == ""
-	if !p.collapses(text) && (suggestion || r.Placeholder.matches(text)) {
-		return ""
-	}
-	return text
-}
-
 // AnyRow stands for the cursor's row where that is not known.
 const AnyRow = -1
 
 // Recognise returns the agent whose input box holds the cursor's row, or nil. It
 // is for an agent whose process is out of sight, as behind ssh.
 func (ps Profiles) Recognise(s Screen, cursorRow int) *Profile {
-	return ps.first(func(p *Profile) bool {
-		b, found := p.findBox(s.Lines)
-		return found && b.top < b.first && (cursorRow == AnyRow || b.first <= cursorRow && cursorRow < b.end)
-	})
+	fits := func(p *Profile) bool {
+		lines := p.withoutSides(s.Lines)
+		b, found := p.findBox(lines)
+		holdsCursor := cursorRow == AnyRow || b.first <= cursorRow && cursorRow < b.end
+		return found && b.top < b.first && holdsCursor && (p.rules.Footer.re == nil || p.rules.Footer.last(lines[b.end:]) >= 0)
+	}
+	// Some agents draw the same box, and only the footer tells them apart.
+	return cmp.Or(ps.first(func(p *Profile) bool { return p.rules.Footer.re != nil && fits(p) }), ps.first(fits))
 }
 
 // Dialog returns the words of any agent's dialog at the end of the screen.
