@@ -65,8 +65,20 @@ type Delivery struct {
 	Err     error
 }
 
+type senderKey struct{}
+
+// WithSender returns a context in which Send hands each notice to send instead,
+// for another machine to deliver.
+func WithSender(ctx context.Context, send func(Notice)) context.Context {
+	return context.WithValue(ctx, senderKey{}, send)
+}
+
 // Send announces a question, unless some process already has.
 func Send(ctx context.Context, config orchestrator.Config, n Notice) error {
+	if send, ok := ctx.Value(senderKey{}).(func(Notice)); ok {
+		send(n)
+		return nil
+	}
 	isNew, isBurst := record(ctx, config.Home, n.Target+" "+n.ID, time.Now())
 	if !isNew {
 		return nil
