@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [agents, dist]
+  build-tags: [agents, dist, released]
 linters:
   default: standard
   enable: [errorlint, gocritic, misspell, nilerr, nolintlint, revive, unconvert, unparam, usestdlibvars]

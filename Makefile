@@ -15,13 +15,16 @@ HOST_PLATFORMS = $(subst /,-,$(filter-out $(OWN),$(HOSTS)))
 host-binaries:
 	for p in $(HOST_PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o bin/cuemux-$$p ./cmd/cuemux || exit; done
 
-# The tests build the binary themselves, so a cached result would be stale. Most
-# of their time is spent waiting, so more run at once than there are cores.
+# The tests run the built binary, so a cached result would be stale. Most of their
+# time is spent waiting, so more run at once than there are cores.
 test: test-programs
-	go test -count=1 -timeout 20m -parallel 6 ./...
+	@bin=$$(mktemp -d /tmp/cuemux-test.XXXXXX) && trap 'rm -rf "$$bin"' EXIT && chmod 755 "$$bin" && \
+	go build -ldflags '-s -w' -o "$$bin/" ./cmd/cuemux ./cmd/standin-* && \
+	CUEMUX_TEST_BIN="$$bin" go test -count=1 -timeout 20m -p 3 -parallel 6 -vet=off -ldflags '-s -w' ./...
 
+# make test-matrix LEGS='--all newest' runs every test on one leg; see the script.
 test-matrix: test-programs
-	scripts/test-matrix
+	scripts/test-matrix $(LEGS)
 
 # What the last release offered and stored still works. It needs git's history.
 test-promises: test-programs
@@ -45,6 +48,8 @@ lint:
 	GOOS=darwin GOARCH=arm64 go vet ./...
 	@command -v golangci-lint >/dev/null || scripts/conda-tool .tools/lint golangci-lint
 	PATH="$$PATH:$(CURDIR)/.tools/lint/bin" golangci-lint run ./...
+	@command -v actionlint >/dev/null && command -v shellcheck >/dev/null || scripts/conda-tool .tools/actionlint actionlint shellcheck
+	PATH="$$PATH:$(CURDIR)/.tools/actionlint/bin" sh -c 'actionlint .github/workflows/*.yml && shellcheck .ci/run scripts/*'
 
 docs:
 	go test -count=1 ./cmd/cuemux/e2e/protocol -run ToolReference -update
@@ -57,6 +62,7 @@ picture: test-programs
 # The load tests at full size. make soak SEED=7 runs another mix.
 soak: test-programs
 	go test -count=1 -timeout 60m -v ./cmd/cuemux/e2e/soak -full -seed $(or $(SEED),1)
+	go test -count=1 -timeout 60m -v ./cmd/cuemux/e2e/hosts -run 'Soak|Suites' -full -seed $(or $(SEED),1)
 
 # make fuzz FUZZTIME=3m gives each fuzz test that long.
 fuzz:

@@ -2,6 +2,7 @@ package rig
 
 import (
 	"os/exec"
+	"runtime"
 	"testing"
 )
 
@@ -20,6 +21,14 @@ set -g aggressive-resize on
 set -g mode-keys vi
 set -g prefix C-a
 `
+
+// LinuxOnly skips a test on other systems, and says why it cannot run there.
+func LinuxOnly(t testing.TB, reason string) {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("Linux only: " + reason)
+	}
+}
 
 // Python returns the system's Python 3: a version manager's shim is slow, and
 // needs the real HOME.

@@ -4,7 +4,7 @@
 // A test package calls [Main] from TestMain, and each test calls [New]. Two
 // variables let CI run the same tests in other conditions:
 //
-//	CUEMUX_TEST_BIN      a folder of built programs, used instead of building
+//	CUEMUX_TEST_BIN      a folder of built programs; only those that it lacks are built
 //	CUEMUX_TEST_HOSTILE  if set, every sandbox gets an awkward tmux.conf
 //
 // A data race in a program built with -race fails the test that ran it.
@@ -53,7 +53,9 @@ func Main(m *testing.M) {
 func Program(t testing.TB, pkg string) string {
 	t.Helper()
 	if dir := os.Getenv("CUEMUX_TEST_BIN"); dir != "" {
-		return filepath.Join(dir, filepath.Base(pkg))
+		if path, err := exec.LookPath(filepath.Join(dir, filepath.Base(pkg))); err == nil {
+			return path
+		}
 	}
 	build, _ := programs.LoadOrStore(pkg, sync.OnceValues(func() (string, error) { return sandbox.Build(pkg, binDir) }))
 	path, err := build.(func() (string, error))()

@@ -4,7 +4,6 @@ import (
 	"bufio"
 	"fmt"
 	"os"
-	"runtime"
 	"strings"
 	"testing"
 
@@ -35,9 +34,7 @@ func startDaemon(t *testing.T, box *rig.Box, program string, args ...string) str
 }
 
 func TestARealNotificationDaemonGetsTheNotice(t *testing.T) {
-	if runtime.GOOS != "linux" {
-		t.Skip("Linux only: macOS has no D-Bus, and its route is tested with the stand-in")
-	}
+	rig.LinuxOnly(t, "macOS has no D-Bus, and its route is tested with the stand-in")
 	t.Parallel()
 	box := rig.New(t)
 	// Only this variable names the bus, as on a desktop whose client has dropped the other.
