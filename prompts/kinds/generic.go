@@ -105,7 +105,7 @@ func (s *Set) Next(sight Sight, at Prompt) Prompt {
 func genericShape(prompt string) string {
 	name := compiled(`^[\w.:]+`).FindString(prompt)
 	if name == "" || !matches(signed, prompt) {
-		return `^` + loosely(prompt)
+		return `^` + anyNumbers(prompt)
 	}
-	return `^` + loosely(name) + `[^>#$%»λ]*[>#$%»λ]+ ?`
+	return `^` + anyNumbers(name) + `[^>#$%»λ]*[>#$%»λ]+ ?`
 }

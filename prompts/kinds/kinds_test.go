@@ -77,8 +77,19 @@ func TestLastCommand(t *testing.T) {
 		{"bash", "me@box:~$ ls\nfile\nme@box:~$ git sta", "ls", "file"},
 		{"zsh", "➜  ~ cd src; ls\nfile\n➜  src git:(main) ", "cd src; ls", "file"},
 		{"zsh", "~\n❯ ls\nfile\n~\n❯ \n~\n❯ ", "ls", "file"},
+		// From agnoster, powerlevel10k (lean, then transient) and starship.
+		{"zsh", " ⚡ me \ue0b0 /var \ue0b0 cd /usr\n ⚡ me \ue0b0 /usr \ue0b0 ", "cd /usr", ""},
+		{"zsh", "\uf07c ~/w    me\n❯ cd /usr; ls\nbin\n\n\uf115 /usr    me\n❯ ", "cd /usr; ls", "bin"},
+		{"zsh", "❯ ls\nbin\n❯ pwd\n/usr\n\n\uf115 /usr    me\n❯ ", "pwd", "/usr"},
+		{"zsh", "╭─ /usr\n╰─ true\n❯ ls\nbin\n❯ pwd\n/usr\n\n╭─ /usr\n╰─ ", "pwd", "/usr"},
+		{"fish", "❯ ls\nbin\n❯ pwd\n/usr\n\nme in /usr\n⬢ [Docker] ❯ ", "pwd", "/usr"},
+		{"zsh", "❯ ls\nbin\n❯ pwd\n/usr\n❯ ", "pwd", "/usr"},
+		{"zsh", "❯ pwd\n/usr\n❯ ls\nusr\n❯ ", "ls", "usr"},
+		{"zsh", "> ls\nbin\n> pwd\n/usr\n/usr % ", "pwd", "/usr"},
+		{"zsh", "/usr $ ls\nbin\n/usr $ yarn\n$ tsc\n/usr $ ", "", ""},
 	} {
 		sight := editing(c.program, c.screen)
+		sight.Dir = "/usr"
 		if command, output, _ := set.Recognise(sight, nil).LastCommand(sight.Screen); command != c.command || output != c.output {
 			t.Errorf("%q: got %q and %q", c.screen, command, output)
 		}

@@ -21,7 +21,10 @@ func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) 
 	} else if at := strings.LastIndex(screen.Line, p.Text); at > 0 {
 		lines = append(slices.Clip(lines), screen.Line[:at])
 	}
-	theme := shape(strings.TrimPrefix(screen.Line, gluedOutput(screen)))
+	theme, sure := k.commandPattern(strings.TrimPrefix(screen.Line, gluedOutput(screen)), lines)
+	if !sure && !k.custom {
+		return "", "", false
+	}
 	for i := len(lines) - 1; i >= 0; i-- {
 		line := lines[i] + " "
 		at, _ := k.promptIn(line)

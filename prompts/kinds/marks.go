@@ -49,6 +49,30 @@ func Submitted(raw []byte, input Input) int {
 	return end
 }
 
+// echoEnd is [Submitted], but also passes over what zsh redraws after its mark, as a
+// highlighting plugin makes it do. That ends as the cursor goes below the text.
+func (e Exchange) echoEnd(raw []byte) int {
+	end := Submitted(raw, e.Input)
+	if end < 0 || e.At.Kind.Name != "zsh" || !bytes.HasSuffix(raw[:end], []byte(editorOff)) {
+		return end
+	}
+	row := 0
+	for _, at := range compiled(`\x1bM|\x1b\[(\d*)([AB])\r?|\n`).FindAllSubmatchIndex(raw[end:min(len(raw), end+prompts.Reach)], 200) {
+		rows, up := 1, raw[end+at[1]-1] == 'M'
+		if at[2] >= 0 {
+			count, _ := strconv.Atoi(string(raw[end+at[2] : end+at[3]]))
+			rows, up = max(1, count), raw[end+at[4]] == 'A'
+		}
+		if up {
+			rows = -rows
+		}
+		if row += rows; row > 0 {
+			return end + at[1]
+		}
+	}
+	return end
+}
+
 // afterEach returns the offset after a pattern has matched once for each line
 // of input, or as often as it does; or -1.
 func afterEach(pattern string, raw []byte, input Input) int {

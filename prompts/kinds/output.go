@@ -23,7 +23,7 @@ type Exchange struct {
 // typed on the screen before, in a terminal so many columns wide.
 func (e Exchange) FromBytes(before Screen, raw []byte, width int) string {
 	shown, marks := e.Next, 0
-	start := Submitted(raw, e.Input)
+	start := e.echoEnd(raw)
 	if start < 0 && e.Echoed {
 		start = afterEach(e.At.Kind.accepted, raw, e.Input)
 	}
@@ -114,7 +114,8 @@ func withoutHeader(lines []string, screen Screen) []string {
 func gluedOutput(screen Screen) string {
 	for i, prompt := nearestPrompt(screen.Above); i >= 0; i, prompt = nearestPrompt(screen.Above[:i]) {
 		glued, is := strings.CutSuffix(screen.Line, prompt)
-		if !is || matches(`^\(\S+\) $`, glued) {
+		shrunk := prompt == "❯ " && !strings.HasSuffix(glued, "  ") // zsh and fish pad such output with spaces.
+		if !is || shrunk || matches(`^\(\S+\) $`, glued) {
 			continue
 		}
 		// A bare "$ " may be output, between two copies of a prompt that ends so.

@@ -85,7 +85,7 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 	if shell != nil && (sight.Editing || !slices.ContainsFunc(s.kinds, sight.showsCustom)) {
 		return shell.shellPrompt(sight)
 	}
-	relayed := sight.runs(relays)
+	relayed := slices.ContainsFunc(sight.Programs, func(args []string) bool { return len(args) > 0 && prompts.IsRelay(args[0]) })
 	strange := !slices.ContainsFunc(s.kinds, func(k *Kind) bool { return sight.runs(k.programs) && !k.shell })
 	var best Prompt
 	var bestScore int

@@ -158,7 +158,7 @@ func visible(text string) string {
 // Rewritten returns what a shell ran in place of the text, if a plugin changed
 // the line as Return was pressed. raw holds the bytes since the screen before.
 func (e Exchange) Rewritten(before Screen, raw []byte, width int) (ran string, changed bool) {
-	end, text := Submitted(raw, e.Input), e.Input.Text
+	end, text := e.echoEnd(raw), e.Input.Text
 	oneRow := !strings.Contains(text, "\n") && len(before.Line)+len(text) < width
 	if end < 0 || !oneRow || e.At.State == Continues || !e.At.Kind.shell || e.At.Kind.Name == "fish" {
 		return "", false

@@ -98,6 +98,3 @@ func builtIn() []*Kind {
 		{Name: "generic", more: genericMore, generic: true},
 	}
 }
-
-// relays pass a terminal on to a program that cannot be seen from here.
-const relays = `ssh|mosh-client|et|telnet|docker|docker-compose|podman|kubectl|lxc|nsenter|sudo|su|doas|script|rlwrap|tmux.*|screen|socat`

@@ -2,7 +2,6 @@ package repl_test
 
 import (
 	"runtime"
-	"strings"
 	"testing"
 
 	"cuemux/cmd/internal/rig"
@@ -18,6 +17,8 @@ func TestShellsUnderThemes(t *testing.T) {
 		{"vi keys", "zsh", `bindkey -v; PROMPT='%~ '`},
 		{"shrinks once used", "zsh", "full=$'%~ [%*]\\n❯ '; precmd() { PROMPT=$full }\n" +
 			"zle-line-finish() { PROMPT='❯ '; zle reset-prompt }; zle -N zle-line-finish"},
+		{"shrinks from one line", "zsh", "precmd() { PROMPT='%~ ❯ ' }; zle-line-finish() { PROMPT='❯ '; zle reset-prompt }; zle -N zle-line-finish"},
+		{"highlights a line as it is accepted", "zsh", "zle-line-finish() { region_highlight=('0 99 bold') }; zle -N zle-line-finish"},
 		{"two lines", "bash", `PS1='┌──(\u@\h)-[\w]\n└─\$ '`},
 		{"counter and clock", "bash", `PS1='\[\e[32m\][\t #\#]\[\e[0m\] \W '`},
 		{"a word", "bash", `PS1='work: '`},
@@ -41,9 +42,7 @@ func TestShellsUnderThemes(t *testing.T) {
 			r.expect("waiting", "echo 'open")
 			r.gives("shut'", "open\nshut")
 			r.gives("pwd", "/usr")
-			if !strings.Contains(c.name, "shrinks") {
-				r.last("pwd", "/usr")
-			}
+			r.last("pwd", "/usr")
 			r.types("echo half ")
 			box.WaitForScreen(r.pane, "half")
 			r.refuses("half-typed")
