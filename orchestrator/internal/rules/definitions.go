@@ -8,7 +8,7 @@ import (
 )
 
 // definedName finds the name in code such as `alias gp=…`, `typeset -x A=…` or `deploy () {`.
-var definedName = regexp.MustCompile(`^(?:(?:alias|export|typeset|declare|function) +(?:[-+]\S* +)*)?'?([^\s=(']+)`)
+var definedName = regexp.MustCompile(`^(?:unset \S+; )?(?:(?:alias|export|typeset|declare|function) +(?:[-+]\S* +)*)?'?([^\s=(']+)`)
 
 // define reads the shell's earlier definitions of a name, when the script first
 // uses it. A person's shell can have thousands, so none is parsed before that.

@@ -130,7 +130,9 @@ func (p *pattern) mayMatchSubcommand(c command) bool {
 		if isFlag(arg) || i > 0 && mayTakeValue(p.program, c.args[i-1]) {
 			continue
 		}
-		if subcommand == "" || !isLetters(subcommand) || !strings.HasPrefix(arg, "$") {
+		// A function's own arguments are checked where it is called.
+		isUnknown := strings.HasPrefix(arg, "$") && strings.Trim(arg, "$@*0123456789") != ""
+		if subcommand == "" || !isLetters(subcommand) || !isUnknown {
 			return false
 		}
 		c.args = slices.Concat(c.args[:i], []string{subcommand}, c.args[i+1:])

@@ -45,7 +45,7 @@ func TestEachWayOfWritingADeniedCommand(t *testing.T) {
 		"mise exec -- git push", "nix develop -c git push", "tmux new -d 'git push'", "tmux send-keys -t x 'git push' Enter", "tmux -L x split-window 'git push'",
 		"cuemux run -- git push", "cuemux send 3fa9 'git push'", "cuemux dispatch %1 'git push'",
 		"git submodule foreach git push", "git -C app submodule foreach --recursive 'git push'", "git rebase -x 'git push' main", "git bisect run git push",
-		"G=git; $G push", "cmd='git push'; eval $cmd", "cmd=(git push); \"${cmd[@]}\"", "export A=push; git $A", "${GIT:-git} push", "$(which git) push", "$(command -v git) push",
+		`set -- push; git "$@"`, "G=git; $G push", "cmd='git push'; eval $cmd", "cmd=(git push); \"${cmd[@]}\"", "export A=push; git $A", "${GIT:-git} push", "$(which git) push", "$(command -v git) push",
 		"for c in fetch push; do git $c; done", "git push; echo 'unclosed", "git push\nfi fi )",
 	)
 }
@@ -53,7 +53,7 @@ func TestEachWayOfWritingADeniedCommand(t *testing.T) {
 func TestLookalikesPass(t *testing.T) {
 	expect(t, ours(t, []string{"git push *", "rm -rf /", "curl *"}, nil), Pass,
 		"git status", "git stash push", "git --no-pager stash push", "git pushx", "legit push", "git log --grep push", "git help push",
-		"for c in fetch log; do git $c; done", "git -C $dir status", "git log $range", "rm -rf $dir",
+		"for c in fetch log; do git $c; done", "git -C $dir status", "git log $range", `g() { git "$@"; }`, "rm -rf $dir",
 		"echo git push", "echo 'a; git push'", `git commit -m "then git push"`, "grep -r 'git push' .", "true # git push", "echo '$(git push)'",
 		"cat > notes <<E\ngit push\nE", "cat <<'E'\n$(git push)\nE", "git commit -m \"$(cat <<'E'\nfix: don't git push\nE\n)\"",
 		"rm -rf /tmp/x", "rm -rf 'tmp'", "command -v curl", "which curl", "sudo apt install curl", "man curl", "$EDITOR notes", "",
@@ -109,7 +109,7 @@ func TestDenyWinsAndNamesItsRule(t *testing.T) {
 
 func TestWhatComesWithTheText(t *testing.T) {
 	sets := ours(t, []string{"git push *"}, nil)
-	known := []string{"alias gp='git push'", "alias -- g=git", "ship () {\n\tg push \"$@\"\n}", "typeset -g VERB=push", `declare -x TOOL="git"`, "odd () { ((("}
+	known := []string{"alias gp='git push'", "alias -- g=git", "ship () {\n\tg push \"$@\"\n}", "unset VERB; typeset -g VERB=push", `declare -x TOOL="git"`, "odd () { ((("}
 	for _, c := range []struct {
 		script Script
 		want   Decision

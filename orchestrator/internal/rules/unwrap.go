@@ -18,6 +18,8 @@ func (s *scanner) unwrap(program string, args []string, stdin string) {
 		s.runWrapped(w, args, stdin, program == "ssh" || program == "su" || program == "sudo")
 	case program == "find" || program == "fd":
 		s.actions(args)
+	case program == "set" && len(args) > 0 && args[0] == "--":
+		s.arguments = args[1:]
 	case program == "trap":
 		if i := slices.IndexFunc(args, func(arg string) bool { return !isFlag(arg) }); i >= 0 {
 			s.script(args[i], "")
