@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"cuemux/orchestrator"
+	"cuemux/store"
 )
 
 // checkRules reads the rules of the settings file and of every client.
@@ -63,9 +64,10 @@ func trySandbox(ctx context.Context, config orchestrator.Config) error {
 		return err
 	}
 	config.SettingsPath, config.Preset, config.Backend, config.Sandbox = "", orchestrator.Classic, orchestrator.PTY, "project"
+	config.Home, config.Database = store.Home(folder+"/state"), "" // keeps the trial out of the history
 	tasks := orchestrator.NewTasks(config, false)
 	defer tasks.Close()
-	command := orchestrator.Command{Text: "touch inside && ! touch ../beside", Description: "cuemux doctor", Timeout: patience}
+	command := orchestrator.Command{Text: "(: >inside) && ! (: >../beside)", Description: "cuemux doctor", Timeout: patience}
 	reply, err := tasks.Run(ctx, command, orchestrator.Poll{Wait: 2 * patience})
 	switch {
 	case err != nil:
