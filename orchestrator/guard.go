@@ -5,9 +5,9 @@ package orchestrator
 // asking the person ends the call, and the client then repeats it.
 //
 //	guard.go          commands and workers
-//	guard_typing.go   text and keys for a terminal
+//	guard_typing.go   text and keys for a terminal; guard_reader.go finds what reads them
 //	guard_policy.go   the rules and the sandbox that apply to a call
-//	guard_ask.go      the person's approval
+//	guard_ask.go      the person's approval, of a question from guard_question.go
 //	guard_sandbox.go  a command's sandbox
 
 import (

@@ -4,12 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
 	"cuemux/orchestrator/internal/advice"
-	"cuemux/orchestrator/internal/rules"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -23,65 +21,8 @@ const (
 
 var errRefused = errors.New("the person refused, so nothing was run or typed")
 
-// question is what a person is asked to allow. Without reasons it needs no answer.
-type question struct {
-	action, text, dir    string
-	env                  []string
-	stdin, setup, prompt string
-	reasons              []string
-	// subject ties an approval to what the question does not show: the terminal's
-	// identity, and a hidden password.
-	subject string
-}
-
-// add takes a verdict: a denial is the error, and an ask becomes a reason.
-func (q *question) add(verdict rules.Verdict) error {
-	switch verdict.Decision {
-	case rules.Deny:
-		return errors.New("denied: " + prompts.Inert(verdict.Reason()))
-	case rules.Ask:
-		if !slices.Contains(q.reasons, verdict.Reason()) {
-			q.reasons = append(q.reasons, verdict.Reason())
-		}
-	case rules.Pass:
-	}
-	return nil
-}
-
-// String returns the question as inert text. Each line of the agent's has a
-// margin, so that it cannot pass for one of ours. The reasons come last, where
-// they stay in sight below a long command.
-func (q question) String() string {
-	var lines []string
-	quote := func(title, text string) {
-		if text == "" {
-			return
-		}
-		quoted := strings.Split(strings.TrimSuffix(text, "\n"), "\n")
-		lines = append(lines, prompts.Inert(title))
-		for _, line := range quoted {
-			lines = append(lines, "  | "+prompts.Inert(line))
-		}
-		if len(quoted) > 10 {
-			lines = append(lines, fmt.Sprintf("  (%d lines)", len(quoted)))
-		}
-	}
-	quote(q.action+"?", q.text)
-	quote("Variables:", strings.Join(q.env, "\n"))
-	quote("Standard input:", q.stdin)
-	quote("Setup:", q.setup)
-	quote("First prompt:", q.prompt)
-	if q.dir != "" {
-		lines = append(lines, "Folder: "+prompts.Inert(q.dir))
-	}
-	for _, reason := range q.reasons {
-		lines = append(lines, "Why: "+prompts.Inert(reason))
-	}
-	return strings.Join(lines, "\n")
-}
-
 // elicit asks through the client. With neither approval nor an error, the client
-// could not ask, and the question must go to a window.
+// cannot show it, and the question must go to a window.
 func (q question) elicit(ctx context.Context) (approved bool, err error) {
 	if len(q.reasons) == 0 || isCleared(ctx) {
 		return true, nil
@@ -91,14 +32,19 @@ func (q question) elicit(ctx context.Context) (approved bool, err error) {
 		return false, fmt.Errorf("this needs the person's approval (%s), but is too long to read (above %d KB), so nothing was run or typed; put the long part in a file",
 			prompts.Inert(q.reasons[0]), maxQuestion>>10)
 	}
-	if ask == nil {
+	forms := formsOf(text)
+	if ask == nil || forms == nil {
 		return false, nil
 	}
-	decision, err := ask(text)
-	if err == nil && decision == Declined {
-		err = errRefused
+	for _, form := range forms {
+		switch decision, err := ask(form); {
+		case err != nil || decision == Dismissed:
+			return false, err
+		case decision == Declined:
+			return false, errRefused
+		}
 	}
-	return err == nil && decision == Approved, err
+	return true, nil
 }
 
 // approve returns nil once the person has allowed something that has no task of

@@ -19,7 +19,7 @@ func (p policy) usesClientSandbox(ctx context.Context) bool {
 // confine puts a command in the policy's sandbox.
 func (ts *Tasks) confine(ctx context.Context, p policy, spec *runner.Spec) error {
 	if p.usesClientSandbox(ctx) {
-		plan, err := sandbox.ForClient(CallerOf(ctx).SandboxState, ts.config.Project)
+		plan, err := sandbox.ForClient(CallerOf(ctx).SandboxState, ts.config.Project, spec.Record.ID)
 		spec.Sandbox, spec.Record.Sandbox = &plan, string(settings.SandboxClient)
 		return err
 	}
@@ -46,8 +46,8 @@ var sandboxSymptom = regexp.MustCompile(`(?i)read-only file ?system|EROFS|operat
 // guardNotes explains a wait for approval, and a failure that the sandbox may have caused.
 func (t *Task) guardNotes(ctx context.Context, reply Reply) []string {
 	if reply.Waiting == prompts.Approval {
-		return []string{advice.Note(ctx, "nothing has run yet: the person must approve, in its window or with `cuemux attach "+t.record.ID+"`, and no tool can",
-			"tell them, and wait with %s", advice.Poll)}
+		remark := "nothing has run yet: the person must approve, in its window or with `cuemux attach " + t.record.ID + "`, and no tool can"
+		return []string{advice.Note(ctx, remark, "tell them, and wait with %s", advice.Poll)}
 	}
 	if t.record.Sandbox == "" {
 		return nil

@@ -3,17 +3,13 @@ package orchestrator
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"cuemux/orchestrator/internal/rules"
 	"cuemux/orchestrator/internal/terminal"
-	"cuemux/panes/proc"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
@@ -62,15 +58,12 @@ func (ts *Tasks) GuardTyping(ctx context.Context, into terminal.Terminal, typing
 	if err != nil || snapshot.Ended { // the caller reports a terminal that has ended
 		return err
 	}
-	reader := readerOf(snapshot)
+	reader := readerOf(snapshot, typing.Agent)
 	if reader.answersApprovals {
 		return fmt.Errorf("%s shows or can show a request for the person's approval, which no tool can give; nothing was sent", into.Name())
 	}
 	q := question{action: "Type this into " + into.Name(), text: typing.describe(reader.secret), dir: record.Dir, subject: into.Key()}
 	draft, _ := drafts.Get(into.Key())
-	if typing.Agent {
-		reader.kind = rules.OtherProgram
-	}
 	if !reader.secret && len(p.rules) > 0 {
 		var verdict rules.Verdict
 		typed := rules.Typed{Text: typing.Text, Keys: typing.keyBytes(), Reader: reader.kind, Line: snapshot.Line, Rest: snapshot.Rest, Definitions: ts.definitions("")}
@@ -118,55 +111,4 @@ func (t Typing) describe(secret bool) string {
 		text = strings.TrimPrefix(text+"\n(keys: "+strings.Join(keys, ", ")+")", "\n")
 	}
 	return text
-}
-
-// inputReader describes the program that will get what is typed.
-type inputReader struct {
-	kind rules.Reader
-	// secret means that it asks for a password.
-	secret           bool
-	answersApprovals bool
-}
-
-func readerOf(snapshot terminal.Snapshot) inputReader {
-	probe := snapshot.Probe()
-	defer probe.Close()
-	display := prompts.Display{Line: snapshot.Line}
-	if status := snapshot.Status; status != nil && status.Display != nil {
-		display = *status.Display
-	}
-	found := probe.Look(display, time.Minute)
-	var hasShell, hasRelay, answers bool
-	for _, process := range probe.Foreground() {
-		args := proc.Args(process.PID)
-		hasShell = hasShell || prompts.IsInteractiveShell(args)
-		hasRelay = hasRelay || prompts.IsRelay(process.Name)
-		answers = answers || isOurViewer(args)
-	}
-	awaitsApproval := snapshot.Status != nil && snapshot.Status.Waiting == prompts.Approval
-	r := inputReader{kind: rules.MaybeShell, secret: found.Secret && !hasShell}
-	r.answersApprovals = answers || awaitsApproval || prompts.ShowsApproval(strings.Join(snapshot.Lines(), "\n"))
-
-	reads := found.Activity >= prompts.Listening || found.Activity == prompts.Untold && found.Raw
-	// With its arguments left out, `sh -c` counts too: it may eval what it reads.
-	isShell := prompts.IsInteractiveShell([]string{found.Process.Name})
-	switch {
-	case hasRelay && prompts.EndsInPromptSign(snapshot.Line) && !strings.HasSuffix(strings.TrimSpace(snapshot.Line), ">"):
-		r.kind = rules.Shell // a prompt in ">" is more often a REPL's
-	case hasRelay:
-	case reads && !isShell && found.Raw:
-		r.kind = rules.OtherProgram
-	case hasShell && (isShell || !reads):
-		r.kind = rules.Shell
-	case reads && !isShell && !hasShell:
-		r.kind = rules.OtherProgram
-	}
-	return r
-}
-
-// isOurViewer reports whether a process is the dashboard or `cuemux attach`.
-func isOurViewer(args []string) bool {
-	self, _ := os.Executable()
-	isOurs := len(args) > 1 && slices.Contains([]string{"cuemux", filepath.Base(self)}, filepath.Base(args[0]))
-	return isOurs && slices.Contains([]string{"watch", "attach", FirstWindowMode}, args[1])
 }

@@ -24,8 +24,11 @@ type Plan struct {
 	Program string   `json:"program"`
 	Env     []string `json:"env,omitempty"`
 	// ClientArgs, if set, are Program's arguments before the command. The sandbox
-	// is then the client's, and the fields below are not used.
+	// is then the client's, and Write and the fields after it are not used.
 	ClientArgs []string `json:"client_args,omitempty"`
+	// Scratch, if set, is where the shell's hook must keep its files, since the
+	// client's sandbox cannot be told to allow the usual place.
+	Scratch string `json:"scratch,omitempty"`
 
 	// Everything outside Write is read-only.
 	Write    []string `json:"write,omitempty"`
@@ -37,6 +40,14 @@ type Plan struct {
 	// Hide are files, folders and sockets that cannot be opened at all.
 	Hide    []string `json:"hide,omitempty"`
 	Network bool     `json:"network,omitempty"`
+}
+
+// ScratchOr returns the plan's Scratch, or else the usual folder. The plan may be nil.
+func (p *Plan) ScratchOr(usual string) string {
+	if p == nil || p.Scratch == "" {
+		return usual
+	}
+	return p.Scratch
 }
 
 // Process is what to execute.

@@ -21,10 +21,8 @@ func addOwnFolders(plan *confine.Plan, r Request, home string) ([]string, error)
 	userCache, _ := os.UserCacheDir()
 	userCache = cmp.Or(userCache, home+"/.cache")
 	name := fmt.Sprintf("%.6x", sha256.Sum256([]byte(r.Project)))
-	// The temporary folder's path is short, because programs put sockets there.
-	tempRoot := filepath.Join(os.TempDir(), fmt.Sprintf("cuemux-sandbox-%d", os.Getuid()))
-	temp, cache := filepath.Join(tempRoot, name), filepath.Join(userCache, "cuemux/sandbox", name)
-	for _, dir := range []string{tempRoot, temp, cache} {
+	temp, cache := filepath.Join(tempRoot(), name), filepath.Join(userCache, "cuemux/sandbox", name)
+	for _, dir := range []string{tempRoot(), temp, cache} {
 		if err := makePrivate(dir); err != nil {
 			return nil, err
 		}
@@ -67,6 +65,11 @@ func addOwnFolders(plan *confine.Plan, r Request, home string) ([]string, error)
 	}
 	plan.Write = append(plan.Write, temp, cache)
 	return env, nil
+}
+
+// tempRoot is short, because programs put sockets in their temporary folder.
+func tempRoot() string {
+	return filepath.Join(os.TempDir(), fmt.Sprintf("cuemux-sandbox-%d", os.Getuid()))
 }
 
 // makePrivate checks the owner, since anyone can make a folder in /tmp.

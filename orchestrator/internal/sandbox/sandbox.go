@@ -69,12 +69,13 @@ func ForProject(r Request) (plan confine.Plan, env []string, err error) {
 }
 
 // ForClient returns the plan that runs a command in Codex's sandbox, which state describes.
-func ForClient(state []byte, project string) (confine.Plan, error) {
+func ForClient(state []byte, project, task string) (confine.Plan, error) {
 	program, err := findOutside("codex", []string{project})
 	if err != nil {
 		return confine.Plan{}, fmt.Errorf("%w; the mode client needs it on the server's PATH", err)
 	}
 	plan := confine.Plan{Program: program, ClientArgs: []string{"sandbox", "--sandbox-state-json", string(state), "--"}}
+	plan.Scratch = filepath.Join(tempRoot(), "task-"+task) // Codex lets a command write in the temporary folder
 	// Codex starts outside its sandbox, so it must not find node or bwrap in the project.
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return isWritable(dir, []string{project}) })
 	plan.Env = []string{"PATH=" + strings.Join(path, ":")}
@@ -83,7 +84,7 @@ func ForClient(state []byte, project string) (confine.Plan, error) {
 			plan.Env = append(plan.Env, name+"="+value)
 		}
 	}
-	return plan, nil
+	return plan, makePrivate(tempRoot())
 }
 
 func findProgram(writable []string) (string, error) {
