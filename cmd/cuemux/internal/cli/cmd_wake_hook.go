@@ -1,0 +1,24 @@
+package cli
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"cuemux/cmd/cuemux/internal/wake"
+)
+
+// wakeHookCommand is what the plugin's Stop hook runs. It prints the message that
+// should wake the agent, or nothing.
+func wakeHookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "wake-hook",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
+			fmt.Print(wake.AwaitAsHook(ctx, w.Config.Home))
+			return nil
+		}),
+	}
+}
