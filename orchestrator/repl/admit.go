@@ -67,13 +67,13 @@ const (
 
 // keyboard is how a caller sends input that is no command.
 func (s *session) keyboard() advice.Action {
-	if s.paneTarget == "" {
+	if s.task != nil {
 		return advice.Send
 	}
 	return func(f advice.Face) string {
 		if f.Dispatch == "" || f.Press == "" {
 			return ""
 		}
-		return f.Dispatch + " or " + f.Press + " with target " + s.paneTarget
+		return f.Dispatch + " or " + f.Press + " with target " + s.target
 	}
 }

@@ -133,5 +133,8 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 	result := last.result.bounded(request.MaxLines)
 	last.result = last.result.bounded(max(request.MaxLines, keptLines)) // Last may be asked for more.
 	d.turns.Add(s.key, last)
+	if task, isTask := s.task.(*orchestrator.Task); isTask && result.Status != Running {
+		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
+	}
 	return result, err
 }

@@ -77,10 +77,7 @@ func (d *Driver) open(ctx context.Context, request Request) (*session, error) {
 	if why := d.tasks.Terminals().Self(ctx).Owns(snapshot); why != "" {
 		t.Untouchable = advice.Errorf("%s is the one that this agent runs in (%s)", t.Name(), why).Next("give the REPL's pane, from %s", advice.ListTabs)
 	}
-	s.forbidden, s.paneTarget = t.Untouchable, t.Target
-	if t.Task() != nil {
-		s.paneTarget = ""
-	}
+	s.forbidden, s.target, s.task = t.Untouchable, t.Target, t.Task()
 	s.last, _ = d.turns.Get(s.key)
 	s.recognise()
 	return s, nil

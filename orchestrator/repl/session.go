@@ -49,8 +49,9 @@ type session struct {
 	asked    *kinds.Kind
 	terminal device
 	kernel   kernel
-	// paneTarget is "" for a task.
-	key, paneTarget, dir string
+	// task is nil for a person's terminal.
+	task             terminal.Task
+	key, target, dir string
 	// forbidden says why nothing may ever be typed here.
 	forbidden error
 	last      lastTurn
@@ -171,7 +172,7 @@ func (s *session) redrawTime() time.Duration {
 // editor returns the REPL's line editor.
 func (s *session) editor() editor.Terminal {
 	height := s.snapshot.Height
-	if s.paneTarget == "" { // A task's snapshot is not as tall as its terminal.
+	if s.task != nil { // A task's snapshot is not as tall as its terminal.
 		height = 24
 	}
 	return editor.Terminal{
