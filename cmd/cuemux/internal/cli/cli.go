@@ -46,6 +46,7 @@ func Main(version string, args []string) int {
 		linkCommand(),
 		noticeCommand(),
 		workerCommand(),
+		wakeHookCommand(),
 	)
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")

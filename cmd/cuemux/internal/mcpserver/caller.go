@@ -34,6 +34,8 @@ func (s *services) withCaller(next handler) handler {
 		if can := client.GetClientCapabilities().Elicitation; can != nil && (can.Form != nil || can.URL == nil) {
 			caller.Ask = d.ask
 		}
+		caller, end := s.waker.Begin(caller)
+		defer end()
 		result := next(orchestrator.WithCaller(ctx, caller), request)
 		if d.open != "" {
 			return s.dialogs.suspend(d, caller.Client)

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"cuemux/cmd/cuemux/internal/app"
+	"cuemux/cmd/cuemux/internal/wake"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/repl"
@@ -15,13 +16,17 @@ type services struct {
 	conductor *conductor.Conductor
 	repls     *repl.Driver
 	dialogs   *dialogs
+	waker     *wake.Waker
 	// router is nil on the far side of a link.
 	router *router
 }
 
 func newServices(config orchestrator.Config) *services {
 	a := app.ForServer(config)
-	return &services{app: a, config: config, tasks: a.Tasks, conductor: a.Conductor, repls: a.REPLs, dialogs: newDialogs()}
+	return &services{app: a, config: config, tasks: a.Tasks, conductor: a.Conductor, repls: a.REPLs, dialogs: newDialogs(), waker: wake.New(config, a.Tasks)}
 }
 
-func (s *services) close() { s.app.Close() }
+func (s *services) close() {
+	s.waker.Close()
+	s.app.Close()
+}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"cuemux/cmd/cuemux/internal/hosts"
+	"cuemux/cmd/cuemux/internal/wake"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/memory"
 )
@@ -19,6 +20,7 @@ type healthResult struct {
 	Attach      string                 `json:"attach"`
 	Preset      orchestrator.Preset    `json:"preset"`
 	Project     string                 `json:"project"`
+	Wake        wake.State             `json:"wake"`
 	Hosts       map[string]hosts.State `json:"hosts,omitempty"`
 }
 
@@ -33,6 +35,10 @@ var healthTool = tool[struct{}]{
 			Neverhang: health.Memory.Neverhang, Alan: health.Memory.Alan,
 			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
 			Preset: s.config.Preset, Project: s.config.Project, Hosts: s.router.hostStates(),
+		}
+		result.Wake = s.waker.State(orchestrator.CallerOf(ctx))
+		if result.Wake.Problem != "" {
+			result.Reasons = append(result.Reasons, result.Wake.Problem)
 		}
 		var clients []string
 		if s.config.Defaults().ClientRules {
