@@ -15,7 +15,7 @@ const LABEL = 'user.cuemuxLabel';
 
 let iterm;
 // The application that an error number would be about.
-let addressee = 'iTerm2';
+let targetApp = 'iTerm2';
 // Where sessions were last seen, by id. The caller keeps these between runs.
 let addresses = {};
 
@@ -34,9 +34,9 @@ function connect() {
 }
 
 function systemEvents(use) {
-  addressee = 'System Events';
+  targetApp = 'System Events';
   use(Application('System Events'));
-  addressee = 'iTerm2';
+  targetApp = 'iTerm2';
 }
 
 function hasMoved(error) {
@@ -317,8 +317,8 @@ function run(argv) {
     addresses = request.addresses || {};
     answer = {result: actions[argv[0]](request), addresses: addresses};
   } catch (error) {
-    answer = {failure: {kind: error.kind, number: error.errorNumber, message: error.message, app: addressee}};
+    answer = {failure: {kind: error.kind, number: error.errorNumber, message: error.message, app: targetApp}};
   }
-  // ASCII only, so that no locale has a say in how it is printed.
+  // ASCII only, so that the locale cannot change how it is printed.
   return JSON.stringify(answer).replace(/[^ -~]/g, c => '\\u' + c.charCodeAt(0).toString(16).padStart(4, '0'));
 }

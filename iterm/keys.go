@@ -19,7 +19,7 @@ func (b Bridge) Focus(ctx context.Context, id string) error {
 // PressReturn, Focus or Open, in any process.
 //
 // Taking the focus takes time, in which the screen may change. If ready is not
-// nil it is asked after that, and its error stops the key.
+// nil it is called after that, and its error stops the key.
 func (b Bridge) PressReturn(ctx context.Context, id string, ready func() error) error {
 	var before focus
 	if err := b.call(ctx, "prepareKeys", request{ID: id}, &before); err != nil {

@@ -18,7 +18,7 @@ func (p *Pool) Session(ctx context.Context) (tmux.Session, error) {
 	// The remembered session may be gone or out of reach, so tmux is asked again.
 	session, err := l.ensureSession(ctx, l.knownSession())
 	if err == nil && isFixedOnceTmuxAnswers(p.Fault()) {
-		l.note(nil)
+		l.setFault(nil)
 	}
 	return session, err
 }

@@ -16,15 +16,15 @@ import (
 )
 
 const (
-	// arrivalTime is how long a runner may take to start on a busy machine.
-	arrivalTime = 20 * time.Second
-	// stuckTime is how long a tmux with a lasting fault is left alone.
-	stuckTime = 15 * time.Second
+	// startLimit is how long a runner may take to start on a busy machine.
+	startLimit = 20 * time.Second
+	// backOffTime is how long tmux is not tried again after a lasting fault.
+	backOffTime = 15 * time.Second
 )
 
 var errClosed = errors.New("the server is stopping")
 
-// launcher starts runners, and takes their calls on this process's socket.
+// launcher starts runners, and accepts their connections on this process's socket.
 type launcher struct {
 	Options
 	program program
@@ -51,11 +51,12 @@ func newLauncher(options Options) *launcher {
 // launch starts a runner on the best backend that works.
 func (l *launcher) launch(ctx context.Context) (*runner.Control, error) {
 	if l.UseTmux {
-		err := l.stuck()
+		err := l.recentLastingFault()
 		if err == nil {
 			var control *runner.Control
-			if control, err = l.launchInTmux(ctx); ctx.Err() == nil {
-				l.note(err)
+			control, err = l.launchInTmux(ctx)
+			if ctx.Err() == nil {
+				l.setFault(err)
 			}
 			if err == nil {
 				return control, nil
@@ -68,34 +69,36 @@ func (l *launcher) launch(ctx context.Context) (*runner.Control, error) {
 	return l.start(ctx, false, l.detach)
 }
 
-// lasting recognises the faults that are slow to find and will not pass at once.
-func lasting(fault error) bool {
+// isLasting recognises the faults that are slow to find and will not pass at once.
+func isLasting(fault error) bool {
 	return errors.Is(fault, tmux.ErrNoAnswer) || errors.Is(fault, tmux.ErrVersion)
 }
 
-func (l *launcher) stuck() error {
+// recentLastingFault returns the fault for which tmux is skipped for now, or nil.
+// Without the direct pty to fall back on, tmux is always tried.
+func (l *launcher) recentLastingFault() error {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if l.UsePTY && lasting(l.fault) && time.Since(l.faultAt) < stuckTime {
+	if l.UsePTY && isLasting(l.fault) && time.Since(l.faultAt) < backOffTime {
 		return l.fault
 	}
 	return nil
 }
 
-func (l *launcher) note(fault error) {
+func (l *launcher) setFault(fault error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.fault, l.faultAt = fault, time.Now()
 }
 
-// launchInTmux tries twice, since the session or tmux may have gone since.
+// launchInTmux tries twice, because the remembered session or tmux itself may be gone.
 func (l *launcher) launchInTmux(ctx context.Context) (control *runner.Control, err error) {
-	var failed tmux.Session
+	var session tmux.Session
 	for range 2 {
-		if failed, err = l.ensureSession(ctx, failed); err != nil {
+		if session, err = l.ensureSession(ctx, session); err != nil {
 			return nil, err
 		}
-		control, err = l.start(ctx, true, func(argv, env []string) (int, error) { return failed.OpenRunner(ctx, argv, append(env, fileLimit())) })
+		control, err = l.start(ctx, true, func(argv, env []string) (int, error) { return session.OpenRunner(ctx, argv, append(env, fileLimit())) })
 		if err == nil || errors.Is(err, tmux.ErrNoAnswer) {
 			break
 		}
@@ -116,12 +119,12 @@ func (l *launcher) ensureSession(ctx context.Context, failed tmux.Session) (tmux
 	if known := l.knownSession(); known.Name != "" && known != failed {
 		return known, nil
 	}
-	if err := l.stuck(); err != nil {
+	if err := l.recentLastingFault(); err != nil {
 		return tmux.Session{}, err
 	}
 	session, err := l.Tmux.EnsureSession(ctx, l.Session)
-	if lasting(err) {
-		l.note(err) // at once, for those who queue behind this call
+	if isLasting(err) {
+		l.setFault(err) // now, so that the callers who wait for l.opening fail fast
 	} else if err == nil {
 		l.mu.Lock()
 		l.session = session
@@ -130,34 +133,34 @@ func (l *launcher) ensureSession(ctx context.Context, failed tmux.Session) (tmux
 	return session, err
 }
 
-// start spawns a runner and waits for its call.
+// start spawns a runner and waits until it connects.
 func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env []string) (pid int, err error)) (*runner.Control, error) {
 	dir, err := l.Home.NewRunDir()
 	if err != nil {
 		return nil, fmt.Errorf("there is no place for a runner's socket: %w", err)
 	}
-	arrival := make(chan *runner.Control, 1)
-	server, err := l.expect(dir, arrival)
+	connected := make(chan *runner.Control, 1)
+	server, err := l.expect(dir, connected)
 	pid := 0
 	if err == nil {
 		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), runnerEnv())
 	}
 	for began := time.Now(); err == nil; {
 		select {
-		case control := <-arrival:
+		case control := <-connected:
 			return control, nil
 		case <-ctx.Done():
 			err = ctx.Err()
 		case <-time.After(50 * time.Millisecond):
-			if p, gone := proc.Get(pid); gone != nil || p.State == proc.Zombie {
+			if p, missing := proc.Get(pid); missing != nil || p.State == proc.Zombie {
 				err = errors.New("the runner ended as it started; if cuemux was upgraded, restart the server")
-			} else if time.Since(began) > arrivalTime {
-				err = fmt.Errorf("the runner did not start within %s", arrivalTime)
+			} else if time.Since(began) > startLimit {
+				err = fmt.Errorf("the runner did not start within %s", startLimit)
 			}
 		}
 	}
-	if l.claim(dir.Socket()) == nil && server != "" { // it has just called
-		(<-arrival).Close()
+	if justConnected := l.claim(dir.Socket()) == nil && server != ""; justConnected {
+		(<-connected).Close()
 	}
 	dir.Remove()
 	return nil, err
@@ -174,9 +177,10 @@ func (l *launcher) detach(argv, env []string) (int, error) {
 	return cmd.Process.Pid, nil
 }
 
-// expect returns this process's socket, opening it if need be: it may have been
-// deleted or made read-only with the state folder.
-func (l *launcher) expect(dir store.RunDir, arrival chan *runner.Control) (socket string, err error) {
+// expect registers a runner that is about to start, and returns the socket to which
+// it must connect. That is opened again if it was deleted or made read-only with the
+// state folder.
+func (l *launcher) expect(dir store.RunDir, connected chan *runner.Control) (socket string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
@@ -194,23 +198,24 @@ func (l *launcher) expect(dir store.RunDir, arrival chan *runner.Control) (socke
 		l.stopListening()
 		l.dir, l.listener = own, listener
 		go listener.Greet(func(control *runner.Control) {
-			if arrival := l.claim(control.Socket); arrival != nil {
-				arrival <- control
+			if connected := l.claim(control.Socket); connected != nil {
+				connected <- control
 			} else {
 				control.Close()
 			}
 		})
 	}
-	l.expected[dir.Socket()] = arrival
+	l.expected[dir.Socket()] = connected
 	return l.dir.Socket(), nil
 }
 
+// claim takes a runner off the expected ones. It returns nil if it was not among them.
 func (l *launcher) claim(socket string) chan *runner.Control {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	arrival := l.expected[socket]
+	connected := l.expected[socket]
 	delete(l.expected, socket)
-	return arrival
+	return connected
 }
 
 func (l *launcher) stopListening() {

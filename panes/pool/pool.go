@@ -2,8 +2,8 @@
 //
 // One spare is kept ready. Opening a tmux window costs several times what a
 // short command does, so in a burst of them the window that would be closed as
-// the oldest takes the next command instead. Only the pane of a task that was
-// over in a moment, and whose id no reply gave, is reused.
+// the oldest takes the next command instead. A pane is reused only if its task
+// ended within a second and no reply has given the pane's id.
 //
 // Where tmux is missing or will not start, runners are detached instead: the
 // direct pty. Spares end with the pool's process; tasks do not.
@@ -23,11 +23,11 @@ import (
 )
 
 const (
-	// lingerTime is how long a runner that has finished stays for reuse.
-	lingerTime = 2 * time.Second
+	// idleTime is how long a runner that has finished stays for reuse.
+	idleTime = 2 * time.Second
 	// reuseWithin is how soon a task must be over for its pane to be reused.
 	reuseWithin = time.Second
-	// spareDelay keeps the start of the next spare out of a short command's way.
+	// spareDelay lets a short command finish before the next spare competes for the CPU.
 	spareDelay = 5 * time.Millisecond
 )
 
@@ -38,7 +38,7 @@ type Options struct {
 	Session tmux.SessionRequest
 	// UseTmux and UsePTY say which backends are allowed; tmux is tried first.
 	UseTmux, UsePTY bool
-	// Spare keeps a runner ready, which pays only for more than one command.
+	// Spare keeps a runner ready, which is worth it only for more than one command.
 	Spare bool
 	// SettingsPath is the settings file, for the notices that runners start.
 	SettingsPath string
@@ -55,11 +55,11 @@ type Pool struct {
 	// spare gives the spare once it is ready, or nil if it failed.
 	spare chan *runner.Control
 	// finished are the runners that could take another task, oldest first.
-	finished []*lingering
+	finished []*idleRunner
 	closed   bool
 }
 
-type lingering struct {
+type idleRunner struct {
 	*runner.Control
 	expiry *time.Timer
 }
@@ -77,7 +77,8 @@ type Lease struct {
 	control *runner.Control
 	// Started is when the runner was given the command.
 	Started time.Time
-	told    atomic.Bool
+	// paneIDGiven means that a reply holds the pane's id, so the pane must stay this task's.
+	paneIDGiven atomic.Bool
 }
 
 // Start runs a command. The caller must Follow the lease.
@@ -106,7 +107,9 @@ func (p *Pool) Start(ctx context.Context, spec runner.Spec) (*Lease, error) {
 // take returns a runner, and whether it was started for this call.
 func (p *Pool) take(ctx context.Context) (control *runner.Control, fresh bool, err error) {
 	p.mu.Lock()
-	if len(p.finished) > 0 && (p.finished[0].Pane == "" || len(p.finished) > tmux.KeptWindows) {
+	// The latest finished windows stay for the person to read.
+	hasWindowToSpare := len(p.finished) > tmux.KeptWindows
+	if hasWindowToSpare || len(p.finished) > 0 && p.finished[0].Pane == "" {
 		oldest := p.finished[0]
 		p.finished = p.finished[1:]
 		oldest.expiry.Stop()
@@ -160,15 +163,16 @@ func (p *Pool) readySpare() {
 }
 
 // Told notes that the pane's id has been given out.
-func (l *Lease) Told() { l.told.Store(true) }
+func (l *Lease) Told() { l.paneIDGiven.Store(true) }
 
 // Follow reports the task's status until nothing of it runs, and then returns
 // true. It returns false when the runner died, or the pool was closed.
 func (l *Lease) Follow(report func(runner.Status)) bool {
 	ended := l.control.Follow(func(status runner.Status) {
-		// Released first, so that the command that this reply leads to can have it.
+		// Release before reporting, so that the caller's next command can reuse the runner.
 		if !status.Live {
-			l.pool.release(l.control, l.Pane == "" || !l.told.Load() && time.Since(l.Started) < reuseWithin)
+			paneIsUnnoticed := !l.paneIDGiven.Load() && time.Since(l.Started) < reuseWithin
+			l.pool.release(l.control, l.Pane == "" || paneIsUnnoticed)
 		}
 		report(status)
 	})
@@ -185,8 +189,8 @@ func (p *Pool) release(control *runner.Control, reusable bool) {
 		p.dismiss(control)
 		return
 	}
-	l := &lingering{Control: control}
-	l.expiry = time.AfterFunc(lingerTime, func() {
+	l := &idleRunner{Control: control}
+	l.expiry = time.AfterFunc(idleTime, func() {
 		p.mu.Lock()
 		defer p.mu.Unlock()
 		if at := slices.Index(p.finished, l); at >= 0 {
@@ -198,12 +202,13 @@ func (p *Pool) release(control *runner.Control, reusable bool) {
 }
 
 func (p *Pool) dismiss(control *runner.Control) {
-	if control.Close(); control.Pane != "" {
+	control.Close()
+	if control.Pane != "" {
 		p.tidier.soon("")
 	}
 }
 
-// Close lets go of every runner. Those with a task carry on alone.
+// Close disconnects from every runner. Idle ones exit, and those with a task carry on.
 func (p *Pool) Close() {
 	p.mu.Lock()
 	p.closed = true

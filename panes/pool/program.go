@@ -22,9 +22,11 @@ func thisProgram() program {
 	return program{name, file}
 }
 
-// path still finds this version after an upgrade has replaced it, on Linux.
+// path returns the binary's path. On Linux it leads to this version even after an
+// upgrade has replaced the file.
 func (p program) path() string {
-	if now, err := os.Stat(p.name); err != nil || p.file == nil || !os.SameFile(now, p.file) {
+	now, err := os.Stat(p.name)
+	if isUnchanged := err == nil && p.file != nil && os.SameFile(now, p.file); !isUnchanged {
 		running := "/proc/" + strconv.Itoa(os.Getpid()) + "/exe"
 		if _, err := os.Stat(running); err == nil {
 			return running

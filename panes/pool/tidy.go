@@ -13,11 +13,12 @@ const (
 	tidyGap = 400 * time.Millisecond
 )
 
-// tidier moves the view and closes old windows, away from any reply.
+// tidier moves the view and closes old windows, in the background so that no reply waits.
 type tidier struct {
 	launcher *launcher
-	// turn is held through a tidy: a slow one would turn the view back after the next.
-	turn chan struct{}
+	// running allows one tidy at a time. A slow one could otherwise move the view
+	// back after a later one had moved it on.
+	running chan struct{}
 
 	mu    sync.Mutex  // guards all below
 	timer *time.Timer // nil unless a tidy is due
@@ -26,8 +27,9 @@ type tidier struct {
 	newest string
 }
 
-func newTidier(l *launcher) *tidier { return &tidier{launcher: l, turn: make(chan struct{}, 1)} }
+func newTidier(l *launcher) *tidier { return &tidier{launcher: l, running: make(chan struct{}, 1)} }
 
+// soon schedules a tidy, which moves the view to the pane newest unless that is "".
 func (t *tidier) soon(newest string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -41,8 +43,8 @@ func (t *tidier) soon(newest string) {
 
 func (t *tidier) tidy(ctx context.Context) {
 	select {
-	case t.turn <- struct{}{}:
-		defer func() { <-t.turn }()
+	case t.running <- struct{}{}:
+		defer func() { <-t.running }()
 	case <-ctx.Done():
 		return
 	}
@@ -50,7 +52,7 @@ func (t *tidier) tidy(ctx context.Context) {
 	newest, due := t.newest, t.timer != nil
 	t.timer, t.last, t.newest = nil, time.Now(), ""
 	t.mu.Unlock()
-	// A window may have gone between the look and the kill, which ends the call.
+	// A window may have gone between the listing and the kill, which makes the call fail.
 	for try := 0; due && try < 2; try++ {
 		due = t.launcher.knownSession().Tidy(ctx, newest) != nil
 	}

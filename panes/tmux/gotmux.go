@@ -8,7 +8,7 @@ import (
 	"github.com/GianlucaP106/gotmux/gotmux"
 )
 
-// withGotmux contains gotmux, which has no deadline and panics on odd names. It
+// withGotmux adds a deadline to gotmux, and recovers from its panics on odd names. It
 // serves only for calls that carry no user's text.
 func (s Server) withGotmux(use func(*gotmux.Tmux) error) error {
 	done := make(chan error, 1)

@@ -9,15 +9,16 @@ import (
 // RemoveSessionWhenIdle ends the session of the given pane once no server, live
 // task or attached person has used it for so long.
 func (s Server) RemoveSessionWhenIdle(ctx context.Context, pane string, idle time.Duration) error {
-	const looks = 20
+	const polls = 20
 	for used := time.Now(); ; {
 		select {
 		case <-ctx.Done():
 			return ctx.Err()
-		case <-time.After(idle / looks):
+		case <-time.After(idle / polls):
 		}
 		panes, err := s.listPanes(ctx, "-s", "-t", pane)
-		if err != nil || len(panes) == 0 || panes[0].Project == "" || inUse(panes, used) {
+		isOurs := err == nil && len(panes) > 0 && panes[0].Project != ""
+		if !isOurs || inUse(panes, used) {
 			used = time.Now()
 		} else if time.Since(used) >= idle {
 			return Session{s, panes[0].SessionName}.remove(ctx)
@@ -25,10 +26,11 @@ func (s Server) RemoveSessionWhenIdle(ctx context.Context, pane string, idle tim
 	}
 }
 
-// inUse sees a server by its spare, and a task that came and went between two
-// looks by its window's activity.
+// inUse recognises a running server by its spare's live pane, and a task that came
+// and went between two polls by its window's activity.
 func inUse(panes []Pane, since time.Time) bool {
 	return slices.ContainsFunc(panes, func(p Pane) bool {
-		return p.Attached > 0 || p.Role != Dashboard && (!p.Dead || int64(p.activity) > since.Unix())
+		isActive := !p.Dead || int64(p.activity) > since.Unix()
+		return p.Attached > 0 || p.Role != Dashboard && isActive
 	})
 }

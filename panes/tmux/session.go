@@ -121,11 +121,11 @@ func (s Session) create(ctx context.Context, request SessionRequest) error {
 		{"set-option", "-t", target, "destroy-unattached", "off"},
 		{"set-option", "-t", target, "@cuemux_project", projectMark(request.Project)},
 		{"set-option", "-F", "-t", target, followedOption, "#{window_id}"},
-	}, muteWindowHooks(target), s.furnish())
+	}, muteWindowHooks(target), s.statusLineCommands())
 	printed, err := s.Server.openAndClaim(ctx, open, target+"=dashboard", func(pane string) []Command { return setRole(pane, Dashboard) })
 	_, version, _ := strings.Cut(printed, " ")
 	if tooOld(version) {
-		// Not by gotmux: such a server keeps a newer client's output open, for which that waits.
+		// gotmux would hang here: such a server never closes a newer client's output.
 		_, _ = s.Server.Run(ctx, Command{"kill-session", "-t", target})
 		return fmt.Errorf("%w: cuemux needs 3.2a or later, and this is %s", ErrVersion, strings.TrimSpace(version))
 	}

@@ -16,9 +16,9 @@ func (s Server) Encloses() bool {
 	if socket == "" || s.Socket == "" {
 		return socket != "" && isDefaultSocket(socket)
 	}
-	around, err := os.Stat(socket)
+	enclosing, err := os.Stat(socket)
 	own, ownErr := os.Stat(s.Socket)
-	return err == nil && ownErr == nil && os.SameFile(around, own)
+	return err == nil && ownErr == nil && os.SameFile(enclosing, own)
 }
 
 // LatestSession returns the session, of any project, that a task last wrote in.
@@ -31,8 +31,9 @@ func (s Server) LatestSession(ctx context.Context) (session Session, found bool)
 	return Session{s, slices.MaxFunc(panes, func(a, b Pane) int { return cmp.Compare(a.activity, b.activity) }).SessionName}, true
 }
 
-// turnTo selects a pane, and keeps the view there. A session is left as it is.
-func turnTo(target string) []Command {
+// selectPane returns the commands that select a pane and stop the view from following
+// new tasks. For a session it returns none.
+func selectPane(target string) []Command {
 	if !strings.HasPrefix(target, "%") {
 		return nil
 	}
@@ -43,16 +44,16 @@ func turnTo(target string) []Command {
 // terminal, which the server must not enclose.
 func (s Server) Attach(target string) *exec.Cmd {
 	program, err := Program()
-	attach := exec.Command(program, s.Args(append(turnTo(target), Command{"attach-session", "-t", target})...)...)
+	attach := exec.Command(program, s.Args(append(selectPane(target), Command{"attach-session", "-t", target})...)...)
 	attach.Err = err
 	attach.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "TMUX=") })
 	return attach
 }
 
-// Switch turns the person who looks at this process to a pane or a session.
+// Switch moves the client that shows this process to a pane or a session.
 func (s Server) Switch(ctx context.Context, target string) error {
-	commands := turnTo(target)
-	client, err := s.onlooker(ctx)
+	commands := selectPane(target)
+	client, err := s.ownClient(ctx)
 	if client.TTY != "" {
 		commands = append(commands, Command{"switch-client", "-c", client.TTY, "-t", target})
 	}
@@ -62,10 +63,10 @@ func (s Server) Switch(ctx context.Context, target string) error {
 	return err
 }
 
-// Dismiss sends the person who looks at this process back to the session that
-// they came from, or else detaches them.
+// Dismiss moves the client that shows this process back to its previous session,
+// or detaches it if there is none.
 func (s Server) Dismiss(ctx context.Context) error {
-	client, err := s.onlooker(ctx)
+	client, err := s.ownClient(ctx)
 	if client.TTY == "" {
 		return err
 	}
@@ -75,11 +76,11 @@ func (s Server) Dismiss(ctx context.Context) error {
 	return err
 }
 
-// onlooker returns the client last used of those that show this process's
+// ownClient returns the client last used of those that show this process's
 // session, if any. Left to itself, tmux would pick somebody else's.
-func (s Server) onlooker(ctx context.Context) (Client, error) {
-	around := os.Getenv("TMUX") // ends in the session's id, which is all that a popup knows
-	clients, err := s.listClients(ctx, "-t", cmp.Or(os.Getenv("TMUX_PANE"), "$"+around[strings.LastIndexByte(around, ',')+1:]))
+func (s Server) ownClient(ctx context.Context) (Client, error) {
+	enclosing := os.Getenv("TMUX") // ends in the session's id, which is all that a popup knows
+	clients, err := s.listClients(ctx, "-t", cmp.Or(os.Getenv("TMUX_PANE"), "$"+enclosing[strings.LastIndexByte(enclosing, ',')+1:]))
 	if len(clients) == 0 {
 		return Client{}, err
 	}

@@ -4,7 +4,7 @@ import "strings"
 
 // The status line of a project's session. tmux's own would show two of a dozen
 // windows in 80 columns, so in this one a finished task is only its number and
-// mark, and the spare is left out, unless they are being looked at.
+// mark, and the spare is left out. The current window always has its full name.
 
 func when(condition, then, otherwise string) string {
 	return "#{?" + condition + "," + then + "," + otherwise + "}"
@@ -39,12 +39,12 @@ func statusFormat() string {
 }
 
 // wakeDashboard is a hook's command. It sends the dashboard a harmless signal
-// when a person comes to it, so that it need not keep asking whether one has.
+// when a person comes to it, so that it need not poll for that.
 const wakeDashboard = `if-shell -F "#{&&:#{session_attached},#{m:*` + string(Dashboard) + `*,#{P:#{@cuemux_role}}}}" ` +
 	`"run-shell -b 'kill -WINCH #{P:#{?#{==:#{@cuemux_role},` + string(Dashboard) + `},#{pane_pid},}} 2>/dev/null; true'"`
 
-// furnish returns the commands that make a new session fit for a person.
-func (s Session) furnish() []Command {
+// statusLineCommands sets up a new session's status line and its dashboard's hooks.
+func (s Session) statusLineCommands() []Command {
 	target := s.Target()
 	return []Command{
 		{"set-option", "-t", target, "status-style", "fg=colour250,bg=colour236"},

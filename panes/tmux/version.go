@@ -11,8 +11,8 @@ import (
 // server do not fit each other.
 var ErrVersion = errors.New("the version of tmux will not do")
 
-// explainMismatch is for a failure that has repeated itself. A server from 3.6
-// on just drops an older client, which then reports that the server has exited.
+// explainMismatch names the likely cause of a failure that has happened repeatedly. A
+// server from 3.6 on drops an older client, which then reports that the server has exited.
 func explainMismatch(err error) error {
 	if text := err.Error(); strings.Contains(text, "server exited unexpectedly") || strings.Contains(text, "protocol version mismatch") {
 		return fmt.Errorf("%w: the tmux on PATH seems to be of another version than the running server (%w)", ErrVersion, err)

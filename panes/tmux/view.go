@@ -49,8 +49,11 @@ func viewOf(pane Pane, text string) (View, error) {
 	}
 	view := View{Pane: pane}
 	view.Line, view.Rest = cutAtColumn(rows[pane.CursorY], pane.CursorX)
+	// Take the characters of the cursor's row and those below it off the end of the
+	// joined text. What remains is above the cursor's row.
 	joined := rows[pane.Height]
-	for range utf8.RuneCountInString(strings.Join(strings.Fields(strings.Join(rows[pane.CursorY:pane.Height], "")), "")) {
+	fromCursorRow := strings.Join(rows[pane.CursorY:pane.Height], "")
+	for range utf8.RuneCountInString(strings.Join(strings.Fields(fromCursorRow), "")) {
 		joined = strings.TrimRightFunc(joined, unicode.IsSpace)
 		_, size := utf8.DecodeLastRuneInString(joined)
 		joined = joined[:len(joined)-size]

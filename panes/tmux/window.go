@@ -14,9 +14,9 @@ const KeptWindows = 10
 // session shows another, the person has moved, and the view is left alone.
 const followedOption = "@cuemux_followed"
 
-// followingFormat, within #{}, says whether the view may leave a pane. It also
-// stays while the person scrolls, once they have typed, and on a question, which
-// they may be about to answer.
+// followingFormat, within #{}, says whether the view may leave a pane. It may not
+// if the person has moved there, scrolls or has typed, or if the pane shows a
+// question, which they may be about to answer.
 const followingFormat = "?#{||:#{pane_in_mode},#{m/r:#" + titleAsks + "|#" + titleTakenOver + ",#{pane_title}}},0,#{==:#{window_id},#{" + followedOption + "}}"
 
 // Tidy closes the oldest finished windows and, unless a person has taken the
@@ -66,9 +66,12 @@ func (s Server) SetFollowing(ctx context.Context, pane string, on bool) error {
 func surplus(panes []Pane) []Pane {
 	var ended, spares []Pane
 	for _, pane := range panes {
-		if id, over := pane.Task(); pane.Role == Runner && over && id == "" {
+		id, over := pane.Task()
+		switch {
+		case pane.Role != Runner || !over:
+		case id == "":
 			spares = append(spares, pane)
-		} else if pane.Role == Runner && over {
+		default:
 			ended = append(ended, pane)
 		}
 	}

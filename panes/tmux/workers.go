@@ -29,7 +29,7 @@ type WorkerRequest struct {
 }
 
 // OpenWorker opens a window, without selecting it, and returns its pane. The pane
-// outlives its program, whose last words it keeps.
+// stays after its program has exited, so that its last output can be read.
 //
 // Workers have a session of their own. There they renumber neither the person's
 // windows nor each other as tasks come and go, and it ends with its last worker.
@@ -38,7 +38,7 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 	if err != nil && !IsGone(err) {
 		return "", err
 	}
-	// The mark makes the session cuemux's, and is no folder's: those end in a name.
+	// The final slash tells this session from the one for the project's tasks.
 	mark := projectMark(request.Project) + "/"
 	window := append([]string{"-d", "-P", "-F", "#{pane_id}", "-n", Literal(request.Label), "--"}, request.Program...)
 	if at := slices.IndexFunc(panes, func(p Pane) bool { return p.Project == mark }); at >= 0 {
