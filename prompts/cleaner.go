@@ -28,7 +28,8 @@ type Cleaner struct {
 	row   int
 	saved savedCursor
 	// last is the character last printed, which a program may ask to repeat.
-	last rune
+	last     rune
+	charsets charsets
 }
 
 // Relay receives output that is safe to show in somebody else's terminal.
@@ -103,6 +104,7 @@ func (c *Cleaner) show(raw []byte) {
 }
 
 func (c *Cleaner) print(text []byte) {
+	text = c.charsets.translate(text)
 	c.show(text)
 	c.write(text)
 }
@@ -136,13 +138,19 @@ func (c *Cleaner) control(b byte) {
 	switch b {
 	case '\r':
 		c.show([]byte("\r"))
-		c.returned = true
+		if c.returned = true; c.display.AltScreen {
+			c.page.dropPadding()
+		}
 	case '\b':
 		c.show([]byte("\b"))
 		s := c.where()
 		s.x--
 		c.page.moveTo(s)
-	case bel, shiftOut, shiftIn, del:
+	case shiftOut:
+		c.charsets.active = 1
+	case shiftIn:
+		c.charsets.active = 0
+	case bel, del:
 	default:
 		// In a pipe these separate data, as in find -print0; a terminal ignores them.
 		if c.page.width == 0 {

@@ -34,6 +34,10 @@ func TestCleaner(t *testing.T) {
 		{"status line", 80, "a\r\n\x1b7\x1b[24;0fProgress: 9%\x1b8b\r\n", "a\nb\n"},
 		{"insert and delete", 80, "acxd\x1b[3D\x1b[@b\x1b[C\x1b[P", "abcd"},
 		{"repeat", 80, "-\x1b[3b", "----"},
+		{"line drawing", 80, "\x1b(0lq\x1b[2bk\x1b(B lqk \x1b)0\x0ex\x0fx", "┌───┐ lqk │x"},
+		{"line drawing ends in binary output", 0, "\x1b(0q\xffquick", "─\uFFFDquick"},
+		{"padding of a drawn screen", 20, "\x1b[?1049h\x1b[Hone                 \r\ntwo   \x1b[3;1H> \x1b[A\x1b[Bx", "one\ntwo\n> x"},
+		{"padding of a menu", 20, "a    \x1b[B\rb    \x1b[A", "a\nb"},
 		{"bad bytes", 0, "a\xffb\xe2\x82c\xe2\x82", "a\uFFFDb\uFFFD\uFFFDc\uFFFD\uFFFD"},
 		{"separators", 0, "a\x00b\a", "a␀b"},
 		{"wide characters", 80, "日本語\x1b[2Dx", "日本x"},
@@ -84,6 +88,7 @@ func TestCleaningIgnoresHowBytesAreSplit(t *testing.T) {
 		"word ", "日本", "é", "🙂", "\n", "\n", "\r", "\r\n", "\t", "\b", "\xff", "\xe2\x82", "\x00", "\x1b", "\x1b[", "\x1b[31m",
 		"\x1b[K", "\x1b[1K", "\x1b[2K", "\x1b[A", "\x1b[900A", "\x1b[2B", "\x1b[5C", "\x1b[3D", "\x1b[G", "\x1b[J", "\x1b[2J",
 		"\x1b[3;4H", "\x1b[2P", "\x1b[2@", "\x1b7", "\x1b8", "\x1b[?1049h", "\x1b[?1049l", "\x1b]0;t✳\a", "\x1b[4b",
+		"\x1b(0", "\x1b(B", "\x1b)0", "\x0e", "\x0f", "             ",
 	}
 	for seed := range uint64(300) {
 		random := rand.New(rand.NewPCG(seed, 1))

@@ -237,6 +237,26 @@ func (p *page) eraseRight(s spot) {
 	p.moveTo(s)
 }
 
+// dropPadding removes the spaces at the end of the cursor's line, with which a
+// program that draws a screen has blanked it. The cursor keeps its column, and the
+// line its number of rows.
+func (p *page) dropPadding() {
+	end := p.lineEnd(p.cursor)
+	start, inReach := p.lineStart(p.cursor)
+	if !inReach || end == start || p.text[end-1] != ' ' {
+		return
+	}
+	from := start + len(bytes.TrimRight(p.text[start:end], " "))
+	if row := p.lastRow(start); row > 0 {
+		secondCell, _ := p.index(start, row*p.width+1)
+		from = max(from, secondCell)
+	}
+	p.replace(from, end, nil)
+	if p.cursor > from {
+		p.cursor, p.pad = from, p.pad+p.cursor-from
+	}
+}
+
 // splice replaces count columns at s with so many blanks.
 func (p *page) splice(s spot, count, blanks int) {
 	from, _ := p.index(s.start, s.row*p.width+s.x)

@@ -51,8 +51,10 @@ func (c *Cleaner) sequence(raw []byte) {
 		} else if final == '?' {
 			c.ask(raw)
 		}
-	case raw[1] == '(' || raw[1] == ')': // line-drawing characters
-		c.show(raw)
+	case raw[1] == '(' || raw[1] == ')':
+		c.charsets.graphics[raw[1]-'('] = final == '0'
+	case len(raw) == 2 && final == 'c': // a full reset
+		c.charsets = charsets{}
 	case len(raw) == 2 && strings.IndexByte("78MDE=>", final) >= 0:
 		c.show(raw)
 		c.escape(final)
@@ -101,7 +103,11 @@ func (c *Cleaner) csi(raw []byte, parameters string, final byte) {
 				c.show([]byte("\x1b[?" + mode + string(final)))
 			}
 		}
-	case strings.Trim(parameters, "0123456789;") == "" && strings.IndexByte("@ABCDEFGHJKLMPSTXZ`bdfhlrsu", final) >= 0:
+	case final == 'b': // It is relayed as text, since not every viewer can repeat.
+		if c.last >= ' ' {
+			c.print(bytes.Repeat([]byte(string(c.last)), max(1, number(parameters))))
+		}
+	case strings.Trim(parameters, "0123456789;") == "" && strings.IndexByte("@ABCDEFGHJKLMPSTXZ`dfhlrsu", final) >= 0:
 		c.show(raw)
 		first, second, _ := strings.Cut(parameters, ";")
 		c.edit(final, number(first), number(second))
@@ -111,7 +117,7 @@ func (c *Cleaner) csi(raw []byte, parameters string, final byte) {
 func number(text string) int {
 	const largest = 1000 // no screen is larger, and a count is work to do
 	n, _ := strconv.Atoi(text)
-	return min(n, largest)
+	return max(0, min(n, largest))
 }
 
 // setMode reports whether a viewer's terminal should set the mode too. It must
@@ -141,6 +147,9 @@ func (c *Cleaner) setMode(mode string, on bool) bool {
 // edit follows a sequence that moves the cursor or erases.
 func (c *Cleaner) edit(final byte, first, second int) {
 	p, count := &c.page, max(1, first)
+	if changesRow := strings.IndexByte("ABEFHfd", final) >= 0; changesRow {
+		p.dropPadding()
+	}
 	s := c.where()
 	switch final {
 	case 'A':
@@ -173,10 +182,6 @@ func (c *Cleaner) edit(final byte, first, second int) {
 		p.splice(s, count, 0)
 	case 'X':
 		p.splice(s, count, count)
-	case 'b':
-		if c.last >= ' ' {
-			c.write(bytes.Repeat([]byte(string(c.last)), count))
-		}
 	case 's':
 		c.escape('7')
 	case 'u':

@@ -35,7 +35,7 @@ type descriptor struct {
 
 const (
 	endless time.Duration = -1
-	// mostDescriptors bounds the cost of looking at a server.
+	// mostDescriptors bounds the cost of inspecting a server.
 	mostDescriptors = 64
 )
 

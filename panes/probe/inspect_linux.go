@@ -12,30 +12,30 @@ import (
 	"cuemux/prompts"
 )
 
-const getTermios = unix.TCGETS
+const getTermios, getUnread = unix.TCGETS, unix.TIOCINQ
 
-// patientTimeout parts a question with a time limit from a loop that looks for
-// a key between its steps.
-const patientTimeout = 5 * time.Second
+// leastQuestionTimeout tells a question with a time limit from a loop that polls
+// for a key between its steps.
+const leastQuestionTimeout = 5 * time.Second
 
 // inspect asks the kernel what each thread of a process is blocked on.
-func (p *Probe) inspect(process proc.Process, job []proc.Process) sight {
+func (p *Probe) inspect(process proc.Process, job []proc.Process) observation {
 	if process.State == proc.Stopped {
-		return sight{}
+		return observation{}
 	}
 	dir := dirOf(process)
-	var seen sight
+	var seen observation
 	var works bool // something other than input can make the process go on
 	for _, thread := range dir.list("task") {
 		call, told := dir.blockedIn(thread)
 		if !told {
-			return sight{activity: byWaitChannel(process)}
+			return observation{activity: byWaitChannel(process)}
 		}
-		watch := p.weigh(process, call.descriptors)
+		watch := p.classify(process, call.descriptors)
 		timed := call.timeout != endless
 		switch {
 		case watch.source != Unknown && len(call.descriptors) == 1:
-			watch.works = watch.works || timed && call.timeout < patientTimeout
+			watch.works = watch.works || timed && call.timeout < leastQuestionTimeout
 		case watch.source != Unknown: // An event loop hears of children through a pipe.
 			watch.works = watch.works || timed || hasChild(process, job)
 		case call.kind == onLock: // Runtimes keep helper threads on timed locks.
@@ -47,8 +47,8 @@ func (p *Probe) inspect(process proc.Process, job []proc.Process) sight {
 	}
 	switch {
 	case seen.source == Unknown:
-		return sight{}
-	case works, len(job) > 1 && startedInBackground(process) && slices.ContainsFunc(job, worksInForeground):
+		return observation{}
+	case works, readsBesideWork(process, job, waitsForChild):
 		seen.activity = prompts.Listening
 	default:
 		seen.activity = prompts.Reading
@@ -60,14 +60,16 @@ func (p *Probe) inspect(process proc.Process, job []proc.Process) sight {
 type watch struct {
 	// source is the job's input, if it is among them.
 	source Source
-	// works: one can bring work. master: one is a terminal's master side.
-	works, master bool
+	// works says that one of them can wake the process with something other than input.
+	works bool
+	// master says that one is a terminal's master side.
+	master bool
 }
 
-func (p *Probe) weigh(process proc.Process, descriptors []descriptor) (w watch) {
+func (p *Probe) classify(process proc.Process, descriptors []descriptor) (w watch) {
 	for _, fd := range descriptors {
-		switch file := dirOf(process).link("fd/" + strconv.Itoa(fd.number)); {
-		case file == p.target.TTY, file == "/dev/tty" && terminalOf(process) == p.target.TTY:
+		switch file := dirOf(process).descriptor(fd.number); {
+		case p.isTerminal(process, file):
 			if inForeground(process) {
 				w.source, w.works = Terminal, w.works || fd.standing
 			}
@@ -80,6 +82,11 @@ func (p *Probe) weigh(process proc.Process, descriptors []descriptor) (w watch) 
 		}
 	}
 	return w
+}
+
+// isTerminal reports whether a file that a process has open is the job's terminal.
+func (p *Probe) isTerminal(process proc.Process, file string) bool {
+	return file == p.target.TTY || file == "/dev/tty" && terminalOf(process) == p.target.TTY
 }
 
 // terminalOf returns the path of a process's controlling pty.
@@ -100,8 +107,8 @@ func innerTerminal(relay proc.Process, job []proc.Process) string {
 // byWaitChannel serves when the system call is withheld. Yama still shows the
 // kernel function in which a process sleeps; a setuid program shows "0".
 func byWaitChannel(process proc.Process) prompts.Activity {
-	deaf := process.State != proc.Sleeping || waitsForChild(process) || sleepsIn(process, "nanosleep", "futex")
-	if deaf && len(dirOf(process).list("task")) == 1 {
+	cannotRead := process.State != proc.Sleeping || waitsForChild(process) || sleepsIn(process, "nanosleep", "futex")
+	if cannotRead && len(dirOf(process).list("task")) == 1 {
 		return prompts.Busy
 	}
 	return prompts.Untold
@@ -114,16 +121,10 @@ func sleepsIn(process proc.Process, functions ...string) bool {
 	return slices.ContainsFunc(functions, func(name string) bool { return strings.Contains(channel, name) })
 }
 
-// startedInBackground knows a script's "&" by its trace: a shell without job
-// control makes such a child ignore the keyboard's two signals.
-func startedInBackground(process proc.Process) bool {
-	const keyboard = 1<<(unix.SIGINT-1) | 1<<(unix.SIGQUIT-1)
+// ignoredSignals returns a mask with bit n-1 set for signal n.
+func ignoredSignals(process proc.Process) uint64 {
 	_, rest, _ := strings.Cut(dirOf(process).read("status"), "SigIgn:\t")
 	mask, _, _ := strings.Cut(rest, "\n")
 	ignored, _ := strconv.ParseUint(mask, 16, 64)
-	return ignored&keyboard == keyboard
-}
-
-func worksInForeground(process proc.Process) bool {
-	return !startedInBackground(process) && !waitsForChild(process)
+	return ignored
 }

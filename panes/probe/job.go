@@ -2,13 +2,14 @@ package probe
 
 import (
 	"slices"
+	"syscall"
 
 	"cuemux/panes/proc"
 	"cuemux/prompts"
 )
 
-// sight is what one process does about the job's input.
-type sight struct {
+// observation is what one process does about the job's input.
+type observation struct {
 	activity prompts.Activity
 	source   Source
 	process  proc.Process
@@ -18,52 +19,58 @@ type sight struct {
 	alone bool
 }
 
-// sight returns the job's likeliest reader and the modes in which it reads.
-func (p *Probe) sight(display prompts.Display) (sight, modes) {
-	job := p.processes()
-	seen := p.observe(job)
-	seen.alone = !slices.ContainsFunc(job, func(other proc.Process) bool { return other.PID != seen.process.PID && !isParentShell(other, job) })
+// findReader returns the job's likeliest reader and the modes in which it reads.
+func (p *Probe) findReader(display prompts.Display) (observation, modes) {
+	job := p.reachable()
+	reader := p.observe(job)
+	reader.alone = !slices.ContainsFunc(job, func(other proc.Process) bool {
+		return other.PID != reader.process.PID && !isParentShell(other, job)
+	})
 	// script and sudo always listen, for a program on a terminal further in.
 	// On the alternate screen the relay may be a program in its own right.
-	if seen.relays && !display.AltScreen {
-		if tty := innerTerminal(seen.process, job); tty != "" {
-			inner := sight{process: seen.process}
+	if reader.relays && !display.AltScreen {
+		if tty := innerTerminal(reader.process, job); tty != "" {
+			inner := observation{process: reader.process}
 			if !hasUnreadInput(tty) {
 				inner = (&Probe{target: Target{TTY: tty}}).observe(job)
 			}
-			inner.source = seen.source
+			inner.source = reader.source
 			return inner, modesAt(tty)
 		}
 	}
 	modes := modesOf(int(p.target.Terminal))
-	if seen.activity == prompts.Busy && (modes.raw || modes.noEcho) {
+	if reader.activity == prompts.Busy && (modes.raw || modes.noEcho) {
 		if i := slices.IndexFunc(job, lendsTerminal); i >= 0 {
-			seen = sight{activity: prompts.Untold, process: job[i]}
+			reader = observation{activity: prompts.Untold, process: job[i]}
 		}
 	}
-	return seen, modes
+	return reader, modes
 }
 
-// lendsTerminal knows the programs that have a daemon outside the job read the
-// terminal for them: gpg-agent's pinentry, ssh's shared connection, a server.
+// lendsTerminal recognises the programs that have a daemon outside the job read
+// the terminal for them: gpg-agent's pinentry, ssh's shared connection, a server.
 func lendsTerminal(process proc.Process) bool {
 	return process.State == proc.Sleeping &&
 		slices.Contains([]string{"gpg", "gpg2", "gpgsm", "ssh", "tmux: client", "screen", "emacsclient"}, process.Name)
 }
 
-// processes returns the job, parents first, without the background process
-// groups to which the terminal gives no input.
-func (p *Probe) processes() []proc.Process {
-	job := proc.Descendants(p.target.Root)
+// reachable reads the job's processes, parents first, and returns them without
+// the background process groups to which the terminal gives no input.
+func (p *Probe) reachable() []proc.Process {
+	if p.reduced && p.device != 0 {
+		p.job = proc.DescendantsOn(p.device, p.target.Root)
+	} else {
+		p.job = proc.Descendants(p.target.Root)
+	}
 	if p.target.IncludeRoot {
 		if root, err := proc.Get(p.target.Root); err == nil && root.State != proc.Zombie {
-			job = slices.Insert(job, 0, root)
+			p.job = slices.Insert(p.job, 0, root)
 		}
 	}
 	if p.target.Pipe != 0 { // Any group can read a pipe: timeout(1) makes its own.
-		return job
+		return p.job
 	}
-	return slices.DeleteFunc(job, func(process proc.Process) bool { return !inForeground(process) })
+	return slices.DeleteFunc(slices.Clone(p.job), func(process proc.Process) bool { return !inForeground(process) })
 }
 
 func inForeground(process proc.Process) bool {
@@ -72,13 +79,14 @@ func inForeground(process proc.Process) bool {
 
 // observe returns the strongest sign of a wait in the job. Among equals the
 // terminal's reader wins over the pipe's, and then the youngest process.
-func (p *Probe) observe(job []proc.Process) sight {
-	var best sight
+func (p *Probe) observe(job []proc.Process) observation {
+	inspect := p.inspect
+	if p.reduced {
+		inspect = p.inspectReduced
+	}
+	var best observation
 	for _, process := range job {
-		seen := sight{activity: byName(process, job)}
-		if !p.reduced {
-			seen = p.inspect(process, job)
-		}
+		seen := inspect(process, job)
 		seen.process = process
 		if seen.activity > best.activity || seen.activity == best.activity && seen.source >= best.source {
 			best = seen
@@ -87,13 +95,17 @@ func (p *Probe) observe(job []proc.Process) sight {
 	return best
 }
 
-// byName is all that a bare process table tells: sleep reads nothing, and a
-// process with children has most likely left the reading to them.
-func byName(process proc.Process, job []proc.Process) prompts.Activity {
-	if process.State == proc.Stopped || process.Name == "sleep" || isParentShell(process, job) {
-		return prompts.Busy
-	}
-	return prompts.Untold
+// readsBesideWork recognises `cat & make`, where the job goes on without input.
+func readsBesideWork(reader proc.Process, job []proc.Process, onlyWaits func(proc.Process) bool) bool {
+	works := func(p proc.Process) bool { return !startedInBackground(p) && !onlyWaits(p) }
+	return len(job) > 1 && startedInBackground(reader) && slices.ContainsFunc(job, works)
+}
+
+// startedInBackground recognises a script's "&": a shell without job control
+// makes such a child ignore SIGINT and SIGQUIT.
+func startedInBackground(process proc.Process) bool {
+	const keyboard = 1<<(syscall.SIGINT-1) | 1<<(syscall.SIGQUIT-1)
+	return ignoredSignals(process)&keyboard == keyboard
 }
 
 func isParentShell(process proc.Process, job []proc.Process) bool {

@@ -1,14 +1,13 @@
 // Package probe finds out whether a job waits for a person. It gathers what
 // the kernel and the terminal tell, and leaves the judgement to prompts.Judge.
 //
-// A look starts no program, takes no input away and never blocks. It reports
+// A probe starts no program, takes no input away and never blocks. It reports
 // no wait while input lies unread. Where the kernel tells less (macOS, setuid
 // programs, Yama) the finding rests on modes, silence and text, and is not
 // Certain. CUEMUX_EVIDENCE=reduced makes Linux tell as little as macOS.
 package probe
 
 import (
-	"os"
 	"time"
 
 	"cuemux/panes/proc"
@@ -40,14 +39,14 @@ const (
 	Terminal
 )
 
-// Finding is the result of one look.
+// Finding is the result of one Look.
 type Finding struct {
 	Waiting prompts.Waiting
 	// Reads is where input should go now; a guess unless a process reads.
 	Reads Source
 	// Certain says that the kernel's evidence decided Waiting.
 	Certain bool
-	// Activity is the kernel's word, whatever the text and the silence. It is
+	// Activity is what the kernel tells, whatever the text and the silence. It is
 	// Busy while input lies unread.
 	Activity prompts.Activity
 	// Process reads the input, or else is the foreground's youngest process.
@@ -62,12 +61,16 @@ type Finding struct {
 	Secret bool
 }
 
-// Probe looks at one job. It is not safe for concurrent use.
+// Probe inspects one job. It is not safe for concurrent use.
 type Probe struct {
-	target          Target
-	reduced         bool
+	target Target
+	// With reduced evidence, only the processes of the terminal device are read.
+	reduced bool
+	device  uint64
+
 	wroteOnTerminal bool
-	// reading is what the last look found.
+	// job and reading are what the last Look found.
+	job     []proc.Process
 	reading bool
 	// answered is the display whose prompt has had its answer.
 	answered *prompts.Display
@@ -76,7 +79,11 @@ type Probe struct {
 
 // New returns a probe of target, whose descriptor stays the caller's.
 func New(target Target) *Probe {
-	return &Probe{target: target, reduced: os.Getenv("CUEMUX_EVIDENCE") == "reduced"}
+	p := &Probe{target: target, reduced: proc.Reduced()}
+	if p.reduced {
+		p.device = deviceOf(target.TTY)
+	}
+	return p
 }
 
 // Answered tells the probe that input was sent while display showed. Until the
@@ -84,44 +91,69 @@ func New(target Target) *Probe {
 // far end of ssh takes its time.
 func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
 
-// Wrote tells the probe where the latest output went. Without the kernel's word,
-// a program that asks on the terminal is taken to read its answer there.
+// Wrote tells the probe where the latest output went. Where the kernel does not
+// tell, a program that asks on the terminal is taken to read its answer there.
 func (p *Probe) Wrote(onTerminal bool) { p.wroteOnTerminal = onTerminal }
 
 // roundTrip is how long a program in raw mode may take to show any response.
 const roundTrip = time.Second
 
 // Foreground returns the processes that input can reach, parents first.
-func (p *Probe) Foreground() []proc.Process { return p.processes() }
+func (p *Probe) Foreground() []proc.Process { return p.reachable() }
+
+// Processes returns the whole job as the last Look found it, parents first.
+func (p *Probe) Processes() []proc.Process { return p.job }
 
 // Look reports the job's state, given what its output shows and the time since
 // its last output or input.
 func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
-	// Input on its way leaves the reader looking asleep. Asking for it delivers
-	// it, so this comes first.
+	// A reader still sleeps while its input is on the way. Polling the terminal
+	// delivers that input, so this comes first.
 	unread := hasUnreadInput(p.target.TTY)
-	seen, modes := p.sight(display)
-	if seen.activity == prompts.Reading && !p.reading {
-		// Threads are seen one by one, and work may have passed between them.
-		seen, modes = p.sight(display)
+	reader, modes := p.findReader(display)
+	if reader.activity == prompts.Reading && !p.reading {
+		// Threads are inspected one by one, and work may have passed between them.
+		reader, modes = p.findReader(display)
 	}
-	if seen.source == Unknown {
-		seen.source = Terminal
-		askedOnTerminal := p.wroteOnTerminal && display.Line != "" && seen.activity == prompts.Untold
-		if p.target.Pipe != 0 && !modes.raw && !modes.noEcho && !askedOnTerminal {
-			seen.source = Pipe
-		}
+	if reader.source == Unknown {
+		reader.source = p.guessSource(reader, modes, display)
 	}
-	if unread && seen.source == Terminal {
-		seen.activity = prompts.Busy
+	if unread && reader.source == Terminal {
+		reader.activity = prompts.Busy
 	}
-	p.reading = seen.activity == prompts.Reading
-	evidence := prompts.Evidence{Activity: seen.activity, Program: seen.process.Name, Display: display, Quiet: quiet}
-	if seen.source == Terminal {
+	p.reading = reader.activity == prompts.Reading
+	evidence := p.evidence(reader, modes, display, quiet)
+	return Finding{
+		Waiting:  prompts.Judge(evidence),
+		Reads:    reader.source,
+		Certain:  reader.activity == prompts.Busy || reader.activity == prompts.Reading,
+		Activity: reader.activity,
+		Process:  reader.process,
+		Raw:      modes.raw,
+		NoEcho:   modes.noEcho,
+		Editing:  modes.editing,
+		Secret:   evidence.Kind() == prompts.Password || reader.source == Pipe && evidence.Script.Silent > 0,
+	}
+}
+
+// guessSource says where input should go while no process is seen to read.
+func (p *Probe) guessSource(reader observation, modes modes, display prompts.Display) Source {
+	askedOnTerminal := p.wroteOnTerminal && display.Line != "" && reader.activity == prompts.Untold
+	if p.target.Pipe == 0 || modes.raw || modes.noEcho || askedOnTerminal {
+		return Terminal
+	}
+	return Pipe
+}
+
+func (p *Probe) evidence(reader observation, modes modes, display prompts.Display, quiet time.Duration) prompts.Evidence {
+	evidence := prompts.Evidence{Activity: reader.activity, Program: reader.process.Name, Display: display, Quiet: quiet}
+	if reader.source == Terminal {
 		evidence.Raw, evidence.NoEcho = modes.raw, modes.noEcho
 	}
-	if seen.activity == prompts.Reading && seen.source == Pipe || seen.activity == prompts.Untold && seen.alone {
-		evidence.Script = p.readsOf(seen.process)
+	readsPipe := reader.activity == prompts.Reading && reader.source == Pipe
+	mayReadUnseen := reader.activity == prompts.Untold && reader.alone
+	if readsPipe || mayReadUnseen {
+		evidence.Script = p.readsOf(reader.process)
 		evidence.Stalled = time.Since(p.script.since) > stallTime
 	} else {
 		p.script.since = time.Time{}
@@ -134,15 +166,5 @@ func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
 	case !p.reading:
 		evidence.Quiet -= roundTrip
 	}
-	return Finding{
-		Waiting:  prompts.Judge(evidence),
-		Reads:    seen.source,
-		Certain:  seen.activity == prompts.Busy || seen.activity == prompts.Reading,
-		Activity: seen.activity,
-		Process:  seen.process,
-		Raw:      modes.raw,
-		NoEcho:   modes.noEcho,
-		Editing:  modes.editing,
-		Secret:   evidence.Kind() == prompts.Password || seen.source == Pipe && evidence.Script.Silent > 0,
-	}
+	return evidence
 }

@@ -34,9 +34,10 @@ func (d procDir) readAt(name string, offset uint64, buffer []byte) []byte {
 	return buffer[:max(n, 0)]
 }
 
-func (d procDir) link(name string) string {
+// descriptor returns what a descriptor is open on, such as "pipe:[7]".
+func (d procDir) descriptor(number int) string {
 	var buffer [64]byte
-	n, _ := unix.Readlink(string(d)+"/"+name, buffer[:])
+	n, _ := unix.Readlink(string(d)+"/fd/"+strconv.Itoa(number), buffer[:])
 	return string(buffer[:max(n, 0)])
 }
 

@@ -1,12 +1,11 @@
 package probe
 
 import (
+	"cmp"
 	"io"
 	"os"
 	"path/filepath"
-	"runtime"
 	"slices"
-	"strconv"
 	"strings"
 	"time"
 
@@ -22,7 +21,7 @@ type script struct {
 	shell proc.Identity
 	args  []string
 	reads prompts.Reads
-	// since is the first of the looks in a row that have found this shell.
+	// since is the time of the first of the consecutive probes that found this shell.
 	since time.Time
 }
 
@@ -36,19 +35,12 @@ func (p *Probe) readsOf(process proc.Process) prompts.Reads {
 	}
 	// The count is made again after an exec, which keeps the identity.
 	if shell := process.Identity(); shell != p.script.shell || !slices.Equal(args, p.script.args) {
-		p.script = script{shell: shell, args: args, reads: prompts.CountReads(scriptText(p.folderOf(process), args))}
+		p.script = script{shell: shell, args: args, reads: prompts.CountReads(scriptText(cmp.Or(proc.Folder(process.PID), p.target.Dir), args))}
 	}
 	if p.script.since.IsZero() {
 		p.script.since = time.Now()
 	}
 	return p.script.reads
-}
-
-func (p *Probe) folderOf(process proc.Process) string {
-	if runtime.GOOS != "linux" {
-		return p.target.Dir
-	}
-	return "/proc/" + strconv.Itoa(process.PID) + "/cwd"
 }
 
 // scriptText returns the argument of -c, or the start of the script's file.

@@ -4,6 +4,8 @@ import (
 	"errors"
 
 	"golang.org/x/sys/unix"
+
+	"cuemux/panes/proc"
 )
 
 type modes struct{ raw, noEcho, editing bool }
@@ -50,5 +52,33 @@ func Readable(fd int) bool {
 	for errors.Is(err, unix.EINTR) {
 		_, err = unix.Poll(ready, 0)
 	}
-	return err == nil && ready[0].Revents&unix.POLLIN != 0
+	events := ready[0].Revents
+	hungUp := events&unix.POLLHUP != 0
+	if hungUp && proc.Reduced() {
+		events |= unix.POLLIN // as macOS reports an empty pipe with no writer
+	}
+	if err != nil || events&unix.POLLIN == 0 {
+		return false
+	}
+	return !isEmptyPipe(fd)
+}
+
+// isEmptyPipe asks only a pipe for its count: on macOS, a pty's master would
+// count the slave's input.
+func isEmptyPipe(fd int) bool {
+	var stat unix.Stat_t
+	if unix.Fstat(fd, &stat) != nil || stat.Mode&unix.S_IFMT != unix.S_IFIFO {
+		return false
+	}
+	unread, err := unix.IoctlGetInt(fd, getUnread)
+	return err == nil && int32(unread) == 0
+}
+
+// deviceOf returns a terminal's device number, or 0.
+func deviceOf(tty string) uint64 {
+	var stat unix.Stat_t
+	if unix.Stat(tty, &stat) != nil {
+		return 0
+	}
+	return uint64(stat.Rdev) //nolint:unconvert // 32 bits on macOS
 }

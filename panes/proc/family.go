@@ -1,7 +1,8 @@
 package proc
 
 import (
-	"slices"
+	"path/filepath"
+	"strings"
 	"syscall"
 	"time"
 )
@@ -12,7 +13,7 @@ type Family struct {
 	Root Identity
 	// Adopts means that Root adopts orphans, so its descendants are everybody.
 	// Otherwise the strays are those on its terminal, TTY, and those whose
-	// environment has Variable set to Value.
+	// environment has Variable set to Value, unless they belong to a macOS app.
 	Adopts          bool
 	TTY             uint64
 	Variable, Value string
@@ -29,10 +30,11 @@ func (f Family) Members() []Process {
 	all, _ := List()
 	table := NewTable(all)
 	var members []Process
+	listed := map[int]bool{}
 	add := func(processes ...Process) {
 		for _, p := range processes {
-			if p.State != Zombie && !slices.Contains(members, p) {
-				members = append(members, p)
+			if p.State != Zombie && !listed[p.PID] {
+				members, listed[p.PID] = append(members, p), true
 			}
 		}
 	}
@@ -40,8 +42,8 @@ func (f Family) Members() []Process {
 		switch {
 		case p.Identity() == f.Root:
 			add(table.Descendants(p.PID)...)
-		case p.Started < f.Root.Started:
-		case f.TTY != 0 && p.TTY == f.TTY, f.Value != "" && Getenv(p.PID, f.Variable) == f.Value:
+		case p.Started < f.Root.Started, listed[p.PID]:
+		case f.TTY != 0 && p.TTY == f.TTY, f.marks(p):
 			add(p)
 			add(table.Descendants(p.PID)...)
 		}
@@ -49,23 +51,39 @@ func (f Family) Members() []Process {
 	return members
 }
 
+// marks reports whether a process has inherited the family's variable. An app
+// that a command has opened inherits it too, but is the person's from then on.
+func (f Family) marks(p Process) bool {
+	if f.Value == "" || Getenv(p.PID, f.Variable) != f.Value {
+		return false
+	}
+	for _, ancestor := range append([]Process{p}, Ancestors(p.PID)...) {
+		// An older process, such as the terminal's own app, was not opened by the command.
+		if args := Args(ancestor.PID); ancestor.Started >= f.Root.Started && len(args) > 0 && isApp(args[0]) {
+			return false
+		}
+	}
+	return true
+}
+
+// isApp recognises an app's main program. A framework's Python is packed as one too.
+func isApp(path string) bool {
+	return strings.Contains(path, ".app/Contents/MacOS/") && !strings.HasPrefix(filepath.Base(path), "Python")
+}
+
 // End sends the family SIGTERM, and SIGKILL to whoever is left after the grace.
 // It returns those that survived even that: other users', or stuck in the kernel.
 func (f Family) End(grace time.Duration) (survivors []Process) {
 	const killTime = 2 * time.Second
 	began := time.Now()
-	asked := map[Identity]bool{}
+	signalled := map[Identity]bool{}
 	for pause := time.Millisecond; ; pause = min(2*pause, 25*time.Millisecond) {
 		members := f.Members()
 		// A process that moves to its new parent can slip past one walk of the tree.
 		if len(members) == 0 {
 			members = f.Members()
 		}
-		for id := range asked { // one that has lost its parent may have lost its mark
-			if p, err := Get(id.PID); err == nil && id.Alive() && !slices.Contains(members, p) {
-				members = append(members, p)
-			}
-		}
+		members = withSurvivors(members, signalled)
 		if len(members) == 0 || time.Since(began) > grace+killTime {
 			return members
 		}
@@ -73,12 +91,30 @@ func (f Family) End(grace time.Duration) (survivors []Process) {
 			id := p.Identity()
 			if time.Since(began) > grace {
 				_ = id.Signal(syscall.SIGKILL)
-			} else if !asked[id] {
+			} else if !signalled[id] {
 				_ = id.Signal(syscall.SIGTERM)
 				_ = id.Signal(syscall.SIGCONT)
 			}
-			asked[id] = true
+			signalled[id] = true
 		}
 		time.Sleep(pause)
 	}
+}
+
+// withSurvivors adds the signalled processes that still run. One that has lost
+// its parent may no longer be recognised as a member.
+func withSurvivors(members []Process, signalled map[Identity]bool) []Process {
+	listed := make(map[int]bool, len(members))
+	for _, p := range members {
+		listed[p.PID] = true
+	}
+	for id := range signalled {
+		if listed[id.PID] {
+			continue
+		}
+		if p, err := Get(id.PID); err == nil && p.State != Zombie && p.Identity() == id {
+			members = append(members, p)
+		}
+	}
+	return members
 }

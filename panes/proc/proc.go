@@ -7,8 +7,9 @@ package proc
 
 import (
 	"os"
-	"slices"
 	"strings"
+
+	"cuemux/prompts/agents"
 )
 
 // State is a process's scheduling state, reduced to what both systems tell.
@@ -48,13 +49,13 @@ func Ancestors(pid int) []Process {
 }
 
 // Lineage returns the calling process and those ancestors that it works for.
-// It ends at Codex's daemon, which serves every Codex of the user but remains
-// a child of the one that happened to start it.
+// It ends at an agent's shared daemon, which serves all of the user's instances
+// but remains a child of the one that happened to start it.
 func Lineage() []Process {
 	self, _ := Get(os.Getpid())
 	chain := append([]Process{self}, Ancestors(self.PID)...)
 	for i, p := range chain {
-		if p.TTY == 0 && strings.HasPrefix(p.Name, "codex") && slices.Contains(Args(p.PID), "app-server") {
+		if p.TTY == 0 && agents.IsSharedDaemon(Args(p.PID)) {
 			return chain[:i+1]
 		}
 	}

@@ -17,8 +17,20 @@ func Get(pid int) (Process, error) {
 }
 
 // List returns every process.
-func List() ([]Process, error) {
-	infos, err := unix.SysctlKinfoProcSlice("kern.proc.all")
+func List() ([]Process, error) { return listed("kern.proc.all") }
+
+// DescendantsOn is Descendants for the processes of one terminal, given by its
+// device number. Only that terminal's rows of the process table are read.
+func DescendantsOn(terminal uint64, pid int) []Process {
+	rows, err := listed("kern.proc.tty", int(terminal))
+	if err != nil || len(rows) == 0 {
+		return Descendants(pid)
+	}
+	return NewTable(rows).Descendants(pid)
+}
+
+func listed(table string, selector ...int) ([]Process, error) {
+	infos, err := unix.SysctlKinfoProcSlice(table, selector...)
 	found := make([]Process, len(infos))
 	for i := range infos {
 		found[i] = fromKinfo(&infos[i])

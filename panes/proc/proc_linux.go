@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -47,6 +48,15 @@ func Descendants(pid int) []Process {
 		return getAll(pids)
 	})
 }
+
+// DescendantsOn is Descendants for the processes of one terminal, given by its
+// device number.
+func DescendantsOn(terminal uint64, pid int) []Process {
+	return NewTable(slices.DeleteFunc(Descendants(pid), func(p Process) bool { return p.TTY != terminal })).Descendants(pid)
+}
+
+// Folder returns a path to the process's working folder.
+func Folder(pid int) string { return "/proc/" + strconv.Itoa(pid) + "/cwd" }
 
 // Args returns the arguments of pid, or nil when they cannot be read.
 func Args(pid int) []string {

@@ -45,66 +45,52 @@ func (a *approval) banner() string {
 
 func (a *approval) promptLine() string { return bold + prompts.ApprovalPrompt + plain + " " + a.typed }
 
-// await reports whether the command may start. If not, it has finished the task
-// and released mu. An empty question needs no answer.
-func (a *approval) await(t *task, question string) bool {
-	if question == "" {
-		return true
+// awaitApproval returns nil if the command may start, and else the task's result.
+// After a yes the question stays until the shell has started, so that no input
+// is taken for a command that is not there. It takes mu itself.
+func (t *task) awaitApproval() *store.Result {
+	if t.spec.Question == "" {
+		return nil
 	}
-	a.question, a.answers = question, make(chan bool, 1)
-	t.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command))
-	_ = t.listen()
+	t.createFolder()
+	answers := make(chan bool, 1)
+	t.mu.Lock()
+	t.approval = approval{question: t.spec.Question, answers: answers}
 	t.announce()
 	t.say("\a")
+	t.stream.say(t.approval.banner())
 	t.watch.prompt++
 	t.setWaiting(prompts.Approval)
+	t.scheduleNotice(prompts.Approval)
 	t.mu.Unlock()
+	close(t.ready)
 
-	result, report := a.outcome(t)
-
-	t.mu.Lock()
-	a.question = ""
-	t.echoKeys("\r\x1b[K")
-	t.setWaiting(prompts.Working)
-	if result == nil {
-		if t.pane != nil { // announce adds the pane again
-			t.viewers = t.viewers[1:]
+	state, reason := store.Failed, "the person refused"
+	select {
+	case allowed := <-answers:
+		if allowed {
+			return nil
 		}
-		return true
-	}
-	t.mu.Unlock()
-	t.finish(*result, nil)
-	if report != nil {
+	case <-time.After(approvalTime):
+		reason = "nobody approved within 10 minutes"
+	case report := <-t.kills:
 		report <- nil
+		state, reason = store.Killed, "it was waiting for approval"
+	case <-t.dismissed.Done():
+		state, reason = store.Killed, context.Cause(t.dismissed).Error()
 	}
-	return false
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.closeQuestion()
+	return &store.Result{State: state, ExitCode: 1, Waiting: string(prompts.Approval), Reason: reason + "; nothing was run"}
 }
 
-// outcome waits, without mu, and returns nil if the person allows the command.
-func (a *approval) outcome(t *task) (result *store.Result, report chan []string) {
-	notRun := func(state store.State, reason string) *store.Result {
-		return &store.Result{State: state, ExitCode: 1, Waiting: string(prompts.Approval), Reason: reason + "; nothing was run"}
-	}
-	expired := time.After(approvalTime)
-	for exact := t.exact; ; exact = nil {
-		select {
-		case client := <-exact: // `cuemux run` is no viewer, and has not seen the question
-			t.mu.Lock()
-			_ = client.send(message{Output: []byte(a.banner()), Aside: true})
-			t.mu.Unlock()
-			t.exact <- client
-		case allowed := <-a.answers:
-			if allowed {
-				return nil, nil
-			}
-			return notRun(store.Failed, "the person refused"), nil
-		case <-expired:
-			return notRun(store.Failed, "nobody approved within 10 minutes"), nil
-		case report = <-t.kills:
-			return notRun(store.Killed, "it was waiting for approval"), report
-		case <-t.dismissed.Done():
-			return notRun(store.Killed, context.Cause(t.dismissed).Error()), nil
-		}
+// closeQuestion needs mu held.
+func (t *task) closeQuestion() {
+	if t.approval.pending() {
+		t.approval.question = ""
+		t.echoKeys("\r\x1b[K")
+		t.setWaiting(prompts.Working)
 	}
 }
 

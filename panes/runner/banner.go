@@ -3,6 +3,7 @@ package runner
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strings"
 
 	"cuemux/panes/tmux"
@@ -32,7 +33,9 @@ func (t *task) say(text string) {
 // announce opens the pane with the command.
 func (t *task) announce() {
 	if t.pane != nil {
-		t.viewers = append(t.viewers, t.pane.viewer)
+		if !slices.Contains(t.viewers, t.pane.viewer) { // It is there after an approval.
+			t.viewers = append(t.viewers, t.pane.viewer)
+		}
 		margin := ""
 		if tmux.ScrollsDeadPanes() {
 			margin = "\r\n"
@@ -108,7 +111,7 @@ func Farewell(display prompts.Display) (text string) {
 	return text + resetModes
 }
 
-// showEnd closes the pane's story with the task's status.
+// showEnd shows the task's status below its output.
 func (t *task) showEnd() {
 	mark, colour, words := verdict(*t.result)
 	took := t.result.Ended.Sub(t.spec.Record.Started)

@@ -40,12 +40,14 @@ func (t *task) start() (*child, error) {
 	if err != nil {
 		return nil, err
 	}
+	t.mu.Lock()
 	stdin, stdout, release, err := t.openFiles()
+	t.terminal.resize(t.screen.size)
+	t.mu.Unlock()
 	defer release()
 	if err != nil {
 		return nil, err
 	}
-	t.terminal.resize(t.screen.size)
 	ours := syscall.Umask(t.spec.Umask)
 	pid, err := t.confinement.forkExec(t, t.spec.Sandbox, t.spec.Shell, argv, &syscall.ProcAttr{
 		Dir: t.spec.Record.Dir, Env: env, Files: []uintptr{stdin, stdout, stdout},
@@ -58,21 +60,20 @@ func (t *task) start() (*child, error) {
 	} else if err != nil {
 		return nil, fmt.Errorf("%s could not be started in %s: %w", t.spec.Shell, t.spec.Record.Dir, err)
 	}
-	t.family, t.group = Strays(t.spec.Record), pid
-	if t.family.Adopts = t.adopts; !t.adopts {
-		self, _ := proc.Get(os.Getpid())
-		t.family.TTY = self.TTY
-	}
+	t.family = Strays(t.spec.Record)
+	t.family.Adopts, t.family.TTY = t.adopts, t.terminal.device
+	t.mu.Lock()
+	t.jobs.shellGroup = pid
+	t.mu.Unlock()
 	c := &child{exited: make(chan int, 1), alone: make(chan struct{})}
-	go c.reap(pid, t.family)
-	_ = t.listen() // the state folder may have been deleted since the last task
+	go t.reap(c, pid)
 	return c, nil
 }
 
 func (t *task) prepare() (argv, env []string, err error) {
 	t.launch = shell.Launch{
 		Shell: shell.Shell(t.spec.Shell), Command: string(t.spec.Command), Overridden: slices.Concat(t.spec.Overridden, t.spec.TerminalVariables),
-		Scratch: string(t.dir) + "/shell", Env: []string{taskVariable + "=" + t.spec.Record.ID}, Startup: t.spec.Startup,
+		Scratch: t.spec.Sandbox.ScratchOr(string(t.dir) + "/shell"), Env: []string{taskVariable + "=" + t.spec.Record.ID}, Startup: t.spec.Startup,
 	}
 	for _, name := range t.spec.TerminalVariables {
 		t.launch.Env = append(t.launch.Env, name+"="+t.terminal.slave.Name())
@@ -93,7 +94,7 @@ func (t *task) prepare() (argv, env []string, err error) {
 }
 
 // openFiles returns the shell's descriptors, and a function that closes our
-// copies of them.
+// copies of them. It needs mu held.
 func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 	var theirs []int
 	release = func() {
@@ -114,7 +115,7 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 	}
 
 	stdin, stdout = uintptr(t.terminal.slaveFd), uintptr(t.terminal.slaveFd)
-	t.pumps = []*pump{newPump(t, plainSource(t.terminal.master))}
+	t.pumps = []*pump{newPump(t, plainSource(t.terminal.master), t.terminal.masterFd)}
 	t.input.terminal.file = t.terminal.master
 	if !t.spec.Record.PTY {
 		var fd int
@@ -125,7 +126,7 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 		if err != nil {
 			return 0, 0, release, err
 		}
-		t.pumps = append(t.pumps, newPump(t, output))
+		t.pumps = append(t.pumps, newPump(t, output, fd))
 	}
 	switch {
 	case t.spec.Stdin == FromTerminal:
@@ -144,7 +145,7 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 }
 
 // reap waits for the shell and for every orphan that the runner adopts.
-func (c *child) reap(shell int, family proc.Family) {
+func (t *task) reap(c *child, shell int) {
 	defer close(c.alone)
 	for {
 		var status syscall.WaitStatus
@@ -153,7 +154,12 @@ func (c *child) reap(shell int, family proc.Family) {
 			break
 		}
 		switch {
-		case err != nil || pid != shell:
+		case err != nil:
+		case status.Stopped() && (status.StopSignal() == syscall.SIGTTIN || status.StopSignal() == syscall.SIGTTOU):
+			t.mu.Lock()
+			t.noteActivity() // The next check gives it the terminal.
+			t.mu.Unlock()
+		case pid != shell:
 		case status.Exited():
 			c.exited <- status.ExitStatus()
 			shell = 0
@@ -162,25 +168,10 @@ func (c *child) reap(shell int, family proc.Family) {
 			shell = 0
 		case status.StopSignal() == syscall.SIGTSTP:
 			// There is no prompt to come back to from Ctrl-Z.
-			_ = syscall.Kill(-shell, syscall.SIGCONT)
+			_ = signalGroup(shell, syscall.SIGCONT)
 		}
 	}
-	for pause := 5 * time.Millisecond; !family.Adopts && len(family.Members()) > 0; pause = min(2*pause, 500*time.Millisecond) {
+	for pause := 5 * time.Millisecond; !t.family.Adopts && len(t.family.Members()) > 0; pause = min(2*pause, 500*time.Millisecond) {
 		time.Sleep(pause)
-	}
-}
-
-// resume wakes a program that has stopped itself on Ctrl-Z, as editors and REPLs
-// do. Its shell has no prompt to offer. The jobs of an inner shell are that
-// shell's business. It needs mu held.
-func (t *task) resume() {
-	if !t.input.suspended {
-		return
-	}
-	for _, p := range t.family.Members() {
-		if p.State == proc.Stopped && (p.Group == t.group || t.confinement.isShellGroup(p.Group)) {
-			_ = p.Identity().Signal(syscall.SIGCONT)
-			t.input.suspended = false
-		}
 	}
 }

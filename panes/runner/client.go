@@ -58,7 +58,7 @@ func answer(ctx context.Context, w *wire) (message, error) {
 	case ctx.Err() != nil:
 		return m, ctx.Err()
 	case errors.Is(err, os.ErrDeadlineExceeded):
-		return m, errors.New("the task's runner does not answer; it may be stopped, and zsh_kill would still end the task")
+		return m, errors.New("the task's runner does not answer; it may be stopped, and a kill would still end the task")
 	case err == nil && m.Gone:
 		return m, ErrMovedOn
 	}
@@ -131,8 +131,9 @@ func (c Client) Kill(ctx context.Context) (survivors []string, err error) {
 
 // Attachment shows a task in the caller's terminal, as its pane does.
 type Attachment struct {
-	wire    *wire
-	release func()
+	wire     *wire
+	release  func()
+	complete bool
 }
 
 // Attach starts showing the task. With exact, which needs Spec.Streamed, the
@@ -146,15 +147,19 @@ func (c Client) Attach(ctx context.Context, exact bool, size *Size) (*Attachment
 		release()
 		return nil, err
 	}
-	return &Attachment{w, release}, nil
+	return &Attachment{wire: w, release: release}, nil
 }
 
 // Next returns the next output, or false once there is no more. Output is aside
 // when a command without pty wrote it to /dev/tty.
 func (a *Attachment) Next() (output []byte, aside, ok bool) {
 	m, err := a.wire.receive()
-	return m.Output, m.Aside, err == nil
+	a.complete = m.Complete
+	return m.Output, m.Aside, err == nil && !m.Complete
 }
+
+// Complete reports, after the last Next, whether an exact attachment got every byte.
+func (a *Attachment) Complete() bool { return a.complete }
 
 // Type passes on a person's keys.
 func (a *Attachment) Type(keys []byte) error { return a.wire.send(message{Typed: keys}) }

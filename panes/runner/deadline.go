@@ -98,11 +98,13 @@ type deadline struct {
 
 	mu        sync.Mutex // guards all below
 	countdown countdown
-	over      bool
+	// timeout is counted from the shell's start, which may await an approval.
+	timeout       time.Duration
+	started, over bool
 }
 
-func newDeadline(pauseLimit time.Duration) *deadline {
-	d := &deadline{timer: time.NewTimer(time.Hour), countdown: countdown{fullAllowance: pauseLimit}}
+func newDeadline(timeout, pauseLimit time.Duration) *deadline {
+	d := &deadline{timer: time.NewTimer(time.Hour), timeout: timeout, countdown: countdown{fullAllowance: pauseLimit}}
 	d.timer.Stop()
 	return d
 }
@@ -128,7 +130,18 @@ func (d *deadline) update(change func(c *countdown, now time.Time)) error {
 }
 
 func (d *deadline) set(timeout time.Duration) error {
-	return d.update(func(c *countdown, now time.Time) { c.set(now, timeout) })
+	return d.update(func(c *countdown, now time.Time) {
+		if d.timeout = timeout; d.started {
+			c.set(now, timeout)
+		}
+	})
+}
+
+func (d *deadline) start() {
+	_ = d.update(func(c *countdown, now time.Time) {
+		d.started = true
+		c.set(now, d.timeout)
+	})
 }
 
 // pause stops the clock while a prompt is open, or starts it again.
@@ -150,5 +163,8 @@ func (d *deadline) stop() {
 func (d *deadline) state() *Deadline {
 	d.mu.Lock()
 	defer d.mu.Unlock()
+	if !d.started {
+		return &Deadline{Set: d.timeout > 0, Left: d.timeout, Paused: true}
+	}
 	return new(d.countdown.state(time.Now()))
 }

@@ -11,39 +11,63 @@ import (
 type feed struct {
 	file *os.File
 
-	mu      sync.Mutex // guards all below
+	mu sync.Mutex // guards all below
+	// queue's first entry is being written.
+	queue   []*pendingWrite
 	queued  int
-	last    chan struct{} // closed when the latest write is over
 	stopped bool
 }
 
-// enqueue returns a channel that is closed when the text is written, or can
-// never be. With closing, the file is closed after it.
-func (f *feed) enqueue(text []byte, closing bool) <-chan struct{} {
-	f.mu.Lock()
-	defer f.mu.Unlock()
-	before, written := f.last, make(chan struct{})
-	f.last, f.queued = written, f.queued+len(text)
-	go func() {
-		defer close(written)
-		if before != nil {
-			<-before
-		}
-		if !f.account(0) {
-			_, _ = f.file.Write(text) // fails only when nothing is left to read it
-		}
-		if f.account(-len(text)); closing {
-			f.file.Close()
-		}
-	}()
-	return written
+type pendingWrite struct {
+	text []byte
+	// first, if set, runs before the write.
+	first func()
+	// done is closed when the text is written, or never will be.
+	done chan struct{}
 }
 
-func (f *feed) account(change int) (stopped bool) {
+// write queues text, and returns its done channel.
+func (f *feed) write(text []byte) <-chan struct{} { return f.writeAfter(nil, text) }
+
+// closeFile closes the file after what is queued.
+func (f *feed) closeFile() <-chan struct{} { return f.writeAfter(func() { f.file.Close() }, nil) }
+
+func (f *feed) writeAfter(first func(), text []byte) <-chan struct{} {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	f.queued += change
-	return f.stopped
+	next := &pendingWrite{text: text, first: first, done: make(chan struct{})}
+	if f.stopped {
+		close(next.done)
+		return next.done
+	}
+	f.queue, f.queued = append(f.queue, next), f.queued+len(text)
+	if len(f.queue) == 1 {
+		go f.work(next)
+	}
+	return next.done
+}
+
+func (f *feed) work(next *pendingWrite) {
+	for next != nil {
+		if next.first != nil {
+			next.first()
+		}
+		_, _ = f.file.Write(next.text) // It fails only if discarded, or if no reader is left.
+		next = f.advance()
+	}
+}
+
+// advance returns the next write, or nil.
+func (f *feed) advance() *pendingWrite {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	_ = f.file.SetWriteDeadline(time.Time{})
+	close(f.queue[0].done)
+	f.queued -= len(f.queue[0].text)
+	if f.queue[0], f.queue = nil, f.queue[1:]; len(f.queue) == 0 {
+		return nil
+	}
+	return f.queue[0]
 }
 
 func (f *feed) backlog() int {
@@ -52,15 +76,28 @@ func (f *feed) backlog() int {
 	return f.queued
 }
 
-// stop drops what is not written, so that none of it reaches the next task.
+// discard drops what is not written yet. It returns the done channel of the
+// write that it has interrupted, or nil.
+func (f *feed) discard() <-chan struct{} {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if len(f.queue) == 0 {
+		return nil
+	}
+	for _, dropped := range f.queue[1:] {
+		close(dropped.done)
+	}
+	f.queue, f.queued = f.queue[:1:1], len(f.queue[0].text)
+	_ = f.file.SetWriteDeadline(time.Unix(1, 0))
+	return f.queue[0].done
+}
+
+// stop discards for good, so that no input reaches the next task.
 func (f *feed) stop() {
 	f.mu.Lock()
-	last := f.last
 	f.stopped = true
 	f.mu.Unlock()
-	if last != nil {
-		_ = f.file.SetWriteDeadline(time.Unix(1, 0))
-		<-last
-		_ = f.file.SetWriteDeadline(time.Time{})
+	if interrupted := f.discard(); interrupted != nil {
+		<-interrupted
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cuemux/panes/probe"
+	"cuemux/panes/proc"
 	"cuemux/prompts"
 )
 
@@ -32,20 +33,17 @@ type input struct {
 	// column is the length of the unfinished line in the terminal.
 	column int
 	secret secret
-	// suspended says that Ctrl-Z was typed; see resume.
-	suspended bool
 
 	// draft is a person's unfinished line for the pipe.
 	draft     []byte
 	takenOver bool
-	// echoTo is the client of a streamed task, which is no viewer.
-	echoTo *wire
 }
 
 func (in *input) openPipe(pipe *os.File, theirEnd int, spec Spec) {
 	in.pipe.file = pipe
 	if spec.Stdin == FromInput {
-		in.pipe.enqueue(spec.Input, true)
+		in.pipe.write(spec.Input)
+		in.pipe.closeFile()
 		return
 	}
 	var stat unix.Stat_t
@@ -69,31 +67,36 @@ func (t *task) send(in Input) (queued bool, err error) {
 	if len(in.Text) > 0 && !in.Piped {
 		t.awaitRepeat()
 	}
-	t.mu.Lock()
+	unlock := t.lockForInput()
 	written, err := t.route(in)
-	t.mu.Unlock()
+	unlock()
 	if written == nil {
 		return false, err
 	}
-	patience := time.After(sendTime)
+	timeout := time.After(sendTime)
 	if in.Piped {
-		patience = nil
+		timeout = nil
 	}
 	select {
 	case <-written:
 		return false, nil
-	case <-patience:
+	case <-timeout:
 		return true, nil
 	}
 }
 
 // route sends input to whichever of stdin and the terminal the command reads.
+// It needs lockForInput.
 func (t *task) route(in Input) (written <-chan struct{}, err error) {
-	if !t.live {
-		return nil, errors.New("the task has ended")
+	var finding probe.Finding
+	if !in.Piped {
+		finding = t.runProbe()
 	}
 	if t.approval.pending() {
 		return nil, errAwaitsApproval
+	}
+	if !t.live || t.watch.timer == nil {
+		return nil, errors.New("the task has ended")
 	}
 	if t.input.pipe.backlog()+t.input.terminal.backlog()+len(in.Text) > maxQueued {
 		return nil, errors.New("the command has left 16 MB of input unread; wait until it reads")
@@ -107,22 +110,20 @@ func (t *task) route(in Input) (written <-chan struct{}, err error) {
 		}
 		keys = append(keys, key)
 	}
-	var finding probe.Finding
-	if !in.Piped {
-		finding = t.look()
-	}
 	toPipe := t.input.pipeInode != 0 && finding.Reads != probe.Terminal
 	text := string(in.Text)
 	reads := finding.Activity >= prompts.Listening || finding.Waiting != prompts.Working || finding.Secret
 	if !t.stdinOpen() && (text != "" || in.Enter || in.EOF) && !reads {
 		return nil, errors.New("its stdin is closed, and it is not reading its terminal; nothing was sent")
 	}
-	defer t.answered()
+	defer t.noteAnswer()
+	t.sizing.personEdits = false
+	t.fitTerminal()
 	if in.Enter {
 		text += "\n"
 	}
 	if finding.Raw || strings.ContainsAny(text+strings.Join(keys, ""), lineEnds) {
-		t.watch.probe.Answered(display)
+		t.probe().Answered(display)
 	}
 	if !toPipe {
 		return t.typeLines(text, keys, in, finding), nil
@@ -132,7 +133,7 @@ func (t *task) route(in Input) (written <-chan struct{}, err error) {
 	} else if !in.Piped {
 		t.say(echoed(text))
 	}
-	written = t.input.pipe.enqueue([]byte(text), false)
+	written = t.input.pipe.write([]byte(text))
 	for _, key := range keys {
 		written = t.keyToPipe(key)
 	}
@@ -146,16 +147,16 @@ func (t *task) route(in Input) (written <-chan struct{}, err error) {
 func (t *task) keyToPipe(key string) <-chan struct{} {
 	switch key {
 	case interrupt, quit, suspend:
-		return t.input.terminal.enqueue([]byte(key), false)
+		return t.toTerminal(key, probe.Finding{})
 	case endOfFile:
 		t.input.pipeInode = 0
-		t.newProbe()
+		t.watch.probe = nil // The next is made without the pipe.
 		t.changes.event()
-		return t.input.pipe.enqueue(nil, true)
+		return t.input.pipe.closeFile()
 	case "\r":
 		key = "\n"
 	}
-	return t.input.pipe.enqueue([]byte(key), false)
+	return t.input.pipe.write([]byte(key))
 }
 
 // typeLines types text, keys and end of file into the terminal.
@@ -181,24 +182,50 @@ func (t *task) typeLines(text string, keys []string, in Input, finding probe.Fin
 // line, so a long one is handed over in pieces, each ended by the EOF character.
 func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
 	in, modes := &t.input, t.terminal.modes()
-	in.suspended = in.suspended || strings.Contains(text, suspend)
+	if modes.Lflag&unix.ISIG != 0 && (text == interrupt || text == quit) {
+		return t.pressSignalKey(text)
+	}
+	t.jobs.suspended = t.jobs.suspended || strings.Contains(text, suspend)
+	t.pumps[0].echoDue.Store(true)
 	if finding.Secret {
 		t.hideEcho(text, modes)
 	}
 	if modes.Lflag&unix.ICANON == 0 {
 		in.column = 0
-		return in.terminal.enqueue([]byte(text), false)
+		return in.terminal.write([]byte(text))
 	}
 	typed := make([]byte, 0, len(text))
 	for _, b := range []byte(text) {
 		if strings.IndexByte(lineEnds, b) >= 0 {
 			in.column = 0
-		} else if in.column++; in.column > maxLine {
+		} else if in.column++; in.column > maxLine() {
 			typed, in.column = append(typed, modes.Cc[unix.VEOF]), 1
 		}
 		typed = append(typed, b)
 	}
-	return in.terminal.enqueue(typed, false)
+	return in.terminal.write(typed)
+}
+
+// maxLine is how much of one line a terminal in line mode takes without loss.
+func maxLine() int {
+	if proc.Reduced() {
+		return 1000
+	}
+	return 4000
+}
+
+// pressSignalKey puts Ctrl-C or Ctrl-\ ahead of unread input. The terminal would
+// discard that input too, but never comes to the key while its buffer is full.
+func (t *task) pressSignalKey(key string) <-chan struct{} {
+	t.input.column = 0
+	if key == interrupt {
+		t.interruptLender()
+	}
+	if !probe.Readable(t.terminal.slaveFd) {
+		return t.input.terminal.write([]byte(key))
+	}
+	t.input.terminal.discard()
+	return t.input.terminal.writeAfter(func() { discardInput(t.terminal.slaveFd) }, []byte(key))
 }
 
 // echoed is how viewers see what went into the pipe. It is no output, so it is

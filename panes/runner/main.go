@@ -37,14 +37,16 @@ type runner struct {
 	pane   *pane
 	adopts bool
 	task   atomic.Pointer[task]
-	// sizing is held from measuring the pane until the new task is in place, so
+	// measuring is held from measuring the pane until the new task is in place, so
 	// that a resize in between does not go to the old one.
-	sizing sync.Mutex
+	measuring sync.Mutex
 	// forking is held while a process is started, so that a notice never starts
 	// with the shell's descriptors, nor the shell while orphans are not adopted.
 	forking sync.Mutex
 	// answering is held, for reading, by each request that is being served.
 	answering sync.RWMutex
+	// streaming is the same for a stream that is being delivered.
+	streaming sync.RWMutex
 
 	// dismissed ends, with the reason as its cause, when the runner must go.
 	dismissed context.Context
@@ -83,8 +85,10 @@ func Main(args []string) int {
 	return 0
 }
 
-// leave gives clients and the pane a moment to take their last bytes.
+// leave gives clients and the pane a moment to take their last bytes. A stream's
+// reader may take any time.
 func (r *runner) leave() {
+	r.streaming.Lock()
 	left := make(chan struct{})
 	go func() {
 		defer close(left)
@@ -111,16 +115,29 @@ func (r *runner) setUp(inPane bool) error {
 		r.self.Pane, r.self.TmuxSocket = os.Getenv("TMUX_PANE"), tmux.Locate().Socket
 		r.pane = openPane(r)
 	}
-	self, err := proc.Self()
-	if err != nil {
-		return err
+	r.adopts = !proc.Reduced() && proc.AdoptOrphans()
+	if proc.Reduced() {
+		passOnFileLimit()
 	}
-	r.self.Process = store.Process(self)
-	r.adopts = os.Getenv("CUEMUX_EVIDENCE") != "reduced" && proc.AdoptOrphans()
+	var err error
 	if r.terminal, err = openTerminal(); err != nil {
 		return fmt.Errorf("no terminal can be opened: %w", err)
 	}
+	self, err := proc.Get(os.Getpid())
+	if err != nil {
+		return err
+	}
+	r.self.Process, r.terminal.device = store.Process(self.Identity()), self.TTY
 	return r.listen()
+}
+
+// passOnFileLimit gives commands the limit on open files to which Go has raised
+// the runner's. They would get tmux's, which on macOS may be 256.
+func passOnFileLimit() {
+	var limit syscall.Rlimit
+	if syscall.Getrlimit(syscall.RLIMIT_NOFILE, &limit) == nil {
+		_ = syscall.Setrlimit(syscall.RLIMIT_NOFILE, &limit) // Once it is set, Go leaves it for children.
+	}
 }
 
 // handleSignals also catches signals that it does nothing about: the shell
@@ -131,16 +148,19 @@ func (r *runner) handleSignals() {
 		syscall.SIGINT, syscall.SIGQUIT, syscall.SIGTSTP, syscall.SIGTTIN, syscall.SIGPIPE)
 	go func() {
 		for sig := range signals {
-			r.sizing.Lock()
+			r.measuring.Lock()
 			t := r.task.Load()
-			r.sizing.Unlock()
+			r.measuring.Unlock()
 			switch {
 			case sig == syscall.SIGHUP || sig == syscall.SIGTERM:
 				r.dismiss(errors.New("its runner was told to end"))
 			case t == nil:
 			case sig == RestoreSignal:
-				t.restore()
-				_ = r.listen()
+				go func() {
+					<-t.ready
+					t.restoreFolder()
+					_ = r.listen()
+				}()
 			case sig == syscall.SIGWINCH && r.pane != nil:
 				if size, err := r.pane.size(); err == nil {
 					t.resize(size)
@@ -150,7 +170,7 @@ func (r *runner) handleSignals() {
 	}()
 }
 
-// RestoreSignal asks a runner whose socket is not Callable to mend that, and its
+// RestoreSignal asks a runner whose socket is not Callable to restore it, and its
 // task's folder.
 const RestoreSignal = syscall.SIGUSR1
 
@@ -200,22 +220,21 @@ func (r *runner) work(server string) error {
 			return err
 		}
 		go t.run()
+		<-t.ready
 		t.report(context.Background(), control)
 		<-t.done
 	}
 }
 
-// take makes a new task the runner's, with its mu held: nothing is answered about
-// it until it has started and has its folder.
+// take makes a new task the runner's.
 func (r *runner) take(spec Spec) (t, previous *task, err error) {
-	r.sizing.Lock()
-	defer r.sizing.Unlock()
+	r.measuring.Lock()
+	defer r.measuring.Unlock()
 	size, err := r.pane.size()
 	if err != nil {
 		r.dismiss(errWindowClosed)
 		return nil, nil, err
 	}
 	t = newTask(r, spec, size)
-	t.mu.Lock()
 	return t, r.task.Swap(t), nil
 }

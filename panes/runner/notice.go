@@ -41,7 +41,7 @@ func (t *task) scheduleNotice(kind prompts.Waiting) {
 	t.cancelNotice()
 	notice, prompt := t.spec.Notice, t.watch.prompt
 	delay, wanted := notice.delay(kind)
-	if !wanted || t.spec.Streamed { // `cuemux run` shows the prompt to whoever ran it.
+	if !wanted || t.spec.Streamed && kind != prompts.Approval { // `cuemux run` shows a prompt to whoever ran it.
 		return
 	}
 	t.watch.notice = time.AfterFunc(delay, func() {

@@ -9,27 +9,32 @@ import (
 
 // typed takes a person's keys, from the pane or an attached terminal.
 func (t *task) typed(keys []byte) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if !t.live || len(keys) == 0 || t.approval.takeKeys(t, keys) || t.watch.probe == nil {
+	if len(keys) == 0 {
+		return
+	}
+	<-t.ready
+	defer t.lockForInput()()
+	finding := t.runProbe()
+	if !t.live || t.approval.takeKeys(t, keys) || t.watch.timer == nil {
 		return
 	}
 	if !t.input.takenOver {
 		t.input.takenOver = true
 		t.label()
 	}
-	finding := t.look()
 	if t.input.pipeInode != 0 && finding.Reads != probe.Terminal {
 		t.editLine(keys, finding.Secret)
 	} else {
+		t.sizing.personEdits = finding.Raw && !finding.Secret
+		t.fitTerminal()
 		t.toTerminal(string(keys), finding)
 	}
 	// Half an answer leaves the prompt as it was, so that an agent can wait it out.
 	if bytes.ContainsAny(keys, lineEnds) {
-		t.watch.probe.Answered(t.cleaner.Display())
-		t.answered()
+		t.probe().Answered(t.cleaner.Display())
+		t.noteAnswer()
 	} else {
-		t.stirred()
+		t.noteActivity()
 		t.cancelNotice()
 	}
 }
@@ -38,7 +43,7 @@ func (t *task) typed(keys []byte) {
 func (t *task) editLine(keys []byte, secret bool) {
 	const escape, backspace, erase, eraseLine = "\x1b", "\b", "\x7f", "\x15"
 	in := &t.input
-	rubOut := func() {
+	eraseLast := func() {
 		_, size := utf8.DecodeLastRune(in.draft)
 		if in.draft = in.draft[:len(in.draft)-size]; size > 0 && !secret {
 			t.echoKeys("\b \b")
@@ -52,18 +57,18 @@ func (t *task) editLine(keys []byte, secret bool) {
 		case escape: // an arrow or the like
 			return
 		case backspace, erase:
-			rubOut()
+			eraseLast()
 		case eraseLine:
 			for len(in.draft) > 0 {
-				rubOut()
+				eraseLast()
 			}
 		case "\r", "\n":
-			in.pipe.enqueue(append(in.draft, '\n'), false)
+			in.pipe.write(append(in.draft, '\n'))
 			in.draft = nil
 			t.echoKeys("\r\n")
 		case interrupt, quit, suspend, endOfFile:
 			if key == endOfFile && len(in.draft) > 0 {
-				in.pipe.enqueue(in.draft, false)
+				in.pipe.write(in.draft)
 			} else {
 				t.keyToPipe(key)
 			}
@@ -78,7 +83,6 @@ func (t *task) editLine(keys []byte, secret bool) {
 
 // echoKeys shows a person what they typed, wherever they typed it.
 func (t *task) echoKeys(text string) {
-	if t.say(text); t.input.echoTo != nil {
-		_ = t.input.echoTo.send(message{Output: []byte(text), Aside: true})
-	}
+	t.say(text)
+	t.stream.say(text)
 }

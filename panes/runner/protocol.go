@@ -38,7 +38,7 @@ type Spec struct {
 	Stdin      Stdin    `json:"stdin,omitempty"`
 	Input      []byte   `json:"input,omitempty"`
 	LogLimit   int64    `json:"log_limit"`
-	// Streamed holds output back until a client attaches with Exact.
+	// Streamed keeps every byte of output for one client that attaches with Exact.
 	Streamed bool `json:"streamed,omitempty"`
 	// PromptPause is how long the deadline's clock may stand still at open
 	// prompts. Any input renews it. With 0 the clock always runs.
@@ -173,6 +173,8 @@ type message struct {
 	Output    []byte   `json:"output,omitempty"`
 	// Aside marks output that a command without pty wrote to /dev/tty.
 	Aside bool `json:"aside,omitempty"`
+	// Complete follows the last output of a stream that lost none.
+	Complete bool `json:"complete,omitempty"`
 }
 
 // unknownRequest begins the error with which every runner refuses an operation

@@ -53,6 +53,7 @@ func FuzzRequest(f *testing.F) {
 		r := &runner{terminal: &terminal{slave: os.Stdin}}
 		ended := newTask(r, Spec{Record: store.Record{ID: "a"}}, Size{80, 24})
 		ended.live, ended.result = false, &store.Result{State: store.Completed}
+		close(ended.ready)
 		close(ended.ended)
 		close(ended.done)
 		r.task.Store(ended)

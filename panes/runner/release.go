@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
 
 	"cuemux/panes/proc"
@@ -43,16 +42,14 @@ func (t *task) checkOnlyDaemons() error {
 	if t.spec.Sandbox != nil {
 		return errors.New("its sandbox lasts only as long as the task")
 	}
-	self, _ := proc.Get(os.Getpid())
 	members := t.family.Members()
 	for _, p := range members {
-		if p.TTY == self.TTY {
+		if p.TTY == t.terminal.device {
 			return fmt.Errorf("%s still runs on its terminal", describe([]proc.Process{p})[0])
 		}
 	}
-	t.drain(false)
 	for _, p := range t.pumps {
-		if p.file != t.terminal.master && !p.atEOF.Load() {
+		if p.isPipe && !p.atEOF.Load() {
 			return fmt.Errorf("its output is still open in %s", strings.Join(describe(members), " or "))
 		}
 	}

@@ -24,16 +24,16 @@ type screen struct {
 	size     Size
 	emulator vt10x.Terminal
 	backlog  []byte
-	// whole means that the backlog has a full-screen program's drawing in it.
-	whole bool
+	// fullscreen means that the backlog has a full-screen program's drawing in it.
+	fullscreen bool
 }
 
-func (s *screen) add(raw []byte, whole bool) {
-	if whole != s.whole {
+func (s *screen) add(raw []byte, fullscreen bool) {
+	if fullscreen != s.fullscreen {
 		s.render()
-		s.whole = whole
+		s.fullscreen = fullscreen
 	}
-	if len(s.backlog)+len(raw) > backlogLimit && !whole {
+	if len(s.backlog)+len(raw) > backlogLimit && !fullscreen {
 		s.backlog = lastLines(s.backlog, raw, backlogLimit/2)
 		return
 	}
@@ -53,7 +53,7 @@ func (s *screen) render() {
 	}
 	cells := make([]byte, 0, len(s.backlog))
 	for _, r := range string(s.backlog) {
-		if r == '\n' && !s.whole { // a pipe's newline comes without one
+		if r == '\n' && !s.fullscreen { // a pipe's newline comes without one
 			cells = append(cells, '\r')
 		}
 		if cells = utf8.AppendRune(cells, r); r >= utf8.RuneSelf && displaywidth.Rune(r) == 2 {
@@ -65,9 +65,8 @@ func (s *screen) render() {
 }
 
 func (s *screen) resize(size Size) {
-	const largest = 1000
 	s.render()
-	s.size = Size{min(size.Columns, largest), min(size.Rows, largest)}
+	s.size = size
 	s.emulator.Resize(s.size.Columns, s.size.Rows)
 }
 

@@ -17,8 +17,8 @@ const repeatTime = 3 * time.Second
 // secret keeps a password out of the output where the program itself does not.
 // The task's methods below need mu held, unless they say otherwise.
 type secret struct {
-	// hushed holds the terminal's modes while the runner keeps its echo off.
-	hushed *unix.Termios
+	// echoOff holds the terminal's modes while the runner keeps its echo off.
+	echoOff *unix.Termios
 	// line is what was typed in raw mode, where the program does the echoing,
 	// and unechoed its end that has not come back yet.
 	line, unechoed []byte
@@ -33,7 +33,7 @@ func (t *task) hideEcho(text string, modes unix.Termios) {
 	if modes.Lflag&unix.ECHO != 0 {
 		modes.Lflag = modes.Lflag&^unix.ECHO | unix.ECHONL
 		t.terminal.setModes(modes)
-		s.hushed = new(t.terminal.modes())
+		s.echoOff = new(t.terminal.modes())
 	}
 	if modes.Lflag&unix.ICANON != 0 {
 		return
@@ -52,15 +52,15 @@ func (t *task) hideEcho(text string, modes unix.Termios) {
 // modes of its own meanwhile.
 func (t *task) restoreEcho() {
 	in := &t.input
-	if in.secret.hushed == nil || in.column > 0 || in.terminal.backlog() > 0 {
+	if in.secret.echoOff == nil || in.column > 0 || in.terminal.backlog() > 0 {
 		return
 	}
 	probe.Readable(t.terminal.slaveFd) // The terminal echoes on delivery, which this awaits.
-	if modes := t.terminal.modes(); modes == *in.secret.hushed {
+	if modes := t.terminal.modes(); modes == *in.secret.echoOff {
 		modes.Lflag = modes.Lflag&^unix.ECHONL | unix.ECHO
 		t.terminal.setModes(modes)
 	}
-	in.secret.hushed = nil
+	in.secret.echoOff = nil
 }
 
 // mask turns a program's echo of the password into stars, up to the end of the

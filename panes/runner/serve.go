@@ -35,6 +35,13 @@ func (r *runner) answer(w *wire) {
 
 // serve returns the reply to a request, or nil when it has sent its own.
 func (t *task) serve(w *wire, request message) (*message, error) {
+	switch request.Op { // These must work while the disk hangs.
+	case opKill:
+		return &message{Survivors: t.kill()}, nil
+	case opDeadline:
+		return &message{}, t.deadline.set(request.Timeout)
+	}
+	<-t.ready
 	switch {
 	case request.Op == opStatus && request.Wait != nil:
 		return &message{Status: new(t.awaitStatus(w, *request.Wait))}, nil
@@ -47,39 +54,32 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		queued, err := t.send(*request.Input)
 		return &message{Queued: queued}, err
 	case request.Op == opScreen:
-		t.mu.Lock()
-		defer t.mu.Unlock()
-		switch {
-		case t.approval.pending():
-			return &message{Screen: t.approval.question + "\n\n" + prompts.ApprovalPrompt}, nil
-		case request.Marked:
-			return &message{Screen: t.screen.markedText()}, nil
-		}
-		return &message{Screen: t.screen.text()}, nil
+		return &message{Screen: t.screenText(request.Marked)}, nil
 	case isAboutApproval(request.Op):
 		return t.approval.serve(t, request.Op)
 	case request.Op == opRelease:
 		return &message{}, t.release()
-	case request.Op == opKill:
-		return t.answerKill()
-	case request.Op == opDeadline:
-		return &message{}, t.deadline.set(request.Timeout)
 	case request.Op == opJob:
-		reply := &message{Job: t.job(), Status: new(t.status(true))}
-		if request.Rendered {
-			t.mu.Lock()
-			defer t.mu.Unlock()
-			reply.Grid = t.screen.grid()
-		}
-		return reply, nil
+		return t.snapshot(request.Rendered), nil
 	case request.Op == opTap:
 		t.tap(w)
 		return nil, nil
 	case request.Op == opAttach:
-		t.attach(w, request)
-		return nil, nil
+		return nil, t.attach(w, request)
 	}
 	return nil, fmt.Errorf("%s %q", unknownRequest, request.Op)
+}
+
+func (t *task) screenText(marked bool) string {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	switch {
+	case t.approval.pending():
+		return t.approval.question + "\n\n" + prompts.ApprovalPrompt
+	case marked:
+		return t.screen.markedText()
+	}
+	return t.screen.text()
 }
 
 func (t *task) awaitStatus(w *wire, wait Wait) Status {
@@ -90,63 +90,43 @@ func (t *task) awaitStatus(w *wire, wait Wait) Status {
 	return t.status(true)
 }
 
-// answerKill does not wait for good on a streamed task, whose end follows its
-// last byte out. The kill goes on all the same.
-func (t *task) answerKill() (*message, error) {
-	killed := make(chan []string, 1)
-	go func() { killed <- t.kill() }()
-	var stalled <-chan time.Time
-	if t.spec.Streamed {
-		stalled = time.After(answerTime / 2)
-	}
-	select {
-	case survivors := <-killed:
-		return &message{Survivors: survivors}, nil
-	case <-stalled:
-		return nil, errors.New("whatever takes the output of this task's `cuemux run` has stopped reading; the task ends once that reads on or is closed")
-	}
-}
-
+// kill returns once the result is written, or if processes survive, their names.
 func (t *task) kill() (survivors []string) {
 	report := make(chan []string, 1)
 	select {
 	case t.kills <- report:
-		if survivors = <-report; len(survivors) > 0 {
-			return survivors
-		}
+		survivors = <-report
+	case <-t.done:
+	}
+	<-t.ended
+	if len(survivors) == 0 {
 		select {
 		case <-t.done:
 		case <-time.After(killGrace):
 		}
-	case <-t.done:
 	}
-	return nil
+	return survivors
 }
 
-// attach makes the client a viewer, until it or the task goes.
-func (t *task) attach(w *wire, request message) {
+// attach makes the client a viewer, or gives it the stream, until it or the task goes.
+func (t *task) attach(w *wire, request message) error {
+	if request.Exact {
+		t.streaming.RLock()
+		defer t.streaming.RUnlock()
+		if !t.stream.attach() {
+			return errors.New("the task's output is not streamed, or is streamed to another client")
+		}
+	}
 	if request.Size != nil {
 		t.resize(*request.Size)
 	}
-	if w.send(message{Accepted: true}) != nil {
-		return
-	}
-	until := t.done
-	if request.Exact {
-		until = t.ended
-		select {
-		case t.exact <- w:
-			t.mu.Lock()
-			t.input.echoTo = w
-			t.mu.Unlock()
-		default:
-		}
-	} else {
-		defer t.addViewer(func(output []byte) error { return w.send(message{Output: output}) })()
-	}
+	_ = w.send(message{Accepted: true}) // A failure shows as a detachment.
 	detached := make(chan struct{})
 	go func() {
 		defer close(detached)
+		if request.Exact {
+			defer t.stream.detach()
+		}
 		for m, err := w.receive(); err == nil; m, err = w.receive() {
 			if m.Size != nil {
 				t.resize(*m.Size)
@@ -154,10 +134,16 @@ func (t *task) attach(w *wire, request message) {
 			t.typed(m.Typed)
 		}
 	}()
+	if request.Exact {
+		t.stream.deliver(w)
+		return nil
+	}
+	defer t.addViewer(func(output []byte) error { return w.send(message{Output: output}) })()
 	select {
 	case <-detached:
-	case <-until:
+	case <-t.done:
 	}
+	return nil
 }
 
 // addViewer shows a latecomer the screen so far, and then what follows.

@@ -17,7 +17,7 @@ func pipeSource(fd int) (source, error) {
 		return source{}, err
 	}
 	_, _ = unix.SetNonblock(fd, true), unix.SetNonblock(epoll, true)
-	s.bell = os.NewFile(uintptr(epoll), "epoll")
+	s.readiness = os.NewFile(uintptr(epoll), "epoll")
 	s.mute = func(muted bool) {
 		event := unix.EpollEvent{Events: unix.EPOLLIN}
 		if muted {

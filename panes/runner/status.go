@@ -1,11 +1,12 @@
 package runner
 
 import (
-	"cmp"
 	"context"
+	"slices"
 	"time"
 
 	"cuemux/prompts"
+	"cuemux/store"
 )
 
 // reportEvery is how often a watcher hears that there is more output.
@@ -73,19 +74,24 @@ func (t *task) await(ctx context.Context, wait Wait) {
 func (t *task) status(withText bool) Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()
+	return t.statusLocked(withText)
+}
+
+func (t *task) statusLocked(withText bool) Status {
 	s := Status{
 		Revision: t.changes.revision, Result: t.result, Live: t.live, Children: t.children,
-		Waiting: t.watch.waiting, Prompt: t.watch.prompt, StdinOpen: t.stdinOpen(), Size: t.log.Size(),
+		Waiting: t.watch.waiting, Prompt: t.watch.prompt, StdinOpen: t.stdinOpen(), Size: t.onDisk.size,
 		Keys: t.watch.lacksTerminal && t.watch.waiting != prompts.Working,
 	}
 	if t.result == nil {
 		s.Deadline = t.deadline.state()
 	}
-	if err := cmp.Or(t.log.Err(), t.trouble); err != nil {
-		s.Trouble = err.Error()
+	if t.onDisk.trouble != nil {
+		s.Trouble = t.onDisk.trouble.Error()
 	}
 	if withText || !t.live {
-		s.Tail, s.Display = new(t.log.Tail(t.cleaner.Text())), new(t.cleaner.Display())
+		s.Tail = &store.Tail{Mark: t.onDisk.settled.Mark, Text: append(slices.Clone(t.onDisk.settled.Text), t.cleaner.Text()...)}
+		s.Size, s.Display = s.Tail.Offset+int64(len(s.Tail.Text)), new(t.cleaner.Display())
 	}
 	return s
 }

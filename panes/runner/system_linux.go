@@ -2,11 +2,7 @@ package runner
 
 import "golang.org/x/sys/unix"
 
-const (
-	getModes, setModes = unix.TCGETS, unix.TCSETS
-	// maxLine is how much of one line a terminal in line mode takes without loss.
-	maxLine = 4000
-)
+const getModes, setModes = unix.TCGETS, unix.TCSETS
 
 func peerUser(fd int) (uint32, error) {
 	peer, err := unix.GetsockoptUcred(fd, unix.SOL_SOCKET, unix.SO_PEERCRED)
@@ -21,5 +17,8 @@ func widenPipe(fd, size int) bool {
 	_, err := unix.FcntlInt(uintptr(fd), unix.F_SETPIPE_SZ, size)
 	return err == nil
 }
+
+// disableExtraKeys has none to disable.
+func disableExtraKeys(*unix.Termios) {}
 
 func discardInput(tty int) { _ = unix.IoctlSetInt(tty, unix.TCFLSH, unix.TCIFLUSH) }

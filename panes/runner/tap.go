@@ -51,14 +51,19 @@ func (c Client) Snapshot(ctx context.Context) (Snapshot, error) {
 	return Snapshot{*m.Job, *m.Status, m.Grid}, nil
 }
 
-func (t *task) job() *Job {
+// snapshot answers opJob. All its parts are of one moment.
+func (t *task) snapshot(rendered bool) *message {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	job := Job{Root: os.Getpid(), TTY: t.terminal.slave.Name(), Pipe: t.input.pipeInode, Draft: len(t.input.draft) > 0}
 	if t.spec.Record.PTY {
 		job.Columns = t.screen.size.Columns
 	}
-	return &job
+	reply := &message{Job: &job, Status: new(t.statusLocked(true))}
+	if rendered {
+		reply.Grid = t.screen.grid()
+	}
+	return reply
 }
 
 // Tap is a copy of a task's output as it was written, escape codes and all.
@@ -156,7 +161,10 @@ func (t *task) tap(w *wire) {
 // catchUp gives the pumps a moment to take what the command has written.
 func (t *task) catchUp() {
 	const patience, pause = 50 * time.Millisecond, 200 * time.Microsecond
-	for start := time.Now(); slices.ContainsFunc(t.pumps, (*pump).behind) && time.Since(start) < patience; {
+	t.mu.Lock()
+	pumps := t.pumps
+	t.mu.Unlock()
+	for start := time.Now(); slices.ContainsFunc(pumps, (*pump).behind) && time.Since(start) < patience; {
 		time.Sleep(pause)
 	}
 }

@@ -2,7 +2,6 @@ package runner
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"sync"
 	"time"
@@ -18,102 +17,140 @@ const (
 	killGrace = 1500 * time.Millisecond
 	// stragglerTime lets the likes of `> >(tee log)` finish with the shell.
 	stragglerTime = 40 * time.Millisecond
+	// lastCheckTime is the longest that a kill waits to learn of an open prompt.
+	lastCheckTime = 250 * time.Millisecond
 )
 
 // task is one command, from its start until nothing of it runs.
+//
+// Whatever can block has a lock of its own, taken before mu: disk for the folder,
+// and probing for /proc. Sockets are written by the goroutines that serve them.
+// The goroutine of run, which kills, waits for none of these while a process lives.
 type task struct {
 	*runner
 	spec   Spec
 	folder store.Task
-	launch shell.Launch
-	family proc.Family
-	// group is the shell's process group.
-	group       int
-	pumps       []*pump
+	// These are set as the shell starts.
+	launch      shell.Launch
+	family      proc.Family
 	confinement confinement
-	// releases takes a channel for the outcome of Client.Release.
-	releases chan chan error
+
 	deadline *deadline
-	// kills takes a channel on which to name the survivors.
-	kills chan chan []string
-	// ended is closed when the result is written, and done when nothing of the
-	// task runs, and its status is final.
-	ended, done chan struct{}
-	// exact takes the client of a streamed task, once.
-	exact chan *wire
+	// stream is nil unless the spec is Streamed.
+	stream *stream
+	// kills takes a channel on which to name the survivors, and releases one for
+	// the outcome of Client.Release.
+	kills    chan chan []string
+	releases chan chan error
+	// ready is closed when the task has its folder, ended when its result is
+	// written, and done when nothing of it runs and its status is final.
+	ready, ended, done chan struct{}
+
+	disk    disk
+	probing sync.Mutex // guards watch.probe
 
 	mu       sync.Mutex // guards all below
 	cleaner  *prompts.Cleaner
-	log      *store.LogWriter
+	onDisk   diskState
+	pumps    []*pump
 	screen   screen
+	sizing   sizing
 	viewers  []*viewer
 	taps     []*tapped
 	watch    watch
 	input    input
 	changes  changes
 	approval approval
+	jobs     jobControl
 
 	result   *store.Result
 	live     bool
 	children []string
-	trouble  error
 }
 
-func newTask(r *runner, spec Spec, size Size) *task {
+func newTask(r *runner, spec Spec, viewed Size) *task {
 	t := &task{
 		runner: r, spec: spec, folder: store.Task{Home: spec.Home, ID: spec.Record.ID},
-		kills: make(chan chan []string), ended: make(chan struct{}), done: make(chan struct{}),
-		releases: make(chan chan error),
-		exact:    make(chan *wire, 1), deadline: newDeadline(spec.PromptPause),
-		screen: screen{size: size}, live: true,
+		deadline: newDeadline(spec.Record.Timeout, spec.PromptPause),
+		kills:    make(chan chan []string), releases: make(chan chan error),
+		ready: make(chan struct{}), ended: make(chan struct{}), done: make(chan struct{}),
+		sizing: sizing{viewed: viewed}, live: true,
 	}
+	t.screen.size = t.sizing.wanted(spec.Streamed)
 	t.cleaner = prompts.NewCleaner(0)
 	if spec.Record.PTY {
-		t.cleaner = prompts.NewCleaner(size.Columns)
+		t.cleaner = prompts.NewCleaner(t.screen.size.Columns)
 	}
 	t.cleaner.Relay = t
-	t.log = t.folder.NewLogWriter(spec.LogLimit)
+	t.disk.log = t.folder.NewLogWriter(spec.LogLimit)
+	if spec.Streamed {
+		t.stream = newStream()
+	}
 	return t
 }
 
-// run is the task's life. It is called with mu held. Only this goroutine kills,
-// so that no late kill can hit the runner's next task.
+// run is the task's life. Only this goroutine kills, so that no late kill can hit
+// the runner's next task.
 func (t *task) run() {
-	if !t.approval.await(t, t.spec.Question) {
+	if refusal := t.awaitApproval(); refusal != nil {
+		t.finish(*refusal, nil)
 		return
 	}
 	child, err := t.start()
-	_ = t.deadline.set(t.spec.Record.Timeout)
-	// The shell takes longer to start than its folder takes to write.
-	t.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command))
-	t.announce()
 	if err != nil {
-		t.mu.Unlock()
+		t.open(false)
 		t.finish(store.Result{State: store.Failed, ExitCode: 1, Reason: err.Error()}, nil)
 		return
 	}
-	t.startWatching()
-	t.mu.Unlock()
-	t.startPumps()
+	t.deadline.start()
+	// The shell takes longer to start than its folder takes to write.
+	var opening sync.WaitGroup
+	opening.Go(func() { t.open(true) })
 
 	result, report := t.awaitShell(child)
-	t.confinement.amend(&result)
 	left := t.leftBehind(child)
-	t.finish(result, left)
 	if report != nil {
 		report <- left
 	}
-	if len(left) > 0 {
-		t.tendChildren(child)
+	finish := func() {
+		opening.Wait()
+		if result.State == store.Completed {
+			result.Pipestatus, result.Reason = t.launch.Pipestatus(result.ExitCode), t.saveSession()
+		}
+		t.confinement.amend(&result)
+		t.finish(result, left)
+	}
+	if len(left) == 0 {
+		finish()
+		return
+	}
+	go finish()
+	t.tendChildren(child)
+}
+
+// open makes the task visible, once its shell has started or has failed to.
+func (t *task) open(started bool) {
+	approved := t.spec.Question != "" // It has its folder then.
+	if !approved {
+		t.createFolder()
+		defer close(t.ready)
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.closeQuestion()
+	t.announce()
+	if started {
+		t.startWatching()
+		t.startPumps()
 	}
 }
 
 // awaitShell returns how the shell ended, and whom to tell if it was killed.
 func (t *task) awaitShell(child *child) (result store.Result, report chan []string) {
-	defer t.deadline.stop()
 	select {
 	case code := <-child.exited:
-		return store.Result{State: store.Completed, ExitCode: code, Pipestatus: t.launch.Pipestatus(code), Reason: t.saveSession()}, nil
+		t.deadline.stop()
+		return store.Result{State: store.Completed, ExitCode: code}, nil
 	case <-t.deadline.timer.C:
 		result.State = store.TimedOut
 	case report = <-t.kills:
@@ -122,33 +159,14 @@ func (t *task) awaitShell(child *child) (result store.Result, report chan []stri
 		result.State, result.Reason = store.Killed, context.Cause(t.dismissed).Error()
 	}
 	t.deadline.stop()
-	t.mu.Lock()
-	t.look()
-	result.Waiting = string(t.watch.waiting)
-	t.mu.Unlock()
+	result.Waiting = string(t.waitingWithin(lastCheckTime))
 	t.family.End(killGrace)
 	select {
 	case result.ExitCode = <-child.exited:
-	case <-time.After(time.Second): // it has become another user's
+	case <-time.After(time.Second): // It has become another user's process.
 		result.ExitCode = 1
 	}
 	return result, report
-}
-
-// saveSession returns what went wrong, if anything.
-func (t *task) saveSession() string {
-	record := t.spec.Record
-	if record.Session == "" {
-		return ""
-	}
-	changes, ok := t.launch.Changes()
-	if !ok {
-		return "the session keeps its earlier state, since the shell did not reach its end (as after exec or a signal)"
-	}
-	if err := t.spec.Home.UpdateSession(record.Project, record.Session, changes); err != nil {
-		return fmt.Sprintf("the session keeps its earlier state: %v", err)
-	}
-	return ""
 }
 
 // leftBehind names what still runs after the shell.
@@ -175,25 +193,29 @@ func describe(processes []proc.Process) []string {
 
 // finish writes the result, after all the output that the shell wrote.
 func (t *task) finish(result store.Result, left []string) {
+	last := len(left) == 0
 	result.Ended = time.Now()
-	t.drain(len(left) == 0)
+	t.stream.drain()
+	t.drain(last)
+	t.stream.end()
 	t.launch.Clean()
-	t.restore()
+	t.restoreFolder()
+	if last {
+		t.flushLog()
+	}
+	t.disk.Lock()
+	defer t.disk.Unlock()
+	t.writeResult(&result)
+	if last {
+		t.closeFiles()
+	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	defer close(t.ended)
+	t.publishDiskState()
 	t.result, t.children = &result, left
 	t.watch.waiting = prompts.Working
-	if len(left) == 0 {
-		t.flushLog()
-	}
-	if err := t.log.Err(); err != nil && result.Reason == "" {
-		result.Reason = fmt.Sprintf("the end of the output is not on disk: %v", err)
-	}
-	if err := t.folder.Finish(result); t.trouble == nil {
-		t.trouble = err
-	}
-	if len(left) == 0 {
+	if last {
 		t.retire()
 		return
 	}
@@ -209,10 +231,11 @@ func (t *task) tendChildren(child *child) {
 			report <- describe(t.family.End(killGrace))
 		case outcome := <-t.releases:
 			err := t.checkOnlyDaemons()
-			if outcome <- err; err == nil {
+			if err == nil {
 				tending = false
 				t.dismiss(errReleased)
 			}
+			outcome <- err
 		case <-t.dismissed.Done():
 			t.family.End(killGrace)
 			tending = false
@@ -220,50 +243,30 @@ func (t *task) tendChildren(child *child) {
 			tending = false
 		}
 	}
+	<-t.ended
 	t.drain(true)
+	t.flushLog()
+	t.disk.Lock()
+	defer t.disk.Unlock()
+	t.closeFiles()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	t.flushLog()
 	t.retire()
 }
 
-// retire makes the status final and lets go of all that the task held.
-func (t *task) retire() {
+// closeFiles needs the disk's lock held.
+func (t *task) closeFiles() {
 	t.folder.Leave(store.Live(t.spec.Record.Project))
+	t.disk.log.Seal(t.cleaner.Text())
+	t.confinement.close()
+}
+
+// retire makes the status final. It needs mu held.
+func (t *task) retire() {
 	t.live, t.children = false, nil
 	t.changes.event()
-	t.log.Seal(t.cleaner.Text())
 	t.stopWatching()
-	t.confinement.close()
 	t.input.close()
 	t.showEnd()
 	close(t.done)
-}
-
-// restore writes the task's folder again if somebody has deleted it, or if the
-// disk refused it before.
-func (t *task) restore() {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	deleted := !t.folder.Intact()
-	if !t.live || !deleted && t.trouble == nil {
-		return
-	}
-	t.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command))
-	if deleted {
-		t.log.Restore()
-	}
-	if t.result != nil {
-		t.trouble = errors.Join(t.trouble, t.folder.Finish(*t.result))
-	}
-}
-
-func (t *task) resize(size Size) {
-	t.mu.Lock()
-	defer t.mu.Unlock()
-	if t.live && size.Columns > 0 && size.Rows > 0 && size != t.screen.size {
-		t.screen.resize(size)
-		t.cleaner.Resize(size.Columns)
-		t.terminal.resize(size)
-	}
 }

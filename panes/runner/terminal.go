@@ -19,7 +19,9 @@ type terminal struct {
 	masterFd int
 	slave    *os.File
 	slaveFd  int
-	initial  unix.Termios
+	// device is the terminal's number in the process table.
+	device  uint64
+	initial unix.Termios
 	// stops catches SIGTTOU while a shell is being started; see yield.
 	stops chan os.Signal
 }
@@ -40,13 +42,14 @@ func openTerminal() (*terminal, error) {
 	t.initial.Iflag |= unix.IUTF8
 	// Nobody could tell a command frozen by a stray Ctrl-S from a slow one.
 	t.initial.Iflag &^= unix.IXON
+	disableExtraKeys(&t.initial)
 	return t, err
 }
 
 // reset readies the terminal for a new shell, with the runner in its foreground.
 func (t *terminal) reset() {
 	t.yield()
-	_ = unix.IoctlSetPointerInt(t.slaveFd, unix.TIOCSPGRP, os.Getpid())
+	t.setForeground(os.Getpid())
 	_ = unix.SetNonblock(t.slaveFd, false)
 	t.setModes(t.initial)
 	discardInput(t.slaveFd)
@@ -56,6 +59,23 @@ func (t *terminal) reset() {
 // yield lets the runner set modes from the background, which takes ignoring
 // SIGTTOU. It must follow the shell's start, or the shell would inherit that.
 func (t *terminal) yield() { signal.Ignore(syscall.SIGTTOU) }
+
+// foreground returns the process group that gets the terminal's input, or 0.
+func (t *terminal) foreground() int {
+	group, _ := unix.IoctlGetInt(t.masterFd, unix.TIOCGPGRP)
+	return int(int32(group))
+}
+
+// setForeground fails for a group that has ended or is in another session.
+func (t *terminal) setForeground(group int) (done bool) {
+	return unix.IoctlSetPointerInt(t.slaveFd, unix.TIOCSPGRP, group) == nil
+}
+
+// inSession reports whether a group's leader runs on this terminal.
+func (t *terminal) inSession(group int) bool {
+	session, err := unix.Getsid(group)
+	return group > 1 && err == nil && session == os.Getpid()
+}
 
 func (t *terminal) modes() unix.Termios {
 	if modes, err := unix.IoctlGetTermios(t.masterFd, getModes); err == nil {

@@ -16,8 +16,8 @@ const (
 	// floodFrame shows only its last floodLimit bytes.
 	burstLimit, floodLimit = 192 << 10, 4 << 10
 	floodFrame             = 100 * time.Millisecond
-	// wholeLimit bounds what a full-screen program can pile up for a stuck viewer.
-	wholeLimit = 2 << 20
+	// fullscreenLimit bounds what a full-screen program can pile up for a stuck viewer.
+	fullscreenLimit = 2 << 20
 )
 
 const skipNotice = "\x1b[0m\r\n\x1b[2m… output skipped here; `cuemux logs` has it\x1b[0m\r\n"
@@ -31,8 +31,8 @@ type viewer struct {
 	mu sync.Mutex // guards all below
 	// kept is written whatever comes; output follows it, and may be thinned.
 	kept, output []byte
-	// whole means that output has a full-screen program's drawing in it.
-	whole            bool
+	// fullscreen means that output has a full-screen program's drawing in it.
+	fullscreen       bool
 	skipped, flooded bool
 	due              bool
 	next             time.Time
@@ -41,13 +41,13 @@ type viewer struct {
 func newViewer(write func([]byte) error) *viewer { return &viewer{write: write} }
 
 // add shows the command's output.
-func (v *viewer) add(raw []byte, whole bool) {
+func (v *viewer) add(raw []byte, fullscreen bool) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
-	v.whole = v.whole || whole
+	v.fullscreen = v.fullscreen || fullscreen
 	limit := burstLimit
-	if v.whole {
-		limit = wholeLimit
+	if v.fullscreen {
+		limit = fullscreenLimit
 	} else if v.flooded {
 		limit = 2 * floodLimit
 	}
@@ -77,7 +77,7 @@ func (v *viewer) say(text string) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.keep()
-	if len(v.kept) > wholeLimit {
+	if len(v.kept) > fullscreenLimit {
 		v.kept = nil
 	}
 	v.kept = append(v.kept, text...)
@@ -90,13 +90,13 @@ func (v *viewer) keep() {
 	if v.skipped {
 		v.kept = append(v.kept, skipNotice...)
 	}
-	if v.whole {
+	if v.fullscreen {
 		v.kept = append(v.kept, v.output...)
 	} else {
 		v.kept = append(v.kept, withReturns(v.output)...)
 	}
 	v.flooded = v.skipped
-	v.output, v.skipped, v.whole = v.output[:0], false, false
+	v.output, v.skipped, v.fullscreen = v.output[:0], false, false
 }
 
 func withReturns(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n")) }

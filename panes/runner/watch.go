@@ -10,31 +10,36 @@ import (
 	"cuemux/prompts"
 )
 
-// After output or input, looks come at growing gaps from firstLook up to
-// attendedGap while a client waits, and up to idleGap otherwise.
+// After output or input, the task is checked for a prompt at growing intervals:
+// from firstCheck up to attendedInterval while a client waits, and up to
+// idleInterval otherwise.
 const (
-	firstLook   = 8 * time.Millisecond
-	attendedGap = 60 * time.Millisecond
-	idleGap     = 10 * time.Second
+	firstCheck       = 8 * time.Millisecond
+	attendedInterval = 60 * time.Millisecond
+	idleInterval     = 10 * time.Second
 )
 
-// watch is what the task knows of prompts. All methods below need mu held,
+// watch is what the task knows of prompts. The task's methods below need mu held,
 // unless they say otherwise.
 type watch struct {
+	// probe is made on first use, and guarded by the task's probing lock.
 	probe *probe.Probe
+	// timer is nil until the shell has started.
 	timer *time.Timer
 	due   time.Time
-	// stirred is when the last output or input was.
-	stirred   time.Time
+	// activeAt is the time of the last output or input.
+	activeAt        time.Time
+	wroteOnTerminal bool
+	// attendees counts the clients that wait for a prompt.
 	attendees int
 
 	waiting prompts.Waiting
-	// prompt numbers the prompts. The last was of this kind, on this line and
+	// prompt numbers the prompts. The last was of this kind, on this line, and
 	// shown then. It stays the same prompt while it is merely redrawn or typed at.
 	prompt   uint64
 	kind     prompts.Waiting
 	line     string
-	shown    time.Time
+	shownAt  time.Time
 	answered bool
 	// lacksTerminal is Status.Keys for that prompt.
 	lacksTerminal bool
@@ -43,21 +48,13 @@ type watch struct {
 }
 
 func (t *task) startWatching() {
-	t.watch.stirred = time.Now()
-	t.newProbe()
-	t.watch.due = time.Now().Add(firstLook)
-	t.watch.timer = time.AfterFunc(firstLook, func() {
+	t.watch.activeAt = time.Now()
+	t.watch.due = time.Now().Add(firstCheck)
+	t.watch.timer = time.AfterFunc(firstCheck, func() {
 		t.mu.Lock()
-		defer t.mu.Unlock()
 		t.watch.due = time.Time{}
-		t.look()
-	})
-}
-
-func (t *task) newProbe() {
-	t.watch.probe = probe.New(probe.Target{
-		Root: os.Getpid(), Terminal: uintptr(t.terminal.masterFd), TTY: t.terminal.slave.Name(), Pipe: t.input.pipeInode,
-		Dir: t.spec.Record.Dir,
+		t.mu.Unlock()
+		t.check()
 	})
 }
 
@@ -68,36 +65,37 @@ func (t *task) stopWatching() {
 	}
 }
 
-// lookWithin brings the next look forward, never back.
-func (t *task) lookWithin(gap time.Duration) {
+// checkWithin brings the next check forward, never back.
+func (t *task) checkWithin(delay time.Duration) {
 	w := &t.watch
-	if due := time.Now().Add(gap); t.result == nil && (w.due.IsZero() || due.Before(w.due)) {
+	if due := time.Now().Add(delay); w.timer != nil && t.result == nil && (w.due.IsZero() || due.Before(w.due)) {
 		w.due = due
-		w.timer.Reset(gap)
+		w.timer.Reset(delay)
 	}
 }
 
-// stirred notes output or input, after which a prompt may come.
-func (t *task) stirred() {
-	t.watch.stirred = time.Now()
-	t.lookWithin(firstLook)
+// noteActivity follows output or input, after which a prompt may come.
+func (t *task) noteActivity() {
+	t.watch.activeAt = time.Now()
+	t.checkWithin(firstCheck)
 }
 
-// answered notes input that ends the current prompt.
-func (t *task) answered() {
+// noteAnswer follows input that ends the current prompt.
+func (t *task) noteAnswer() {
 	t.watch.answered = true
 	t.deadline.renew()
 	t.setWaiting(prompts.Working)
-	t.stirred()
+	t.noteActivity()
 }
 
-// attend makes looks frequent until leave is called. It takes mu itself.
+// attend makes checks frequent until leave is called. It takes mu itself.
 func (t *task) attend() (leave func()) {
 	t.mu.Lock()
-	defer t.mu.Unlock()
 	t.watch.attendees++
-	if t.watch.waiting != prompts.Working || time.Since(t.watch.stirred) > attendedGap {
-		t.look()
+	outdated := t.watch.waiting != prompts.Working || time.Since(t.watch.activeAt) > attendedInterval
+	t.mu.Unlock()
+	if outdated {
+		t.check()
 	}
 	return func() {
 		t.mu.Lock()
@@ -106,58 +104,116 @@ func (t *task) attend() (leave func()) {
 	}
 }
 
-// look asks the probe, and plans the next look.
-func (t *task) look() probe.Finding {
+// waitingWithin returns the open prompt, as last known if a check takes too long.
+// It takes mu itself.
+func (t *task) waitingWithin(limit time.Duration) prompts.Waiting {
+	checked := make(chan struct{})
+	go func() {
+		defer close(checked)
+		t.check()
+	}()
+	select {
+	case <-checked:
+	case <-time.After(limit):
+	}
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return t.watch.waiting
+}
+
+// check updates the prompt. It takes its locks itself.
+func (t *task) check() {
+	defer t.lockForInput()()
+	t.runProbe()
+}
+
+// lockForInput takes probing and mu.
+func (t *task) lockForInput() (unlock func()) {
+	t.probing.Lock()
+	t.mu.Lock()
+	return func() {
+		t.mu.Unlock()
+		t.probing.Unlock()
+	}
+}
+
+// probe needs lockForInput.
+func (t *task) probe() *probe.Probe {
+	if t.watch.probe == nil {
+		t.watch.probe = probe.New(probe.Target{
+			Root: os.Getpid(), Terminal: uintptr(t.terminal.masterFd), TTY: t.terminal.slave.Name(), Pipe: t.input.pipeInode,
+			Dir: t.spec.Record.Dir,
+		})
+	}
+	return t.watch.probe
+}
+
+// runProbe updates the prompt and plans the next check. It needs lockForInput,
+// and releases mu while it reads /proc.
+func (t *task) runProbe() probe.Finding {
 	w := &t.watch
-	if !t.live || w.probe == nil {
+	if !t.live || w.timer == nil {
 		return probe.Finding{}
 	}
-	display, quiet := t.cleaner.Display(), time.Since(w.stirred)
+	display, activeAt, jobs := t.cleaner.Display(), w.activeAt, t.jobs
 	unsent := map[probe.Source]int{probe.Pipe: t.input.pipe.backlog(), probe.Terminal: t.input.terminal.backlog()}
 	t.restoreEcho()
-	t.resume()
 	moved := !display.AltScreen && !strings.HasPrefix(display.Line, w.line)
-	silence := quiet
+	silence := time.Since(activeAt)
 	if w.waiting != prompts.Working && !moved {
-		// A prompt that is redrawn or typed at need not earn its silence again.
-		silence = time.Since(w.shown)
+		// A prompt that is redrawn or typed at needs no new period of silence.
+		silence = time.Since(w.shownAt)
 	}
-	finding := w.probe.Look(display, silence)
+	p := t.probe()
+	p.Wrote(w.wroteOnTerminal)
+
+	t.mu.Unlock()
+	finding := p.Look(display, silence)
+	plan := t.planJobs(jobs, finding.Activity == prompts.Reading && finding.Reads == probe.Terminal)
+	t.mu.Lock()
+
 	if t.result != nil {
 		return finding
 	}
+	if t.applyJobs(plan) {
+		t.noteActivity()
+	}
 	if finding.Waiting != prompts.Working {
-		// The answer is still with us, or the question has not reached the display.
-		if unsent[finding.Reads] > 0 || slices.ContainsFunc(t.pumps, (*pump).behind) {
-			t.lookWithin(firstLook)
+		answerUnsent := unsent[finding.Reads] > 0
+		displayOutdated := !w.activeAt.Equal(activeAt) || slices.ContainsFunc(t.pumps, (*pump).behind)
+		if answerUnsent || displayOutdated {
+			t.checkWithin(firstCheck)
 			return finding
 		}
 		if w.answered || moved || finding.Waiting != w.kind {
-			w.prompt, w.kind, w.line, w.answered = w.prompt+1, finding.Waiting, display.Line, false
-			w.shown = w.stirred
-			w.lacksTerminal = !t.spec.Record.PTY && (finding.Raw || finding.Reads == probe.Pipe && display.HiddenCursor)
-			t.changes.event()
-			t.scheduleNotice(w.kind)
-			if t.pane != nil && (w.kind == prompts.Password || w.kind == prompts.Confirm) {
-				t.pane.viewer.say("\a")
-			}
+			t.notePrompt(finding, display)
 		}
 	}
 	t.setWaiting(finding.Waiting)
-	longest := idleGap
+	longest := idleInterval
 	if w.attendees > 0 {
-		longest = attendedGap
+		longest = attendedInterval
 	}
-	t.lookWithin(min(max(firstLook, quiet/2), longest))
+	t.checkWithin(min(max(firstCheck, time.Since(activeAt)/2), longest))
 	return finding
+}
+
+// notePrompt counts a new prompt.
+func (t *task) notePrompt(finding probe.Finding, display prompts.Display) {
+	w := &t.watch
+	w.prompt++
+	w.kind, w.line, w.shownAt, w.answered = finding.Waiting, display.Line, w.activeAt, false
+	w.lacksTerminal = !t.spec.Record.PTY && (finding.Raw || finding.Reads == probe.Pipe && display.HiddenCursor)
+	t.changes.event()
+	t.scheduleNotice(w.kind)
+	if t.pane != nil && (w.kind == prompts.Password || w.kind == prompts.Confirm) {
+		t.pane.viewer.say("\a")
+	}
 }
 
 func (t *task) setWaiting(waiting prompts.Waiting) {
 	if waiting != t.watch.waiting {
 		t.watch.waiting = waiting
-		if waiting == prompts.Approval {
-			t.scheduleNotice(waiting)
-		}
 		t.deadline.pause(waiting != prompts.Working)
 		t.changes.event()
 		t.label()

@@ -5,10 +5,13 @@ import (
 	"fmt"
 	"io"
 	"math/rand/v2"
+	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"cuemux/cmd/internal/rig"
+	"cuemux/panes/proc"
 )
 
 func TestRunStreamsExactBytesAndExitsAsItsCommand(t *testing.T) {
@@ -44,7 +47,7 @@ func TestRunStreamsExactBytesAndExitsAsItsCommand(t *testing.T) {
 	})
 }
 
-func TestAKillNamesTheReaderThatHoldsUpARun(t *testing.T) {
+func TestAKillDoesNotWaitForTheReaderOfARun(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
 	// It floods all through the kill's grace.
@@ -61,13 +64,67 @@ func TestAKillNamesTheReaderThatHoldsUpARun(t *testing.T) {
 		t.Fatal(err)
 	}
 	c := box.Serve()
-	if text := c.Fails("zsh_kill", rig.Args{"task_id": id}); !strings.Contains(text, "has stopped reading") {
-		t.Errorf("got %q", text)
+	c.Text("zsh_kill", rig.Args{"task_id": id})
+	if state := c.Poll(id).State; state != "KILLED" {
+		t.Errorf("state %s", state)
 	}
 	_, _ = io.Copy(io.Discard, reader)
 	_ = run.Wait()
-	if exit, state := run.ProcessState.ExitCode(), c.Poll(id).State; exit != 137 || state != "KILLED" {
-		t.Errorf("exit %d, state %s", exit, state)
+	if exit := run.ProcessState.ExitCode(); exit != 137 {
+		t.Errorf("exit %d", exit)
+	}
+}
+
+func TestASlowReaderGetsAllOfARunThatHasEnded(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	const size = 400_000 // more than the pipes hold, and less than the runner does
+	run := box.Command(box.Cuemux, "run", "--", fmt.Sprintf("echo $CUEMUX_TASK $PPID; head -c %d /dev/zero", size))
+	reader, err := run.StdoutPipe()
+	var id string
+	var runner int
+	if err == nil {
+		err = run.Start()
+	}
+	if err == nil {
+		_, err = fmt.Fscanln(reader, &id, &runner)
+	}
+	if err != nil {
+		t.Fatal(err)
+	}
+	if state := box.Serve().Poll(id).State; state != "COMPLETED" {
+		t.Fatalf("state %s", state)
+	}
+	// As when its finished window is closed.
+	if process, err := proc.Get(runner); err != nil || process.Identity().Signal(syscall.SIGHUP) != nil {
+		t.Fatalf("the runner has gone: %v", err)
+	}
+	got, _ := io.Copy(io.Discard, reader)
+	if err := run.Wait(); err != nil || got != size {
+		t.Errorf("%d bytes, %v", got, err)
+	}
+}
+
+func TestAPagerAfterRunKeepsItsKeys(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	pane := box.Tmux("new-session", "-d", "-P", "-F", "#{pane_id}", "-c", box.Work,
+		box.Cuemux+` run -- 'printf "name? " >/dev/tty; read x; echo "hi $x"' | tr a-z A-Z; `+
+			box.Cuemux+` run --timeout 4 -- 'echo $CUEMUX_TASK >id; seq 100000000' | less; stty -a | grep ' icanon'; cat`)
+	box.WaitForScreen(pane, "name?")
+	box.Tmux("send-keys", "-t", pane, "Ada", "Enter")
+	box.WaitForScreen(pane, "\n12\n")
+	for _, line := range []string{"777", "5555", "3333"} {
+		box.Tmux("send-keys", "-t", pane, line+"g")
+		box.WaitForScreen(pane, line+"\n")
+	}
+	id, _ := os.ReadFile(box.Work + "/id")
+	if state := box.Serve().Poll(strings.TrimSpace(string(id))).State; state != "TIMEOUT" {
+		t.Errorf("state %s", state)
+	}
+	box.Tmux("send-keys", "-t", pane, "q")
+	if screen := box.WaitForScreen(pane, " icanon"); !strings.Contains(screen, "HI ADA") {
+		t.Errorf("no answer in %q", screen)
 	}
 }
 

@@ -23,13 +23,13 @@ const (
 
 var waitingStates = []state{
 	{"read, no prompt", pipes, `read -r reply`, "input", ""},
-	{"cat in a pipeline", pipes, `cat | sort`, "input", none},
+	{"cat in a pipeline", pipes, `cat | sort`, "input", ""},
 	{"read beside a background job", pipes, `sleep 300 & printf 'Name: '; read -r name`, "input", none},
 	{"read with a time limit", pty, `bash -c 'read -t 300 -p "Your name: " name'`, "input", ""},
 	{"read under timeout", pipes, `timeout 300 sh -c 'printf "Name: "; read name'`, "input", ""},
 	{"one key, no prompt", pty, `read -k1`, "input", ""},
 	{"python, Japanese", pipes, `python3 -c 'input("お名前は？")'`, "input", ""},
-	{"perl, German, whole line", pipes, `perl -e '$|=1; print "Bitte Namen eingeben\n"; <STDIN>'`, "input", none},
+	{"perl, German, whole line", pipes, `perl -e '$|=1; print "Bitte Namen eingeben\n"; <STDIN>'`, "input", ""},
 	{"ruby, Arabic, /dev/tty", pipes, `ruby -e 'File.open("/dev/tty", "r+") { |t| t.print "ما اسمك؟ "; t.gets }'`, "input", ""},
 	{"node readline", pty, `node -e 'require("readline").createInterface(process.stdin, process.stdout).question("package name: (demo) ", process.exit)'`, "input", ""},
 	{"node stdin, no prompt", pipes, `node -e 'process.stdin.on("data", process.exit)'`, "input", none},

@@ -3,6 +3,7 @@ package cli
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"strings"
@@ -81,16 +82,10 @@ func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Co
 		_ = task.Kill(ctx)
 	})()
 
-	if view, err := task.Runner().Attach(ctx, true, terminalSize()); err == nil {
-		defer view.Close()
-		if !term.IsTerminal(0) {
-			go pipeInput(ctx, task)
-		}
-		if err := show(view, nil); err != nil { // nobody reads our output any more
-			view.Close()
-			_ = task.Kill(ctx)
-			return exitStatus(128 + syscall.SIGPIPE)
-		}
+	complete, err := stream(ctx, task)
+	if err != nil { // Nobody reads our output any more.
+		_ = task.Kill(ctx)
+		return exitStatus(128 + syscall.SIGPIPE)
 	}
 	result, notes, err := task.Finish(ctx)
 	if err != nil {
@@ -103,7 +98,31 @@ func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Co
 	case store.Failed:
 		return failedStatus
 	}
+	if !complete && result.State == store.Completed {
+		return fmt.Errorf("the command exited with %d, but not all of its output arrived; `cuemux logs %s` has it", result.ExitCode, task.Record().ID)
+	}
 	return exitStatus(result.ExitCode)
+}
+
+// stream joins the task to our input and output until its output ends. It reports
+// whether every byte arrived, and fails if our output cannot be written.
+func stream(ctx context.Context, task *orchestrator.Task) (complete bool, err error) {
+	view, unattached := task.Runner().Attach(ctx, true, terminalSize())
+	if unattached != nil {
+		return false, nil //nolint:nilerr // The task's result names the cause.
+	}
+	defer view.Close()
+	switch {
+	case !term.IsTerminal(0):
+		go pipeInput(ctx, task)
+		err = copyOutput(view)
+	case inPipeline():
+		defer shareKeyboard(ctx, task.Runner(), view)()
+		err = copyOutput(view)
+	default:
+		err = show(view, nil)
+	}
+	return view.Complete(), err
 }
 
 // pipeInput feeds the command our standard input, as fast as it reads.

@@ -42,6 +42,11 @@ func show(view *runner.Attachment, detachKey []byte) error {
 		defer restore()
 		go passKeys(view, detachKey)
 	}
+	return copyOutput(view)
+}
+
+// copyOutput is show without the keys.
+func copyOutput(view *runner.Attachment) error {
 	resized := make(chan os.Signal, 1)
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)

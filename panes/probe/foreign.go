@@ -12,7 +12,7 @@ type Line struct {
 	Raw, NoEcho, Unread bool
 }
 
-// LineAt looks at the terminal at this path, and reports whether it could.
+// LineAt reads the state of the terminal at this path, and reports whether it could.
 func LineAt(tty string) (line Line, ok bool) {
 	ok = withTerminal(tty, func(fd int) {
 		modes := modesOf(fd)

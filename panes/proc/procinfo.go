@@ -1,0 +1,89 @@
+package proc
+
+import (
+	"bytes"
+	"encoding/binary"
+	"fmt"
+)
+
+// PipeWait is what macOS tells about a process whose stdin is a pipe.
+type PipeWait struct {
+	// Inode identifies the pipe.
+	Inode uint64
+	// Starved means that the pipe is empty and that some process has blocked in
+	// reading it. It stays set after such a read is interrupted.
+	Starved bool
+	// Blocked counts the Threads that sleep in a call such as read, rather than
+	// in select, poll, kevent, wait or a timer.
+	Threads, Blocked int
+}
+
+// procInfo is macOS's proc_info system call, which returns the length of its
+// reply. The decoding is built on every system so that tests reach it.
+type procInfo func(call, pid, flavor int, argument uint64, reply []byte) (int, error)
+
+// The calls, flavors and reply sizes of xnu's sys/proc_info.h.
+const (
+	callProcess, callDescriptor = 2, 3
+
+	flavorThread, threadSize   = 5, 112
+	flavorThreadList           = 6
+	flavorFolders, foldersSize = 9, 2352
+	flavorPipe, pipeSize       = 6, 184
+)
+
+// record fails unless the reply has exactly the expected size.
+func (info procInfo) record(call, pid, flavor int, argument uint64, size int) ([]byte, error) {
+	reply := make([]byte, size)
+	n, err := info(call, pid, flavor, argument, reply)
+	if err == nil && n != size {
+		err = fmt.Errorf("proc_info %d.%d returned %d bytes, not %d", call, flavor, n, size)
+	}
+	return reply, err
+}
+
+// stdinPipe takes polling from the process table, since poll's sleep looks like read's.
+func (info procInfo) stdinPipe(pid int, polling bool) (PipeWait, error) {
+	const (
+		unreadAt, handleAt, statusAt, wantsRead = 112, 160, 176, 0x008 // struct pipe_fdinfo
+		stateAt, flagsAt, waiting, noStack      = 24, 28, 3, 1         // struct proc_threadinfo
+		mostThreads, handleSize                 = 64, 8
+	)
+	le := binary.LittleEndian
+	pipe, err := info.record(callDescriptor, pid, flavorPipe, 0, pipeSize)
+	if err != nil {
+		return PipeWait{}, err
+	}
+	wait := PipeWait{Inode: le.Uint64(pipe[handleAt:])}
+	if wait.Starved = le.Uint32(pipe[statusAt:])&wantsRead != 0 && le.Uint64(pipe[unreadAt:]) == 0; !wait.Starved {
+		return wait, nil
+	}
+	handles := make([]byte, mostThreads*handleSize)
+	n, err := info(callProcess, pid, flavorThreadList, 0, handles)
+	if err != nil {
+		return PipeWait{}, err
+	}
+	wait.Threads = min(max(n, 0), len(handles)) / handleSize
+	for i := range wait.Threads {
+		thread, err := info.record(callProcess, pid, flavorThread, le.Uint64(handles[i*handleSize:]), threadSize)
+		if err != nil {
+			return PipeWait{}, err
+		}
+		// The kernel frees the stack of a thread in select, kevent, wait4 or a sleep.
+		if le.Uint32(thread[stateAt:]) == waiting && le.Uint32(thread[flagsAt:])&noStack == 0 && !polling {
+			wait.Blocked++
+		}
+	}
+	return wait, nil
+}
+
+// folder returns a process's working folder, or "".
+func (info procInfo) folder(pid int) string {
+	const pathAt, pathSize = 152, 1024 // pvi_cdir.vip_path of struct proc_vnodepathinfo
+	reply, err := info.record(callProcess, pid, flavorFolders, 0, foldersSize)
+	if err != nil {
+		return ""
+	}
+	path, _, _ := bytes.Cut(reply[pathAt:pathAt+pathSize], []byte{0})
+	return string(path)
+}

@@ -1,0 +1,120 @@
+package runner
+
+import (
+	"errors"
+	"fmt"
+	"sync"
+
+	"cuemux/store"
+)
+
+// disk is the task's folder. Its lock is taken before the task's mu, and is also
+// held by whoever changes the cleaner's text.
+type disk struct {
+	sync.Mutex // guards all below
+	log        *store.LogWriter
+	// trouble is why the record or the result could not be written.
+	trouble error
+}
+
+// diskState is what a status tells of the disk. The task's mu guards it.
+type diskState struct {
+	// settled is the log up to where the cleaner's text begins.
+	settled store.Tail
+	size    int64
+	trouble error
+}
+
+// publishDiskState needs both locks held.
+func (t *task) publishDiskState() {
+	t.onDisk.settled, t.onDisk.trouble = t.disk.log.Tail(""), t.disk.log.Err()
+	t.onDisk.size = t.disk.log.Size()
+	if t.onDisk.trouble == nil {
+		t.onDisk.trouble = t.disk.trouble
+	}
+}
+
+// withDisk runs write, which may block, while requests go on being answered.
+func (t *task) withDisk(write func()) {
+	t.disk.Lock()
+	defer t.disk.Unlock()
+	write()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.publishDiskState()
+}
+
+// writeLog moves the cleaner's new text to the log. It needs both locks held, and
+// releases mu during the write.
+func (t *task) writeLog() {
+	t.cleaner.Settle(func(text []byte, changed, settled int) {
+		t.mu.Unlock()
+		defer t.mu.Lock()
+		t.disk.log.Write(text, changed, settled)
+	})
+	t.publishDiskState()
+}
+
+// flushLog follows the last output.
+func (t *task) flushLog() {
+	t.disk.Lock()
+	defer t.disk.Unlock()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	t.disk.log.Retry()
+	t.cleaner.Flush()
+	t.writeLog()
+}
+
+// createFolder lists the task, and lets requests about it be answered.
+func (t *task) createFolder() {
+	t.withDisk(func() { t.disk.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command)) })
+	_ = t.listen() // The state folder may have been deleted since the last task.
+}
+
+// restoreFolder writes the task's folder again if somebody has deleted it, or if
+// the disk refused it before.
+func (t *task) restoreFolder() {
+	t.withDisk(func() {
+		t.mu.Lock()
+		live, result := t.live, t.result
+		t.mu.Unlock()
+		deleted := !t.folder.Intact()
+		if !live || !deleted && t.disk.trouble == nil {
+			return
+		}
+		t.disk.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command))
+		if deleted {
+			t.disk.log.Restore()
+		}
+		if result != nil {
+			t.disk.trouble = errors.Join(t.disk.trouble, t.folder.Finish(*result))
+		}
+	})
+}
+
+// writeResult needs the disk's lock held.
+func (t *task) writeResult(result *store.Result) {
+	if err := t.disk.log.Err(); err != nil && result.Reason == "" {
+		result.Reason = fmt.Sprintf("the end of the output is not on disk: %v", err)
+	}
+	if err := t.folder.Finish(*result); t.disk.trouble == nil {
+		t.disk.trouble = err
+	}
+}
+
+// saveSession returns what went wrong, if anything.
+func (t *task) saveSession() string {
+	record := t.spec.Record
+	if record.Session == "" {
+		return ""
+	}
+	changes, ok := t.launch.Changes()
+	if !ok {
+		return "the session keeps its earlier state, since the shell did not reach its end (as after exec or a signal)"
+	}
+	if err := t.spec.Home.UpdateSession(record.Project, record.Session, changes); err != nil {
+		return fmt.Sprintf("the session keeps its earlier state: %v", err)
+	}
+	return ""
+}
