@@ -24,8 +24,27 @@ func (f TabFact) Read(into any) bool { return readJSON(f.path, into) == nil }
 // Write stores a struct.
 func (f TabFact) Write(value any) error { return writeJSON(f.path, value) }
 
+// Touch sets the time of a fact that has no content. A full disk leaves it unset.
+func (f TabFact) Touch() {
+	if os.Chtimes(f.path, time.Time{}, time.Now()) != nil && WriteFile(f.path, nil) == nil {
+		_ = os.Chtimes(f.path, time.Time{}, time.Now()) // the kernel's own stamp is coarser
+	}
+}
+
+// Modified returns when the fact was last written or touched, or the zero time.
+func (f TabFact) Modified() time.Time {
+	info, err := os.Stat(f.path)
+	if err != nil {
+		return time.Time{}
+	}
+	return info.ModTime()
+}
+
 // Remove forgets the fact.
 func (f TabFact) Remove() { _ = os.Remove(f.path) }
+
+// AnswerPath names the file with the whole answer of a turn. It outlasts the tab.
+func (h Home) AnswerPath(turn string) string { return h.Path("tabs", "answer-"+fileName(turn)+".md") }
 
 // ForgetTab removes every fact about a tab.
 func (h Home) ForgetTab(tab string) {

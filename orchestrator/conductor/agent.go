@@ -14,7 +14,7 @@ type agentKind struct{ profile *agents.Profile }
 func (k agentKind) judge(o *observation, _ agents.Profiles) {
 	o.View = k.profile.Read(o.visible)
 	if o.hasScrollback() {
-		o.Transcript = k.profile.Read(o.whole()).Transcript
+		o.Transcript = k.profile.Read(o.whole).Transcript
 	}
 	// A running agent keeps the terminal raw. Otherwise its box is a leftover.
 	if o.cooked() && o.State != agents.Blocked {
@@ -55,26 +55,50 @@ func (k agentKind) typist(d *delivery) typist {
 	return echoTypist{d}
 }
 
-func (k agentKind) answer(o observation, t turn) agents.Answer {
-	answer := k.profile.Answer(o.Transcript, t.Mark)
-	if t.Queued && !answer.Echoed { // what is new may still be the turn before
-		answer.Fresh = false
+func (k agentKind) answers(o observation, turns []turn) []agents.Answer {
+	marks := make([]agents.Bookmark, len(turns))
+	for i, t := range turns {
+		marks[i] = t.Mark
 	}
-	return answer
+	answers := k.profile.Answers(o.Transcript, marks)
+	for i, t := range turns {
+		if t.Queued && !answers[i].Echoed { // what is new may still be the turn before
+			answers[i].Fresh = false
+		}
+	}
+	return answers
 }
 
 func (k agentKind) finished(p progress) bool {
+	loggedAsRunning := p.logged.Found && p.logged.Outcome == ""
 	signsOfWorkHidden := p.now.State != agents.Idle // by a draft or a menu
-	answerMustCome := p.turn.Message && p.answer.Text == ""
+	answerMustCome := p.turn.Message && (p.screen.Text == "" || k.mayBeBanner(p))
 	mayStillBeQueued := p.turn.Queued && !p.spoke()
 	endLineMissing := p.turn.Message && k.profile.MayGoOn(p.now.Transcript)
 	switch {
+	case p.turn.wasPutBack(p.now, p.evidence):
+		return true
+	case p.logged.Found && p.logged.Outcome != "" && !signsOfWorkHidden:
+		return true
+	case loggedAsRunning && p.quiet < logLag:
+		return false
 	case signsOfWorkHidden:
 		return p.quiet >= noOutputTimeout && len(p.now.visible.Lines) > 0
+	case (p.now.Failure != "" || p.now.Interrupted) && p.screen.Echoed:
+		return p.quiet >= settleTime
 	case answerMustCome:
 		return p.age >= noAnswerTimeout && p.quiet >= settleTime
 	case mayStillBeQueued, endLineMissing:
 		return p.quiet >= noOutputTimeout
 	}
 	return p.spoke() || p.age >= noOutputTimeout
+}
+
+// mayBeBanner reports whether the text that stands for the answer may be the
+// greeting of an agent that is still starting, and holds the message back. Neither
+// the screen nor the transcript shows the message, and too little has been
+// written to have pushed it off the screen.
+func (k agentKind) mayBeBanner(p progress) bool {
+	messageShows := p.screen.Echoed || p.screen.Fresh && !p.screen.Cut || p.logged.Found
+	return k.profile.Transcript() != "" && !p.turn.Queued && !messageShows && strings.Count(p.screen.Text, "\n") < p.now.snapshot.Height/2
 }

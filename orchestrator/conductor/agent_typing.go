@@ -3,6 +3,7 @@ package conductor
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"cuemux/orchestrator/internal/terminal"
@@ -80,10 +81,42 @@ func (t boxTypist) awaitTaken(ctx context.Context, ready observation) (bool, err
 	taken, err := t.await(ctx, returnLimit, func() bool {
 		return t.now.Draft == "" && t.now.State != agents.Unknown || t.now.process.PID != t.before.process.PID
 	})
-	if taken && !t.turnShows() {
+	if !taken {
+		return false, err
+	}
+	// Without this, a text that comes back to the box merely counts as a person's.
+	_ = t.updateTurn(ctx, t.tab, t.turn.ID, func(stored *turn) { stored.Submitted = checksum(ready.Draft) })
+	if !t.turnShows() {
 		_, _ = t.await(ctx, noOutputTimeout, t.turnShows)
 	}
-	return taken, err
+	return true, nil
+}
+
+// clearPutBack empties an input box that holds the text of our own interrupted turn.
+func (d *delivery) clearPutBack(ctx context.Context) error {
+	o, last := d.now, lastTurn(d.turns)
+	if last.Submitted == "" || o.State != agents.Draft || o.profile.ClearKeys() == "" {
+		return nil
+	}
+	answers := screenAnswers(o, d.turns)
+	if !last.wasPutBack(o, evidence{answers[len(answers)-1], loggedTurn(o, last)}) {
+		return nil
+	}
+	// The keys take one row or one line break, and a tall text scrolls in the box.
+	const mostRounds = 100
+	var err error
+	changed := true
+	for round := 0; err == nil && changed && d.now.State == agents.Draft && round < mostRounds; round++ {
+		draft := d.now.Draft
+		if err = d.tab.Write(ctx, strings.Repeat(o.profile.ClearKeys(), 2*strings.Count(draft, "\n")+1), terminal.Typed); err == nil {
+			changed, err = d.await(context.WithoutCancel(ctx), returnLimit, func() bool { return d.now.Draft != draft && d.now.State != agents.Unknown })
+		}
+	}
+	if err == nil {
+		d.now, err = d.observe(ctx, d.profiles, answerHistory, d.tab)
+	}
+	d.before, d.putBack = d.now, &o
+	return err
 }
 
 // turnShows ends the delivery. An agent looks idle for a moment after it has

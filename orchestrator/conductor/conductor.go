@@ -8,6 +8,8 @@ import (
 	"io/fs"
 	"sync"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/textfile"
@@ -33,8 +35,18 @@ type Conductor struct {
 	tasks     *orchestrator.Tasks
 	terminals *terminal.Set
 
-	loading sync.Mutex
-	loaded  loadedProfiles // guarded by loading
+	// shownQuestions holds, by tab, the id of the question that a reply last showed.
+	shownQuestions *lru.Cache[string, string]
+	// questions counts, by tab, the questions that this process has seen come and go.
+	questions *lru.Cache[string, questionCount]
+	// returned holds the turns whose answers a reply of this process has returned.
+	returned *lru.Cache[string, struct{}]
+
+	mu        sync.Mutex // guards all below
+	loaded    loadedProfiles
+	followers map[string]*follower
+	// holds counts, by tab, the calls that may still report its events.
+	holds map[string]int
 }
 
 type loadedProfiles struct {
@@ -51,7 +63,12 @@ func New(config orchestrator.Config) *Conductor {
 // NewWithTasks returns a conductor that shares its terminals, rules and events
 // with tasks. It touches nothing until it is used.
 func NewWithTasks(config orchestrator.Config, tasks *orchestrator.Tasks) *Conductor {
-	return &Conductor{config: config, tasks: tasks, terminals: tasks.Terminals()}
+	const remembered = 1024
+	c := &Conductor{config: config, tasks: tasks, terminals: tasks.Terminals(), followers: map[string]*follower{}, holds: map[string]int{}}
+	c.shownQuestions, _ = lru.New[string, string](remembered) // fails only for a size below 1
+	c.questions, _ = lru.New[string, questionCount](remembered)
+	c.returned, _ = lru.New[string, struct{}](remembered)
+	return c
 }
 
 // find returns the one tab that an address names.
@@ -67,8 +84,8 @@ func (c *Conductor) profiles() (agents.Profiles, error) {
 	if err == nil {
 		source, err = textfile.Read(path)
 	}
-	c.loading.Lock()
-	defer c.loading.Unlock()
+	c.mu.Lock()
+	defer c.mu.Unlock()
 	if l := &c.loaded; l.profiles == nil || !bytes.Equal(l.source, source) {
 		l.source = source
 		if l.profiles, l.mistake = agents.Load(source); l.mistake != nil {

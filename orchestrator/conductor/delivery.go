@@ -1,9 +1,7 @@
 package conductor
 
 import (
-	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -37,14 +35,25 @@ type delivery struct {
 
 	// before is the observation that allowed the text, and now the latest.
 	before, now observation
+	line        commandLine
 	// stillInFlux says that the tab did not become ready while the dispatch waited.
 	stillInFlux bool
 	echo        agents.Echo
 	// echoed says that the tab has shown the text.
 	echoed bool
-	turn   turn
-	tier   Tier
-	inBox  inBox
+	// turns are the tab's earlier ones, and recorded says that turn has joined them.
+	turns    []turn
+	turn     turn
+	recorded bool
+	// followed says that the turn is polled between calls.
+	followed bool
+	// putBack is the observation that showed an interrupted turn's text back in the
+	// input box, which this dispatch has cleared.
+	putBack *observation
+	// release ends the hold on a plain program.
+	release func()
+	tier    Tier
+	inBox   inBox
 	// doubt says why a delivery that did not fail is not verified.
 	doubt string
 }
@@ -72,6 +81,8 @@ func (d *delivery) deliver(ctx context.Context) error {
 	if !d.NoSubmit {
 		text = strings.TrimRight(text, "\n")
 	}
+	_, inAgentsBox := typist.(boxTypist)
+	d.beginTurn(ctx, text, inAgentsBox)
 	switch {
 	case text == "":
 		d.echo, d.echoed, d.inBox = agents.EchoOf(d.before.Draft), d.before.Draft != "", isInBox
@@ -83,8 +94,7 @@ func (d *delivery) deliver(ctx context.Context) error {
 			return err
 		}
 	}
-	_, inAgentsBox := typist.(boxTypist)
-	if d.recordTurn(inAgentsBox); d.NoSubmit {
+	if d.recordTurn(ctx, inAgentsBox); d.NoSubmit {
 		return nil
 	}
 	for _, d.tier = range tiers {
@@ -142,29 +152,6 @@ func (d *delivery) checkSameProgram() error {
 func (d *delivery) errQuestionAppeared() error {
 	d.inBox = mayBeInBox
 	return fmt.Errorf("a question appeared in %s, so Return was not pressed", d.tab.Target)
-}
-
-// recordTurn stores the dispatch before Return, so that no wait can miss its answer.
-func (d *delivery) recordTurn(inAgentsBox bool) {
-	d.turn = turn{
-		At: time.Now(), Mark: agents.Mark(d.before.Transcript),
-		Queued: inAgentsBox && d.before.State == agents.Working, ToShell: d.before.runtime == runtimeShell,
-		Message: inAgentsBox && d.echoed && !d.NoSubmit && !strings.HasPrefix(d.Text, "/"),
-	}
-	if d.echoed { // what was not shown may be a password
-		d.turn.Mark.Echo = d.echo
-	}
-	if d.NoSubmit {
-		d.turn.Unsent = checksum(cmp.Or(d.now.Draft, d.now.cursorLine()))
-	}
-	d.config.Home.SweepTabs()
-	err := d.save(d.tab, &d.turn)
-	if d.before.departed != "" {
-		err = errors.Join(err, d.save(d.tab, &agentRecord{Released: true}))
-	}
-	if err != nil {
-		d.doubt = "the dispatch could not be recorded, so a wait may return older text: " + err.Error()
-	}
 }
 
 // await observes the tab until done, and reports whether that came about. The

@@ -12,6 +12,9 @@ import (
 	"cuemux/prompts/agents"
 )
 
+// shortestHoldWait is the least that a dispatch waits for another call's command.
+const shortestHoldWait = 10 * time.Second
+
 // Tier is a way to deliver a text.
 type Tier string
 
@@ -39,6 +42,8 @@ type DispatchRequest struct {
 	Wait time.Duration
 	// Force types into a dialog, after a draft, or into an exited agent's shell.
 	Force bool
+	// NoWake keeps the answer from waking the caller.
+	NoWake bool
 }
 
 // Dispatched says what became of a text.
@@ -53,29 +58,48 @@ type Dispatched struct {
 	// Reply is nil unless the request waited for it.
 	Reply    *string `json:"reply,omitempty"`
 	TimedOut bool    `json:"timedOut,omitempty"`
+	// Queued says that the agent will take the text after its present turn.
+	Queued bool `json:"queued,omitempty"`
+	// Followed says that an event will be published when the answer is in.
+	Followed bool `json:"-"`
+	Details
 }
 
 // Dispatch delivers a text once. Unless it did as asked it returns an error,
 // which the result's Reason repeats.
 func (c *Conductor) Dispatch(ctx context.Context, request DispatchRequest) (Dispatched, error) {
 	d := &delivery{Conductor: c, DispatchRequest: request, listing: c.terminals.Listing()}
+	defer d.releaseHold()
 	result, err := d.run(ctx)
 	if err != nil || !result.Dispatched || request.Wait <= 0 || request.NoSubmit {
+		result.Question = d.showQuestion()
+		result.Followed = d.followed && err == nil && result.Question == nil
 		return result, err
 	}
-	waited, err := c.await(ctx, WaitRequest{Timeout: request.Wait}, d.profiles, d.tab)
+	waited, err := c.await(ctx, WaitRequest{Turn: result.Turn, Timeout: request.Wait}, d.profiles, d.tab)
 	if err != nil {
-		result.Reason = "the text was delivered, but waiting for the reply failed: " + err.Error()
+		result.Reason = "the text was delivered, but waiting for the reply failed: " + advice.Text(ctx, err)
 		return result, ctx.Err()
 	}
-	result.State, result.Reply, result.TimedOut = waited.Tabs[0].State, &waited.Tabs[0].Contents, waited.TimedOut
+	tab := waited.Tabs[0]
+	result.State, result.Reply, result.TimedOut, result.Details = tab.State, &tab.Contents, waited.TimedOut, tab.Details
+	result.Followed = d.followed && waited.TimedOut
 	return result, nil
+}
+
+func (d *delivery) releaseHold() {
+	if d.release != nil {
+		d.release()
+	}
 }
 
 // run sends the text, and keeps it in a file if that fails.
 func (d *delivery) run(ctx context.Context) (Dispatched, error) {
 	err := d.send(ctx)
 	result := Dispatched{Dispatched: err == nil, TierUsed: d.tier, Reason: d.doubt, Verified: err == nil && d.doubt == "", State: d.now.State}
+	if d.recorded {
+		result.Turn, result.Queued = d.turn.ID, d.turn.Queued && err == nil && !d.NoSubmit
+	}
 	_, refused := errors.AsType[refusal](err)
 	noSuchTab := errors.Is(err, terminal.ErrNotFound) && d.Escalation != Fallback
 	cancelledInTime := d.inBox == notInBox && ctx.Err() != nil
@@ -119,6 +143,13 @@ func (d *delivery) send(ctx context.Context) error {
 	if err := d.permit(ctx, orchestrator.Typing{Text: d.Text, Enter: !d.NoSubmit}); err != nil {
 		return err
 	}
+	// An agent queues its messages. Any other program gets one command at a time,
+	// until its answer is in, unless force answers that command's question.
+	if d.now.profile == nil && !d.Force {
+		if d.release, err = d.tab.Hold(ctx, d.limitWait(max(d.DispatchRequest.Wait, shortestHoldWait))); err != nil {
+			return advice.Errorf("%w", refusal{fmt.Errorf("refused: %w", err)}).Next("call %s, then dispatch", advice.WaitTabs)
+		}
+	}
 	unlock, err := d.tab.Lock(ctx)
 	if err != nil {
 		return err
@@ -127,6 +158,10 @@ func (d *delivery) send(ctx context.Context) error {
 	if err := d.checkReady(ctx); err != nil {
 		return err
 	}
+	defer d.holdEvents(d.tab)()
 	// A text left half delivered is worse than a cancellation that comes late.
-	return d.deliver(context.WithoutCancel(ctx))
+	if err = d.deliver(context.WithoutCancel(ctx)); d.recorded && d.turn.ToAgent && !d.NoSubmit {
+		d.followed = d.follow(d.tab, false)
+	}
+	return err
 }

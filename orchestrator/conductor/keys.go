@@ -8,25 +8,80 @@ import (
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/prompts"
+	"cuemux/prompts/agents"
 )
 
-// Press sends one key to a tab, whatever its state: it is how a dialog is
-// answered on purpose. Keys are named as in tmux (C-c, Up), or as return,
-// escape, backspace, tab and space.
+// KeyRequest is one key for a tab.
+type KeyRequest struct {
+	Address
+	// Key is named as in tmux (C-c, Up), or as return, escape, backspace, tab or space.
+	Key string
+	// Question is the id of the question that the key answers, if any.
+	Question string
+	// Wait is how long to wait for what follows.
+	Wait time.Duration
+}
+
+// Pressed says what became of a key.
+type Pressed struct {
+	Sent   bool   `json:"sent"`
+	Reason string `json:"reason,omitempty"`
+	// State is set after a wait, and beside a question.
+	State agents.State `json:"state,omitempty"`
+	// Reply is nil unless the request waited for it.
+	Reply    *string `json:"reply,omitempty"`
+	TimedOut bool    `json:"timedOut,omitempty"`
+	Details
+	Earlier *[]EarlierAnswer `json:"earlier,omitempty"`
+}
+
+// Press is [Conductor.PressKey] with only a key.
 func (c *Conductor) Press(ctx context.Context, a Address, name string) error {
+	_, err := c.PressKey(ctx, KeyRequest{Address: a, Key: name})
+	return err
+}
+
+// PressKey sends one key to a tab, whatever its state: it is how a dialog is
+// answered on purpose. After an error, the result's Reason repeats it.
+func (c *Conductor) PressKey(ctx context.Context, request KeyRequest) (Pressed, error) {
+	d := &delivery{Conductor: c, listing: c.terminals.Listing()}
+	err := d.press(ctx, request)
+	result := Pressed{Sent: err == nil}
+	if err != nil {
+		result.Reason = advice.Text(ctx, err)
+		if result.Question = d.showQuestion(); result.Question != nil {
+			result.State = d.now.State
+		}
+		return result, err
+	}
+	if request.Wait <= 0 {
+		return result, nil
+	}
+	waited, err := c.await(ctx, WaitRequest{Timeout: request.Wait}, d.profiles, d.tab)
+	if err != nil {
+		result.Reason = "the key was pressed, but the wait failed: " + advice.Text(ctx, err)
+		return result, ctx.Err()
+	}
+	tab := waited.Tabs[0]
+	result.State, result.Reply, result.TimedOut, result.Details, result.Earlier = tab.State, &tab.Contents, waited.TimedOut, tab.Details, tab.Earlier
+	return result, nil
+}
+
+func (d *delivery) press(ctx context.Context, request KeyRequest) error {
+	const interrupt, escape = "\x03", "\x1b"
+	name := request.Key
 	if name != " " {
 		name = strings.TrimSpace(name)
 	}
-	if _, err := prompts.Key(name, false); err != nil {
+	bytes, err := prompts.Key(name, false)
+	if err != nil {
 		return advice.Errorf("%.40q is not a key; give return, tab, escape, backspace, space, up, down, left, right, "+
 			"one letter or digit, or a control key such as C-c", name).Next("text goes through %s", advice.Dispatch)
 	}
-	d := &delivery{Conductor: c, listing: c.terminals.Listing()}
-	var err error
-	if d.tab, err = d.listing.Find(ctx, a); err != nil {
+	if d.tab, err = d.listing.Find(ctx, request.Address); err != nil {
 		return err
 	}
-	d.profiles, _ = c.profiles()
+	d.profiles, _ = d.Conductor.profiles()
 	if err := d.permit(ctx, orchestrator.Typing{Keys: []string{name}}); err != nil {
 		return err
 	}
@@ -35,22 +90,40 @@ func (c *Conductor) Press(ctx context.Context, a Address, name string) error {
 		return err
 	}
 	defer unlock()
-	before, err := c.observe(ctx, d.profiles, 0, d.tab)
-	if err != nil {
+	if err := d.refuseSelf(ctx, d.listing, d.now); err != nil {
 		return err
 	}
-	if before.snapshot.Ended {
-		return advice.Errorf("the program in %s has exited", before.Target).Next("%s shows what runs", advice.ListTabs)
-	}
-	if err := c.refuseSelf(ctx, d.listing, before); err != nil {
+	// The question is read last, to leave it the least time to change.
+	if d.now, err = d.observe(ctx, d.profiles, 0, d.tab); err != nil {
 		return err
+	}
+	if d.now.snapshot.Ended {
+		return advice.Errorf("the program in %s has exited", d.tab.Target).Next("%s shows what runs", advice.ListTabs)
+	}
+	if mayAnswer := bytes != interrupt || request.Question != ""; mayAnswer {
+		if err := d.refuseOtherQuestion(d.now, request.Question); err != nil {
+			return err
+		}
+	}
+	if stopsTurn := d.now.State == agents.Working || d.now.State == agents.Blocked; stopsTurn && (bytes == interrupt || bytes == escape) {
+		d.silence(d.tab, true)
 	}
 	if err := d.tab.Press(ctx, name); err != nil {
 		return err
 	}
 	// The caller's next call should not find the dialog that it has just answered.
-	_, _ = d.await(context.WithoutCancel(ctx), time.Second, func() bool { return d.now.picture() != before.picture() })
+	before := d.now.picture()
+	_, _ = d.await(context.WithoutCancel(ctx), time.Second, func() bool { return d.now.picture() != before })
 	return nil
+}
+
+// showQuestion returns the tab's question, if any, for a reply.
+func (d *delivery) showQuestion() *Question {
+	q := d.now.question()
+	if q != nil {
+		d.markShown(d.now)
+	}
+	return q.within(outputLimit)
 }
 
 // Focus brings a tab to the front. The note says what a person must still do to

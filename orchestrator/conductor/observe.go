@@ -9,6 +9,7 @@ import (
 
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
+	"cuemux/orchestrator/internal/transcript"
 	"cuemux/panes/probe"
 	"cuemux/prompts/agents"
 )
@@ -19,13 +20,15 @@ type observation struct {
 	program
 	agents.View
 	snapshot terminal.Snapshot
-	// visible is the snapshot's rows, without scrollback.
-	visible agents.Screen
+	// visible is the snapshot's rows, and whole has the scrollback that was read too.
+	visible, whole agents.Screen
 	// modes is the state of the terminal device, if modesKnown.
 	modes      probe.Line
 	modesKnown bool
 	// departed is the agent that ran here before the shell came back.
 	departed string
+	// lastConversation is the one that a turn of this agent last went to.
+	lastConversation string
 }
 
 // observe reads a tab now. With history, the observation's Transcript reaches
@@ -53,13 +56,17 @@ func (c *Conductor) interpret(profiles agents.Profiles, t terminal.Terminal, sna
 	o.modes, o.modesKnown = snapshot.Modes()
 	o.judge(profiles)
 	c.trackAgent(&o, profiles)
+	c.countQuestions(o)
 	return o
 }
 
 // judge finds the state. It reads nothing but the observation.
 func (o *observation) judge(profiles agents.Profiles) {
 	o.visible = agents.NewScreen(cmp.Or(o.snapshot.Rows, o.snapshot.Text), o.snapshot.Title)
-	o.View = agents.View{State: agents.Unknown, Transcript: o.whole().Lines}
+	if o.whole = o.visible; o.hasScrollback() {
+		o.whole = agents.NewScreen(o.snapshot.Text, o.snapshot.Title)
+	}
+	o.View = agents.View{State: agents.Unknown, Transcript: o.whole.Lines}
 	if o.snapshot.Ended {
 		o.State = agents.Exited
 		return
@@ -72,14 +79,6 @@ func (o *observation) judge(profiles agents.Profiles) {
 
 func (o observation) hasScrollback() bool {
 	return o.snapshot.Rows != "" && o.snapshot.Text != o.snapshot.Rows
-}
-
-// whole returns the screen with the scrollback that was read.
-func (o observation) whole() agents.Screen {
-	if o.hasScrollback() {
-		return agents.NewScreen(o.snapshot.Text, o.snapshot.Title)
-	}
-	return o.visible
 }
 
 // recognise finds an agent by its screen alone, as behind ssh.
@@ -109,21 +108,39 @@ func (o observation) cursorLine() string { return strings.ReplaceAll(o.snapshot.
 
 // lastLines returns the end of the tab's text, without runs of blank lines.
 func (o observation) lastLines() string {
-	lines := slices.CompactFunc(slices.Clone(o.whole().Lines), func(a, b string) bool { return a+b == "" })
+	lines := slices.CompactFunc(slices.Clone(o.whole.Lines), func(a, b string) bool { return a+b == "" })
 	return strings.TrimLeft(strings.Join(tail(lines, 40), "\n"), "\n")
 }
 
 // picture is equal for two observations only if nothing on the screen has changed.
 func (o observation) picture() string { return fmt.Sprint(o.snapshot.Cursor, o.visible.Lines) }
 
-// question returns the line that best says what a dialog asks.
-func (o observation) question() string {
-	for _, line := range slices.Backward(tail(o.visible.Lines, 25)) {
-		if line = strings.Trim(line, " │"); o.profile.HasBox() && strings.HasSuffix(line, "?") {
-			return line
-		}
+// agent says how to find the agent's own record of its conversation.
+func (o observation) agent() transcript.Agent {
+	agent := transcript.Agent{PID: o.process.PID, Cwd: o.Cwd, Known: cmp.Or(o.lastConversation, o.resumeID), Screen: o.textAtRest()}
+	if o.profile != nil && o.runtime == o.profile.Name { // else its files are out of reach
+		agent.Format = o.profile.Transcript()
 	}
-	return strings.Trim(o.Dialog, " │·")
+	return agent
+}
+
+// textAtRest returns the lines above an agent's input box, unless it works or asks.
+func (o observation) textAtRest() []string {
+	if o.State == agents.Idle || o.State == agents.Draft {
+		return o.Transcript
+	}
+	return nil
+}
+
+// conversation returns the id of the agent's present conversation, or "".
+func (o observation) conversation() string { return o.agent().Conversation() }
+
+// setConversation records the conversation that a turn has gone to.
+func (c *Conductor) setConversation(o *observation, id string) {
+	if id != "" && id != o.lastConversation && o.profile != nil {
+		o.lastConversation = id
+		_ = c.save(o.Terminal, &agentRecord{Agent: o.profile.Name, Conversation: id, PID: o.process.PID})
+	}
 }
 
 // trackAgent records that an agent runs in the tab, and calls the tab exited once
@@ -136,7 +153,11 @@ func (c *Conductor) trackAgent(o *observation, profiles agents.Profiles) {
 	var last agentRecord
 	c.load(o.Terminal, &last)
 	if o.profile != nil {
-		if now := (agentRecord{Agent: o.profile.Name, Remote: o.runtime == runtimeSSH}); now != last {
+		now := agentRecord{Agent: o.profile.Name, Remote: o.runtime == runtimeSSH}
+		if last.PID == o.process.PID {
+			now.PID, now.Conversation, o.lastConversation = last.PID, last.Conversation, last.Conversation
+		}
+		if now != last {
 			_ = c.save(o.Terminal, &now) // reading a tab must work on a full disk too
 		}
 		return

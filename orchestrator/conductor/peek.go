@@ -2,13 +2,10 @@ package conductor
 
 import (
 	"context"
-	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"time"
 	"unicode/utf8"
-
-	"github.com/dlclark/regexp2/v2"
 
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
@@ -17,10 +14,8 @@ import (
 const (
 	// outputLimit is the most characters of a tab's text in one result.
 	outputLimit = 30_000
-	// wholeHistory is the most scrollback that Peek and Search read.
-	wholeHistory = 200_000
-	// searchLimit ends a pattern that backtracks without end.
-	searchLimit = 2 * time.Second
+	// A tab's scrollback is read in steps, from firstHistory rows up to mostHistory.
+	firstHistory, mostHistory = 2000, 200_000
 )
 
 // Peeked is a tab's text.
@@ -30,38 +25,80 @@ type Peeked struct {
 	LineCount int          `json:"lineCount"`
 	State     agents.State `json:"state,omitempty"`
 	// OmittedLines counts the first lines asked for that the output limit cut.
-	OmittedLines int    `json:"omittedLines,omitempty"`
-	Error        string `json:"error,omitempty"`
+	OmittedLines int       `json:"omittedLines,omitempty"`
+	Question     *Question `json:"question,omitempty"`
+	TaskStatus
+	Error string `json:"error,omitempty"`
 }
 
 // Peek returns the last lines of a tab, or with 0 all that fit the output limit.
 func (c *Conductor) Peek(ctx context.Context, a Address, tailLines int) (Peeked, []string, error) {
-	lines, state, notes, err := c.contents(ctx, a)
+	text, err := c.readText(ctx, a, func(lines []string) bool {
+		return tailLines > 0 && len(lines) >= tailLines || linesWithin(lines, outputLimit) < len(lines)
+	})
 	if err != nil {
 		return Peeked{}, nil, err
 	}
-	asked := tail(lines, tailLines)
-	kept, size := 0, 0
-	for ; kept < len(asked); kept++ {
-		if size += utf8.RuneCountInString(asked[len(asked)-1-kept]) + 1; size > outputLimit && kept > 0 {
-			break
-		}
+	asked := text.lineCount()
+	if tailLines > 0 {
+		asked = min(asked, tailLines)
 	}
-	contents := clip(strings.Join(asked[len(asked)-kept:], "\n"), outputLimit)
-	return Peeked{Contents: contents, LineCount: len(lines), State: state, OmittedLines: len(asked) - kept}, notes, nil
+	kept := min(asked, max(1, linesWithin(text.lines, outputLimit)), len(text.lines))
+	c.markShown(text.observation)
+	return Peeked{
+		Contents:  clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), outputLimit),
+		LineCount: text.lineCount(), State: text.State, OmittedLines: asked - kept,
+		Question: text.question().within(outputLimit), TaskStatus: text.taskStatus(),
+	}, text.notes, nil
 }
 
-func (c *Conductor) contents(ctx context.Context, a Address) (lines []string, state agents.State, notes []string, err error) {
+// linesWithin counts the last lines that fit into so many characters.
+func linesWithin(lines []string, limit int) (count int) {
+	for _, line := range slices.Backward(lines) {
+		if limit -= utf8.RuneCountInString(line) + 1; limit < 0 {
+			break
+		}
+		count++
+	}
+	return count
+}
+
+// tabText is the end of a tab's text.
+type tabText struct {
+	observation
+	lines []string
+	// unread counts the rows above the lines. A wrapped line there counts once for each row.
+	unread int
+	notes  []string
+}
+
+func (t tabText) lineCount() int { return t.unread + len(t.lines) }
+
+// readText reads no more scrollback than it takes to have enough lines: tmux
+// serves nobody else while it copies a long one.
+func (c *Conductor) readText(ctx context.Context, a Address, enough func(lines []string) bool) (tabText, error) {
 	t, err := c.find(ctx, a)
 	if err != nil {
-		return nil, "", nil, err
+		return tabText{}, err
 	}
 	profiles, mistake := c.profiles()
-	o, err := c.observe(ctx, profiles, wholeHistory, t)
-	if err != nil {
-		return nil, "", nil, err
+	history := firstHistory
+	if !t.CountsHistory() {
+		history = mostHistory
 	}
-	return o.whole().Lines, o.State, notesOf(mistake), o.errIfClosed()
+	for ; ; history = min(10*history, mostHistory) {
+		o, err := c.observe(ctx, profiles, history, t)
+		if err != nil {
+			return tabText{}, err
+		}
+		text := tabText{observation: o, lines: o.whole.Lines, notes: notesOf(mistake)}
+		if unread := o.snapshot.History - history; unread > 0 && len(text.lines) > 1 {
+			text.lines, text.unread = text.lines[1:], unread+1 // the first may be the end of a wrapped line
+		}
+		if text.unread == 0 || history == mostHistory || enough(text.lines) {
+			return text, o.errIfClosed()
+		}
+	}
 }
 
 // Glance returns the lines that a tab shows now. It costs one call, since it
@@ -86,87 +123,18 @@ func tail(lines []string, count int) []string {
 }
 
 // clip keeps the head and the tail of a text that is longer than limit.
-func clip(text string, limit int) string {
-	const gap = "\n[%d characters left out; tabs_search finds lines in them]\n"
-	if utf8.RuneCountInString(text) <= limit {
+func clip(text string, limit int) string { return clipTo(text, limit, "") }
+
+// clipTo is clip that says in rest where the part between them can be found.
+func clipTo(text string, limit int, rest string) string {
+	const shortest, gapLength = 80, 40
+	if utf8.RuneCountInString(text) <= max(limit, shortest) {
 		return text
 	}
-	runes := []rune(text)
-	room := max(0, limit-len(gap)-10)
+	if rest != "" {
+		rest = "; " + rest
+	}
+	runes, room := []rune(text), max(0, limit-gapLength-len(rest))
 	head, end := room/3, len(runes)-(room-room/3)
-	return string(runes[:head]) + fmt.Sprintf(gap, end-head) + string(runes[end:])
-}
-
-// SearchRequest says what to look for in a tab.
-type SearchRequest struct {
-	Address
-	// Pattern is plain text, or with Regex a JavaScript regular expression.
-	Pattern string
-	Regex   bool
-	// TailLines limits the search to the last lines; 0 means all.
-	TailLines int
-}
-
-// Match is a line that matched. Lines count from 1 at the top of the scrollback.
-type Match struct {
-	LineNumber int    `json:"lineNumber"`
-	Text       string `json:"text"`
-}
-
-// Searched is the result of a search.
-type Searched struct {
-	Matches           []Match `json:"matches"`
-	LineCount         int     `json:"lineCount"`
-	SearchedLineCount int     `json:"searchedLineCount"`
-	// OmittedMatches counts the first matches, which the output limit cut.
-	OmittedMatches int    `json:"omittedMatches,omitempty"`
-	Error          string `json:"error,omitempty"`
-}
-
-// Search finds lines in a tab. Its result has what is known even on failure.
-func (c *Conductor) Search(ctx context.Context, request SearchRequest) (Searched, []string, error) {
-	const longestMatch, framing = 2000, 30
-	lines, _, notes, err := c.contents(ctx, request.Address)
-	searched := tail(lines, request.TailLines)
-	result := Searched{Matches: []Match{}, LineCount: len(lines), SearchedLineCount: len(searched)}
-	matches := func(line string) (bool, error) { return strings.Contains(line, request.Pattern), nil }
-	if err == nil && request.Regex {
-		matches, err = compilePattern(request.Pattern)
-	}
-	size, deadline := 0, time.Now().Add(searchLimit)
-	for i := 0; i < len(searched) && err == nil; i++ {
-		var found bool
-		if found, err = matches(searched[i]); err == nil && request.Regex && time.Now().After(deadline) {
-			err = errSlowPattern
-		}
-		if found {
-			match := Match{len(lines) - len(searched) + i + 1, clip(searched[i], longestMatch)}
-			result.Matches, size = append(result.Matches, match), size+len(match.Text)+framing
-		}
-		for ; size > outputLimit; result.OmittedMatches++ {
-			result.Matches, size = result.Matches[1:], size-len(result.Matches[0].Text)-framing
-		}
-	}
-	if err != nil {
-		result.Error = err.Error()
-	}
-	return result, notes, err
-}
-
-var errSlowPattern = errors.New("the pattern ran past the time limit of 2 s; simplify it, or search fewer lines")
-
-// compilePattern reads a JavaScript regular expression, whose ^ and $ match at each line.
-func compilePattern(pattern string) (func(text string) (bool, error), error) {
-	re, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Multiline)
-	if err != nil {
-		return nil, fmt.Errorf("invalid regex: %w", err)
-	}
-	re.MatchTimeout = searchLimit
-	return func(text string) (bool, error) {
-		found, err := re.MatchString(text)
-		if err != nil {
-			return false, errSlowPattern
-		}
-		return found, nil
-	}, nil
+	return fmt.Sprintf("%s\n[%d characters left out%s]\n%s", string(runes[:head]), end-head, rest, string(runes[end:]))
 }

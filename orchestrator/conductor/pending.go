@@ -190,6 +190,7 @@ func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force 
 			return failed(refuse("the tab that the text was meant for cannot be found; name the tab that should get it"))
 		}
 	}
+	defer d.releaseHold()
 	result, err := d.run(ctx)
 	if err == nil {
 		return result, os.Remove(path)

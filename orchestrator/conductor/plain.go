@@ -20,7 +20,7 @@ func (plainKind) judge(o *observation, profiles agents.Profiles) {
 	case o.Dialog != "":
 		o.State = agents.Blocked
 	case o.runtime != runtimeShell:
-		if o.modes.Raw && cursorKnown {
+		if o.Draft = o.guessLine().draft(); o.Draft == "" && o.modes.Raw && cursorKnown {
 			o.Draft = agents.REPLDraft(line)
 		}
 	case strings.TrimSpace(line) == "": // no prompt yet
@@ -58,13 +58,19 @@ func (o observation) plainQuestion(profiles agents.Profiles) string {
 }
 
 // inFlux allows for a short command.
-func (plainKind) inFlux(d *delivery) bool { return !d.Force && d.now.runsCommand() }
+func (plainKind) inFlux(d *delivery) bool { return !d.Force && d.runsCommand() }
 
-// runsCommand reports whether the tab's shell is busy with a command. Text would
-// wait in the terminal, and answer whatever that command asks next.
-func (o observation) runsCommand() bool {
-	isShell := func(p proc.Process) bool { return prompts.IsInteractiveShell(proc.Args(p.PID)) }
-	return o.profile == nil && o.cooked() && slices.ContainsFunc(o.snapshot.Processes(), isShell) && o.snapshot.Activity() == prompts.Busy
+// runsCommand reports whether the tab's shell or REPL is busy with a command. Text
+// would wait in the terminal, and answer whatever that command asks next.
+func (d *delivery) runsCommand() bool {
+	o := d.now
+	if o.profile != nil || !o.cooked() {
+		return false
+	}
+	editor := lastTurn(d.turns).Editor
+	takesCommands := func(p proc.Process) bool { return p.PID == editor || prompts.IsInteractiveShell(proc.Args(p.PID)) }
+	hasPrompt := slices.ContainsFunc(o.snapshot.Processes(), takesCommands) || !o.LastReserved().IsZero()
+	return hasPrompt && o.snapshot.Activity() == prompts.Busy
 }
 
 func (plainKind) objection(d *delivery) error {
@@ -75,11 +81,32 @@ func (plainKind) objection(d *delivery) error {
 	return nil
 }
 
-func (plainKind) typist(d *delivery) typist { return echoTypist{d} }
+func (plainKind) typist(d *delivery) typist {
+	if d.atEmptyPrompt() && !d.NoSubmit {
+		return lineTypist{echoTypist{d}}
+	}
+	return echoTypist{d}
+}
 
-func (plainKind) answer(o observation, t turn) agents.Answer {
-	atPrompt := o.runtime == runtimeShell && o.State != agents.Working && o.Dialog == "" && !agents.WantsMore(o.cursorLine())
-	return t.Mark.Output(o.Transcript, atPrompt)
+func (plainKind) answers(o observation, turns []turn) []agents.Answer {
+	atShellPrompt := o.runtime == runtimeShell && o.State != agents.Working && o.Dialog == "" && !agents.WantsMore(o.cursorLine())
+	atPrompt := atShellPrompt || o.runnerDecides() && o.snapshot.Status.Waiting == prompts.REPL && o.runtime != runtimeShell
+	answers := make([]agents.Answer, len(turns))
+	for i, t := range turns {
+		answers[i] = t.Mark.Output(o.Transcript, atPrompt)
+		if o.LastReserved().After(t.At) {
+			answers[i].Text = beforeNextCommand(answers[i].Text, t.Prompt)
+		}
+	}
+	return answers
+}
+
+// beforeNextCommand cuts a text at the prompt at which another tool ran a command.
+func beforeNextCommand(text, prompt string) string {
+	if before, _, found := strings.Cut("\n"+text, "\n"+prompt); found && strings.TrimSpace(prompt) != "" {
+		return strings.TrimPrefix(before, "\n")
+	}
+	return "[another call has run a command here since, whose output may follow]\n" + text
 }
 
 func (plainKind) finished(p progress) bool {

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator/internal/editor"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
@@ -14,6 +13,8 @@ import (
 
 // echoLimit is how long a program may take to echo a text that it has read.
 const echoLimit = time.Second
+
+const eraseLine = "\x15"
 
 // echoTypist confirms a text by its echo, and Return by any change of the screen.
 type echoTypist struct{ *delivery }
@@ -24,8 +25,10 @@ func (t echoTypist) enter(ctx context.Context, text string) error {
 	switch o := t.before; {
 	case o.profile != nil:
 		text = agents.AsMessage(text, t.Force)
-	case o.cooked() && o.Task() == nil: // a task's runner does this itself
-		text = inShortLines(text)
+	case o.cooked() && o.Task() == nil: // a task's runner splits long lines itself
+		if text = inShortLines(text); t.atEmptyPrompt() {
+			text = eraseLine + text // keys typed ahead of the prompt wait unseen in the line buffer
+		}
 	case o.runtime == runtimeShell && slices.Contains([]string{"zsh", "fish"}, o.process.Name):
 		how = terminal.Pasted
 	}
@@ -115,23 +118,4 @@ func (t echoTypist) awaitTaken(ctx context.Context, ready observation) (taken bo
 		return cooked, nil
 	}
 	return true, nil
-}
-
-// hidesDraft reports whether a shell's line, which looks like a prompt, has typed text.
-func (d *delivery) hidesDraft(ctx context.Context) (bool, error) {
-	o := d.now
-	canAsk := o.runtime == runtimeShell && o.State == agents.Idle && o.modes.Raw && o.snapshot.Cursor != nil
-	if !canAsk || !agents.MayHideDraft(o.cursorLine()) {
-		return false, nil
-	}
-	return editor.Line{
-		Left:  func(ctx context.Context) error { return o.Press(ctx, "left") },
-		Right: func(ctx context.Context) error { return o.Press(ctx, "right") },
-		Moved: func(ctx context.Context) (bool, error) {
-			now, err := o.Snapshot(ctx, 0)
-			return now.Cursor != nil && *now.Cursor != *o.snapshot.Cursor, err
-		},
-		Busy:  func() bool { return o.snapshot.Activity() == prompts.Busy },
-		Quiet: 150 * time.Millisecond,
-	}.HoldsText(ctx)
 }

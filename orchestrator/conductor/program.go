@@ -23,10 +23,12 @@ type program struct {
 	profile *agents.Profile
 	// process is zero when nothing runs in the foreground.
 	process proc.Process
+	// foreground holds the arguments of each foreground process of a plain program.
+	foreground [][]string
 }
 
 // kind holds the rules that differ between an agent, whose profile describes its
-// input box (agent.go), and any other program (plain.go).
+// input box (agent.go), any other program (plain.go), and that as a task (task.go).
 type kind interface {
 	// judge reads an observation's state from its screen.
 	judge(o *observation, profiles agents.Profiles)
@@ -36,15 +38,17 @@ type kind interface {
 	objection(d *delivery) error
 	// typist returns the way to type the text.
 	typist(d *delivery) typist
-	// answer finds a turn's answer in an observation with scrollback.
-	answer(o observation, t turn) agents.Answer
+	// answers finds each turn's answer in an observation with scrollback.
+	answers(o observation, turns []turn) []agents.Answer
 	// finished reports whether a tab that has been still for a while has answered.
 	finished(p progress) bool
 }
 
-func (p program) kind() kind {
-	if p.profile.HasBox() {
-		return agentKind{p.profile}
+func (o observation) kind() kind {
+	if o.profile.HasBox() {
+		return agentKind{o.profile}
+	} else if o.runnerDecides() {
+		return taskKind{}
 	}
 	return plainKind{}
 }
@@ -54,8 +58,10 @@ func (p program) kind() kind {
 func identify(s terminal.Snapshot, profiles agents.Profiles) program {
 	front := s.Foreground()
 	found := program{runtime: runtimeUnknown}
+	var foreground [][]string
 	for i, p := range front {
 		args := proc.Args(p.PID)
+		foreground = append(foreground, args)
 		if profile := profiles.Identify(args); profile != nil {
 			return program{runtime: profile.Name, resumeID: profile.ResumeID(args), profile: profile, process: p}
 		}
@@ -69,5 +75,6 @@ func identify(s terminal.Snapshot, profiles agents.Profiles) program {
 			found = program{runtime: runtimeUnknown, process: p}
 		}
 	}
+	found.foreground = foreground
 	return found
 }

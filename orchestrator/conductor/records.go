@@ -3,10 +3,8 @@ package conductor
 import (
 	"crypto/sha256"
 	"fmt"
-	"time"
 
 	"cuemux/orchestrator/internal/terminal"
-	"cuemux/prompts/agents"
 	"cuemux/store"
 )
 
@@ -18,25 +16,14 @@ type agentRecord struct {
 	Agent string `json:"agent"`
 	// Remote says that it ran behind ssh.
 	Remote bool `json:"remote"`
+	// Conversation is the one that a turn last went to, in the process PID.
+	Conversation string `json:"conversation,omitempty"`
+	PID          int    `json:"pid,omitempty"`
 	// Released says that the caller has since chosen to use the tab's shell.
 	Released bool `json:"released"`
 }
 
-// turn is the last dispatch to a tab.
-type turn struct {
-	At   time.Time       `json:"at"`
-	Mark agents.Bookmark `json:"mark"`
-	// Queued says that the agent was still at work on something earlier.
-	Queued  bool `json:"queued"`
-	ToShell bool `json:"to_shell"`
-	// Message says that it went to an agent's model, which always answers.
-	Message bool `json:"message"`
-	// Unsent is the checksum of the draft that a dispatch without submit left.
-	Unsent string `json:"unsent"`
-}
-
 func (*agentRecord) fileKind() string { return "seen" }
-func (*turn) fileKind() string        { return "turn" }
 
 func checksum(text string) string { return fmt.Sprintf("%.12x", sha256.Sum256([]byte(text))) }
 

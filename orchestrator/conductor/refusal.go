@@ -3,6 +3,7 @@ package conductor
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	"unicode"
@@ -58,6 +59,7 @@ func (d *delivery) permit(ctx context.Context, typing orchestrator.Typing) (err 
 
 // checkReady observes the tab, and refuses it unless the text may go in now.
 func (d *delivery) checkReady(ctx context.Context) (err error) {
+	d.turns = d.loadTurns(d.tab)
 	for started := time.Now(); ; {
 		if d.now, err = d.observe(ctx, d.profiles, answerHistory, d.tab); err != nil {
 			return err
@@ -76,25 +78,37 @@ func (d *delivery) checkReady(ctx context.Context) (err error) {
 	if err := d.refuseSelf(ctx, d.listing, d.now); err != nil {
 		return refusal{err}
 	}
+	if d.Text != "" && d.expects(d.now.runtime) {
+		if err := d.clearPutBack(ctx); err != nil {
+			return err
+		}
+	}
+	d.line = d.now.probeLine()
 	if err := d.refuseState(); err != nil || d.Force {
 		return err
 	}
-	if hidden, err := d.hidesDraft(ctx); err != nil || !hidden {
+	draft, err := d.hiddenDraft(ctx)
+	if err != nil || draft == "" || d.now.Draft != "" {
 		return err
 	}
-	d.now.State, d.now.Draft = agents.Draft, d.now.cursorLine()
+	d.now.State, d.now.Draft = agents.Draft, draft
 	d.before = d.now
 	return d.refuseState()
 }
 
+func (d *delivery) expects(runtime string) bool {
+	expect := strings.TrimSpace(d.Expect)
+	return expect == "" || strings.EqualFold(expect, runtime)
+}
+
 // refuseState checks first what force cannot lift, and then the rest.
 func (d *delivery) refuseState() error {
-	o, expect := d.now, strings.ToLower(strings.TrimSpace(d.Expect))
+	o, expect := d.now, strings.TrimSpace(d.Expect)
 	cannotQueue := o.State == agents.Working && o.profile.HasBox() && o.profile.QueueKey() == ""
 	switch {
 	case o.snapshot.Ended:
 		return refuse("the program in %s has exited", o.Target).Next("%s gives its last output", advice.Peek)
-	case expect != "" && expect != o.runtime:
+	case !d.expects(o.runtime):
 		return refuse("%s runs %s, not %.40s", o.Target, o.runtime, expect).Next("check %s", advice.ListTabs)
 	case cannotQueue && !d.NoSubmit:
 		return refuse("%s is working and has no queue", o.Target).Next("call %s, then dispatch", advice.WaitTabs)
@@ -107,7 +121,7 @@ func (d *delivery) refuseState() error {
 		return refuse("%s has exited from %s, whose shell would run the text", o.departed, o.Target).
 			Next("to use that shell, give %s=%s", advice.Option("expect"), o.runtime)
 	case o.Dialog != "":
-		return refuse("%s is blocked by a question that Return would answer (%.120q)", o.Target, o.question()).
+		return refuse("%s is blocked by a question that Return would answer (%.120q)", o.Target, o.questionLine()).
 			Next("answer it with %s", advice.Press).Next("answer it in that tab")
 	case d.NoSubmit && o.cooked() && strings.Contains(d.Text, "\n"):
 		return refuse("%s takes each newline for Return, so submit=false cannot hold several lines", o.Target)
@@ -126,6 +140,17 @@ func (d *delivery) refuseState() error {
 func (d *delivery) ownsDraft() bool {
 	o := d.now
 	addedTo := o.profile.HasBox() && o.profile.Exceeds(o.Draft, agents.EchoOf(d.Text))
-	var last turn
-	return d.resumes() && !addedTo || d.load(d.tab, &last) && last.Unsent == checksum(o.Draft)
+	last := lastTurn(d.turns)
+	sendsAgain := d.Text == "" && last.Submitted == checksum(o.Draft)
+	return d.resumes() && !addedTo || last.Unsent == checksum(o.Draft) || sendsAgain
+}
+
+// questionLine returns the line that best says what a dialog asks.
+func (o observation) questionLine() string {
+	for _, line := range slices.Backward(tail(o.visible.Lines, 25)) {
+		if line = strings.Trim(line, " │"); o.profile.HasBox() && strings.HasSuffix(line, "?") {
+			return line
+		}
+	}
+	return strings.Trim(o.Dialog, " │·")
 }

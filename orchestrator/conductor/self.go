@@ -63,8 +63,10 @@ func (me caller) isInFile(ctx context.Context, target string) bool {
 // daemon. An agent that makes a call is at work, and is no tab that it spawned.
 func (me caller) mayOwn(ctx context.Context, o observation) bool {
 	thread := threadOf(ctx)
-	mayBeCalling := o.runtime == "codex" && (o.State == agents.Working || o.State == agents.Unknown)
-	if thread == "" || !mayBeCalling || me.self.InPane() {
+	mayBeCalling := o.profile.SharesDaemon() && o.runtime == o.profile.Name && (o.State == agents.Working || o.State == agents.Unknown)
+	// Claude Code has a conversation's id too, but never runs in a daemon.
+	mayBeInDaemon := thread != "" && orchestrator.CallerOf(ctx).Client != "claude-code"
+	if !mayBeInDaemon || !mayBeCalling || me.self.InPane() {
 		return false
 	}
 	tabs, _ := me.listing.All(ctx)
@@ -85,8 +87,8 @@ func (c *Conductor) refuseSelf(ctx context.Context, listing *terminal.Listing, o
 		return advice.Errorf("refuse-self: %s is the conductor's own tab (%s)", o.Target, why).Next("choose another from %s", advice.ListTabs)
 	}
 	if me.mayOwn(ctx, o) {
-		return advice.Errorf("refuse-self: Codex does not tell which tab is calling, and %s is a working Codex, so it may be your own", o.Target).
-			Next("call %s on it first, or start Codex with --no-daemon", advice.WaitTabs)
+		return advice.Errorf("refuse-self: %s does not tell which tab is calling, and %s is a working %[1]s, so it may be your own", o.runtime, o.Target).
+			Next("call %s on it first, or start %s with %s", advice.WaitTabs, o.runtime, o.profile.NoDaemonFlag())
 	}
 	return unreadable
 }

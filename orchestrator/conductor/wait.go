@@ -3,16 +3,21 @@ package conductor
 import (
 	"context"
 	"errors"
-	"regexp"
+	"fmt"
 	"slices"
-	"strings"
-	"sync"
 	"time"
 
 	"cuemux/orchestrator"
-	"cuemux/orchestrator/internal/clock"
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
+)
+
+const (
+	// waitGap is the least time between two snapshots of a busy tab during a wait.
+	waitGap = 150 * time.Millisecond
+	// mostWaited keeps a wait's result within bounds.
+	mostWaited = 300
 )
 
 // Until is what ends a wait, beside a dialog, an exit and the pattern.
@@ -28,6 +33,8 @@ const (
 // WaitRequest says what to wait for.
 type WaitRequest struct {
 	Tabs []Address
+	// Turn, with one tab, waits for that dispatch and not for the last.
+	Turn string
 	// Until is "idle" if empty.
 	Until Until
 	// Pattern is a JavaScript regular expression for text newer than the last dispatch.
@@ -44,47 +51,47 @@ type Waited struct {
 	Error    string      `json:"error,omitempty"`
 }
 
-// WaitedTab is one tab at the end of a wait.
-type WaitedTab struct {
-	Target string       `json:"target"`
-	State  agents.State `json:"state"`
-	// Done says that this tab has reached what was waited for.
-	Done bool `json:"done"`
-	// Contents is the answer to the last dispatch so far, with the dialog if one
-	// shows. Without a dispatch it is the screen.
-	Contents string `json:"contents"`
-}
-
-// Wait waits until one tab, or all, has answered its last dispatch, asks a
-// question or has exited.
+// Wait waits until one tab or task, or all, has answered its last dispatch, asks
+// a question or has exited.
 func (c *Conductor) Wait(ctx context.Context, request WaitRequest) (Waited, []string, error) {
 	switch {
 	case len(request.Tabs) == 0:
-		return Waited{}, nil, errors.New("no tab was named; give targets, as tabs_list shows them")
+		return Waited{}, nil, advice.Errorf("no tab was named").Next("give targets, as %s shows them", advice.ListTabs)
+	case len(request.Tabs) > mostWaited:
+		return Waited{}, nil, fmt.Errorf("one wait takes at most %d targets", mostWaited)
 	case request.Until == untilPattern && request.Pattern == "":
 		return Waited{}, nil, errors.New("until=pattern needs a pattern")
+	case request.Turn != "" && len(request.Tabs) > 1:
+		return Waited{}, nil, errors.New("turn needs exactly one target")
 	}
-	known := c.terminals.Listing()
-	var places []terminal.Terminal
+	listing := c.terminals.Listing()
+	var tabs []terminal.Terminal
 	for _, a := range request.Tabs {
-		p, err := known.Find(ctx, a)
+		t, err := listing.Find(ctx, a)
 		if err != nil {
 			return Waited{}, nil, err
 		}
-		if !slices.ContainsFunc(places, func(other terminal.Terminal) bool { return other.Target == p.Target }) {
-			places = append(places, p)
+		if !slices.ContainsFunc(tabs, func(other terminal.Terminal) bool { return other.Target == t.Target }) {
+			tabs = append(tabs, t)
 		}
+	}
+	if request.Turn != "" && indexOfTurn(c.loadTurns(tabs[0]), request.Turn) < 0 {
+		return Waited{}, nil, fmt.Errorf("%.40q is not one of the last %d turns of %s", request.Turn, keptTurns, tabs[0].Target)
 	}
 	profiles, mistake := c.profiles()
 	notes := notesOf(mistake)
-	if request.Timeout > orchestrator.MaxWait {
-		notes = append(notes, "timeout was lowered to the limit of 600 s")
+	if limit := c.limitWait(request.Timeout); limit < request.Timeout {
+		notes = append(notes, fmt.Sprintf("timeout was lowered to the limit of %g s", limit.Seconds()))
 	}
-	waited, err := c.await(ctx, request, profiles, places...)
+	waited, err := c.await(ctx, request, profiles, tabs...)
 	return waited, notes, err
 }
 
-func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles agents.Profiles, places ...terminal.Terminal) (Waited, error) {
+func (c *Conductor) limitWait(wait time.Duration) time.Duration {
+	return min(c.config.LimitWait(wait), orchestrator.MaxWait)
+}
+
+func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles agents.Profiles, tabs ...terminal.Terminal) (Waited, error) {
 	var pattern func(string) (bool, error)
 	if request.Pattern != "" {
 		var err error
@@ -92,64 +99,36 @@ func (c *Conductor) await(ctx context.Context, request WaitRequest, profiles age
 			return Waited{}, err
 		}
 	}
-	watches := make([]*watch, len(places))
-	for i := range places {
-		places[i] = places[i].Fresh()
-		watches[i] = &watch{Conductor: c, profiles: profiles, pattern: pattern, forIdle: request.Until == "" || request.Until == untilIdle}
+	watches := make([]*watch, len(tabs))
+	for i, t := range tabs {
+		defer c.holdEvents(t)()
+		watches[i] = &watch{
+			Conductor: c, tab: t, profiles: profiles, turnID: request.Turn,
+			pattern: pattern, forAnswer: request.Until == "" || request.Until == untilIdle,
+		}
 	}
-	started := time.Now()
+	// Even the shortest wait is long enough to believe a tab that is already done.
+	const shortest, overrun = 2 * steadyTime, 2 * time.Second
+	started, poll := time.Now(), c.terminals.Watch(waitGap, tabs...)
+	deadline := started.Add(c.limitWait(request.Timeout))
 	for {
-		asked := time.Now()
-		looks, err := c.observeAll(ctx, profiles, places)
+		updates, err := poll.Next(ctx)
 		if err != nil {
 			return Waited{}, err
 		}
-		done := 0
+		done, seenLongEnough := 0, true
 		for i, w := range watches {
-			if err := w.update(ctx, looks[i]); err != nil {
+			if err := w.update(ctx, updates[i]); err != nil {
 				return Waited{}, err
 			}
-			if w.done {
+			if w.done() {
 				done++
 			}
+			seenLongEnough = seenLongEnough && w.judged.Sub(started) >= shortest
 		}
-		waited := time.Since(started)
 		reached := done == len(watches) || done > 0 && !request.All
-		// Even the shortest wait is long enough to believe a tab that is already done.
-		if reached || asked.Sub(started) >= min(max(request.Timeout, 2*steadyTime), orchestrator.MaxWait) {
+		if late := time.Since(deadline); reached || late >= 0 && seenLongEnough || late >= overrun {
 			return report(ctx, watches, !reached)
 		}
-		// A long wait looks less often, and so does one whose looks are dear, as in iTerm2.
-		usual, dear := min(50*time.Millisecond+waited/50, 250*time.Millisecond), min(3*time.Since(asked), waited/10, time.Second)
-		if err := clock.Sleep(ctx, max(usual, dear)); err != nil {
-			return Waited{}, err
-		}
 	}
-}
-
-// blankRun matches the empty rows above the notice at the bottom of a dead tab.
-var blankRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
-
-func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error) {
-	result := Waited{TimedOut: timedOut}
-	for _, w := range watches {
-		if err := w.readAnswer(ctx); err != nil {
-			return Waited{}, err
-		}
-		text := w.answer.Text
-		switch {
-		case w.now.snapshot.Closed:
-			text = strings.TrimSpace(text + "\n[the tab has closed]")
-		case w.now.State == agents.Blocked && !strings.Contains(text, strings.TrimSpace(w.now.Dialog)):
-			text = w.now.lastLines()
-		case w.now.State == agents.Exited:
-			text = blankRun().ReplaceAllString(text, "\n\n")
-		case !w.done && !w.answer.Fresh: // it may be the answer before
-			text = ""
-		case w.answer.Cut:
-			text = "[the start of the answer is no longer in the terminal]\n" + text
-		}
-		result.Tabs = append(result.Tabs, WaitedTab{w.now.Target, w.now.State, w.done, clip(text, outputLimit/len(watches))})
-	}
-	return result, nil
 }

@@ -64,6 +64,9 @@ func (l *Listing) find(ctx context.Context, a Address) (Terminal, error) {
 		a.Backend = l.Numbered(ctx)
 	case strings.HasPrefix(target, itermPrefix):
 		a.Backend = ITerm
+		if t, found, err := l.findSession(ctx, target); found || err != nil {
+			return t, err
+		}
 	case IsPaneID(target):
 		a.Backend = Tmux
 	case len(target) == taskIDLength:
@@ -117,6 +120,22 @@ func (l *Listing) within(ctx context.Context, only Backend) (terminals []Termina
 		return nil, []error{err}, nil
 	}
 	return terminals, nil, err
+}
+
+// findSession asks iTerm2 for one session, which costs far less than a listing.
+func (l *Listing) findSession(ctx context.Context, target string) (t Terminal, found bool, err error) {
+	p, _ := l.set.program(ITerm)
+	sessions, isOn := p.(*itermProgram)
+	if _, listed := l.results[ITerm]; listed || !isOn || target == itermPrefix {
+		return t, false, nil
+	}
+	terminals, err := sessions.listSome(ctx, sessionID(target))
+	if len(terminals) == 1 && terminals[0].Target == target {
+		return l.set.adopt(terminals[0], p), true, nil
+	} else if errors.Is(err, ErrAbsent) {
+		err = nil
+	}
+	return t, false, err
 }
 
 // findTask returns a task with the pane that shows it, if one of this tmux does.

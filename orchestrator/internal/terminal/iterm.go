@@ -32,8 +32,11 @@ type itermProgram struct {
 
 func (*itermProgram) name() Backend { return ITerm }
 
-func (p *itermProgram) list(ctx context.Context) ([]Terminal, error) {
-	sessions, err := p.sessions(ctx)
+func (p *itermProgram) list(ctx context.Context) ([]Terminal, error) { return p.listSome(ctx) }
+
+// listSome lists the sessions with these ids, or without any, all.
+func (p *itermProgram) listSome(ctx context.Context, ids ...string) ([]Terminal, error) {
+	sessions, err := p.sessions(ctx, ids)
 	var terminals []Terminal
 	for _, s := range sessions {
 		t := Terminal{
@@ -51,14 +54,14 @@ func (p *itermProgram) list(ctx context.Context) ([]Terminal, error) {
 	return terminals, translate(err)
 }
 
-func (p *itermProgram) sessions(ctx context.Context) ([]iterm.Session, error) {
+func (p *itermProgram) sessions(ctx context.Context, ids []string) ([]iterm.Session, error) {
 	limited := ctx
 	if at := p.silentAt.Load(); at != nil && time.Since(*at) < silenceMemory {
 		var cancel context.CancelFunc
 		limited, cancel = context.WithTimeout(ctx, shortWait)
 		defer cancel()
 	}
-	sessions, err := p.bridge.List(limited, 0)
+	sessions, err := p.bridge.List(limited, 0, ids...)
 	switch {
 	case err == nil:
 		p.silentAt.Store(nil)
@@ -91,7 +94,7 @@ func (p *itermProgram) snapshots(ctx context.Context, history int, terminals []T
 	for i, t := range terminals {
 		ids[i] = sessionID(t.Target)
 	}
-	sessions, err := p.bridge.List(ctx, history, ids...)
+	sessions, err := p.bridge.Read(ctx, history, ids...)
 	if errors.Is(err, iterm.ErrNotRunning) { // its sessions went with it
 		err = nil
 	}
@@ -100,6 +103,10 @@ func (p *itermProgram) snapshots(ctx context.Context, history int, terminals []T
 		snapshots[itermPrefix+s.ID] = snapshotOfSession(s)
 	}
 	return snapshots, err
+}
+
+func (*itermProgram) unchanged(context.Context, Terminal, Update) (time.Time, bool) {
+	return time.Time{}, false
 }
 
 // snapshotOfSession takes the last line with text for the cursor's, which iTerm2

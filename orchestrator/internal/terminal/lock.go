@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"sync"
 	"time"
+
+	"cuemux/store"
 )
 
 // typingLimit bounds the wait for another call to finish typing.
@@ -33,16 +35,30 @@ func (t Terminal) Lock(ctx context.Context) (unlock func(), err error) {
 	return unlock, err
 }
 
-// Reserve keeps other commands out of a shell or REPL while one runs, so that
+// Hold keeps other calls' commands out of a shell or REPL while one runs, so that
 // each gets its own output. Keys and answers to prompts do not wait for it. Take
 // it before [Terminal.Lock].
-func (t Terminal) Reserve(ctx context.Context, wait time.Duration) (release func(), err error) {
+func (t Terminal) Hold(ctx context.Context, wait time.Duration) (release func(), err error) {
 	release, err = t.set.lock(ctx, "repl "+t.lockName(), wait)
 	if errors.Is(err, ErrBusy) {
 		err = fmt.Errorf("%s is %w's command", t.Name(), err)
 	}
 	return release, err
 }
+
+// Reserve is [Terminal.Hold] that also sets [Terminal.LastReserved].
+func (t Terminal) Reserve(ctx context.Context, wait time.Duration) (release func(), err error) {
+	if release, err = t.Hold(ctx, wait); err == nil {
+		t.reservation().Touch()
+	}
+	return release, err
+}
+
+// LastReserved returns when any server last ran a REPL command here, or the zero
+// time. What the terminal shows from then on is no answer to an earlier dispatch.
+func (t Terminal) LastReserved() time.Time { return t.reservation().Modified() }
+
+func (t Terminal) reservation() store.TabFact { return t.set.config.Home.TabFact(t.Key(), "reserved") }
 
 func (s *Set) lock(ctx context.Context, name string, wait time.Duration) (unlock func(), err error) {
 	limited, cancel := context.WithTimeout(ctx, wait)

@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"slices"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"cuemux/panes/tmux"
 	"cuemux/store"
 )
@@ -28,11 +30,14 @@ type Set struct {
 	// programs are in the order in which they claim window and tab numbers.
 	programs []program
 	tmux     *tmuxProgram
+	// recent holds the latest snapshot that any watch took, by [Terminal.Key].
+	recent *lru.Cache[string, Snapshot]
 }
 
 // New returns a set. It touches nothing until it is used.
 func New(config Config) *Set {
 	s := &Set{config: config, tmux: &tmuxProgram{config: config}}
+	s.recent, _ = lru.New[string, Snapshot](64) // fails only for a size below 1
 	if !config.NoITerm {
 		s.programs = append(s.programs, &itermProgram{config: config})
 	}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"cuemux/panes/probe"
 	"cuemux/panes/proc"
@@ -26,12 +27,16 @@ type Snapshot struct {
 	// the same rows, with wrapped lines joined. Both may hold SGR escape codes.
 	Rows, Text string
 	Title      string
+	// Taken is when the snapshot was asked for.
+	Taken time.Time
 	// Cursor is nil where the terminal program does not tell it.
 	Cursor *Cursor
 	// Width is 0 where lines do not wrap.
 	Width, Height int
 	// History counts the rows of scrollback, whether asked for or not, where known.
-	History    int
+	History int
+	// Truncated says that older text existed, which the terminal no longer has or cannot give.
+	Truncated  bool
 	Fullscreen bool
 	// Ended says that the program has exited, and Closed that the terminal has gone too.
 	Ended, Closed bool
@@ -127,12 +132,6 @@ func (s Snapshot) of(t Terminal, table processTable) Snapshot {
 	return s
 }
 
-// Fresh returns the terminal without the screen that came with its listing.
-func (t Terminal) Fresh() Terminal {
-	t.listed = nil
-	return t
-}
-
 // Snapshot reads the terminal with so many lines of scrollback. A terminal that
 // has closed is no error: its snapshot says so.
 func (t Terminal) Snapshot(ctx context.Context, history int) (Snapshot, error) {
@@ -147,7 +146,7 @@ func (t Terminal) Snapshot(ctx context.Context, history int) (Snapshot, error) {
 // Snapshots reads many terminals, with one call for each terminal program. Without
 // history, it uses the screens that came with a listing.
 func Snapshots(ctx context.Context, history int, terminals ...Terminal) ([]Snapshot, error) {
-	found := map[string]Snapshot{}
+	asked, found := time.Now(), map[string]Snapshot{}
 	batches := map[adapter][]Terminal{}
 	for _, t := range terminals {
 		if t.listed != nil && history == 0 {
@@ -170,6 +169,7 @@ func Snapshots(ctx context.Context, history int, terminals ...Terminal) ([]Snaps
 		if !open {
 			snapshot = Snapshot{Ended: true, Closed: true}
 		}
+		snapshot.Taken = asked
 		snapshots[i] = snapshot.of(t, table)
 	}
 	return snapshots, nil

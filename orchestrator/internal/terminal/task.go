@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"cuemux/panes/probe"
 	"cuemux/panes/runner"
@@ -45,6 +46,15 @@ func (taskAdapter) snapshots(ctx context.Context, history int, terminals []Termi
 	return snapshots, nil
 }
 
+func (taskAdapter) unchanged(ctx context.Context, t Terminal, u Update) (time.Time, bool) {
+	asked := time.Now()
+	if asked.Sub(u.AsOf) < sampleInterval {
+		return u.AsOf, true
+	}
+	status, err := t.task.Status(ctx, runner.Wait{})
+	return asked, err == nil && status.Revision == u.Status.Revision && status.Live == u.Status.Live
+}
+
 func snapshotOfTask(ctx context.Context, task Task, history int) (Snapshot, error) {
 	job, status, grid, err := askRunner(ctx, task)
 	if errors.Is(err, runner.ErrGone) {
@@ -61,7 +71,7 @@ func snapshotOfTask(ctx context.Context, task Task, history int) (Snapshot, erro
 	if history == AllHistory {
 		lines = AllHistory
 	}
-	text := logTail(task.Log(status), lines)
+	text, truncated := logTail(task.Log(status), lines)
 	s := Snapshot{
 		Screen: ScreenOf(text, display, lines), Width: job.Columns, Height: taskRows, Fullscreen: display.AltScreen,
 		Ended: status.Result != nil, Status: &status, job: probe.Target{Root: job.Root, TTY: job.TTY, Pipe: job.Pipe},
@@ -75,7 +85,7 @@ func snapshotOfTask(ctx context.Context, task Task, history int) (Snapshot, erro
 	s.Text = strings.Join(append(slices.Clip(s.Above), text[start:]), "\n")
 	s.Rows = strings.Join(append(slices.Clip(visible), text[start:]), "\n")
 	s.Cursor = &Cursor{Column: len(s.Line), Row: len(visible)}
-	s.Columns = job.Columns
+	s.Columns, s.Truncated = job.Columns, truncated || len(s.Above) == lines
 	if grid != nil { // the log cannot follow a program that redraws several rows
 		s.Rows, s.Height, s.Cursor = strings.Join(grid.Rows, "\n"), len(grid.Rows), &Cursor{grid.Column, grid.Row}
 		if history == 0 || s.Fullscreen {
@@ -99,7 +109,7 @@ func askRunner(ctx context.Context, task Task) (runner.Job, runner.Status, *runn
 }
 
 // logTail returns enough of a log's end for so many lines, back to its last gap.
-func logTail(log *store.Log, lines int) string {
+func logTail(log *store.Log, lines int) (tail string, truncated bool) {
 	const usualLine, least, most = 256, 32 << 10, 16 << 20
 	reach := int64(most)
 	if lines != AllHistory {
@@ -109,10 +119,11 @@ func logTail(log *store.Log, lines int) string {
 	for chunk := range log.Chunks(max(0, log.Size()-reach), log.Size()) {
 		if chunk.Lost > 0 {
 			text.Reset()
+			truncated = true
 		}
 		text.Write(chunk.Text)
 	}
-	return text.String()
+	return text.String(), truncated || log.Size() > reach
 }
 
 func (taskAdapter) write(ctx context.Context, t Terminal, text string, how Pasting) error {

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"time"
 
 	"cuemux/panes/proc"
 	"cuemux/prompts"
@@ -69,6 +70,9 @@ type adapter interface {
 	// snapshots returns a snapshot of each terminal by its target, with up to
 	// history lines of scrollback. One that has closed is left out.
 	snapshots(ctx context.Context, history int, terminals []Terminal) (map[string]Snapshot, error)
+	// unchanged reports, without reading the screen, that an update's snapshot was
+	// still current at some time. An adapter that cannot tell returns false.
+	unchanged(ctx context.Context, t Terminal, u Update) (asOf time.Time, ok bool)
 	// write sends text byte for byte, without taking the focus or adding Return.
 	write(ctx context.Context, t Terminal, text string, how Pasting) error
 	// strikeReturn presses Return as nearly as a keyboard would. If that takes time
@@ -139,6 +143,9 @@ func (t Terminal) Key() string {
 	}
 	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(name)))
 }
+
+// CountsHistory reports whether a snapshot knows its History without reading it all.
+func (t Terminal) CountsHistory() bool { return t.Backend == Tmux && t.task == nil }
 
 // IsAt reports whether the terminal is listed under these numbers.
 func (t Terminal) IsAt(window, tab int) bool { return !t.Hidden && t.Window == window && t.Tab == tab }

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"time"
 
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/shell"
@@ -16,7 +17,10 @@ import (
 )
 
 // tmuxProgram lists each session as a window, and each of its panes as a tab.
-type tmuxProgram struct{ config Config }
+type tmuxProgram struct {
+	config  Config
+	sampler sampler
+}
 
 func (*tmuxProgram) name() Backend { return Tmux }
 
@@ -58,6 +62,9 @@ func (p *tmuxProgram) list(ctx context.Context) ([]Terminal, error) {
 func terminalOf(pane tmux.Pane) Terminal {
 	task, ended := pane.Task()
 	t := Terminal{Target: pane.ID, Label: pane.WindowName, TTY: pane.TTY, Cwd: pane.Path, TaskID: task, pid: pane.PID}
+	if pane.BorrowsWorkersName() {
+		t.Label = ""
+	}
 	t.Hidden = pane.Role == tmux.Dashboard || pane.Role == tmux.Runner && (task == "" || ended)
 	if t.Hidden && task == "" {
 		t.Untouchable = advice.Errorf("%s is one of cuemux's own panes", pane.ID).Next("choose a tab from %s", advice.ListTabs)
@@ -81,6 +88,11 @@ func (p *tmuxProgram) snapshots(ctx context.Context, history int, terminals []Te
 	return snapshots, err
 }
 
+func (p *tmuxProgram) unchanged(_ context.Context, t Terminal, u Update) (time.Time, bool) {
+	sample, sampling := p.sampler.latest(p.config.Tmux)
+	return sample.Taken, sampling && showsNoChange(sample, t, u.Snapshot)
+}
+
 func snapshotOf(pane tmux.Snapshot) (Snapshot, error) {
 	view, err := pane.View()
 	s := snapshotOfView(view)
@@ -93,6 +105,8 @@ func snapshotOfView(view tmux.View) Snapshot {
 	return Snapshot{
 		Screen: kinds.Screen{Above: view.Above, Line: view.Line, Rest: view.Rest, Keypad: p.Keypad, Columns: p.Width},
 		Title:  p.Title, Cursor: &Cursor{p.CursorX, p.CursorY}, Width: p.Width, Height: p.Height, History: p.History,
+		// At its limit, tmux drops the oldest tenth of the history.
+		Truncated:  p.HistoryLimit > 0 && p.History >= p.HistoryLimit-p.HistoryLimit/10,
 		Fullscreen: p.Alternate, Ended: p.Dead, InputOff: p.InputOff, NoTap: p.Piped,
 	}
 }

@@ -1,13 +1,16 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 
 	"github.com/spf13/cobra"
 
+	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/orchestrator/conductor"
+	"cuemux/prompts"
 )
 
 func dispatchCommand() *cobra.Command {
@@ -24,23 +27,19 @@ somebody's draft is refused, and a text that cannot be delivered waits in "cuemu
   cuemux dispatch %7 - --wait 5m < task.md`,
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: completing(1, tabTargets),
-		RunE: onTasks(func(ctx context.Context, w workplace, args []string) (err error) {
+		RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, args []string) (err error) {
 			request.Target, request.Wait = args[0], wait.Duration
 			if request.Text, err = textArgument(args[1:]); err != nil {
 				return err
 			}
-			result, err := w.conductor.Dispatch(ctx, request)
+			result, err := set.Dispatch(ctx, request)
 			switch {
 			case asJSON:
 				err = errors.Join(err, printJSON(result))
 			case result.Reply != nil:
 				fmt.Println(*result.Reply)
 			}
-			if err := explainDispatch(result, err); err != nil || !result.TimedOut {
-				return err
-			}
-			printNotes([]string{"the text was delivered, but the answer was not complete in time"})
-			return timedOutStatus
+			return cmp.Or(explainDispatch(result, err), explainAnswer(result))
 		}),
 	}
 	command.Flags().Var(&wait, "wait", "wait so long for the answer, and print it")
@@ -49,6 +48,21 @@ somebody's draft is refused, and a text that cannot be delivered waits in "cuemu
 	command.Flags().BoolVar(&request.Force, "force", false, "type despite a question, a draft or an exited agent")
 	command.Flags().BoolVar(&asJSON, "json", false, "print what the tabs_dispatch tool would")
 	return command
+}
+
+// explainAnswer fails unless the reply, if one was waited for, is a whole answer.
+func explainAnswer(result conductor.Dispatched) error {
+	if result.AnswerPath != "" {
+		printNotes([]string{"the whole answer is in " + result.AnswerPath})
+	}
+	switch {
+	case result.TimedOut:
+		printNotes([]string{"the text was delivered, but the answer was not complete in time"})
+		return timedOutStatus
+	case result.Outcome != "" && result.Outcome != "answered":
+		return fmt.Errorf("the turn's outcome is %s: %s", result.Outcome, prompts.Printable(cmp.Or(result.Error, "no answer came"), 500))
+	}
+	return nil
 }
 
 // explainDispatch says where a failed text is, and what is in doubt about another.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"cuemux/orchestrator"
 	"cuemux/orchestrator/conductor"
 )
 
@@ -13,20 +14,26 @@ type tabsDispatchArgs struct {
 	Submit     bool          `arg:"submit" default:"true"`
 	Escalation string        `arg:"escalation" default:"auto" enum:"auto,crlf,keystroke,fallback"`
 	Expect     string        `arg:"expect" help:"Refuse unless this is the runtime"`
-	Wait       time.Duration `arg:"wait" help:"Seconds to wait for the answer, returned as reply"`
+	Wait       time.Duration `arg:"wait" help:"Seconds to wait for reply"`
 	Force      bool          `arg:"force" help:"Type despite a dialog, a draft or an exited agent"`
+	Wake       *bool         `arg:"wake" listed:"agent" help:"false: never wake you for it"`
 }
 
 var tabsDispatchTool = tool[tabsDispatchArgs]{
 	name: "tabs_dispatch",
-	description: "Send text to another tab, once, and verify that it was taken. A working agent gets it queued. " +
-		"Refuses your own tab, a dialog and a person's draft. Text that fails to go is saved at fallbackPath.",
+	description: "Send text to another tab, once, verified. A working agent gets it queued. " +
+		"Refuses your own tab, a dialog and a person's draft.",
 	effect: acts,
 	run: func(ctx context.Context, s *services, args tabsDispatchArgs) (any, error) {
-		return s.conductor.Dispatch(asCaller(ctx), conductor.DispatchRequest{
+		noWake := args.Wake != nil && !*args.Wake
+		sent, err := s.conductor.Dispatch(ctx, conductor.DispatchRequest{
 			Address: args.address(), Text: args.Text, NoSubmit: !args.Submit, Escalation: conductor.Tier(args.Escalation),
-			Expect: args.Expect, Wait: args.Wait, Force: args.Force,
+			Expect: args.Expect, Wait: args.Wait, Force: args.Force, NoWake: noWake,
 		})
+		if sent.Followed && orchestrator.CallerOf(ctx).Wakes && !noWake {
+			return noted{sent, []string{"you will be told when it answers or asks, so you may end your turn"}}, err
+		}
+		return sent, err
 	},
 	failure: func(message string) any { return conductor.Dispatched{TierUsed: conductor.Refused, Reason: message} },
 }

@@ -11,7 +11,7 @@ type focused struct {
 
 var tabsFocusTool = tool[tabArgs]{
 	name:        "tabs_focus",
-	description: "Bring a tab to the front for the person. No other tool needs this.",
+	description: "Bring a tab to the front for the person.",
 	effect:      adjusts,
 	run: func(ctx context.Context, s *services, args tabArgs) (any, error) {
 		note, err := s.conductor.Focus(ctx, args.address())

@@ -8,12 +8,12 @@ import (
 
 type tabsPeekArgs struct {
 	tabArgs
-	TailLines int `arg:"tailLines" help:"Only the last lines"`
+	TailLines int `arg:"tailLines"`
 }
 
 var tabsPeekTool = tool[tabsPeekArgs]{
 	name:        "tabs_peek",
-	description: "Read a tab's text and state. To get an answer, use tabs_wait.",
+	description: "Read a tab's text and state. For an answer, use tabs_wait.",
 	effect:      reads,
 	run: func(ctx context.Context, s *services, args tabsPeekArgs) (any, error) {
 		return withNotes(s.conductor.Peek(ctx, args.address(), args.TailLines))

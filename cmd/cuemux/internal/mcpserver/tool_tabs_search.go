@@ -9,8 +9,8 @@ import (
 type tabsSearchArgs struct {
 	tabArgs
 	Pattern   string `arg:"pattern,required"`
-	Regex     bool   `arg:"regex" default:"false" help:"pattern is a JavaScript regex"`
-	TailLines int    `arg:"tailLines" help:"Only the last lines"`
+	Regex     bool   `arg:"regex" default:"false" help:"JavaScript syntax"`
+	TailLines int    `arg:"tailLines"`
 }
 
 var tabsSearchTool = tool[tabsSearchArgs]{

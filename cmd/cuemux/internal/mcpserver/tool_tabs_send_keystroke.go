@@ -2,24 +2,24 @@ package mcpserver
 
 import (
 	"context"
+	"time"
+
+	"cuemux/orchestrator/conductor"
 )
 
 type tabsKeystrokeArgs struct {
 	tabArgs
-	Key string `arg:"key,required" help:"return, tab, escape, backspace, space, up, down, left, right, a letter or digit, C-c"`
-}
-
-type keySent struct {
-	Sent   bool   `json:"sent"`
-	Reason string `json:"reason,omitempty"`
+	Key      string        `arg:"key,required" help:"return, tab, escape, backspace, space, up, down, left, right, a character, C-c"`
+	Question string        `arg:"question" help:"Refuse unless this question id shows"`
+	Wait     time.Duration `arg:"wait" help:"Seconds to wait for what follows"`
 }
 
 var tabsKeystrokeTool = tool[tabsKeystrokeArgs]{
 	name:        "tabs_send_keystroke",
-	description: "Press one key in another tab. This is how to answer a dialog on purpose; read it first.",
+	description: "Press one key in another tab, as to answer its question.",
 	effect:      acts,
 	run: func(ctx context.Context, s *services, args tabsKeystrokeArgs) (any, error) {
-		return withNotes(keySent{Sent: true}, nil, s.conductor.Press(asCaller(ctx), args.address(), args.Key))
+		return s.conductor.PressKey(ctx, conductor.KeyRequest{Address: args.address(), Key: args.Key, Question: args.Question, Wait: args.Wait})
 	},
-	failure: func(message string) any { return keySent{Reason: message} },
+	failure: func(message string) any { return conductor.Pressed{Reason: message} },
 }

@@ -9,20 +9,20 @@ import (
 
 type tabsWaitArgs struct {
 	tabArgs
-	Targets []string      `arg:"targets" help:"Several tabs, in place of target"`
+	Targets []string      `arg:"targets" help:"Tabs and tasks"`
+	Turn    string        `arg:"turn" help:"Only this dispatch"`
 	Until   string        `arg:"until" default:"idle" enum:"idle,pattern,blocked,exited"`
-	Pattern string        `arg:"pattern" help:"Regex; also ends the wait when new text matches"`
-	All     bool          `arg:"all" default:"false" help:"Wait for every tab, not the first"`
+	Pattern string        `arg:"pattern" help:"Regex; new text that matches ends the wait"`
+	All     bool          `arg:"all" default:"false" help:"Wait for each, not the first"`
 	Timeout time.Duration `arg:"timeout" default:"45" help:"Seconds, up to 600"`
 }
 
 var tabsWaitTool = tool[tabsWaitArgs]{
-	name: "tabs_wait",
-	description: "Wait until a tab has answered its last dispatch, asks a question (blocked) or has exited. " +
-		"Returns each tab's state, done, and its answer or question as contents.",
-	effect: reads,
+	name:        "tabs_wait",
+	description: "Wait until a tab has answered (contents, outcome), asks (question) or has exited.",
+	effect:      reads,
 	run: func(ctx context.Context, s *services, args tabsWaitArgs) (any, error) {
-		request := conductor.WaitRequest{Until: conductor.Until(args.Until), Pattern: args.Pattern, All: args.All, Timeout: args.Timeout}
+		request := conductor.WaitRequest{Turn: args.Turn, Until: conductor.Until(args.Until), Pattern: args.Pattern, All: args.All, Timeout: args.Timeout}
 		if args.Target != "" || args.Window != 0 || args.Tab != 0 {
 			request.Tabs = append(request.Tabs, args.address())
 		}

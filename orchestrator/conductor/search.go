@@ -1,0 +1,94 @@
+package conductor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/dlclark/regexp2/v2"
+)
+
+// searchLimit ends a pattern that backtracks without end.
+const searchLimit = 2 * time.Second
+
+// SearchRequest says what to look for in a tab.
+type SearchRequest struct {
+	Address
+	// Pattern is plain text, or with Regex a JavaScript regular expression.
+	Pattern string
+	Regex   bool
+	// TailLines limits the search to the last lines; 0 means all.
+	TailLines int
+}
+
+// Match is a line that matched. Lines count from 1 at the top of the scrollback.
+type Match struct {
+	LineNumber int    `json:"lineNumber"`
+	Text       string `json:"text"`
+}
+
+// Searched is the result of a search.
+type Searched struct {
+	Matches           []Match `json:"matches"`
+	LineCount         int     `json:"lineCount"`
+	SearchedLineCount int     `json:"searchedLineCount"`
+	// OmittedMatches counts the first matches, which the output limit cut.
+	OmittedMatches int    `json:"omittedMatches,omitempty"`
+	Error          string `json:"error,omitempty"`
+}
+
+// Search finds lines in a tab. Its result has what is known even on failure.
+func (c *Conductor) Search(ctx context.Context, request SearchRequest) (Searched, []string, error) {
+	const longestMatch, framing = 2000, 30
+	isEnough := func(lines []string) bool { return request.TailLines > 0 && len(lines) >= request.TailLines }
+	text, err := c.readText(ctx, request.Address, isEnough)
+	searched, notes := tail(text.lines, request.TailLines), text.notes
+	if !isEnough(text.lines) && (text.unread > 0 || text.snapshot.Truncated) {
+		notes = append(notes, fmt.Sprintf("only the last %d lines were searched; the text before them is out of reach", len(searched)))
+	}
+	result := Searched{Matches: []Match{}, LineCount: text.lineCount(), SearchedLineCount: len(searched)}
+	matches := func(line string) (bool, error) { return strings.Contains(line, request.Pattern), nil }
+	if err == nil && request.Regex {
+		matches, err = compilePattern(request.Pattern)
+	}
+	size, deadline := 0, time.Now().Add(searchLimit)
+	for i := 0; i < len(searched) && err == nil; i++ {
+		var found bool
+		if found, err = matches(searched[i]); err == nil && request.Regex && time.Now().After(deadline) {
+			err = errSlowPattern
+		}
+		err = cmp.Or(err, ctx.Err())
+		if found {
+			match := Match{result.LineCount - len(searched) + i + 1, clip(searched[i], longestMatch)}
+			result.Matches, size = append(result.Matches, match), size+len(match.Text)+framing
+		}
+		for ; size > outputLimit; result.OmittedMatches++ {
+			result.Matches, size = result.Matches[1:], size-len(result.Matches[0].Text)-framing
+		}
+	}
+	if err != nil {
+		result.Error = err.Error()
+	}
+	return result, notes, err
+}
+
+var errSlowPattern = errors.New("the pattern ran past the time limit of 2 s; simplify it, or search fewer lines")
+
+// compilePattern reads a JavaScript regular expression, whose ^ and $ match at each line.
+func compilePattern(pattern string) (func(text string) (bool, error), error) {
+	re, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Multiline)
+	if err != nil {
+		return nil, fmt.Errorf("invalid regex: %.300s", err.Error())
+	}
+	re.MatchTimeout = searchLimit
+	return func(text string) (bool, error) {
+		found, err := re.MatchString(text)
+		if err != nil {
+			return false, errSlowPattern
+		}
+		return found, nil
+	}, nil
+}
