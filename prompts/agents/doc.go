@@ -2,7 +2,7 @@
 // what state its screen shows, and which part of the screen answers a message.
 //
 // All of it is pure. What differs between agents is data, in profiles.toml,
-// which a user's file can mend. It errs on one side: a screen on which no input
+// which a user's file can override. It errs on the safe side: a screen on which no input
 // box is found is never idle, so nobody presses Return on it.
 //
 // Read profiles.toml first, then view.go.

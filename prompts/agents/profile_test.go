@@ -23,6 +23,9 @@ func TestAgentsAreKnownByTheirArguments(t *testing.T) {
 		"codex fork ID":                                               "codex",
 		"/usr/bin/node --max-old-space-size=12051 /.bin/gemini -r ID": "gemini ID",
 		"gemini --resume latest":                                      "gemini",
+		"pi --session ID":                                             "pi ID",
+		"node /pkg/.bin/copilot --resume=ID":                          "copilot ID",
+		"opencode -s ses_d4c29Ab":                                     "opencode ses_d4c29Ab",
 		"goose session":                                               "goose",
 		"vim claude":                                                  "",
 		"node server.js codex":                                        "",
@@ -40,11 +43,32 @@ func TestAgentsAreKnownByTheirArguments(t *testing.T) {
 	}
 }
 
-func TestMendingOneKeyKeepsTheOthers(t *testing.T) {
+func TestOverridingOneKeyKeepsTheOthers(t *testing.T) {
 	claude := load(t, "version = '1'\n[agents.claude]\nworking_footer = 'busy'\n").named("claude")
 	for footer, want := range map[string]State{"busy": Working, "esc to interrupt": Idle} {
 		if got := claude.Read(NewScreen(rule+"❯\n"+rule+footer, "")).State; got != want {
 			t.Errorf("%q: got %s", footer, got)
+		}
+	}
+}
+
+func TestAUsersProfileOfANewlyBuiltInAgentStaysAsItWas(t *testing.T) {
+	const own = "[agents.pi]\nprocess = '(^|/)pi$'\nprompt = '^pi> ?'\n"
+	if got := load(t, own).named("pi").Read(NewScreen("hello\npi>", "")).State; got != Idle {
+		t.Errorf("the user's profile reads %s", got)
+	}
+	if got := load(t, "[agents.pi]\nworking = 'busy'\n").named("pi").Transcript(); got != "pi" {
+		t.Errorf("one key dropped the others: the transcript is %q", got)
+	}
+}
+
+func TestOnlyCodexsDaemonIsShared(t *testing.T) {
+	for line, want := range map[string]bool{
+		"/home/a b/bin/codex app-server --listen unix://": true, "codex-x86_64-linux -c a=b app-server": true,
+		"codex --no-daemon": false, "vim codex/app-server": false, "node app-server": false,
+	} {
+		if IsSharedDaemon(strings.Fields(line)) != want {
+			t.Errorf("%q: want %v", line, want)
 		}
 	}
 }
