@@ -28,8 +28,6 @@ type Changes struct {
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Note says what could not be found out, or that the worker has left its branch.
 	Note string `json:"note,omitempty"`
-
-	fileCount, uncommittedCount int
 }
 
 // String gives the counts in a few words, such as "2 commits, 3 files, 1 uncommitted".
@@ -39,7 +37,7 @@ func (c Changes) String() string {
 		count     int
 		one, many string
 	}{
-		{c.Commits, "commit", "commits"}, {c.fileCount, "file", "files"}, {c.uncommittedCount, "uncommitted", "uncommitted"},
+		{c.Commits, "commit", "commits"}, {count(c.Files), "file", "files"}, {count(c.Uncommitted), "uncommitted", "uncommitted"},
 	} {
 		if part.count == 1 {
 			parts = append(parts, "1 "+part.one)
@@ -51,6 +49,16 @@ func (c Changes) String() string {
 		parts = append(parts, "conflicts with "+c.Base)
 	}
 	return cmp.Or(strings.Join(parts, ", "), c.Note, "no changes")
+}
+
+// count returns the number of files that a list of [Changes] stands for.
+func count(names []string) int {
+	if len(names) <= listLimit {
+		return len(names)
+	}
+	var more int
+	_, _ = fmt.Sscanf(names[listLimit], "and %d more", &more)
+	return listLimit + more
 }
 
 // Changes compares the worktree with its base. If the worktree has been removed,
@@ -78,7 +86,7 @@ func (w *Worktree) compare(ctx context.Context, c *Changes) error {
 			return err
 		}
 		uncommitted = paths(entries)
-		c.Uncommitted, c.uncommittedCount = atMost(listLimit, uncommitted), len(uncommitted)
+		c.Uncommitted = atMost(listLimit, uncommitted)
 		if branch, _ := git(ctx, dir, "branch", "--show-current"); branch != w.Branch {
 			c.Note = fmt.Sprintf("the worktree is on %s, not on %s", cmp.Or(branch, "no branch"), w.Branch)
 		}
@@ -93,7 +101,7 @@ func (w *Worktree) compare(ctx context.Context, c *Changes) error {
 		if err != nil {
 			return err
 		}
-		c.Files, c.fileCount = atMost(listLimit, files), len(files)
+		c.Files = atMost(listLimit, files)
 	}
 	if behind == "0" || c.Commits+len(uncommitted) == 0 {
 		return nil

@@ -32,10 +32,17 @@ func (w *Worktree) prepare(ctx context.Context) (notes []string) {
 	if err != nil {
 		notes = append(notes, fmt.Sprintf("not all that %s names was copied: %.300s", includeFile, err))
 	}
-	if missing := w.missingIgnored(ctx); len(missing) > 0 {
-		notes = append(notes, fmt.Sprintf("the worktree lacks the ignored %s; make what it needs with setup, or name it in %s", summary(missing), includeFile))
-	}
 	return notes
+}
+
+// MissingIgnored returns a note on the ignored files that the main checkout has
+// and the worktree does not, if there are any.
+func (w *Worktree) MissingIgnored(ctx context.Context) []string {
+	missing := w.missingIgnored(ctx)
+	if len(missing) == 0 {
+		return nil
+	}
+	return []string{fmt.Sprintf("the worktree lacks the ignored %s; make what it needs with setup, or name it in %s", summary(missing), includeFile)}
 }
 
 func isIgnoreFile(name string) bool { return filepath.Base(name) == ".gitignore" }

@@ -83,7 +83,7 @@ func TestIncludedFilesAreCopiedAndTheRestIsNamed(t *testing.T) {
 		echo shared >../shared; ln -s ../shared .env.link; echo '*' >.hooks/.gitignore; echo hook >.hooks/pre-push; git config core.hooksPath .hooks`)
 	w := r.add("one", "")
 	r.equal(r.in(w.Path, "cat .env api/.env .env.link .hooks/pre-push; ls -l .env | cut -c1-10; git status -s"), "key\napi\nshared\nhook\n-rw-------")
-	r.contains(w.Notes, "lacks the ignored .env.other, node_modules/;")
+	r.contains(w.MissingIgnored(r.ctx), "lacks the ignored .env.other, node_modules/;")
 	r.contains(w.Notes, "not committed in the main checkout: loose")
 
 	second := r.add("two", "")
