@@ -15,6 +15,7 @@ const (
 	// burst is how soon after text a Return still counts as part of it.
 	burst      = 60 * time.Millisecond
 	permission = "Do you want to proceed?"
+	apiError   = "API Error: "
 )
 
 type agent struct {
@@ -22,6 +23,7 @@ type agent struct {
 	look    look
 	events  *json.Encoder
 	answers chan answer
+	journal *journal
 
 	unread   string
 	draft    string
@@ -31,6 +33,8 @@ type agent struct {
 	// turn counts the messages, and working says that the last is not answered.
 	turn          int
 	working, quit bool
+	// message began the turn.
+	message string
 	// waking is set while the turn does not show yet.
 	waking <-chan time.Time
 
@@ -95,6 +99,8 @@ func (a *agent) press(key string) {
 		a.interrupt()
 	case key == "\x7f":
 		a.draft = a.draft[:max(0, len(a.draft)-1)]
+	case key == "\x15": // Ctrl-U takes a line, or else a line break
+		a.draft = a.draft[:min(strings.LastIndexByte(a.draft, '\n')+1, max(0, len(a.draft)-1))]
 	case key[0] != '\x1b':
 		a.add(key)
 	}
@@ -112,10 +118,16 @@ func (a *agent) decide(key string) {
 }
 
 func (a *agent) interrupt() {
-	if a.working {
-		a.record("interrupted", "")
-		a.working = false
+	if !a.working {
+		return
 	}
+	a.record("interrupted", "")
+	if a.working = false; strings.HasPrefix(a.message, "early") {
+		a.draft = a.message
+		return
+	}
+	a.journal.interrupted()
+	a.say("", a.look.interrupted)
 }
 
 func (a *agent) submit(queues bool) {
@@ -127,6 +139,9 @@ func (a *agent) submit(queues bool) {
 		a.record("shell", text[1:])
 	case text == "/quit":
 		a.quit = true
+	case text == "/clear" && a.journal != nil:
+		a.journal.start("")
+		a.turn = 0
 	case a.working && queues:
 		a.queue = append(a.queue, text)
 	default:
@@ -138,20 +153,28 @@ func (a *agent) submit(queues bool) {
 func (a *agent) begin(text string) {
 	a.record("message", text)
 	a.say(a.look.prompt, text)
-	a.turn++
+	a.journal.prompted(text)
+	a.turn, a.message = a.turn+1, text
 	if a.working = true; a.look.wakesSlowly {
 		a.waking = time.After(500 * time.Millisecond)
 	}
-	if verb, rest, _ := strings.Cut(text, " "); verb == "ask" {
+	switch verb, rest, _ := strings.Cut(text, " "); verb {
+	case "ask":
 		a.question = permission
-	} else {
+	case "early":
+	default:
 		go func(turn int) { a.answers <- answer{turn, think(turn, verb, rest)} }(a.turn)
 	}
 }
 
 func think(turn int, verb, rest string) string {
 	switch verb {
-	case "hold":
+	case "say":
+		text, _ := strconv.Unquote(`"` + rest + `"`)
+		return text
+	case "fail":
+		return apiError + rest
+	case "hold", "retry":
 		for _, err := os.Stat(rest); err != nil; _, err = os.Stat(rest) {
 			time.Sleep(10 * time.Millisecond)
 		}
@@ -173,8 +196,14 @@ func (a *agent) conclude(done answer) {
 	if done.turn != a.turn || !a.working {
 		return
 	}
-	a.say(a.look.bullet, done.text)
-	a.transcript = append(a.transcript, a.look.summary, "")
+	if strings.HasPrefix(done.text, apiError) {
+		a.journal.failed(done.text)
+		a.say(a.look.failure, done.text)
+	} else {
+		a.journal.answered(done.text)
+		a.say(a.look.bullet, strings.ReplaceAll(done.text, "__", "")) // as Markdown is rendered
+		a.transcript = append(a.transcript, a.look.summary, "")
+	}
 	if a.working = false; len(a.queue) > 0 {
 		next := a.queue[0]
 		a.queue = a.queue[1:]

@@ -14,6 +14,7 @@ import (
 type look struct {
 	prompt, bullet, placeholder, collapsed string
 	spinner, summary, queued, choice       string
+	failure, interrupted, retrying         string
 	footer, workingFooter                  string
 	title, workingTitle, askingTitle       string
 	// openBox has a line of hints under its top rule, and no bottom rule.
@@ -27,6 +28,7 @@ func lookOf(name string) look {
 			prompt: "› ", bullet: "• ", placeholder: "\x1b[2mAsk Codex to do anything\x1b[0m", collapsed: "[Pasted Content %d chars]",
 			spinner: "• Working (1s • esc to interrupt)", summary: "  Worked for <1s", queued: "• Queued follow-up inputs", choice: "› ",
 			footer: "  stand-in · ? for shortcuts", workingFooter: "  stand-in · ? for shortcuts",
+			failure: "■ ", interrupted: "■ Conversation interrupted", retrying: "• Reconnecting... 1/5 (1s • esc to interrupt)",
 			title: "work", workingTitle: "⠏ work", askingTitle: "[ ! ] Action Required | work",
 			altScreen: true, tabQueues: true, wakesSlowly: true,
 		}
@@ -35,6 +37,7 @@ func lookOf(name string) look {
 			prompt: " > ", bullet: "✦ ", placeholder: "  Type your message or @path/to/file", collapsed: "[Pasted Text: %d chars]",
 			spinner: " ⠹ Thinking... (esc to cancel, 1s)", queued: "  Queued (press ↑ to edit):", choice: "│ ● ",
 			footer: " workspace (/directory)", workingFooter: " workspace (/directory)",
+			failure: "✕ ", interrupted: "ℹ Request cancelled.", retrying: " ⠹ Rate limit reached. Retrying in 6s (Attempt 3/10)",
 			title: "◇  Ready (work)", workingTitle: "✦  Working… (work)", askingTitle: "✋  Action Required (work)", openBox: true,
 		}
 	}
@@ -42,6 +45,7 @@ func lookOf(name string) look {
 		prompt: "❯\u00a0", bullet: "● ", collapsed: "[Pasted text #1 +%d chars]",
 		spinner: "✽ Deliberating…", summary: "✻ Cooked for 0s", queued: "  ⎿  Queued · ctrl+x ctrl+s to send now", choice: " ❯ ",
 		footer: "  ? for shortcuts", workingFooter: "  esc to interrupt",
+		failure: "∷ ", interrupted: "∷ Interrupted · What should Claude do instead?", retrying: "✻ 429 busy · retrying in 1s · attempt 4/10",
 		title: "✳ Claude Code", workingTitle: "✳ Claude Code", askingTitle: "✳ Claude Code",
 	}
 }
@@ -92,6 +96,9 @@ func (a *agent) live() (lines []string, column, row int, title string) {
 	title, footer := l.title, l.footer
 	if len(a.queue) > 0 {
 		lines = append(lines, l.queued)
+	}
+	if strings.HasPrefix(a.message, "retry ") {
+		l.spinner = l.retrying
 	}
 	if a.working && a.waking == nil {
 		lines, title, footer = append(lines, l.spinner), l.workingTitle, l.workingFooter

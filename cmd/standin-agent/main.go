@@ -16,10 +16,17 @@
 //	ask         ask for permission first
 //	lines N     answer with N lines
 //	run SCRIPT  answer with what the shell script prints
+//	say TEXT    answer with the text, in which Go's escapes apply
+//	fail TEXT   end the turn with an API error
+//	retry FILE  retry a failed request until FILE exists
+//	early       work until Escape, which puts the message back in the input box
+//	/clear      start a new conversation
 //	/quit       exit
 //
 // Any other gets "answer N", N counting from 1. All that it receives and does
-// goes to the file named by --log, one JSON object a line.
+// goes to the file named by --log, one JSON object a line. With --transcript it
+// also keeps the agent's own transcript in HOME, and resumes a conversation whose
+// id is among its arguments.
 package main
 
 import (
@@ -37,6 +44,7 @@ type options struct {
 	log, suggestion, beforePaste string
 	swallow                      int
 	trust, askOnPaste            bool
+	keepsTranscript, noDaemon    bool
 }
 
 func main() {
@@ -47,6 +55,8 @@ func main() {
 	pflag.IntVar(&o.swallow, "swallow", 0, "how many Returns to ignore")
 	pflag.BoolVar(&o.trust, "trust", false, "show the input box, and then ask whether to trust the folder")
 	pflag.BoolVar(&o.askOnPaste, "ask-on-paste", false, "ask for permission as soon as a paste arrives")
+	pflag.BoolVar(&o.keepsTranscript, "transcript", false, "keep a transcript as the agent does")
+	pflag.BoolVar(&o.noDaemon, "no-daemon", false, "hold the transcript open, as Codex then does")
 	pflag.CommandLine.ParseErrorsAllowlist.UnknownFlags = true // such as --resume
 	pflag.Parse()
 	if err := run(o); err != nil {
@@ -69,6 +79,11 @@ func run(o options) error {
 	}
 	defer func() { _ = term.Restore(0, modes) }()
 	a := &agent{options: o, look: lookOf(filepath.Base(os.Args[0])), events: json.NewEncoder(log), answers: make(chan answer)}
+	if o.keepsTranscript {
+		if a.journal, a.turn, err = openJournal(filepath.Base(os.Args[0]), o.noDaemon, os.Args[1:]); err != nil {
+			return err
+		}
+	}
 	input := make(chan []byte)
 	go func() {
 		defer close(input)
