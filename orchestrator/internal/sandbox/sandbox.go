@@ -44,9 +44,13 @@ func ForProject(r Request) (plan confine.Plan, env []string, err error) {
 		return plan, nil, fmt.Errorf("the project, %s, contains the whole home folder; start cuemux in a project's folder, or give --project", r.Project)
 	}
 	plan = confine.Plan{Write: []string{r.Project}, Network: r.Network, Env: []string{"HOME=" + home}}
+	var wanted []string
 	for _, path := range r.Write {
-		// A command could replace a path inside the project with a link to anywhere.
-		if path = expand(path, home, r.Project); !confine.Within(path, r.Project) {
+		wanted = append(wanted, expand(path, home, r.Project))
+	}
+	for _, path := range slices.Sorted(slices.Values(wanted)) {
+		// A command could replace a path inside a writable folder with a link to anywhere.
+		if !isInside(path, plan.Write) {
 			plan.Write = append(plan.Write, path)
 		}
 	}
