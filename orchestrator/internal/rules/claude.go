@@ -1,11 +1,6 @@
 package rules
 
-import (
-	"encoding/json"
-	"strings"
-
-	"github.com/tailscale/hujson"
-)
+import "strings"
 
 func claudeSources(user string, projects []string) []source {
 	managed := systemFolder("claude-code", "ClaudeCode")
@@ -50,13 +45,4 @@ func argumentOf(entry, tool string) string {
 		return ""
 	}
 	return strings.TrimSuffix(argument, ")")
-}
-
-// decodeJSON also takes comments and trailing commas.
-func decodeJSON(text []byte, into any) error {
-	text, err := hujson.Standardize(text)
-	if err != nil {
-		return err
-	}
-	return json.Unmarshal(text, into)
 }

@@ -102,6 +102,7 @@ func TestABrokenClientFileIsAnError(t *testing.T) {
 		".codex/rules/b.rules":    "for i in range(1000000000):\n    pass\n",
 		".codex/rules/c.rules":    `prefix_rul(pattern = ["rm"], decision = "forbidden")`,
 		".gemini/policies/a.toml": "[[rule]]\ndecision = \"deny\"\ncommandRegex = \"(\"",
+		".gemini/policies/c.toml": "[[rule]]\ndecision = 'denied'\ncommandPrefix = 'rm'",
 		".gemini/policies/b.toml": "[[rule]\n",
 	} {
 		client, _, _ := strings.Cut(name[1:], "/")

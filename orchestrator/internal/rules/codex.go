@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
 )
@@ -99,7 +98,7 @@ func parseCodexRequirements(path string, text []byte) (list []Rule, err error) {
 			} `toml:"prefix_rules"`
 		}
 	}
-	if err := toml.Unmarshal(text, &requirements); err != nil {
+	if err := decodeTOML(text, &requirements); err != nil {
 		return nil, err
 	}
 	for _, rule := range requirements.Rules.PrefixRules {

@@ -1,10 +1,9 @@
 package rules
 
 import (
+	"fmt"
 	"slices"
 	"strings"
-
-	"github.com/pelletier/go-toml/v2"
 )
 
 const geminiShell = "run_shell_command"
@@ -27,13 +26,17 @@ func parseGeminiPolicy(path string, text []byte) (list []Rule, err error) {
 			Modes                     []string
 		}
 	}
-	if err := toml.Unmarshal(text, &policy); err != nil {
+	if err := decodeTOML(text, &policy); err != nil {
 		return nil, err
 	}
 	for _, rule := range policy.Rule {
-		decision := map[string]Decision{"deny": Deny, "ask_user": Ask}[rule.Decision]
+		decision, known := map[string]Decision{"deny": Deny, "ask_user": Ask, "allow": Pass}[strings.ToLower(rule.Decision)]
+		if !known {
+			return nil, fmt.Errorf("%q is not a decision; use deny, ask_user or allow", rule.Decision)
+		}
 		tools := stringsIn(rule.ToolName)
-		forShell := len(tools) == 0 || slices.Contains(tools, geminiShell) || slices.Contains(tools, "*")
+		namesCommand := rule.CommandPrefix != nil || rule.CommandRegex != "" // only the shell has these
+		forShell := namesCommand || slices.Contains(tools, geminiShell) || slices.Contains(tools, "*")
 		onlyInPlanMode := slices.Equal(rule.Modes, []string{"plan"})
 		if decision == Pass || !forShell || rule.McpName != "" || onlyInPlanMode {
 			continue
