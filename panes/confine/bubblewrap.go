@@ -1,13 +1,13 @@
 package confine
 
 import (
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
-
-	"golang.org/x/sys/unix"
 )
+
+// terminalInside is where ttyname(3) finds the task's terminal. /dev/pts is a
+// new one, so that no other terminal can be reached.
+const terminalInside = "/dev/console"
 
 // bubblewrapArguments leaves out --new-session, since prompts need /dev/tty.
 // TIOCSTI is harmless there: nothing outside reads the runner's inner terminal,
@@ -19,8 +19,8 @@ func bubblewrapArguments(plan Plan, terminal string) []string {
 		args = append(args, "--unshare-net")
 	}
 	args = append(args, "--dev", "/dev", "--proc", "/proc")
-	if terminal != "" { // ttyname(3) finds it there
-		args = append(args, "--dev-bind", terminal, "/dev/console")
+	if terminal != "" {
+		args = append(args, "--dev-bind", terminal, terminalInside)
 	}
 	var last []string
 	for _, m := range mountsOf(plan, existing) {
@@ -50,62 +50,4 @@ func existing(path string) string {
 func isFolder(path string) bool {
 	info, err := os.Stat(path)
 	return err == nil && info.IsDir()
-}
-
-// reserve makes an empty placeholder for each missing reserved folder, since
-// only what exists can be mounted read-only. The sticky bit marks it as ours.
-// Each sandbox holds a shared lock on it, because removing a folder would lift
-// its protection in the sandboxes that still run.
-func (s *Sandbox) reserve() error {
-	for _, path := range s.plan.Reserved {
-		folder, err := lockPlaceholder(path)
-		if err != nil {
-			return err
-		}
-		if folder != nil {
-			s.reserved = append(s.reserved, folder)
-		}
-	}
-	return nil
-}
-
-// lockPlaceholder returns nil if the path needs no placeholder.
-func lockPlaceholder(path string) (*os.File, error) {
-	for {
-		if err := os.Mkdir(path, fs.ModeSticky|0o700); errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EROFS) {
-			return nil, nil // the command cannot create it either
-		} else if err != nil && !errors.Is(err, fs.ErrExist) {
-			return nil, err
-		}
-		if info, err := os.Lstat(path); err == nil && (!info.IsDir() || info.Mode()&fs.ModeSticky == 0) {
-			return nil, nil
-		}
-		folder, err := os.Open(path)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		} else if err != nil {
-			return nil, err
-		}
-		_ = unix.Flock(int(folder.Fd()), unix.LOCK_SH)
-		if isAtItsPath(folder) {
-			return folder, nil
-		}
-		folder.Close() // another sandbox removed it meanwhile
-	}
-}
-
-func isAtItsPath(folder *os.File) bool {
-	opened, _ := folder.Stat()
-	named, err := os.Lstat(folder.Name())
-	return err == nil && os.SameFile(opened, named)
-}
-
-// release removes the placeholders that are still empty, and that no other sandbox uses.
-func (s *Sandbox) release() {
-	for _, folder := range s.reserved {
-		if unix.Flock(int(folder.Fd()), unix.LOCK_EX|unix.LOCK_NB) == nil && isAtItsPath(folder) {
-			_ = unix.Rmdir(folder.Name())
-		}
-		folder.Close()
-	}
 }

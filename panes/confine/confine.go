@@ -13,6 +13,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"golang.org/x/sys/unix"
 )
@@ -75,6 +76,9 @@ func Wrap(plan Plan, inner Process, scratch, terminal string) (*Sandbox, Process
 	s.plan.Write = append(slices.Clone(plan.Write), scratch)
 	outer := Process{Path: plan.Program, Env: slices.Clone(plan.Env), Files: inner.Files}
 	for i, entry := range inner.Env {
+		if name, value, _ := strings.Cut(entry, "="); value != "" && value == terminal && runtime.GOOS == "linux" {
+			entry = name + "=" + terminalInside // such as GPG_TTY
+		}
 		outer.Env = append(outer.Env, envPrefix+strconv.Itoa(i)+"="+entry)
 	}
 	args, err := s.arguments(terminal)
