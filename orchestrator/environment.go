@@ -5,12 +5,16 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
+
+	"cuemux/panes/giteditor"
+	"cuemux/store"
 )
 
 // unattended names the terminal that a runner provides, and keeps programs from
 // stopping for a reader.
 var unattended = []string{
-	"TERM=xterm-256color", "GIT_EDITOR=true", "GIT_SEQUENCE_EDITOR=true",
+	"TERM=xterm-256color",
 	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "SYSTEMD_PAGER=cat", "PSQL_PAGER=cat", "BAT_PAGER=cat", "AWS_PAGER=",
 }
 
@@ -20,11 +24,11 @@ var otherTerminal = []string{"COLUMNS", "LINES", "TERMCAP"}
 
 // environment returns the inherited variables with cuemux's and then the
 // command's on top. A person who streams a terminal keeps their pager and editor.
-func (ts *Tasks) environment(inherited []string, dir string, command Command) []string {
+func (ts *Tasks) environment(inherited []string, id, dir string, command Command) []string {
 	inherited = slices.DeleteFunc(slices.Clone(inherited), func(entry string) bool { return slices.Contains(otherTerminal, nameOf(entry)) })
 	var fallbacks, ours []string
 	if attended := command.Streamed && command.PTY && os.Getenv("TERM") != ""; !attended {
-		ours = unattended
+		ours = slices.Concat(unattended, ts.editorEnv(inherited, id, command))
 	}
 	outputAwaited := command.poll.hasCondition() || command.Background || ts.defaults.Unbuffered
 	if outputAwaited && !command.PTY && !command.Streamed {
@@ -32,6 +36,23 @@ func (ts *Tasks) environment(inherited []string, dir string, command Command) []
 	}
 	return mergeEnv(fallbacks, inherited, ours, []string{"PWD=" + dir}, command.Env)
 }
+
+// editorEnv puts the stand-in of package giteditor in the place of git's editors.
+func (ts *Tasks) editorEnv(inherited []string, id string, command Command) []string {
+	setup := giteditor.Setup{PTY: command.PTY, Inherited: map[string]string{}, Report: store.Task{Home: ts.config.Home, ID: id}.SkippedEditsPath()}
+	for _, name := range giteditor.Variables {
+		setAgain := strings.Contains(" "+command.Text, " "+name+"=") || lookupEnv(command.Env, name) != ""
+		if value := lookupEnv(inherited, name); value != "" && !setAgain {
+			setup.Inherited[name] = value
+		}
+	}
+	return setup.Env(thisProgram())
+}
+
+var thisProgram = sync.OnceValue(func() string {
+	program, _ := os.Executable()
+	return program
+})
 
 // terminalVariables returns the variables that must name the task's own terminal.
 func terminalVariables(env, overridden []string) []string {

@@ -8,8 +8,10 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/panes/giteditor"
 	"cuemux/panes/runner"
 	"cuemux/panes/shell"
+	"cuemux/prompts"
 	"cuemux/store"
 )
 
@@ -42,7 +44,10 @@ func (t *Task) notes(ctx context.Context, reply Reply, status runner.Status, bef
 	if stopped := result.State == store.TimedOut || result.State == store.Killed; stopped && t.record.Session != "" {
 		notes = append(notes, "the session keeps the folder and state that it had before this command")
 	}
-	notes = append(notes, t.tasks.shellErrorNotes(reply.Output)...)
+	for _, file := range t.folder.SkippedEdits() {
+		notes = append(notes, giteditor.Skipped(prompts.Printable(file, 60)))
+	}
+	notes = append(notes, t.shellErrorNotes(reply.Output)...)
 	return append(notes, t.tasks.history.remarks(t, *result)...)
 }
 

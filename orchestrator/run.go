@@ -38,8 +38,8 @@ type Command struct {
 
 	// poll is how the caller will wait for it.
 	poll Poll
-	// aliases holds the text of each of the person's aliases that its shell will have.
-	aliases map[string]string
+	// definitions holds the code of each of the person's functions and aliases that its shell will have.
+	definitions []string
 }
 
 // Run starts a command and replies when the poll says so.

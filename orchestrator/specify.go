@@ -1,9 +1,9 @@
 package orchestrator
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"os"
 	"strings"
 
 	"cuemux/orchestrator/internal/shellcmd"
@@ -33,7 +33,9 @@ func (ts *Tasks) specify(ctx context.Context, id string, command *Command, setti
 	if err != nil {
 		return spec, nil, err
 	}
-	env := ts.environment(os.Environ(), dir, *command)
+	inherited := ts.inherit(ctx, settings, sh, dir, command.Text+"\n"+sessionFunctions(session), ownPath(*command, session))
+	command.definitions = inherited.definitions
+	env := ts.environment(inherited.Env, id, dir, *command)
 	timeout, notes := ts.timeoutFor(*command)
 	record := store.Record{
 		ID: id, Project: ts.config.Project, Description: prompts.Printable(command.Description, 200),
@@ -45,12 +47,33 @@ func (ts *Tasks) specify(ctx context.Context, id string, command *Command, setti
 		Home: ts.config.Home, Record: record, Command: []byte(command.Text), Shown: shellcmd.Redact(record.Command),
 		Shell: string(sh), Env: []byte(strings.Join(env, "\x00")), Overridden: overridden, Umask: ts.umask,
 		TerminalVariables: terminalVariables(env, overridden), PromptPause: ts.promptPauseFor(*command),
+		Startup:  shell.Startup{LiteralWords: ts.defaults.LiteralWords, Definitions: []byte(inherited.Definitions)},
 		LogLimit: ts.config.Limits.LogBytes, Streamed: command.Streamed,
 	}
 	if spec.Stdin = ts.stdinFor(*command); spec.Stdin == runner.FromInput {
 		spec.Input = []byte(*command.Stdin)
 	}
-	return spec, notes, nil
+	return spec, append(inherited.Notes, notes...), nil
+}
+
+// sessionFunctions returns the code of a session's functions and aliases, which may call the person's.
+func sessionFunctions(session store.Session) string {
+	var code strings.Builder
+	for key, definition := range session.Definitions {
+		if strings.HasPrefix(key, "alias ") {
+			_, definition, _ = bytes.Cut(definition, []byte("="))
+		}
+		if !strings.HasPrefix(key, "variable ") {
+			code.Write(append(definition, '\n'))
+		}
+	}
+	return code.String()
+}
+
+// ownPath returns the folders of a PATH that the command or its session sets.
+func ownPath(command Command, session store.Session) string {
+	_, value, _ := strings.Cut(string(session.Definitions["variable PATH"]), "=")
+	return lookupEnv(command.Env, "PATH") + ":" + strings.Trim(value, "'\"\n")
 }
 
 func (ts *Tasks) stdinFor(command Command) runner.Stdin {
@@ -75,7 +98,8 @@ func (ts *Tasks) shellFor(command Command, session store.Session) (shell.Shell, 
 	if wanted == "" && ts.config.Shell == "" {
 		wanted = session.Shell
 	}
-	if command.Shell != "" && command.Shell != session.Shell && len(session.Definitions) > 0 {
+	hasState := len(session.Definitions) > 1 || len(session.Definitions) == 1 && session.Definitions["variable OLDPWD"] == nil
+	if command.Shell != "" && command.Shell != session.Shell && hasState {
 		return "", fmt.Errorf("shell: session %.40q holds the state of %s, which %s cannot read; use another session, or leave out shell",
 			command.Session, session.Shell, command.Shell)
 	}

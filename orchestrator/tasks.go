@@ -4,12 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strconv"
 	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
+	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
@@ -44,6 +44,7 @@ type Tasks struct {
 	umask     int
 	events    events.Source
 	terminals *terminal.Set
+	user      userEnvironment
 	// movedProject is where the project's folder is after a rename.
 	movedProject atomic.Pointer[string]
 	// saidOnce holds the notes that a process gives only once.
@@ -82,6 +83,10 @@ func NewTasks(config Config, server bool) *Tasks {
 		ts.ownPositions = newCache[store.Position](512)
 	}
 	ts.life, ts.end = context.WithCancel(context.Background())
+	ts.user.loaded = make(chan struct{})
+	if server && ts.defaults.UserEnvironment {
+		time.AfterFunc(loginDelay, ts.preloadLogin)
+	}
 	return ts
 }
 
@@ -92,14 +97,13 @@ func newCache[V any](size int) *lru.Cache[string, V] {
 
 // TmuxSession describes the project's tmux session.
 func (c Config) TmuxSession() tmux.SessionRequest {
-	program, _ := os.Executable()
 	window := []string{
 		"/usr/bin/env", "CUEMUX_HOME=" + string(c.Home), "ALAN_DB_PATH=" + c.Database,
 		"CUEMUX_SESSION=" + c.Session, "CUEMUX_IDLE_SESSION=" + c.Limits.IdleSession.String(),
 		"CUEMUX_ITERM=" + strconv.FormatBool(!c.NoITerm), "CUEMUX_AGENTS=" + getenv("CUEMUX_AGENTS"),
 	}
 	// The shell is there because env would take a path with "=" in it for a variable.
-	window = append(window, "/bin/sh", "-c", `exec "$0" "$@"`, program, FirstWindowMode)
+	window = append(window, "/bin/sh", "-c", `exec "$0" "$@"`, thisProgram(), FirstWindowMode)
 	return tmux.SessionRequest{Project: c.Project, Name: c.Session, FirstWindow: window}
 }
 
@@ -114,6 +118,7 @@ func (ts *Tasks) Memory() *memory.Memory {
 
 // Close lets go of everything. Tasks carry on.
 func (ts *Tasks) Close() {
+	defer ts.closeLogin()
 	defer ts.end()
 	var closing sync.WaitGroup
 	closing.Go(ts.finishSweep)

@@ -3,7 +3,8 @@
 
 # session.go describes the dump.
 __cuemux_dump() {
-  local __cuemux_name IFS=$' \t\n'
+  local __cuemux_name IFS=$' \t\n' __cuemux_exported
+  __cuemux_exported=$(declare -Fx)$'\n'
   for __cuemux_name in $(compgen -v); do
     case $__cuemux_name in
       __cuemux_* | _ | IFS | PWD | OLDPWD | SHLVL | BASH* | FUNCNAME | PIPESTATUS | LINENO | RANDOM | SRANDOM | SECONDS | \
@@ -14,8 +15,10 @@ __cuemux_dump() {
     printf '\0'
   done
   for __cuemux_name in $(compgen -A function -X '__cuemux_*'); do
+    [[ $__cuemux_name == trap ]] && continue
     printf 'function %s\0' "$__cuemux_name"
     declare -f -- "$__cuemux_name"
+    case $__cuemux_exported in *" $__cuemux_name"$'\n'*) printf 'export -f -- %q' "$__cuemux_name" ;; esac
     printf '\0'
   done
   for __cuemux_name in $(compgen -a); do
@@ -23,6 +26,8 @@ __cuemux_dump() {
     alias -- "$__cuemux_name"
     printf '\0'
   done
+  if shopt -q extglob; then printf 'option extglob\0__cuemux_extglob=-s\0'; else printf 'option extglob\0__cuemux_extglob=-u\0'; fi
+  printf 'previous folder\0%s\0' "${OLDPWD-}"
   printf 'folder\0%s\0' "$PWD"
 }
 
@@ -34,8 +39,29 @@ __cuemux_end() {
 trap '{ __cuemux_end "${PIPESTATUS[@]}"; } 2>/dev/null' EXIT
 
 if [[ -r ${BASH_ENV-} ]]; then . "$BASH_ENV"; fi
+if [[ -r $__cuemux_dir/definitions ]]; then . "$__cuemux_dir/definitions" 2>/dev/null; fi
 if [[ -n $__cuemux_session ]]; then
+  # A function that uses extglob needs it to be read, and to run, so that option carries over.
+  if shopt -q extglob; then __cuemux_extglob=-s; else __cuemux_extglob=-u; fi
+  shopt -s extglob
   . "$__cuemux_dir/session" 2>/dev/null
+  shopt "$__cuemux_extglob" extglob
   __cuemux_dump >| "$__cuemux_dir/before" 2>/dev/null
   shopt -s expand_aliases
+
+  # bash has one EXIT trap. The command's own runs after ours, with its $? and
+  # options intact, so the session is saved even if that trap calls exit.
+  __cuemux_return() { return "$1"; }
+  trap() {
+    builtin trap "$@" || return
+    if [[ $BASH_SUBSHELL != 0 || $# == 0 || $1 == -[lpP] ]]; then return 0; fi
+    local __cuemux_theirs
+    if [[ $1 == -- ]]; then shift; fi
+    if [[ $# -gt 1 && $1 != - ]]; then __cuemux_theirs=$1; shift; else __cuemux_theirs=; fi
+    case " $* " in *" "[Ee][Xx][Ii][Tt]" "* | *" 0 "* | *" SIGEXIT "*)
+      builtin trap '__cuemux_status=$? __cuemux_stages=("${PIPESTATUS[@]}"); (__cuemux_end "${__cuemux_stages[@]}") 2>/dev/null
+        __cuemux_return "$__cuemux_status" && :
+        '"$__cuemux_theirs" EXIT ;;
+    esac
+  }
 fi

@@ -7,6 +7,7 @@ __cuemux_dump() (
     case $__cuemux_name in _ | PWD | OLDPWD | SHLVL) continue ;; esac
     eval "printf 'export %s\\0%s\\0' $__cuemux_name \"\$$__cuemux_name\""
   done
+  printf 'previous folder\0%s\0' "${OLDPWD-}"
   printf 'folder\0%s\0' "$PWD"
 )
 . "$__cuemux_dir/session" 2>/dev/null

@@ -1,5 +1,19 @@
 # Read as .zshenv. The lines before this one have restored ZDOTDIR.
 
+# Prints a variable's declaration. zsh parses a list of words in quadratic time,
+# so a long array is written as one string, which is split when it is read.
+__cuemux_declare() {
+  local __cuemux_type=$parameters[$1] __cuemux_flags=-ga
+  if [[ $__cuemux_type != (array|association)(|-unique) ]] || (( ${#${(@P)1}} < 500 )); then
+    builtin typeset -p -- $1
+    return
+  fi
+  [[ $__cuemux_type == association* ]] && __cuemux_flags=-gA
+  [[ $__cuemux_type == *-unique ]] && __cuemux_flags+=U
+  local __cuemux_words="${(j: :)${(@qq)${(@Pkv)1}}}"
+  builtin print -r -- "typeset $__cuemux_flags $1; __cuemux_words=${(qq)__cuemux_words}; $1=("'"${(@Q)${(z)__cuemux_words}}")'
+}
+
 # session.go describes the dump.
 __cuemux_dump() {
   builtin emulate -L zsh
@@ -14,7 +28,7 @@ __cuemux_dump() {
       (*:*special*) ;;
       (*)
         builtin printf 'variable %s\0unset %s; ' $__cuemux_name $__cuemux_name
-        builtin typeset -p -- $__cuemux_name
+        __cuemux_declare $__cuemux_name
         builtin printf '\0' ;;
     esac
   done
@@ -28,6 +42,7 @@ __cuemux_dump() {
     builtin alias -L -- $__cuemux_name
     builtin printf '\0'
   done
+  builtin printf 'previous folder\0%s\0' $OLDPWD
   builtin printf 'folder\0%s\0' $PWD
 }
 
@@ -71,6 +86,9 @@ __cuemux_only_programs() {
 
 if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
   builtin source "${ZDOTDIR-$HOME}/.zshenv"
+fi
+if [[ -r $__cuemux_dir/definitions ]]; then
+  \builtin source "$__cuemux_dir/definitions" 2>/dev/null
 fi
 if [[ -n $__cuemux_session ]]; then
   \builtin source "$__cuemux_dir/session" 2>/dev/null

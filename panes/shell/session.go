@@ -11,7 +11,8 @@ import (
 
 // A hook dumps the shell's state when the command starts and when it ends, as
 // pairs of key and definition, each ended by NUL. Keys are "variable NAME",
-// "function NAME" and "alias NAME", and last "folder". Plain sh cannot print a
+// "function NAME" and "alias NAME", bash's "option extglob", then "previous folder", and last
+// "folder". Plain sh cannot print a
 // definition, so it gives "export NAME" with the bare value.
 
 // sessionScript defines variables, then functions, then aliases, which must not
@@ -59,16 +60,19 @@ func diff(dialect string, before, after map[string]string) store.Session {
 
 func (l *Launch) readDump(name string) map[string]string {
 	data, _ := os.ReadFile(l.path(name))
-	return parseDump(string(data))
+	return parseDump(l.Shell.Dialect(), string(data))
 }
 
 // parseDump returns nil for a dump that was cut short.
-func parseDump(dump string) map[string]string {
+func parseDump(dialect, dump string) map[string]string {
 	state := map[string]string{}
 	for words := strings.Split(dump, "\x00"); len(words) > 2; words = words[2:] {
 		key, definition := words[0], words[1]
 		if name, bare := strings.CutPrefix(key, "export "); bare {
 			key, definition = "variable "+name, "export "+name+"="+Quote(definition)
+		}
+		if key == "previous folder" {
+			key, definition = "variable OLDPWD", previousFolderCode(dialect, definition)
 		}
 		state[key] = definition
 	}
@@ -76,4 +80,13 @@ func parseDump(dump string) map[string]string {
 		return nil
 	}
 	return state
+}
+
+// previousFolderCode returns code after which `cd -` leads to dir. zsh takes no
+// notice of a value given to OLDPWD, so it has to go there and come back.
+func previousFolderCode(dialect, dir string) string {
+	if dialect == "zsh" {
+		return "builtin cd -q -- " + Quote(dir) + ` && { builtin cd -q -- "$OLDPWD" || exit }`
+	}
+	return "OLDPWD=" + Quote(dir)
 }

@@ -17,10 +17,10 @@ func FuzzDumpCutShort(f *testing.F) {
 		name, definition, folder = noNUL(name), noNUL(definition), noNUL(folder)
 		dump := strings.Join([]string{"function " + name, definition, "export " + name, definition, "folder", folder, ""}, "\x00")
 		want := map[string]string{"function " + name: definition, "variable " + name: "export " + name + "=" + Quote(definition), "folder": folder}
-		if got := parseDump(dump); !maps.Equal(got, want) {
+		if got := parseDump("zsh", dump); !maps.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
-		if got := parseDump(dump[:cut%uint(len(dump))]); got != nil {
+		if got := parseDump("zsh", dump[:cut%uint(len(dump))]); got != nil {
 			t.Errorf("half a dump gave %q", got)
 		}
 	})
@@ -31,7 +31,7 @@ func FuzzDumpChanges(f *testing.F) {
 	f.Add("variable A\x001\x00alias l\x00ls\x00folder\x00/\x00", "variable A\x002\x00folder\x00/tmp\x00")
 	f.Add("folder\x00\x00", "\x00\x00folder\x00x\x00rest")
 	f.Fuzz(func(t *testing.T, first, second string) {
-		before, after := parseDump(first), parseDump(second)
+		before, after := parseDump("zsh", first), parseDump("zsh", second)
 		if before == nil || after == nil {
 			return
 		}

@@ -2,8 +2,8 @@
 //
 // The command always reaches a real `SHELL -c` unchanged, since eval and source
 // change error texts and lose the pipeline's statuses. Only a command with a
-// pipeline or a session gets a hook, through the start-up file that the shell
-// reads anyway (hook.zsh, hook.bash); plain sh has none, and gets a prefix.
+// pipeline, a session or the person's functions gets a hook, through the file that the
+// shell reads anyway (hook.zsh, hook.bash); plain sh has none, and gets a prefix.
 package shell
 
 import (
@@ -101,7 +101,7 @@ func (l *Launch) Prepare() (argv, env []string, err error) {
 	}
 	env = l.Env
 	hasPipeline := dialect != "sh" && strings.Contains(strings.ReplaceAll(l.Command, "||", ""), "|")
-	if l.Session != nil || hasPipeline {
+	if l.Session != nil || hasPipeline || len(l.Startup.Definitions) > 0 {
 		// Without its hook a pipeline still runs, as it must on a full disk.
 		if hookedCommand, hookedEnv, err := l.hook(command); err == nil {
 			command, env = hookedCommand, hookedEnv
@@ -113,11 +113,19 @@ func (l *Launch) Prepare() (argv, env []string, err error) {
 	if strings.HasPrefix(command, "-") || strings.HasPrefix(command, "+") {
 		argv = slices.Insert(argv, 2, "--")
 	}
+	if l.Startup.LiteralWords && dialect == "zsh" {
+		argv = slices.Insert(argv, 1, "+o", "nomatch", "+o", "equals")
+	}
 	return argv, env, nil
 }
 
 func (l *Launch) hook(command string) (string, []string, error) {
 	header := "__cuemux_dir=" + Quote(l.Scratch) + "\n__cuemux_session=\n"
+	if len(l.Startup.Definitions) > 0 {
+		if err := l.write("definitions", string(l.Startup.Definitions)); err != nil {
+			return "", nil, err
+		}
+	}
 	if l.Session != nil {
 		header += "__cuemux_session=1\n"
 		// The dumps are made here, or they would get the command's umask.

@@ -7,4 +7,6 @@
 //     commands apart.
 //   - [Redact] hides secrets. In doubt it hides.
 //   - [SearchesStdin] finds a search program that would wait on an open stdin.
+//   - [Bashisms] and [OnlyChangesShell] find what will not do as its author expects.
+//   - [CommandNames] lists what a command may call.
 package shellcmd

@@ -1,25 +1,49 @@
 package shellcmd
 
 import (
+	"errors"
+	"io"
 	"path"
+	"runtime"
 	"slices"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// parseLimit bounds the parser's time, and its stack, which grows with nesting.
-const parseLimit = 64 << 10
+const (
+	// parseLimit bounds the parser's time.
+	parseLimit = 64 << 10
+	// nestingLimit bounds its stack, which grows by several KB a level.
+	nestingLimit = 200
+)
 
 // withSyntax calls use on the command's syntax tree, and reports whether all
 // went well. The parser's zsh is young, so its panics count as failures too.
 func withSyntax(command string, use func(*syntax.File) error) (ok bool) {
+	return withDialect(syntax.LangZsh, command, use)
+}
+
+func withDialect(dialect syntax.LangVariant, command string, use func(*syntax.File) error) (ok bool) {
 	if len(command) > parseLimit {
 		return false
 	}
 	defer func() { _ = recover() }()
-	file, err := syntax.NewParser(syntax.Variant(syntax.LangZsh)).Parse(strings.NewReader(command), "")
+	file, err := syntax.NewParser(syntax.Variant(dialect)).Parse(shallowReader{strings.NewReader(command)}, "")
 	return err == nil && use(file) == nil
+}
+
+// shallowReader fails once the parser, which calls it every KB, has recursed too
+// deeply. Counting brackets instead would be fooled by quoted ones.
+type shallowReader struct{ io.Reader }
+
+func (r shallowReader) Read(buffer []byte) (int, error) {
+	const framesPerLevel = 10
+	var frame [1]uintptr
+	if runtime.Callers(nestingLimit*framesPerLevel, frame[:]) > 0 {
+		return 0, errors.New("the command is nested too deeply")
+	}
+	return r.Reader.Read(buffer)
 }
 
 // unquoted returns each word without its quotes. An expansion reads as "$".

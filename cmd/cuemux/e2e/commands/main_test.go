@@ -75,3 +75,52 @@ func withOnly(t *testing.T, box *rig.Box, programs ...string) {
 	}
 	box.Setenv("PATH", box.Bin)
 }
+
+// quickBox uses the direct pty, which is cheaper, for what no backend affects.
+func quickBox(t *testing.T) *rig.Box {
+	t.Parallel()
+	box := rig.New(t)
+	box.Setenv("CUEMUX_BACKEND", "pty")
+	return box
+}
+
+func agent(box *rig.Box, flags ...string) *rig.Client {
+	return box.Serve(append([]string{"--preset", "agent"}, flags...)...)
+}
+
+// atOnce makes zsh return without waiting, and noWait zsh_poll. defaultWait leaves zsh's wait to the preset.
+var (
+	atOnce      = rig.Args{"yield_after": 0}
+	noWait      = rig.Args{"wait": 0}
+	defaultWait = rig.Args{"yield_after": nil}
+)
+
+func lacks(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if strings.Contains(text, part) {
+			t.Errorf("%q is in %.1000q", part, text)
+		}
+	}
+}
+
+func inState(t *testing.T, r rig.Reply, state string) rig.Reply {
+	t.Helper()
+	if r.State != state {
+		t.Fatalf("want %s, got %s %.500q %s", state, r.State, r.Output, r.Notes)
+	}
+	return r
+}
+
+// sendResult is the JSON of zsh_send.
+type sendResult struct {
+	Output, Status, Waiting string
+	ExitCode                *int `json:"exit_code"`
+	Notes                   []string
+}
+
+func send(t *testing.T, c *rig.Client, id string, args rig.Args) sendResult {
+	t.Helper()
+	args["task_id"] = id
+	return rig.Decode[sendResult](t, c.Text("zsh_send", args))
+}

@@ -89,3 +89,44 @@ func TestCtrlCInASessionEndsWhatItWouldWithout(t *testing.T) {
 		}
 	}
 }
+
+func TestABashSessionCarriesExtglobFunctionsExportsAndSurvivesTraps(t *testing.T) {
+	c, in := quickBox(t).Serve(), rig.Args{"session": "s"}
+	expect(t, c.Zsh("shopt -s extglob\nkind() { case $1 in +([0-9])) echo number;; esac; }\nhi() { echo hi; }; export -f hi; A=1", in, rig.Args{"shell": "bash"}), "", 0)
+	expect(t, c.Zsh("kind 12; bash -c hi; echo $A $0", in), "number\nhi\n1 bash\n", 0)
+	expect(t, c.Zsh(`set -e; trap 'echo "bye $?"' EXIT; B=2; (trap 'echo inner' EXIT); exit 4`, in), "inner\nbye 4\n", 4)
+	expect(t, c.Zsh(`trap 'exit 9' INT EXIT; C=3`, in), "", 9)
+	expect(t, c.Zsh(`trap 'echo no' 0; D=4; trap - EXIT`, in), "", 0)
+	r := c.Zsh("echo $B$C$D", in)
+	expect(t, r, "234\n", 0)
+	lacks(t, r.Notes, "earlier state")
+	contains(t, c.Fails("zsh", rig.Args{"command": "true", "session": "s", "shell": "zsh"}), "holds the state of bash")
+}
+
+func TestASessionRemembersThePreviousFolder(t *testing.T) {
+	box := quickBox(t)
+	box.Write("a b/f", "")
+	c := box.Serve()
+	for _, shell := range []string{"zsh", "bash", "sh"} {
+		in := rig.Args{"session": shell, "shell": shell}
+		expect(t, c.Zsh("cd 'a b'; cd /", in), "", 0)
+		expect(t, c.Zsh("pwd", in), "/\n", 0)
+		expect(t, c.Zsh("cd - >/dev/null; pwd", in), box.Work+"/a b\n", 0)
+		expect(t, c.Zsh("cd - >/dev/null; pwd", in), "/\n", 0)
+	}
+}
+
+func TestNotesOnWhatZshOrALoneShellWouldGetWrong(t *testing.T) {
+	c := quickBox(t).Serve()
+	const bashCode = "false | true; echo ${PIPESTATUS[0]}"
+	contains(t, c.Zsh(bashCode).Notes, "$PIPESTATUS is empty", `shell="bash"`)
+	r := c.Zsh(bashCode, rig.Args{"shell": "bash"})
+	expect(t, r, "1\n", 0)
+	lacks(t, r.Notes, "zsh")
+	notes := c.Zsh("for path in a; do ls; done").Notes
+	contains(t, notes, "tied to PATH")
+	lacks(t, notes, "start-up files")
+	contains(t, c.Zsh("no-such-program").Notes, "start-up files")
+	contains(t, c.Zsh("cd / && export A=1").Notes, "changes nothing for the next")
+	lacks(t, c.Zsh("cd /", rig.Args{"session": "s"}).Notes, "changes nothing")
+}

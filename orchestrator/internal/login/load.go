@@ -1,0 +1,136 @@
+// Package login learns what a person's own shell has: the variables, functions
+// and aliases from its start-up files, and the variables from direnv.
+//
+// It promises that no start-up file can hang or disturb the caller: each runs
+// without a terminal, with no input or output, and under a time limit.
+package login
+
+import (
+	"context"
+	_ "embed" // the dump scripts
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+	"time"
+
+	"cuemux/panes/shell"
+)
+
+var (
+	//go:embed dump.zsh
+	zshDump string
+	//go:embed dump.bash
+	bashDump string
+)
+
+// otherDump serves fish and any other shell, of which only variables are taken.
+const otherDump = `exec /bin/sh -c '{ printf "plain-env\0\0"; /usr/bin/env -0; printf "end\0"; } >&7'`
+
+// dumpDescriptor is where the scripts write. Start-up files redirect 1 and 2, and
+// those that open a descriptor of their own tend to choose 3 or 9.
+const dumpDescriptor = 7
+
+// Request says whose start-up files to read.
+type Request struct {
+	Shell shell.Shell
+	Dir   string
+	Env   []string
+	// Limit bounds the whole of Load.
+	Limit time.Duration
+}
+
+var errExited = errors.New("the shell exited first, as it does when a file starts tmux or another shell")
+
+// Load runs the login and interactive start-up files. If the interactive ones
+// fail, it returns what the login files alone give, beside an error that says so.
+func Load(ctx context.Context, r Request) (*Profile, error) {
+	ctx, cancel := context.WithTimeout(ctx, r.Limit)
+	defer cancel()
+	first, cancelFirst := context.WithTimeout(ctx, r.Limit*8/10) // the rest is for the second try
+	defer cancelFirst()
+	name := filepath.Base(string(r.Shell))
+	profile, interactiveErr := r.run(first, true)
+	if interactiveErr == nil {
+		return profile, nil
+	}
+	profile, err := r.run(ctx, false)
+	if err != nil {
+		return &Profile{}, fmt.Errorf("the start-up files of %s did not finish (%w)", name, err)
+	}
+	return profile, fmt.Errorf("the interactive start-up file of %s did not finish (%w)", name, interactiveErr)
+}
+
+func (r Request) script(interactive bool) string {
+	switch r.Shell.Dialect() {
+	case "zsh":
+		return `\builtin unsetopt aliases; \builtin eval ` + shell.Quote(zshDump)
+	case "bash":
+		script := `\builtin shopt -u expand_aliases; \builtin eval ` + shell.Quote(bashDump)
+		if interactive && !bashProfileReadsRC() {
+			script = `[ -r ~/.bashrc ] && . ~/.bashrc; ` + script
+		}
+		return script
+	}
+	return otherDump
+}
+
+// bashProfileReadsRC reports whether the login file reads .bashrc, which a login bash does not do itself.
+func bashProfileReadsRC() bool {
+	home, _ := os.UserHomeDir()
+	for _, name := range []string{".bash_profile", ".bash_login", ".profile"} {
+		if text, err := os.ReadFile(filepath.Join(home, name)); err == nil {
+			return strings.Contains(string(text), ".bashrc")
+		}
+	}
+	return false
+}
+
+func (r Request) run(ctx context.Context, interactive bool) (*Profile, error) {
+	args := []string{"-l", "-c", r.script(interactive)}
+	if interactive {
+		args = append([]string{"-i"}, args...)
+	}
+	dump, theirs, err := os.Pipe()
+	if err != nil {
+		return nil, err
+	}
+	defer dump.Close()
+	cmd := detached(ctx, string(r.Shell), args...)
+	cmd.Dir, cmd.Env = r.Dir, append(r.Env[:len(r.Env):len(r.Env)], "CUEMUX_LOGIN=1")
+	cmd.ExtraFiles = append(make([]*os.File, dumpDescriptor-3), theirs)
+	started := time.Now()
+	err = cmd.Start()
+	theirs.Close()
+	if err != nil {
+		return nil, err
+	}
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		_ = cmd.Wait()
+		// A daemon that a file started keeps the pipe open, so no end of file may come.
+		_ = dump.SetReadDeadline(time.Now().Add(time.Second))
+	}()
+	profile, whole := parse(dump, r.Shell.Dialect(), r.Env)
+	<-exited
+	switch {
+	case whole:
+		return profile, nil
+	case ctx.Err() != nil:
+		return nil, fmt.Errorf("it was stopped after %.0f s", time.Since(started).Seconds())
+	}
+	return nil, errExited
+}
+
+// detached prepares a program that has no terminal, and whose process group is killed when ctx ends.
+func detached(ctx context.Context, program string, args ...string) *exec.Cmd {
+	cmd := exec.CommandContext(ctx, program, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	cmd.WaitDelay = 200 * time.Millisecond
+	return cmd
+}
