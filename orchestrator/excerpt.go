@@ -2,10 +2,13 @@ package orchestrator
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"strings"
 	"unicode/utf8"
 
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/panes/runner"
 	"cuemux/store"
 )
 
@@ -16,19 +19,42 @@ const defaultMaxOutput = 30000
 const largestOutput = 8 << 20
 
 // excerpt returns the log from an offset on or, if that is more than so many
-// characters, its head and its tail round a line that says how to read the rest.
-func excerpt(log *store.Log, id string, from int64, most int) string {
+// characters, its head and its tail. Between them stand a line that says how to
+// read the rest, and the lines of the rest that look like failures.
+func (t *Task) excerpt(ctx context.Context, status runner.Status, log *store.Log, from int64, most int) string {
 	most = min(cmp.Or(most, defaultMaxOutput), largestOutput)
-	size, span := log.Size(), int64(most)*utf8.UTFMax
-	if size-from <= span && log.Lost(from, size) == 0 {
+	if size := log.Size(); size-from <= int64(most)*utf8.UTFMax && log.Lost(from, size) == 0 {
 		if text := log.Bytes(from, size); utf8.RuneCount(text) <= most {
 			return string(text)
 		}
 	}
-	head := firstCharacters(string(log.Bytes(from, min(size, from+span/2+utf8.UTFMax))), most/2)
-	start := from + int64(len(head))
-	tail := lastCharacters(unbrokenEnd(log, max(start, size-span)), most-most/2)
-	end := size - int64(len(tail))
+	// A flood that went well is searched only briefly.
+	searched := int64(64 << 20)
+	if r := status.Result; r == nil || r.State == store.Completed && r.ExitCode == 0 && r.Pipestatus == nil {
+		searched = 2 << 20
+	}
+	room := min(most/4, 4000)
+	head, tail, start, end := headAndTail(log, from, most)
+	failures, more := failuresIn(log, start, min(end, start+searched), room)
+	if failures != "" { // they take their room from the head and tail, which may uncover more
+		head, tail, start, end = headAndTail(log, from, most-room)
+		failures, more = failuresIn(log, start, min(end, start+searched), room)
+	}
+	if failures != "" && (more || start+searched < end) {
+		failures = "[the first omitted lines that look like failures:]\n" + failures + "[…]\n"
+	} else if failures != "" {
+		failures = "[omitted lines that look like failures:]\n" + failures + "[…]\n"
+	}
+	return head + omission(ctx, log, t.record.ID, start, end) + "\n" + failures + tail
+}
+
+// headAndTail returns so many characters in all, and the offsets of what lies between them.
+func headAndTail(log *store.Log, from int64, most int) (head, tail string, start, end int64) {
+	size, span := log.Size(), int64(most)*utf8.UTFMax
+	head = firstCharacters(string(log.Bytes(from, min(size, from+span/2+utf8.UTFMax))), most/2)
+	start = from + int64(len(head))
+	tail = lastCharacters(unbrokenEnd(log, max(start, size-span)), most-most/2)
+	end = size - int64(len(tail))
 
 	// Whole lines read better, where that gives up little.
 	if cut := strings.LastIndexByte(head, '\n') + 1; cut > len(head)/2 {
@@ -40,7 +66,7 @@ func excerpt(log *store.Log, id string, from int64, most int) string {
 	if head != "" && !strings.HasSuffix(head, "\n") {
 		head += "\n"
 	}
-	return head + omission(log, id, start, end) + "\n" + tail
+	return head, tail, start, end
 }
 
 // unbrokenEnd returns the log from an offset on, or from the last gap after it.
@@ -55,17 +81,17 @@ func unbrokenEnd(log *store.Log, from int64) string {
 	return string(text)
 }
 
-func omission(log *store.Log, id string, start, end int64) string {
+func omission(ctx context.Context, log *store.Log, id string, start, end int64) string {
 	first, last := log.Line(start), log.Line(end-1)
 	lines := fmt.Sprintf("lines %d-%d", first, last)
 	if first == last {
 		lines = fmt.Sprintf("line %d", first)
 	}
-	call := fmt.Sprintf("zsh_read(task_id=%q, from_line=%d", id, first)
+	arguments := fmt.Sprintf("task_id=%q, from_line=%d", id, first)
 	if offset := start - log.Start(first).Offset; offset > 0 {
-		call += fmt.Sprintf(", offset=%d", offset)
+		arguments += fmt.Sprintf(", offset=%d", offset)
 	}
-	text := fmt.Sprintf("[… %d bytes omitted, %s: %s)", end-start, lines, call)
+	text := fmt.Sprintf("[… %d bytes omitted, %s%s", end-start, lines, advice.Say(ctx, ": %s(%s)", advice.Read, arguments))
 	if lost := log.Lost(start, end); lost > 0 {
 		text += "; " + gapNotice(lost)
 	}

@@ -28,6 +28,8 @@ type Summary struct {
 	Live     bool
 	Children []string
 	Pane     string
+
+	elsewhere bool
 }
 
 // List returns, oldest first, the project's live tasks and those with an unread
@@ -105,7 +107,7 @@ func (t *Task) Summary() Summary {
 		State: stateOf(status), Started: t.record.Started, Elapsed: t.elapsed(status), OutputBytes: status.Size,
 		Result: status.Result, Waiting: status.Waiting, Live: status.Live, Children: status.Children,
 	}
-	if s.Live {
+	if s.elsewhere = t.isElsewhere(); s.Live && !s.elsewhere {
 		s.Pane = t.pane()
 	}
 	return s

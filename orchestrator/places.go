@@ -20,7 +20,7 @@ func (ts *Tasks) reserve(ctx context.Context, id string) error {
 	holding := map[string]bool{}
 	released := false
 	for _, s := range ts.summarize(ctx, ts.config.Home.Tasks(list)) {
-		holding[s.ID] = s.Live
+		holding[s.ID] = s.Live && !s.elsewhere
 		if s.Live && s.Result != nil && !released {
 			released = ts.releaseDaemons(ctx, s.ID)
 		}

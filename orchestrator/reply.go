@@ -63,9 +63,9 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply R
 			reply.Output = screen
 			after.Offset, after.Draft, after.AltStart = before.Offset, before.Draft, before.AltStart
 		case poll.Whole:
-			reply.Output = excerpt(log, t.record.ID, 0, poll.MaxOutput)
+			reply.Output = t.excerpt(ctx, status, log, 0, poll.MaxOutput)
 		default:
-			reply.Output = excerpt(log, t.record.ID, unreadFrom(before, status, log), poll.MaxOutput)
+			reply.Output = t.excerpt(ctx, status, log, unreadFrom(before, status, log), poll.MaxOutput)
 		}
 		after.Search = waited.search
 		hints, after.Hints = t.newHints(ctx, status, poll, waited, before.Hints)

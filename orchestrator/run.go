@@ -99,7 +99,10 @@ func (ts *Tasks) Start(ctx context.Context, command Command) (*Task, []string, e
 	var t *Task
 	defer func() { ts.register(folder.ID, t) }()
 
-	run := memory.Run{TaskID: folder.ID, Project: spec.Record.Project, Command: command.Text, Timeout: spec.Record.Timeout}
+	run := memory.Run{
+		TaskID: folder.ID, Project: spec.Record.Project, Command: command.Text,
+		Timeout: spec.Record.Timeout, TimeoutChosen: command.Timeout > 0, LongestTimeout: ts.config.MaxTimeout,
+	}
 	warnings, err := ts.history.admit(run)
 	if err != nil {
 		return nil, nil, err

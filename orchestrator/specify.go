@@ -39,7 +39,7 @@ func (ts *Tasks) specify(ctx context.Context, id string, command *Command, setti
 	timeout, notes := ts.timeoutFor(*command)
 	record := store.Record{
 		ID: id, Project: ts.config.Project, Description: prompts.Printable(command.Description, 200),
-		Dir: dir, Session: command.Session, PTY: command.PTY, Database: ts.config.Database,
+		Dir: dir, Session: command.Session, PTY: command.PTY, Database: ts.config.Database, Machine: store.ThisMachine(),
 		Timeout: timeout, DefaultTimeout: timeout > 0 && command.Timeout == 0, NoWake: command.NoWake,
 	}
 	record.SetCommand(command.Text)

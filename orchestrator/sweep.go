@@ -27,8 +27,9 @@ type sweeper struct {
 // sixteenth of the size limit has been written. Chance decides, since that adds
 // up over processes that each write little, with no shared counter.
 func (s *sweeper) count(written int64, limits Limits) {
+	const filesOfATask = 20 << 10 // its folder and small files, in whole blocks
 	s.ended.Store(true)
-	if rand.Int64N(limits.KeepBytes/16+1) < min(written, limits.LogBytes) {
+	if rand.Int64N(limits.KeepBytes/16+1) < filesOfATask+min(written, limits.LogBytes) {
 		s.grown.Store(true)
 	}
 }

@@ -124,7 +124,7 @@ func (t *Task) Status(ctx context.Context, wait runner.Wait) (runner.Status, err
 		if !errors.Is(err, runner.ErrGone) {
 			return status, err
 		}
-		if err := t.settle(errors.Is(err, runner.ErrMovedOn), waited > patience); err != nil {
+		if err := t.explainSilence(errors.Is(err, runner.ErrMovedOn), waited > patience); err != nil {
 			return status, err
 		}
 		select {
@@ -133,67 +133,6 @@ func (t *Task) Status(ctx context.Context, wait runner.Wait) (runner.Status, err
 		}
 	}
 	return t.last(), nil
-}
-
-// settle finds out why no runner answers for the task. Unless it is the last
-// try, it may leave that open. A runner that is being killed still looks alive,
-// so only its own word, movedOn, shows that it has left no children.
-func (t *Task) settle(movedOn, lastTry bool) error {
-	process := t.process()
-	alive := process.Alive() // asked first: a runner writes the result before it exits
-	result, err := t.folder.Result()
-	callable := runner.Callable(t.record.Runner.Socket)
-	_, listed := t.folder.ListedLive(t.record.Project) // with a result too, while its children run
-	switch {
-	case err != nil:
-		return err
-	case t.lease != nil && !lastTry && (result != nil || !alive):
-		// The line to the runner is about to tell.
-	case result != nil && (!listed || movedOn || lastTry && alive && callable):
-		t.endFromFolder(result)
-	case !alive:
-		t.endAsLost()
-	case lastTry && !callable:
-		return errors.New("the task's runner lives, but cannot be reached; try again, or close its window")
-	case lastTry: // it has moved on to another task, having had no room for the result
-		t.endFromFolder(&store.Result{State: store.Failed, Ended: time.Now(), Reason: "its result could not be stored"})
-	case !callable:
-		_ = process.Signal(runner.RestoreSignal)
-	}
-	return nil
-}
-
-func (t *Task) endFromFolder(result *store.Result) {
-	if list, listed := t.folder.ListedLive(t.record.Project); listed {
-		// A record that was read while it was being written is whole once listed.
-		if _, damaged := t.folder.Record(); t.record.Project != "" || damaged != nil {
-			t.folder.Leave(list)
-		}
-	}
-	t.observe(runner.Status{Result: result, Size: t.folder.Log(nil).Size()})
-}
-
-// endAsLost ends a task whose runner has died, and what is left of it.
-func (t *Task) endAsLost() {
-	const grace = 500 * time.Millisecond
-	known := t.record.Runner.Process.PID != 0 // else the record may be just being written
-	if known {
-		runner.Strays(t.record).End(grace)
-	}
-	// A sweep may be removing a task that is not listed, which must not come back.
-	_, listed := t.folder.ListedLive(t.record.Project)
-	result, _ := t.folder.Result()
-	if result == nil {
-		result = &store.Result{
-			State: store.Failed, Ended: time.Now(),
-			Reason: "its runner was killed or the machine restarted, so its exit status is unknown; check its effects before running it again",
-		}
-		if known && (listed || t.lease != nil) {
-			_ = t.folder.Finish(*result)
-		}
-	}
-	t.folder.Home.RemoveRunDir(t.record.Runner.Socket)
-	t.endFromFolder(result)
 }
 
 func stateOf(status runner.Status) store.State {

@@ -33,7 +33,7 @@ func (h Home) RemoveRunDir(socket string) {
 // NewRunDir makes a RunDir in the state folder or, where that path is too long
 // for a socket or cannot be written, under /tmp.
 func (h Home) NewRunDir() (RunDir, error) {
-	name := rand.Text()[:8]
+	name := machineMark() + rand.Text()[:5]
 	if root := h.Path("run"); len(root) <= maxRunRoot && MakeDir(root+"/"+name) == nil {
 		return RunDir(root + "/" + name), nil
 	}

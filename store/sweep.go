@@ -23,8 +23,14 @@ type Swept struct {
 	Bytes int64
 }
 
-// SweptAt returns when any process last began a sweep.
-func (h Home) SweptAt() time.Time { return modified(h.Path("swept")) }
+// SweptAt returns when any process last began a sweep. A time in the future, which
+// a wrong clock has left, counts as never.
+func (h Home) SweptAt() time.Time {
+	if swept := modified(h.Path("swept")); time.Until(swept) < settleTime {
+		return swept
+	}
+	return time.Time{}
+}
 
 func modified(path string) time.Time {
 	if info, err := os.Lstat(path); err == nil {
@@ -72,22 +78,22 @@ func (h Home) Sweep(keep Retention, now time.Time) Swept {
 // settleTime is ample for a process to get from making a folder to listing it.
 const settleTime = time.Minute
 
-type weighed struct {
+type sizedTask struct {
 	Task
 	bytes   int64
 	changed time.Time
 }
 
 // finished returns the tasks that are not live, newest first.
-func (h Home) finished(now time.Time) []weighed {
+func (h Home) finished(now time.Time) []sizedTask {
 	all := h.Find("")
 	live := map[Task]bool{}
 	for _, task := range h.AllLive() {
 		live[task] = true
 	}
-	var tasks []weighed
+	var tasks []sizedTask
 	for _, task := range all {
-		w := weighed{Task: task, changed: modified(task.path("result.json"))}
+		w := sizedTask{Task: task, changed: modified(task.path("result.json"))}
 		if w.changed.IsZero() {
 			if w.changed = modified(task.dir()); now.Sub(w.changed) < settleTime {
 				continue
@@ -96,21 +102,33 @@ func (h Home) finished(now time.Time) []weighed {
 		if live[task] {
 			continue
 		}
-		for _, name := range names(task.dir()) {
-			if info, err := os.Lstat(task.path(name)); err == nil {
-				w.bytes += info.Size()
-			}
+		if w.changed.Sub(now) > settleTime { // dated by a wrong clock, so it would never age
+			w.changed = now
+			_ = os.Chtimes(task.path("result.json"), now, now)
+		}
+		for _, name := range append(names(task.dir()), ".") {
+			w.bytes += diskUsage(task.path(name))
 		}
 		tasks = append(tasks, w)
 	}
-	slices.SortFunc(tasks, func(a, b weighed) int { return b.changed.Compare(a.changed) })
+	slices.SortFunc(tasks, func(a, b sizedTask) int { return b.changed.Compare(a.changed) })
 	return tasks
+}
+
+// diskUsage counts whole blocks, which is most of what a small task takes.
+func diskUsage(path string) int64 {
+	info, err := os.Lstat(path)
+	if err != nil {
+		return 0
+	}
+	return max(info.Size(), info.Sys().(*syscall.Stat_t).Blocks*512)
 }
 
 func sweepRunDirs(root string, now time.Time) {
 	for _, name := range names(root) {
 		dir := RunDir(root + "/" + name)
-		if now.Sub(modified(string(dir))) < settleTime {
+		// Another machine's socket refuses connections from here, just as a dead one does.
+		if age := now.Sub(modified(string(dir))); age < settleTime || isOtherMachines(name) && age < AbandonedAfter {
 			continue
 		}
 		conn, err := net.DialTimeout("unix", dir.Socket(), time.Second)

@@ -29,6 +29,8 @@ type Record struct {
 	// Database is where the outcome is to be recorded, if not in the default place.
 	Database string `json:"database,omitempty"`
 	Runner   Runner `json:"runner"`
+	// Machine is the [ThisMachine] of the runner. The first release left it empty.
+	Machine string `json:"machine,omitempty"`
 	// Sandbox is the mode of the sandbox that the command runs in, if any.
 	Sandbox string `json:"sandbox,omitempty"`
 	// PersonOnly means that only a person may type into the task, as at a sign-in.

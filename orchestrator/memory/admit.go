@@ -5,6 +5,7 @@ import (
 	"slices"
 	"time"
 
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/store/history"
 )
 
@@ -20,11 +21,16 @@ func (m *Memory) Admit(run Run) (notes []string, err error) {
 	m.recentOf(key, now) // loads them while the command runs
 	m.mu.Unlock()
 
+	givenMoreTime := run.TimeoutChosen && longerTimeout(c) > 0 && run.Timeout >= longerTimeout(c)
 	switch state := stateOf(c, now); {
 	case state == Closed || run.Timeout == 0:
 		return nil, nil
-	case state == Open:
-		return nil, refusal(c, "Retry in "+seconds(untilRetry(c, now)))
+	case state == Open && !givenMoreTime:
+		retry := "Retry in " + seconds(untilRetry(c, now))
+		if longer := longerTimeout(c); longer > 0 && longer <= run.LongestTimeout {
+			retry += ", or now with a timeout of at least " + seconds(longer)
+		}
+		return nil, refusal(c, retry)
 	}
 	trial := m.claim(history.Trial{Key: key, Opened: c.Opened, Task: run.TaskID, Until: now.Add(run.Timeout + trialGrace)}, now)
 	if trial.Task != run.TaskID {
@@ -43,7 +49,7 @@ func (m *Memory) Withdraw(run Run) {
 	m.trials = without(m.trials)
 	state := stateOf(m.circuit(key, now), now)
 	m.mu.Unlock()
-	if state == HalfOpen {
+	if state != Closed {
 		_ = m.db.ChangeTrials(without) // else the claim lapses
 	}
 }
@@ -75,12 +81,12 @@ func (m *Memory) circuit(key history.Key, now time.Time) history.Circuit {
 }
 
 func refusal(c history.Circuit, retry string) error {
-	advice := "pass background=true if it is meant to run long"
+	instead := "pass background=true if it is meant to run long"
 	if n := len(c.Timeouts); n > 0 && c.Timeouts[n-1].Unanswered {
-		advice = "as it was waiting for input, pass background=true and answer it with zsh_send"
+		instead = "as it was waiting for input, pass background=true and answer its prompt"
 	}
-	return fmt.Errorf("NEVERHANG: the circuit for `%s` is open after repeated timeouts, so this was not run. %s; or %s; "+
-		"or, once the cause is mended, call zsh_neverhang_reset. Other commands run as usual", c.Text, retry, advice)
+	return advice.Errorf("NEVERHANG: the circuit for `%s` is open after repeated timeouts, so this was not run; other commands run as usual. %s; or %s",
+		c.Text, retry, instead).Next("or, once the cause is fixed, call %s", advice.ResetCircuit)
 }
 
 // seconds rounds up, so that a retry after that time is admitted.

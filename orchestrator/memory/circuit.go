@@ -71,13 +71,13 @@ func merged(a, b history.Circuit, now time.Time) history.Circuit {
 	return c
 }
 
-// after returns a circuit as a run leaves it. Any run that started while it was
-// half open is its trial; one that was under way before decides nothing.
+// after returns a circuit as a run leaves it. Any run that was admitted while it
+// was not closed is its trial; one that was under way before decides nothing.
 func after(c history.Circuit, run history.Run, text string, now time.Time) history.Circuit {
 	change := history.Circuit{Text: text}
-	isTrial := stateOf(c, run.Ended.Add(-run.Duration)) == HalfOpen && !run.Background
+	isTrial := !c.Opened.IsZero() && run.Ended.Add(-run.Duration).After(c.Opened) && !run.Background
 	if run.Ending.IsTimeout() {
-		change.Timeouts = []history.Timeout{{Task: run.Task, At: run.Ended, Unanswered: run.Ending == history.Unanswered}}
+		change.Timeouts = []history.Timeout{{Task: run.Task, At: run.Ended, Unanswered: run.Ending == history.Unanswered, After: run.Duration}}
 		if isTrial {
 			change.Opened = run.Ended
 		}
@@ -85,6 +85,19 @@ func after(c history.Circuit, run history.Run, text string, now time.Time) histo
 		change.Cleared = run.Ended
 	}
 	return merged(c, change, now)
+}
+
+// longerTimeout returns the least timeout that is a fair new try for an open
+// circuit, or 0 where more time is not known to help.
+func longerTimeout(c history.Circuit) time.Duration {
+	var longest time.Duration
+	for _, timeout := range c.Timeouts {
+		if timeout.After == 0 || timeout.Unanswered {
+			return 0
+		}
+		longest = max(longest, timeout.After)
+	}
+	return 2 * longest
 }
 
 func isBlank(c history.Circuit) bool {

@@ -18,6 +18,10 @@ type Run struct {
 	TaskID, Project, Command string
 	// Timeout is 0 for a background task.
 	Timeout time.Duration
+	// TimeoutChosen says that Timeout is no default, and LongestTimeout is the most
+	// that a caller can choose. Only Admit reads them.
+	TimeoutChosen  bool
+	LongestTimeout time.Duration
 }
 
 // Outcome is how a run ended.

@@ -96,7 +96,7 @@ func (w *world) refuse(m *Memory, command string, saying ...string) {
 	if err == nil {
 		w.t.Fatalf("%q was admitted", command)
 	}
-	says(w.t, []string{err.Error()}, append(saying, "NEVERHANG", "background", "zsh_neverhang_reset")...)
+	says(w.t, []string{err.Error()}, append(saying, "NEVERHANG", "background")...)
 }
 
 func (w *world) query(m *Memory, command string) Summary {

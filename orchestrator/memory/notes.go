@@ -50,9 +50,13 @@ func (m *Memory) Remarks(o Outcome) (notes []string) {
 		if stateOf(c, now) != Open {
 			return m.tell(notes, o.Run, riskNote, risk(past, o.Timeout, now))
 		}
+		way := "background=true"
+		if longerTimeout(c) > 0 {
+			way += " or a much longer timeout"
+		}
 		// Only a refusal says NEVERHANG: clients look for that word.
 		return m.tell(notes, o.Run, endNote, fmt.Sprintf(
-			"A.L.A.N.: `%s` keeps timing out, so for %s it runs only with background=true", text, seconds(untilRetry(c, now))))
+			"A.L.A.N.: `%s` keeps timing out, so for %s it runs only with %s", text, seconds(untilRetry(c, now)), way))
 	case history.Exited:
 		if nearsLimit(o.Duration, o.Timeout) {
 			past = slices.Insert(past, 0, run)
@@ -101,7 +105,7 @@ func risk(past []history.Run, timeout time.Duration, now time.Time) string {
 	if rate := summarize(past, now).TimeoutRate; rate > 0.5 {
 		advice := "give it a longer timeout, or background=true"
 		if past[slices.IndexFunc(past, func(run history.Run) bool { return run.Ending.IsTimeout() })].Ending == history.Unanswered {
-			advice = "it was waiting for input, so more time would not help: answer with zsh_send, or give it stdin"
+			advice = "it was waiting for input, so more time would not help: answer its prompt, or give it stdin"
 		}
 		return fmt.Sprintf("A.L.A.N.: this pattern has timed out %.0f%% of the time (%s); %s", 100*rate, plural(len(past), "run"), advice)
 	}

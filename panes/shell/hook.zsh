@@ -10,7 +10,8 @@ __cuemux_declare() {
   fi
   [[ $__cuemux_type == association* ]] && __cuemux_flags=-gA
   [[ $__cuemux_type == *-unique ]] && __cuemux_flags+=U
-  local __cuemux_words="${(j: :)${(@qq)${(@Pkv)1}}}"
+  local -a __cuemux_elements=("${(@Pkv)1}")
+  local __cuemux_words="${(j: :)${(@qq)__cuemux_elements}}"
   builtin print -r -- "typeset $__cuemux_flags $1; __cuemux_words=${(qq)__cuemux_words}; $1=("'"${(@Q)${(z)__cuemux_words}}")'
 }
 

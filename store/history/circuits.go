@@ -34,6 +34,8 @@ type Timeout struct {
 	Task       string    `json:"task"`
 	At         time.Time `json:"at"`
 	Unanswered bool      `json:"unanswered,omitempty"`
+	// After is how long the command had run. It is 0 in a record of the first release.
+	After time.Duration `json:"after_ns,omitempty"`
 }
 
 // list is the JSON form of circuits and trials.

@@ -126,3 +126,13 @@ func TestTheCommandLineSharesTheMemory(t *testing.T) {
 	}
 	has(t, query(t, box.Serve(), "sleep 1"), object{"observations": 3})
 }
+
+func TestAMuchLongerTimeoutIsTheTrial(t *testing.T) {
+	box := newBox(t)
+	timedOutAgo(t, box, "sleep 0.1", 10*time.Second)
+	c := box.Serve()
+	refused(t, c, "sleep 0.1", "a timeout of at least 2s")
+	contains(t, c.Fails("zsh", rig.Args{"command": "sleep 0.1", "timeout": 1.5}), "NEVERHANG")
+	contains(t, ends(t, c.Zsh("sleep 0.1", rig.Args{"timeout": 600}), "COMPLETED").Notes, "trial")
+	ends(t, c.Zsh("sleep 0.1"), "COMPLETED")
+}
