@@ -31,11 +31,15 @@ func (t *Task) newHints(ctx context.Context, status runner.Status, poll Poll, wa
 }
 
 func (t *Task) hints(ctx context.Context, status runner.Status, poll Poll, waited waitResult) (hints []hint) {
-	if status.Waiting != prompts.Working && !t.record.PersonOnly {
+	switch {
+	case status.Waiting == prompts.Working, t.record.PersonOnly:
+	case status.Keys && status.Waiting == prompts.Input:
+		hints = append(hints, hint{"keys", advice.Note(ctx, "waiting for keys", `answer with %s: input for text, keys such as ["Down", "Enter"] for a menu`, advice.Send)})
+	default:
 		hints = append(hints, hint{string(status.Waiting), promptHint(ctx, status.Waiting)})
 	}
 	if status.Keys {
-		hints = append(hints, hint{"keys", "this program reads single keys, but lacks a terminal; if it ignores them or draws badly, run it again with pty=true"})
+		hints = append(hints, hint{"pty", "if it ignores keys or draws badly, run it again with pty=true"})
 	}
 	if len(status.Children) > 0 {
 		hints = append(hints, hint{"children", advice.Note(ctx, "still running in the background: "+someOf(status.Children),

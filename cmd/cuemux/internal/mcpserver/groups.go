@@ -11,11 +11,10 @@ func groups() []group {
 	return []group{
 		{
 			name: "zsh",
-			advice: "Run shell commands with zsh. Never sleep or poll in a loop: every call returns the moment the command ends " +
-				"or asks for input, so give yield_after (or zsh_poll's wait) as long as it may take. " +
-				"Start a server with background=true and wait_for its ready line. Use session to keep cd, variables or a venv. " +
-				"Long output is cut to head and tail; zsh_read searches all of it. " +
-				"A person can watch and type in any task's pane: at a password that you do not have, ask them and wait with zsh_poll.",
+			advice: "Run shell commands with zsh. Never sleep or poll in a loop: every call returns when the command ends or asks for input, " +
+				"so give yield_after or wait as long as it may take, and one zsh_poll task_ids for several. {waking}" +
+				"Start a server with background=true and wait_for or wait_port. Use session to keep cd, variables or a venv. " +
+				"A person can type in any task's pane: at a password that you lack, ask them and wait.",
 			tools: []anyTool{
 				zshTool, pollTool, sendTool, readTool, killTool, tasksTool, healthTool,
 				alanQueryTool, alanStatsTool, neverhangStatusTool, neverhangResetTool,

@@ -28,10 +28,14 @@ func presetText(config orchestrator.Config) *strings.Replacer {
 	if d.TerminalStdin {
 		pty = "Output to a terminal too, for editors and full-screen programs. Not needed for prompts"
 	}
+	waking := ""
+	if d.Wake {
+		waking = "When a reply says that you will be told, you may end your turn: a [cuemux] notice starts the next one. Otherwise wait in a call. "
+	}
 	return strings.NewReplacer(
 		"{preset}", string(config.Preset),
 		"{timeout}", seconds(d.Timeout), "{max_timeout}", seconds(config.MaxTimeout),
 		"{start_wait}", startWait, "{poll_wait}", pollWait, "{max_wait}", seconds(config.LimitWait(orchestrator.MaxWait)),
-		"{send_wait}", seconds(d.SendWait), "{send_response}", sendResponse, "{pty}", pty,
+		"{send_wait}", seconds(d.SendWait), "{send_response}", sendResponse, "{pty}", pty, "{waking}", waking,
 	)
 }
