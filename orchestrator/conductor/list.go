@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"slices"
 
@@ -15,7 +16,7 @@ type Tab struct {
 	Label   string `json:"label"`
 	TTY     string `json:"tty"`
 	Runtime string `json:"runtime"`
-	// ResumeUUID is nil unless the agent's arguments name a conversation.
+	// ResumeUUID is nil unless the agent's current conversation is known.
 	ResumeUUID *string      `json:"resumeUuid"`
 	Target     string       `json:"target"`
 	Backend    Backend      `json:"backend"`
@@ -23,6 +24,9 @@ type Tab struct {
 	Cwd        string       `json:"cwd"`
 	// Self marks the caller's own tab, into which nothing is typed.
 	Self bool `json:"self"`
+	// Branch is that of a worker's worktree. Changes is set only on request.
+	Branch  string   `json:"branch,omitempty"`
+	Changes *Changes `json:"changes,omitempty"`
 }
 
 // IsAgent reports whether the tab runs an agent. One behind ssh is known by its
@@ -34,38 +38,106 @@ func (t Tab) IsAgent() bool {
 	return t.Runtime != runtimeShell && t.Runtime != runtimeUnknown
 }
 
-// List returns the tabs of every backend, or of only one. The notes say what
-// could not be read: one backend's failure does not hide the other's tabs.
+// The states of a worker without a tab. Its Target is its label.
+const (
+	// Lost means that its tab went without a close, as when tmux or the machine stopped.
+	Lost agents.State = "lost"
+	// Closed is listed only while the worker's worktree is kept.
+	Closed agents.State = "closed"
+)
+
+// ListRequest says what to list.
+type ListRequest struct {
+	// Backend is the only one to list, if set.
+	Backend Backend
+	// Gone adds this project's workers that have no tab, and Everywhere those of all projects.
+	Gone, Everywhere bool
+	// Changes compares each worker's worktree with its base, which runs git.
+	Changes bool
+}
+
+// List returns the tabs of every backend, or of only one.
 func (c *Conductor) List(ctx context.Context, only Backend) (tabs []Tab, notes []string, err error) {
+	return c.ListWith(ctx, ListRequest{Backend: only})
+}
+
+// ListWith returns the tabs. The notes say what could not be read: one backend's
+// failure does not hide the other's tabs.
+func (c *Conductor) ListWith(ctx context.Context, request ListRequest) (tabs []Tab, notes []string, err error) {
 	listing := c.terminals.Listing()
-	found, failures := listing.Only(ctx, only)
+	found, failures := listing.Only(ctx, request.Backend)
 	if len(found) == 0 && len(failures) > 0 {
 		return nil, nil, failures[0]
 	}
 	profiles, mistake := c.profiles()
-	observations, err := c.observeAll(ctx, profiles, slices.DeleteFunc(found, func(t terminal.Terminal) bool { return t.Hidden }))
+	observations, err := c.observeAll(ctx, profiles, slices.DeleteFunc(slices.Clone(found), func(t terminal.Terminal) bool { return t.Hidden }))
 	if err != nil {
 		return nil, nil, err
 	}
 	me, unreadable := c.caller(ctx, listing)
 	tabs = []Tab{}
 	for _, o := range observations {
-		if !o.snapshot.Closed {
-			tabs = append(tabs, o.entry(me.owns(ctx, o) != ""))
+		if o.snapshot.Closed {
+			continue
 		}
+		tab := c.entry(o, me.owns(ctx, o) != "")
+		if request.Changes && tab.Branch != "" {
+			tab.Changes = c.changesOf(ctx, o.Terminal)
+		}
+		tabs = append(tabs, tab)
+	}
+	if request.Gone {
+		tabs = append(tabs, c.goneWorkers(ctx, request, found)...)
 	}
 	return tabs, notesOf(append(failures, mistake, unreadable)...), nil
 }
 
-func (o observation) entry(self bool) Tab {
+func (c *Conductor) entry(o observation, self bool) Tab {
 	entry := Tab{
 		Window: o.Window, Tab: o.Tab, Label: o.Label, TTY: o.TTY, Runtime: o.runtime,
 		Target: o.Target, Backend: o.Backend, State: o.State, Cwd: o.Cwd, Self: self,
 	}
-	if o.resumeID != "" {
-		entry.ResumeUUID = &o.resumeID
+	var spawned spawnRecord
+	isWorker := c.load(o.Terminal, &spawned)
+	if spawned.Worktree != nil {
+		entry.Branch = spawned.Worktree.Branch
+	}
+	if id := o.conversation(); id != "" {
+		entry.ResumeUUID = &id
+		// A person may have begun a new conversation there, which a resume should reopen.
+		if isWorker && id != o.lastConversation {
+			c.setConversation(&o, o.agent().Latest().Conversation)
+		}
 	}
 	return entry
+}
+
+// goneWorkers returns the lost workers, and the closed ones whose worktree is kept.
+func (c *Conductor) goneWorkers(ctx context.Context, request ListRequest, open []terminal.Terminal) (tabs []Tab) {
+	for _, w := range c.allWorkers() {
+		wanted := (request.Everywhere || w.Project == c.config.Project) && (request.Backend == "" || request.Backend == w.Backend)
+		if !wanted || w.isOpen(open) {
+			continue
+		}
+		if w.Closed && (w.Worktree == nil || !w.Worktree.Exists() || c.userOf(w.Worktree, open, false) != "") {
+			continue
+		}
+		tab := Tab{Label: w.Label, Target: w.Label, Runtime: cmp.Or(w.Agent, runtimeUnknown), Backend: w.Backend, State: Lost, Cwd: w.Dir}
+		if w.Closed {
+			tab.State = Closed
+		}
+		if id := c.lastConversation(w); id != "" {
+			tab.ResumeUUID = &id
+		}
+		if w.Worktree != nil {
+			tab.Branch = w.Worktree.Branch
+		}
+		if request.Changes {
+			tab.Changes = changesIn(ctx, w.Worktree)
+		}
+		tabs = append(tabs, tab)
+	}
+	return tabs
 }
 
 func notesOf(problems ...error) (notes []string) {

@@ -135,14 +135,6 @@ func (o observation) textAtRest() []string {
 // conversation returns the id of the agent's present conversation, or "".
 func (o observation) conversation() string { return o.agent().Conversation() }
 
-// setConversation records the conversation that a turn has gone to.
-func (c *Conductor) setConversation(o *observation, id string) {
-	if id != "" && id != o.lastConversation && o.profile != nil {
-		o.lastConversation = id
-		_ = c.save(o.Terminal, &agentRecord{Agent: o.profile.Name, Conversation: id, PID: o.process.PID})
-	}
-}
-
 // trackAgent records that an agent runs in the tab, and calls the tab exited once
 // a shell has taken its place, since that shell would run a prompt as a command.
 func (c *Conductor) trackAgent(o *observation, profiles agents.Profiles) {
@@ -154,9 +146,7 @@ func (c *Conductor) trackAgent(o *observation, profiles agents.Profiles) {
 	c.load(o.Terminal, &last)
 	if o.profile != nil {
 		now := agentRecord{Agent: o.profile.Name, Remote: o.runtime == runtimeSSH}
-		if last.PID == o.process.PID {
-			now.PID, now.Conversation, o.lastConversation = last.PID, last.Conversation, last.Conversation
-		}
+		o.lastConversation = c.knownConversation(*o)
 		if now != last {
 			_ = c.save(o.Terminal, &now) // reading a tab must work on a full disk too
 		}

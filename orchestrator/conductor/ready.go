@@ -16,14 +16,14 @@ import (
 const readyLimit = 40 * time.Second
 
 // awaitReady waits until the tab can take a prompt, or never will by itself.
-func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, t terminal.Terminal, request SpawnRequest) (o observation, ready bool, err error) {
+func (s *spawning) awaitReady(ctx context.Context, t terminal.Terminal) (o observation, ready bool, err error) {
 	// Behind a launcher such as npx, an agent may be silent for long.
-	agentComes := slices.ContainsFunc(strings.Fields(request.Command), func(word string) bool {
-		return profiles.Identify([]string{word}).HasBox()
+	agentComes := slices.ContainsFunc(strings.Fields(s.command), func(word string) bool {
+		return s.profiles.Identify([]string{word}).HasBox()
 	})
 	started := time.Now()
 	for sign, since := "", started; ; {
-		if o, err = c.observe(ctx, profiles, 100, t); err != nil {
+		if o, err = s.observe(ctx, s.profiles, 100, t); err != nil {
 			return o, false, err
 		}
 		now := string(o.State)
@@ -35,7 +35,7 @@ func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, t 
 		}
 		held, waited := time.Since(since), time.Since(started)
 		switch {
-		case o.snapshot.Ended, waited > readyLimit, held >= steadyTime && (o.State == agents.Blocked || o.State == agents.Exited):
+		case o.snapshot.Ended, waited > s.config.LimitWait(readyLimit), held >= steadyTime && (o.State == agents.Blocked || o.State == agents.Exited):
 			return o, false, nil
 		case o.profile.HasBox():
 			// An agent may show its input box just before its first question.
@@ -44,7 +44,7 @@ func (c *Conductor) awaitReady(ctx context.Context, profiles agents.Profiles, t 
 			ready = held >= steadyTime
 		case !agentComes && len(o.snapshot.Processes()) > 0:
 			reads := held >= settleTime && o.snapshot.Activity() != prompts.Busy
-			ready = reads || waited >= noOutputTimeout && (request.Prompt == "" || held >= 2*noOutputTimeout)
+			ready = reads || waited >= noOutputTimeout && (s.request.Prompt == "" || held >= 2*noOutputTimeout)
 		}
 		if ready {
 			return o, true, nil

@@ -16,9 +16,6 @@ type agentRecord struct {
 	Agent string `json:"agent"`
 	// Remote says that it ran behind ssh.
 	Remote bool `json:"remote"`
-	// Conversation is the one that a turn last went to, in the process PID.
-	Conversation string `json:"conversation,omitempty"`
-	PID          int    `json:"pid,omitempty"`
 	// Released says that the caller has since chosen to use the tab's shell.
 	Released bool `json:"released"`
 }

@@ -47,6 +47,9 @@ type Details struct {
 	// Background names work that the agent has left running.
 	Background string    `json:"background,omitempty"`
 	Question   *Question `json:"question,omitempty"`
+	// Branch and Changes come with the answer of a worker that has a worktree.
+	Branch  string   `json:"branch,omitempty"`
+	Changes *Changes `json:"changes,omitempty"`
 	TaskStatus
 }
 
@@ -85,6 +88,10 @@ func (w *watch) report(ctx context.Context, limit int) WaitedTab {
 	tab := WaitedTab{Target: o.Target, State: o.State, Done: w.done()}
 	tab.Contents, tab.Details = w.present(ctx, i, r, limit)
 	tab.Background, tab.Question, tab.TaskStatus = o.Background, o.question().within(limit), o.taskStatus()
+	var spawned spawnRecord
+	if w.load(w.tab, &spawned) && spawned.Worktree != nil && w.hasEnded(i) {
+		tab.Branch, tab.Changes = spawned.Worktree.Branch, changesIn(ctx, spawned.Worktree)
+	}
 	var earlier []EarlierAnswer
 	for _, i := range w.unreturned() {
 		if r := w.result(i); r.text != "" || r.Outcome != "" {

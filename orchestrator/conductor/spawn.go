@@ -3,22 +3,15 @@ package conductor
 import (
 	"cmp"
 	"context"
-	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"slices"
 	"strings"
 	"unicode"
 
-	"golang.org/x/sys/unix"
-
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
-	"cuemux/panes/shell"
 	"cuemux/prompts/agents"
-	"cuemux/store"
 )
 
 // SpawnRequest is a worker to start.
@@ -28,17 +21,24 @@ type SpawnRequest struct {
 	// Label defaults to the worktree's branch, else the program's name.
 	Label string
 	// Worktree is a branch, new or not, to check out in a git worktree of its own.
-	Worktree string
+	// A new one starts at Base, or else at HEAD.
+	Worktree, Base string
+	// Setup is run as a task in the worker's folder. The worker starts only if it succeeds.
+	Setup string
 	// Prompt is dispatched once the worker is ready.
 	Prompt string
 	// Backend is Tmux if empty.
 	Backend Backend
+	// Resume brings back the lost or closed worker with this Label. Command may then be empty.
+	Resume bool
+	// NoWake keeps the prompt's answer from waking the caller.
+	NoWake bool
 }
 
 // Spawned is a new tab.
 type Spawned struct {
 	Tab
-	// Worktree is the folder of the git worktree, if one was made.
+	// Worktree is the folder of the git worktree, if it has one.
 	Worktree string `json:"worktree,omitempty"`
 	// Dispatch says what became of the prompt.
 	Dispatch *Dispatched `json:"dispatch,omitempty"`
@@ -46,159 +46,126 @@ type Spawned struct {
 	Contents string `json:"contents,omitempty"`
 }
 
-// spawnRecord says that Spawn made the tab.
-type spawnRecord struct {
-	// Thread is the conversation that asked for it, if the client told.
-	Thread   string    `json:"thread"`
-	Worktree *worktree `json:"worktree"`
+// spawning is one call of [Conductor.Start].
+type spawning struct {
+	*Conductor
+	request  SpawnRequest
+	profiles agents.Profiles
+	// worker is the record to be. For a resumed worker it starts as the old one.
+	worker workerRecord
+	// command is what the tab will run, with the arguments that cuemux adds.
+	command string
+	// madeWorktree says that the worktree is new, and can go if the start fails.
+	madeWorktree bool
+	notes        []string
 }
 
-func (*spawnRecord) fileKind() string { return "born" }
-
-// Spawn starts a command in a new tab and waits until it is ready, asks a
-// question or ends. It answers no question. After an error no tab is left,
-// unless the error names one.
+// Spawn is [Conductor.Start] without the notes.
 func (c *Conductor) Spawn(ctx context.Context, request SpawnRequest) (Spawned, error) {
-	profiles, err := c.profiles()
+	spawned, _, err := c.Start(ctx, request)
+	return spawned, err
+}
+
+// Start starts a command in a new tab and waits until it is ready, asks a
+// question or ends. It answers no question. After an error no tab or worktree is
+// left, unless the error names one. The notes say what the worker lacks.
+func (c *Conductor) Start(ctx context.Context, request SpawnRequest) (_ Spawned, notes []string, err error) {
+	request.Label = strings.TrimSpace(request.Label)
+	s := &spawning{Conductor: c, request: request, command: request.Command}
+	if s.profiles, err = c.profiles(); err != nil {
+		return Spawned{}, nil, err
+	}
+	if err := request.check(); err != nil {
+		return Spawned{}, nil, err
+	}
+	if err := s.plan(ctx); err != nil {
+		return Spawned{}, nil, err
+	}
+	ctx, err = c.tasks.GuardWorker(ctx, orchestrator.Worker{
+		Label: cmp.Or(request.Label, s.defaultLabel()), Dir: s.worker.Dir, Command: s.command, Setup: request.Setup, Prompt: request.Prompt,
+	})
 	if err != nil {
-		return Spawned{}, err
+		return Spawned{}, nil, err
 	}
-	o, err := c.ordersFor(request, profiles)
+	t, err := s.open(ctx)
 	if err != nil {
-		return Spawned{}, err
+		return Spawned{}, nil, err
 	}
-	p, born, err := c.start(ctx, request, o)
+	if w := s.worker.Worktree; w != nil {
+		s.notes = append(s.notes, w.MissingIgnored(ctx)...)
+	}
+	spawned, err := s.greet(ctx, t)
+	return spawned, s.notes, err
+}
+
+func (r SpawnRequest) check() error {
+	const longestCommand, longestLabel = 100 << 10, 200
+	lacksCommand := strings.TrimSpace(r.Command) == "" && !r.Resume
+	switch {
+	case lacksCommand || strings.ContainsRune(r.Command, 0) || len(r.Command) > longestCommand:
+		return errors.New("command must be a command line of at most 100 KB, such as claude; the task goes in prompt")
+	case strings.ContainsFunc(r.Label, unicode.IsControl) || len(r.Label) > longestLabel:
+		return errors.New("label must be one line of at most 200 bytes")
+	case r.Resume && r.Label == "":
+		return errors.New("resume needs the label of the worker")
+	case r.Base != "" && r.Worktree == "" && !r.Resume:
+		return errors.New("base needs worktree: it is where that branch starts")
+	}
+	return checkText(r.Prompt, true)
+}
+
+// plan fills in the worker's record, and makes nothing.
+func (s *spawning) plan(ctx context.Context) (err error) {
+	if s.request.Resume {
+		return s.planResume(ctx)
+	}
+	s.worker = workerRecord{Project: s.config.Project, Command: s.command, Backend: cmp.Or(s.request.Backend, Tmux)}
+	s.worker.Dir, err = orchestrator.Folder(s.config.Project, s.request.Cwd)
+	return err
+}
+
+// greet waits until the new tab is ready, and sends the prompt.
+func (s *spawning) greet(ctx context.Context, t terminal.Terminal) (Spawned, error) {
+	o, ready, err := s.awaitReady(ctx, t)
 	if err != nil {
-		return Spawned{}, err
+		return Spawned{}, fmt.Errorf("%s was started, but: %w", t.Target, err)
 	}
-	l, ready, err := c.awaitReady(ctx, profiles, p, request)
-	if err != nil {
-		return Spawned{}, fmt.Errorf("%s was started, but: %w", p.Target, err)
+	if now, err := s.find(ctx, Address{Target: t.Target}); err == nil {
+		o.Terminal = now // it has its folder by now
 	}
-	if now, err := c.find(ctx, Address{Target: p.Target}); err == nil {
-		l.Terminal = now // it has its folder by now
-	}
-	result := Spawned{Tab: l.entry(false)}
-	if born.Worktree != nil {
-		result.Worktree = born.Worktree.Path
+	s.recordAgent(o)
+	result := Spawned{Tab: s.entry(o, false)}
+	if s.worker.Worktree != nil {
+		result.Worktree = s.worker.Worktree.Path
 	}
 	if !ready {
-		result.Contents = clip(l.lastLines(), outputLimit)
+		result.Contents = clip(o.lastLines(), outputLimit)
+	} else if want, got := s.worker.Conversation, result.ResumeUUID; want != "" && got != nil && *got != want {
+		s.notes = append(s.notes, fmt.Sprintf("the agent opened another conversation than the worker's, which is %s", want))
 	}
 	switch {
-	case request.Prompt == "":
+	case s.request.Prompt == "":
 	case !ready:
-		result.Dispatch = &Dispatched{TierUsed: Refused, Reason: "the prompt was not sent: the tab is not ready, as contents shows. " +
-			"Answer a question with tabs_send_keystroke, or leave it to a person; then send the prompt with tabs_dispatch"}
+		result.Dispatch = &Dispatched{TierUsed: Refused, Reason: advice.Note(ctx, "the prompt was not sent: the tab is not ready, as contents shows",
+			"answer a question with %s, or leave it to a person; then send the prompt with %s", advice.Press, advice.Dispatch)}
 	default:
-		sent, _ := c.Dispatch(ctx, DispatchRequest{Address: Address{Target: p.Target}, Text: request.Prompt})
+		sent, _ := s.Dispatch(ctx, DispatchRequest{Address: Address{Target: t.Target}, Text: s.request.Prompt, NoWake: s.request.NoWake})
 		result.Dispatch, result.State = &sent, cmp.Or(sent.State, result.State)
 	}
 	return result, nil
 }
 
-// ordersFor checks all that can be checked before anything is made.
-func (c *Conductor) ordersFor(request SpawnRequest, profiles agents.Profiles) (o orders, err error) {
-	o = orders{Version: ordersVersion, Command: request.Command}
-	switch {
-	case strings.TrimSpace(o.Command) == "" || strings.ContainsRune(o.Command, 0) || len(o.Command) > 100<<10:
-		return o, errors.New("command must be a command line of at most 100 KB, such as claude; the task goes in prompt")
-	case strings.ContainsFunc(request.Label, unicode.IsControl) || len(request.Label) > 200:
-		return o, errors.New("label must be one line of at most 200 bytes")
+// recordAgent notes which agent has started, and how to find its conversation if
+// the tab is lost before its first answer.
+func (s *spawning) recordAgent(o observation) {
+	if o.profile == nil || o.runtime != o.profile.Name {
+		return
 	}
-	if err := checkText(request.Prompt, true); err != nil {
-		return o, err
+	// Without a prompt, any turn in the folder would count, so the folder must be its own.
+	if s.worker.Agent = o.profile.Name; s.request.Prompt != "" || s.worker.Worktree != nil {
+		s.worker.FirstTurn = new(o.agent().Mark(s.request.Prompt))
 	}
-	if o.Dir, err = orchestrator.Folder(c.config.Project, request.Cwd); err != nil {
-		return o, err
+	if now, found := s.loadWorker(s.worker.Label); found && !now.Closed && now.TabKey == s.worker.TabKey {
+		_ = s.saveWorker(s.worker) // the first record serves without this
 	}
-	if o.Shell, err = shell.Find(c.config.Shell); err != nil {
-		return o, err
-	}
-	for _, entry := range profiles.Outermost(os.Environ()) {
-		o.Env = append(o.Env, []byte(entry))
-	}
-	return o, nil
-}
-
-// start makes the worktree and the tab, or neither.
-func (c *Conductor) start(ctx context.Context, request SpawnRequest, o orders) (p terminal.Terminal, born spawnRecord, err error) {
-	// One at a time: labels must differ, and git locks the repository's files.
-	unlock, err := c.config.Home.Lock(ctx, "spawn")
-	if err != nil {
-		return p, born, err
-	}
-	defer unlock()
-	ctx = context.WithoutCancel(ctx)
-	others, _ := c.terminals.Listing().All(ctx)
-	taken := func(label string) bool {
-		return slices.ContainsFunc(others, func(p terminal.Terminal) bool { return p.Label == label && !p.Hidden })
-	}
-	label := strings.TrimSpace(request.Label)
-	if label == "" {
-		label = unused(cmp.Or(request.Worktree, programName(o.Command)), taken)
-	} else if taken(label) {
-		return p, born, fmt.Errorf("a tab is already labelled %q; choose another label, or close that tab", label)
-	}
-	born.Thread = threadOf(ctx)
-	if request.Worktree != "" {
-		if born.Worktree, o.Dir, err = addWorktree(ctx, o.Dir, request.Worktree); err != nil {
-			return p, born, err
-		}
-	}
-	if p, err = c.launch(ctx, cmp.Or(request.Backend, Tmux), label, o, born); err != nil && born.Worktree != nil {
-		born.Worktree.remove(ctx)
-	}
-	return p, born, err
-}
-
-// unused returns name, or the first of name-2, name-3 and so on that is not taken.
-func unused(name string, taken func(string) bool) string {
-	free := name
-	for n := 2; taken(free); n++ {
-		free = fmt.Sprintf("%s-%d", name, n)
-	}
-	return free
-}
-
-// programName skips the assignments before a command, which may hold secrets.
-func programName(command string) string {
-	for word := range strings.FieldsSeq(command) {
-		if strings.ContainsAny(word, `'"\`) {
-			break
-		}
-		if !strings.Contains(word, "=") && word != "env" && word != "exec" {
-			return filepath.Base(word)
-		}
-	}
-	return "worker"
-}
-
-func (c *Conductor) launch(ctx context.Context, name Backend, label string, o orders, born spawnRecord) (p terminal.Terminal, err error) {
-	self, err := os.Executable()
-	if err != nil {
-		return p, err
-	}
-	pipe := c.config.Home.Path("tabs", rand.Text()+".pipe")
-	if err = store.MakeDir(filepath.Dir(pipe)); err == nil {
-		err = errors.Join(unix.Mkfifo(pipe, 0o600), os.Chmod(pipe, 0o600))
-	}
-	if err != nil {
-		return p, fmt.Errorf("the state folder %s is unusable: %w", c.config.Home, err)
-	}
-	defer os.Remove(pipe)
-	p, err = c.terminals.Start(ctx, name, label, []string{self, WorkerMode, pipe})
-	if errors.Is(err, terminal.ErrAbsent) && name != Tmux {
-		return p, fmt.Errorf("%w; leave backend out to use tmux", err)
-	} else if err != nil {
-		return p, err
-	}
-	// The record comes first: a worker must never run that Close would not know.
-	if err = c.save(p, &born); err == nil {
-		err = handOver(ctx, pipe, o)
-	}
-	if err != nil {
-		_ = p.Close(ctx)
-	}
-	return p, err
 }

@@ -4,46 +4,96 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"slices"
 
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/cmd/cuemux/internal/hosts"
+	"cuemux/orchestrator/conductor"
 )
 
 func tabsCommand() *cobra.Command {
-	var asJSON bool
+	var asJSON, local bool
+	var explained string
 	command := &cobra.Command{
 		Use:   "tabs",
 		Short: "List tmux panes and iTerm2 tabs, with the agents in them",
+		Long: `List the tabs, with each worker's branch and changes. Workers that have lost their tab
+follow, and then each host's tabs. An agent brings a lost worker back with tabs_spawn's resume.`,
 		Example: `  cuemux tabs
+  cuemux tabs --explain %7
   cuemux tabs --json | jq -r '.[] | select(.state == "blocked") | .target'`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
-			tabs, notes, err := w.conductor.List(ctx, "")
+		RunE: onHosts(func(ctx context.Context, w workplace, set *hosts.Set, _ []string) error {
+			if explained != "" {
+				explanation, err := w.conductor.Explain(ctx, conductor.Address{Target: explained})
+				if err == nil {
+					fmt.Println(explanation)
+				}
+				return err
+			}
+			// A script that reads the JSON takes each entry for an open tab.
+			tabs, notes, err := w.conductor.ListWith(ctx, conductor.ListRequest{Gone: !asJSON, Everywhere: true, Changes: true})
 			if err != nil {
 				return err
+			}
+			if !local {
+				remote, failures := tabsOnHosts(ctx, set)
+				tabs, notes = append(tabs, remote...), append(notes, failures...)
 			}
 			if printNotes(notes); asJSON {
 				return printJSON(tabs)
 			}
-			if len(tabs) == 0 {
-				fmt.Fprintln(os.Stderr, "No tabs are open in tmux or iTerm2.")
-				return nil
-			}
-			var rows [][]string
-			for _, tab := range tabs {
-				label := display.Text(tab.Label)
-				if tab.Self {
-					label += display.Faint.On(" (this one)")
-				}
-				rows = append(rows, []string{display.Text(tab.Target), display.OfTab(tab.State).String(), display.Text(tab.Runtime), label, display.Folder(tab.Cwd)})
-			}
-			return printTable([]string{"TARGET", "STATE", "RUNS", "LABEL", "FOLDER"}, rows)
+			return printTabs(tabs)
 		}),
 	}
-	command.Flags().BoolVar(&asJSON, "json", false, "print what the tabs_list tool would")
+	command.Flags().BoolVar(&asJSON, "json", false, "print what the tabs_list tool would, with each worker's changes")
+	command.Flags().BoolVar(&local, "local", false, "leave out the hosts")
+	command.Flags().StringVar(&explained, "explain", "", "say why the tab `TARGET` has its state")
 	return command
+}
+
+func tabsOnHosts(ctx context.Context, set *hosts.Set) (tabs []conductor.Tab, failures []string) {
+	list := func(ctx context.Context, h *hosts.Host) ([]conductor.Tab, error) { return h.Tabs(ctx) }
+	for _, answer := range hosts.Each(ctx, set, listPatience, list) {
+		tabs = append(tabs, answer.Value...)
+		if answer.Err != nil {
+			failures = append(failures, answer.Err.Error())
+		}
+	}
+	return tabs, failures
+}
+
+func printTabs(tabs []conductor.Tab) error {
+	if len(tabs) == 0 {
+		fmt.Fprintln(os.Stderr, "No tabs are open in tmux or iTerm2.")
+		return nil
+	}
+	const branchColumn = 4
+	withBranches := slices.ContainsFunc(tabs, func(tab conductor.Tab) bool { return tab.Branch != "" })
+	cells := func(all ...string) []string {
+		if withBranches {
+			return all
+		}
+		return slices.Delete(all, branchColumn, branchColumn+2)
+	}
+	var rows [][]string
+	for _, tab := range tabs {
+		target, label, changes := display.Text(tab.Target), display.Text(tab.Label), ""
+		if tab.Self {
+			label += display.Faint.On(" (this one)")
+		}
+		if tab.State == conductor.Lost || tab.State == conductor.Closed {
+			target = "-"
+		}
+		if tab.Changes != nil {
+			changes = display.Text(tab.Changes.String())
+		}
+		rows = append(rows, cells(target, display.OfTab(tab.State).String(), display.Text(tab.Runtime), label, display.Text(tab.Branch), changes, display.Folder(tab.Cwd)))
+	}
+	return printTable(cells("TARGET", "STATE", "RUNS", "LABEL", "BRANCH", "CHANGES", "FOLDER"), rows)
 }
 
 func tabTargets(ctx context.Context, w workplace) (targets []cobra.Completion) {

@@ -18,7 +18,6 @@ func currentListing(config orchestrator.Config) listing {
 	settings, _ := config.Settings() // calls and zsh_health report a mistake
 	return listing{text: presetText(config), enabled: map[string]bool{
 		"":        true,
-		"hosts":   len(settings.Hosts) > 0,
 		"sandbox": settings.Sandbox.Mode != orchestrator.SandboxOff,
 		"agent":   config.Preset == orchestrator.Agent,
 	}}

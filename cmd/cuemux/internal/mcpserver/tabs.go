@@ -1,10 +1,6 @@
 package mcpserver
 
 import (
-	"context"
-
-	"github.com/mark3labs/mcp-go/mcp"
-
 	"cuemux/orchestrator/conductor"
 )
 
@@ -23,16 +19,6 @@ type tabArgs struct {
 
 func (a tabArgs) address() conductor.Address {
 	return conductor.Address{Target: a.Target, Window: a.Window, Tab: a.Tab, Backend: conductor.Backend(a.Backend)}
-}
-
-// asCaller passes on the id of the calling conversation, which Codex sends.
-func asCaller(ctx context.Context) context.Context {
-	if meta, _ := ctx.Value(metaKey{}).(*mcp.Meta); meta != nil {
-		if thread, ok := meta.AdditionalFields["threadId"].(string); ok {
-			return conductor.WithThread(ctx, thread)
-		}
-	}
-	return ctx
 }
 
 // withNotes is the result of a call that has none when it fails.

@@ -70,15 +70,12 @@ func (t tool[A]) definition(l listing) mcp.Tool {
 	return mcp.Tool{Name: t.name, Description: l.text.Replace(t.description), InputSchema: schema, Annotations: hints}
 }
 
-// metaKey holds the call's *mcp.Meta, which may be nil, in its context.
-type metaKey struct{}
-
 func (t tool[A]) call(ctx context.Context, s *services, request mcp.CallToolRequest) *mcp.CallToolResult {
 	var args A
 	var body any
 	notes, err := bind(&args, request.GetArguments())
 	if err == nil {
-		body, err = t.runSafely(context.WithValue(ctx, metaKey{}, request.Params.Meta), s, args)
+		body, err = t.runSafely(ctx, s, args)
 	}
 	if errors.Is(err, context.Canceled) {
 		body, err = nil, errors.New("the call was cancelled; whatever it started goes on")

@@ -30,10 +30,15 @@ var tabsDispatchTool = tool[tabsDispatchArgs]{
 			Address: args.address(), Text: args.Text, NoSubmit: !args.Submit, Escalation: conductor.Tier(args.Escalation),
 			Expect: args.Expect, Wait: args.Wait, Force: args.Force, NoWake: noWake,
 		})
-		if sent.Followed && orchestrator.CallerOf(ctx).Wakes && !noWake {
-			return noted{sent, []string{"you will be told when it answers or asks, so you may end your turn"}}, err
-		}
-		return sent, err
+		return noted{sent, wakeNotes(ctx, &sent, noWake)}, err
 	},
 	failure: func(message string) any { return conductor.Dispatched{TierUsed: conductor.Refused, Reason: message} },
+}
+
+// wakeNotes promises a wake-up only where one will come.
+func wakeNotes(ctx context.Context, sent *conductor.Dispatched, noWake bool) []string {
+	if sent == nil || !sent.Followed || noWake || !orchestrator.CallerOf(ctx).Wakes {
+		return nil
+	}
+	return []string{"you will be told when it answers or asks, so you may end your turn"}
 }

@@ -7,24 +7,28 @@ import (
 )
 
 type tabsSpawnArgs struct {
-	Command  string `arg:"command,required" help:"Such as claude, codex or gemini"`
-	Label    string `arg:"label" help:"A name to use as target"`
+	Command  string `arg:"command" help:"Such as claude or codex"`
+	Label    string `arg:"label" help:"Name to use as target"`
 	Cwd      string `arg:"cwd"`
-	Worktree string `arg:"worktree" help:"Branch to work on in a new git worktree"`
-	Prompt   string `arg:"prompt" help:"Dispatched once the worker is ready"`
+	Worktree string `arg:"worktree" help:"Branch for a git worktree of its own"`
+	Base     string `arg:"base" help:"Where that branch starts"`
+	Setup    string `arg:"setup" help:"Command to run there first"`
+	Prompt   string `arg:"prompt" help:"Its task"`
+	Resume   bool   `arg:"resume" help:"Bring back the lost or closed worker with this label"`
+	Wake     *bool  `arg:"wake" listed:"agent"`
 	Backend  string `arg:"backend" enum:"tmux,iterm"`
 }
 
 var tabsSpawnTool = tool[tabsSpawnArgs]{
-	name: "tabs_spawn",
-	description: "Start a worker in a new window and wait until it is ready. Returns its tabs_list entry. " +
-		"A trust or sign-in dialog is left unanswered: state is blocked and the prompt is not sent.",
-	effect: acts,
+	name:        "tabs_spawn",
+	description: "Start a worker in a new window. At a trust or sign-in dialog it is blocked, and prompt is not sent.",
+	effect:      acts,
 	run: func(ctx context.Context, s *services, args tabsSpawnArgs) (any, error) {
-		tab, err := s.conductor.Spawn(asCaller(ctx), conductor.SpawnRequest{
-			Command: args.Command, Label: args.Label, Cwd: args.Cwd, Worktree: args.Worktree, Prompt: args.Prompt,
-			Backend: conductor.Backend(args.Backend),
+		noWake := args.Wake != nil && !*args.Wake
+		spawned, notes, err := s.conductor.Start(ctx, conductor.SpawnRequest{
+			Command: args.Command, Label: args.Label, Cwd: args.Cwd, Worktree: args.Worktree, Base: args.Base, Setup: args.Setup,
+			Prompt: args.Prompt, Resume: args.Resume, NoWake: noWake, Backend: conductor.Backend(args.Backend),
 		})
-		return withNotes(tab, nil, err)
+		return withNotes(spawned, append(notes, wakeNotes(ctx, spawned.Dispatch, noWake)...), err)
 	},
 }
