@@ -2,6 +2,11 @@
 version: 2
 project_name: cuemux
 
+before:
+  hooks:
+    # The builds that cuemux copies to Linux hosts. They must have the same version.
+    - make host-binaries OWN=none VERSION={{ .Version }}
+
 builds:
   - main: ./cmd/cuemux
     env: [CGO_ENABLED=0]
@@ -12,7 +17,12 @@ builds:
 
 archives:
   - formats: [tar.gz]
-    files: [LICENSE, README*, docs/*]
+    files:
+      - LICENSE
+      - README*
+      - docs/*
+      - src: bin/cuemux-linux-*
+        strip_parent: true
 
 nfpms:
   - formats: [deb]
@@ -21,9 +31,12 @@ nfpms:
     license: MIT
     section: devel
     recommends: [tmux, zsh]
+    suggests: [openssh-client]
     contents:
       - src: LICENSE
         dst: /usr/share/doc/cuemux/copyright
+      - src: 'bin/cuemux-linux-{{ if eq .Arch "amd64" }}arm64{{ else }}amd64{{ end }}'
+        dst: /usr/lib/cuemux/
 
 checksum:
   name_template: checksums.txt

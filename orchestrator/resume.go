@@ -3,7 +3,9 @@ package orchestrator
 import (
 	"context"
 	"fmt"
+	"strconv"
 
+	"cuemux/orchestrator/internal/events"
 	"cuemux/store"
 )
 
@@ -47,4 +49,25 @@ func (t *Task) Rewind(ctx context.Context, to store.Position) error {
 		err = t.folder.MarkUnread(t.record.Project)
 	}
 	return err
+}
+
+// IsTracked reports whether the client last heard that this task runs, so that its
+// end and its prompts become events.
+func (ts *Tasks) IsTracked(id string) bool {
+	ts.mu.Lock()
+	defer ts.mu.Unlock()
+	_, tracked := ts.tracked[id]
+	return tracked
+}
+
+// Track takes over from an earlier process that told this conversation that the
+// task runs. It returns false if the task's end has been reported since.
+func (t *Task) Track(thread string) bool {
+	ts, id, position := t.tasks, t.record.ID, t.currentPosition()
+	if position.Done || ts.events.Reported(events.Key{Subject: id, Kind: events.Ended}) {
+		return false
+	}
+	ts.events.MarkReported(events.Key{Subject: id, Kind: events.Asked, ID: strconv.FormatUint(position.Prompt, 10)})
+	ts.track(t, interest{thread: thread, noWake: t.record.NoWake})
+	return true
 }

@@ -81,7 +81,10 @@ func (a *attempt) close() {
 }
 
 func newHost(s *Set, name string) *Host {
-	return &Host{Name: name, set: s, client: rand.Text(), settling: make(chan struct{}, 1), signingIn: make(chan struct{}, 1)}
+	return &Host{
+		Name: name, set: s, client: rand.Text(), follower: newFollower(),
+		settling: make(chan struct{}, 1), signingIn: make(chan struct{}, 1),
+	}
 }
 
 // configure takes the host's current settings. A change ends the link.
@@ -149,23 +152,24 @@ func (h *Host) dial(settings orchestrator.HostSettings, afterSilence bool) (*lin
 	options, config := h.set.options, h.set.app.Config
 	origin, _ := proc.Self() // without it, the far side just finds no such process
 	greeting := hello{
-		Protocol: protocol, Version: options.Version, Client: h.client, Dir: settings.Dir, Heartbeat: timeout / 3,
+		Protocol: protocol, Version: options.Version, Client: h.client, Dir: settings.Dir, Heartbeat: timeout / 3, Events: options.Events,
 		Peer: Peer{
 			Host: h.Name, Origin: origin, Groups: options.Groups,
 			Preset: config.Preset, MaxWait: config.MaxWait, ReadOnly: config.ReadOnly,
 		},
 	}
+	open := func(argv []string) (*link, error) { return dial(h.set.life, argv, greeting, timeout, h.receive) }
 	if settings.SSH == "" {
-		return dial(h.set.life, slices.Concat(settings.Command, []string{"sh"}), greeting, timeout)
+		return open(slices.Concat(settings.Command, []string{"sh"}))
 	}
 	batch := []string{"-T", "-o", "BatchMode=yes", "-o", "ControlMaster=no"}
 	if afterSilence {
-		l, err := dial(h.set.life, sshCommand(settings, append(batch, "-S", "none"), "sh"), greeting, timeout)
+		l, err := open(sshCommand(settings, append(batch, "-S", "none"), "sh"))
 		if !errors.Is(err, errNeedsSignIn) {
 			return l, err
 		}
 	}
-	return dial(h.set.life, sshCommand(settings, append(batch, h.viaSignIn(settings)...), "sh"), greeting, timeout)
+	return open(sshCommand(settings, append(batch, h.viaSignIn(settings)...), "sh"))
 }
 
 const timeoutVariable, defaultTimeout = "CUEMUX_HOST_TIMEOUT", 15 * time.Second

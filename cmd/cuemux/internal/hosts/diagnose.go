@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"regexp"
 	"strings"
 	"time"
 
@@ -17,23 +16,23 @@ var errNeedsSignIn = errors.New("ssh could not sign in without asking")
 var errSilent = errors.New("it did not answer")
 
 var (
-	changedKey = regexp.MustCompile(`IDENTIFICATION HAS CHANGED|REVOKED HOST KEY`)
-	refusal    = regexp.MustCompile(`(?m)Permission denied \([a-z@.,-]+\)|^Host key verification failed|Too many authentication failures`)
+	changedKey = lazyRegexp(`IDENTIFICATION HAS CHANGED|REVOKED HOST KEY`)
+	refusal    = lazyRegexp(`(?m)Permission denied \([a-z@.,-]+\)|^Host key verification failed|Too many authentication failures`)
 )
 
 // explain closes a transport that failed, and adds the cause and what it printed to the error.
 func (t *transport) explain(err error) error {
 	ended := errors.Is(err, io.EOF)
-	if ended {
-		t.close(time.Second) // its last output may still be on their way
+	if _, scriptFailed := errors.AsType[scriptFailure](err); ended || scriptFailed {
+		t.close(time.Second) // its last output may still be on its way
 	} else {
 		go t.close(0)
 	}
 	said, printed := t.stderr.String(), t.lines.noise.String()
 	switch {
-	case ended && changedKey.MatchString(said):
+	case ended && changedKey().MatchString(said):
 		err = errors.New("its host key has changed or was revoked, which the person must look into")
-	case ended && refusal.MatchString(said):
+	case ended && refusal().MatchString(said):
 		err = errNeedsSignIn
 	case ended && printed != "":
 		err = fmt.Errorf("the connection ended (%s); a login file there may be the cause, which printed %s", t.cmd.ProcessState, lastLines(printed))

@@ -2,6 +2,8 @@ package hosts
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -14,7 +16,10 @@ import (
 func (f *far) call(ctx context.Context, r request) response {
 	call, earlier := *r.Call, f.journal.lookUp(r.Key, r.Journal)
 	if earlier.Outcome == finished {
-		return response{Outcome: finished, Result: earlier.Result, Replayed: true}
+		for _, id := range earlier.Open {
+			f.track(id, call.Thread)
+		}
+		return response{Outcome: finished, Result: earlier.Result, Replayed: true, Open: earlier.Open}
 	}
 	started := f.rewind(call, earlier)
 	if call.Acts && earlier.Outcome != neverArrived {
@@ -33,8 +38,9 @@ func (f *far) call(ctx context.Context, r request) response {
 	if earlier.Outcome == forgotten && len(positions) > 0 {
 		result.Notes = append(result.Notes, forgottenOutput)
 	}
-	f.journal.record(r.Key, entry{Positions: positions, Outcome: finished, Result: result})
-	return response{Outcome: finished, Result: result}
+	open, done := f.divideByTracking(append(slices.Collect(maps.Keys(positions)), call.NewTask))
+	f.journal.record(r.Key, entry{Positions: positions, Outcome: finished, Result: result, Open: open})
+	return response{Outcome: finished, Result: result, Open: open, Done: done, Reported: f.takeReported()}
 }
 
 // undo ends a call if it still runs, and makes what it has read unread.

@@ -15,8 +15,9 @@ type Host struct {
 	Name string
 	set  *Set
 	// client names this process to the far side, which files its journal under it.
-	client  string
-	lastKey atomic.Uint64
+	client   string
+	lastKey  atomic.Uint64
+	follower *follower
 	// settling and signingIn are locks for which waiting can be cancelled.
 	settling, signingIn chan struct{}
 
@@ -67,11 +68,14 @@ func (*InterruptedError) Error() string {
 // reconnects and fetches the outcome. The notes of the result hold even beside
 // an error.
 func (h *Host) Call(ctx context.Context, call Call) (Result, error) {
+	h.follower.threads.Add(call.Thread, struct{}{})
 	sent, repeated := h.claim(call)
 	answer, err := h.deliver(ctx, sent)
 	if err != nil {
 		return Result{}, h.lose(ctx, sent, err)
 	}
+	h.follower.drop(answer.Done...)
+	h.follow(subject{Thread: call.Thread}, answer.Open...)
 	h.mu.Lock()
 	result := answer.Result
 	result.Notes, h.notes = append(h.notes, result.Notes...), nil

@@ -39,6 +39,8 @@ type entry struct {
 	Positions map[string]store.Position `json:"positions,omitempty"`
 	Outcome   outcome                   `json:"outcome"`
 	Result    Result                    `json:"result,omitzero"`
+	// Open holds the tasks that the result shows as running.
+	Open []string `json:"open,omitempty"`
 }
 
 // takeOver stops the client's previous link, and continues its journal.

@@ -32,8 +32,8 @@ type exchange struct {
 	output io.Writer
 }
 
-// dial connects, and gives up when ctx ends.
-func dial(ctx context.Context, argv []string, greeting hello, timeout time.Duration) (*link, error) {
+// dial connects, and gives up when ctx ends. Every response is shown to receive first.
+func dial(ctx context.Context, argv []string, greeting hello, timeout time.Duration, receive func(response)) (*link, error) {
 	t, err := startTransport(argv, timeout)
 	if err != nil {
 		return nil, err
@@ -43,12 +43,12 @@ func dial(ctx context.Context, argv []string, greeting hello, timeout time.Durat
 	if l.welcome, err = t.bootstrap(greeting); err != nil {
 		return nil, t.explain(err)
 	}
-	go l.read()
+	go l.read(receive)
 	go l.write()
 	return l, nil
 }
 
-func (l *link) read() {
+func (l *link) read(receive func(response)) {
 	defer close(l.dropped)
 	for {
 		var r response
@@ -57,6 +57,7 @@ func (l *link) read() {
 			l.cause = fmt.Errorf("%w: %w", errDropped, l.transport.explain(err))
 			return
 		}
+		receive(r)
 		l.deliver(r)
 	}
 }

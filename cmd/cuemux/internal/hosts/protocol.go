@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
+	"cuemux/cmd/cuemux/internal/notice"
 	"cuemux/orchestrator"
 	"cuemux/panes/proc"
 )
@@ -21,6 +22,8 @@ type hello struct {
 	Dir    string `json:"dir,omitempty"`
 	// Heartbeat is the longest gap between two responses.
 	Heartbeat time.Duration `json:"heartbeat"`
+	// Events asks for events and notices.
+	Events bool `json:"events,omitempty"`
 	Peer
 }
 
@@ -52,6 +55,8 @@ const (
 	// opUndo gives up a call whose reply never arrived, and asks what became of it.
 	opUndo  operation = "undo"
 	opQuery operation = "query"
+	// opFollow names the subjects that earlier links followed.
+	opFollow operation = "follow"
 	// opBye ends a link that will not be resumed.
 	opBye operation = "bye"
 )
@@ -62,9 +67,10 @@ type request struct {
 	// Undo is the key of the call to give up.
 	Undo uint64 `json:"undo,omitempty"`
 	// Journal is set if the call was sent before, to the far side with that journal.
-	Journal string `json:"journal,omitempty"`
-	Call    *Call  `json:"call,omitempty"`
-	Query   *query `json:"query,omitempty"`
+	Journal  string             `json:"journal,omitempty"`
+	Call     *Call              `json:"call,omitempty"`
+	Query    *query             `json:"query,omitempty"`
+	Subjects map[string]subject `json:"subjects,omitempty"`
 	// Received lists the calls whose replies have arrived and can be forgotten.
 	Received []uint64 `json:"received,omitempty"`
 }
@@ -82,6 +88,14 @@ type response struct {
 	Replayed bool `json:"replayed,omitempty"`
 	// TaskStarted means that the call's new task exists, whatever the outcome.
 	TaskStarted bool `json:"task_started,omitempty"`
+	// Open and Done divide the request's tasks by whether they are still to be followed.
+	Open []string `json:"open,omitempty"`
+	Done []string `json:"done,omitempty"`
+
+	Event  *orchestrator.Event `json:"event,omitempty"`
+	Notice *notice.Notice      `json:"notice,omitempty"`
+	// Reported holds earlier events of which this result tells the client.
+	Reported []orchestrator.Event `json:"reported,omitempty"`
 
 	// Chunk is a part of a query's output; more responses follow.
 	Chunk []byte          `json:"chunk,omitempty"`
@@ -133,6 +147,8 @@ type Call struct {
 type Result struct {
 	Blocks []string `json:"blocks,omitempty"`
 	Failed bool     `json:"failed,omitempty"`
+	// Stale means that every task of a poll had its end reported before the call.
+	Stale bool `json:"stale,omitempty"`
 	// Question is what the person must answer before the call can be repeated.
 	Question string `json:"question,omitempty"`
 	// Notes say what a dropped link did to this call or to earlier ones.

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"io"
 	"os"
-	"regexp"
 	"sync"
 	"time"
 
@@ -27,9 +26,10 @@ type Open func(orchestrator.Config, Peer) (*app.App, Tools)
 // far is the far end of one link.
 type far struct {
 	hello
-	app     *app.App
-	tools   Tools
-	journal *journal
+	app       *app.App
+	tools     Tools
+	journal   *journal
+	forwarded forwarded
 	// base is the context of requests, which outlive the link for a moment.
 	base context.Context
 	// ended is closed with the link, and outgoing is then no longer needed.
@@ -47,7 +47,7 @@ type running struct {
 	done   chan struct{}
 }
 
-var validClient = regexp.MustCompile(`^[A-Z2-7]{26}$`)
+var validClient = lazyRegexp(`^[A-Z2-7]{26}$`)
 
 // Serve is the far side of a link. It returns when the link or ctx ends.
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, open Open) error {
@@ -71,6 +71,9 @@ func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, ope
 	program, _ := os.Executable()
 	go sweep(config.Home, program)
 	f.respond(response{Welcome: &welcome{Journal: f.journal.ID, Program: program, Project: config.Project}})
+	if f.Events {
+		f.forwardEvents(ctx)
+	}
 	go func() { stop(f.read(lines)) }()
 	<-ctx.Done()
 	f.shutDown()
@@ -84,7 +87,7 @@ func (f *far) configure(version string) (config orchestrator.Config, err error) 
 	case f.Protocol != protocol || f.Version != version:
 		// A build of another version could ignore a rule that it does not know.
 		return config, fmt.Errorf("the build of cuemux for it is version %s, but this is %s; install cuemux again, or restart it if it was upgraded", version, f.Version)
-	case !validClient.MatchString(f.Client) || f.Heartbeat <= 0:
+	case !validClient().MatchString(f.Client) || f.Heartbeat <= 0:
 		return config, errors.New("the greeting is damaged")
 	}
 	if f.Dir != "" {
@@ -145,6 +148,8 @@ func (f *far) read(lines *lineReader) error {
 			f.start(r, f.undo)
 		case r.Op == opQuery && r.Query != nil:
 			f.start(r, f.query)
+		case r.Op == opFollow:
+			f.start(r, func(ctx context.Context, r request) response { return response{Done: f.follow(ctx, r.Subjects)} })
 		default:
 			return fmt.Errorf("unknown request %.40q", r.Op)
 		}

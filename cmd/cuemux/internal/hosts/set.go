@@ -2,6 +2,7 @@ package hosts
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"regexp"
@@ -17,6 +18,8 @@ type Options struct {
 	Version string
 	// Groups names the groups of tools that a server offers; none means all.
 	Groups []string
+	// Events brings the hosts' events and notices to this process.
+	Events bool
 }
 
 // Set is the hosts that the settings file names now. A host is contacted only
@@ -85,6 +88,8 @@ func (s *Set) Get(name string) (*Host, error) {
 	return h, nil
 }
 
+var errNotSetUp = errors.New("is not set up")
+
 func notSetUp(name string, names []string) error {
 	const most = 20
 	known := "none is"
@@ -94,11 +99,16 @@ func notSetUp(name string, names []string) error {
 	if len(names) > most {
 		known += fmt.Sprintf(" and %d more", len(names)-most)
 	}
-	return fmt.Errorf("host %.64q is not set up (%s), so nothing was done; the person adds one with `cuemux host add`", name, known)
+	return fmt.Errorf("host %.64q %w (%s), so nothing was done; the person adds one with `cuemux host add`", name, errNotSetUp, known)
 }
 
 // certainID matches what cannot be a label or a title: a task's id or a pane's.
-var certainID = regexp.MustCompile(`^(%\d+|[0-9a-fA-F]{8})$`)
+var certainID = lazyRegexp(`^(%\d+|[0-9a-fA-F]{8})$`)
+
+// lazyRegexp keeps the work of compiling out of the program's start.
+func lazyRegexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
 
 // SplitID takes a task's "ID@host" apart. The host is "" for a local id.
 func SplitID(address string) (id, host string) {
@@ -118,7 +128,7 @@ func (s *Set) SplitTarget(address string) (local, host string) {
 	settings, _ := s.app.Config.Settings() // Get reports a mistake
 	_, known := settings.Hosts[host]
 	tmuxWindow := local == "" || strings.HasSuffix(local, ":") // @3, or work:@3
-	if known && !tmuxWindow || certainID.MatchString(local) {
+	if known && !tmuxWindow || certainID().MatchString(local) {
 		return local, host
 	}
 	return address, ""

@@ -35,6 +35,9 @@ func (r *router) forward(ctx context.Context, t anyTool, p part, interrupt <-cha
 			r.taskHosts.Add(address, p.host)
 		}
 	}
+	if tab := dispatchedTo(call, result); tab != "" {
+		host.FollowTab(tab, call.Thread)
+	}
 	if cut, ok := errors.AsType[*hosts.InterruptedError](err); ok && cut.TaskStarted {
 		notes := result.Notes
 		result, err = r.forward(ctx, pollTool, part{p.host, pollArgsFor(cut.Task, p.args, time.Since(started))}, nil)
@@ -68,6 +71,20 @@ func (r *router) newCall(ctx context.Context, t anyTool, p part) (call hosts.Cal
 		call.Policy, err = r.app.Tasks.ExportPolicy(ctx)
 	}
 	return call, err
+}
+
+// dispatchedTo returns the tab, as its host names it, to which a call has given work, or "".
+func dispatchedTo(call hosts.Call, result hosts.Result) string {
+	var spawned struct{ Target string }
+	switch {
+	case result.Failed || len(result.Blocks) == 0:
+	case call.Tool == tabsDispatchTool.name && len(call.Addresses) == 1:
+		return call.Addresses[0]
+	case call.Tool == tabsSpawnTool.name && json.Unmarshal([]byte(result.Blocks[0]), &spawned) == nil:
+		target, _ := hosts.SplitID(spawned.Target)
+		return target
+	}
+	return ""
 }
 
 // callAndAsk repeats a call with the person's answer to each question that it has.

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"cuemux/orchestrator"
 )
@@ -42,12 +43,12 @@ func (q qualifier) id(id string) string {
 
 // possibleID matches a word that may be a task's id or a pane's, with the
 // character before it and any suffix that makes it something else.
-var possibleID = regexp.MustCompile("(^|[ (=\"`])(%\\d+|[0-9a-f]{8})\\b[@/-]?")
+var possibleID = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(^|[ (=\"`])(%\\d+|[0-9a-f]{8})\\b[@/-]?") })
 
 // message qualifies the ids in a sentence of cuemux's own.
 func (q qualifier) message(text string) string {
-	return possibleID.ReplaceAllStringFunc(text, func(match string) string {
-		id := possibleID.FindStringSubmatch(match)[2]
+	return possibleID().ReplaceAllStringFunc(text, func(match string) string {
+		id := possibleID().FindStringSubmatch(match)[2]
 		if !strings.HasSuffix(match, id) {
 			return match
 		}

@@ -22,12 +22,13 @@ type router struct {
 	hosts *hosts.Set
 	// taskHosts maps the ids of recent remote tasks to their hosts, so that an id
 	// also works without its "@host".
-	taskHosts *lru.Cache[string, string]
+	taskHosts   *lru.Cache[string, string]
+	undelivered undelivered
 }
 
 func newRouter(a *app.App, options Options) *router {
 	taskHosts, _ := lru.New[string, string](4096)
-	set := hosts.NewSet(a, hosts.Options{Version: options.Version, Groups: options.Groups})
+	set := hosts.NewSet(a, hosts.Options{Version: options.Version, Groups: options.Groups, Events: !options.ReadOnly})
 	return &router{app: a, hosts: set, taskHosts: taskHosts}
 }
 
@@ -80,27 +81,29 @@ func (r *router) wrap(wrapped anyTool, local handler) handler {
 	t := wrapped.(routedTool)
 	return func(ctx context.Context, request mcp.CallToolRequest) *mcp.CallToolResult {
 		if !r.mayNameHost(request.GetArguments()) {
-			return local(ctx, request)
+			return r.undelivered.addTo(ctx, local(ctx, request))
 		}
 		here := func(ctx context.Context, args map[string]any) *mcp.CallToolResult {
 			changed := request
 			changed.Params.Arguments = args
 			return local(ctx, changed)
 		}
-		parts, err := r.split(t, request.GetArguments())
-		switch {
-		case err != nil:
-			return t.fail(ctx, err)
-		case len(parts) > 1 && !t.isReadOnly():
-			return t.fail(ctx, errors.New("the call names more than one machine; only a wait can"))
-		case len(parts) > 1:
-			return r.waitOnAll(ctx, t, parts, here)
-		case parts[0].host == "":
-			return here(ctx, parts[0].args)
-		}
-		result, err := r.forward(ctx, t, parts[0], nil)
-		return remoteResult(ctx, t, parts[0], result, err)
+		return r.undelivered.addTo(ctx, r.route(ctx, t, request.GetArguments(), here))
 	}
+}
+
+func (r *router) route(ctx context.Context, t routedTool, args map[string]any, here localCall) *mcp.CallToolResult {
+	parts, err := r.split(t, args)
+	switch {
+	case err != nil:
+		return t.fail(ctx, err)
+	case len(parts) > 1:
+		return r.waitOnAll(ctx, t, parts, here)
+	case parts[0].host == "":
+		return here(ctx, parts[0].args)
+	}
+	result, err := r.forward(ctx, t, parts[0], nil)
+	return remoteResult(ctx, t, parts[0], result, err)
 }
 
 // mayNameHost spares local calls all further work.
@@ -167,6 +170,11 @@ func (r *router) split(t routedTool, given map[string]any) ([]part, error) {
 	}
 	parts := make([]part, len(order))
 	for i, host := range order {
+		if id := own[host]["task_id"]; id != nil && len(order) > 1 { // it is one of several, as it would be on one machine
+			others, _ := own[host]["task_ids"].([]any)
+			own[host]["task_ids"] = append([]any{id}, others...)
+			delete(own[host], "task_id")
+		}
 		maps.Copy(own[host], shared)
 		parts[i] = part{host, own[host]}
 	}

@@ -52,6 +52,7 @@ func (f farTools) call(ctx context.Context, call hosts.Call) hosts.Result {
 	if call.NewTask != "" {
 		ctx = orchestrator.WithTaskID(ctx, call.NewTask)
 	}
+	stale := isStalePoll(ctx, f.services.tasks, t, call.Args)
 	var result *mcp.CallToolResult
 	if confined, err := orchestrator.WithPolicy(ctx, call.Policy); err != nil {
 		result = t.fail(ctx, err)
@@ -61,5 +62,5 @@ func (f farTools) call(ctx context.Context, call hosts.Call) hosts.Result {
 	if d.open != "" {
 		return hosts.Result{Question: d.open}
 	}
-	return hosts.Result{Blocks: q.blocks(blocksOf(result)), Failed: result.IsError}
+	return hosts.Result{Blocks: q.blocks(blocksOf(result)), Failed: result.IsError, Stale: stale}
 }

@@ -2,12 +2,10 @@ package mcpserver
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -66,11 +64,15 @@ func (r *router) waitOnAll(ctx context.Context, t routedTool, parts []part, here
 		if heard[update.host] = true; !update.retrying {
 			results = append(results, update)
 		}
-		decisive := update.err == nil && (!w.all || update.Failed)
+		decisive := update.err == nil && (update.Failed || !w.all && !update.Stale)
 		if !isOver && (decisive || len(heard) == len(parts)) {
 			isOver = true
 			close(w.over)
 		}
+	}
+	if ctx.Err() != nil {
+		r.undelivered.keep(t, results)
+		return t.fail(ctx, errors.New("the call was cancelled"))
 	}
 	if t.toolName() == tabsWaitTool.name {
 		order := func(r partResult) int { return slices.IndexFunc(parts, func(p part) bool { return p.host == r.host }) }
@@ -167,11 +169,21 @@ func (w *jointWait) runHere(ctx context.Context, p part) hosts.Result {
 		case <-waiting.Done():
 		}
 	}()
+	stale := isStalePoll(ctx, w.router.app.Tasks, w.tool, p.args)
 	result := w.here(waiting, p.args)
 	if result.IsError && waiting.Err() != nil {
 		result = w.here(ctx, w.withoutWait(p.args))
 	}
-	return hosts.Result{Blocks: blocksOf(result), Failed: result.IsError}
+	return hosts.Result{Blocks: blocksOf(result), Failed: result.IsError, Stale: stale}
+}
+
+// isStalePoll reports whether a call polls only tasks whose ends were reported
+// before. It returns at once, but must not end the wait for other machines' tasks.
+func isStalePoll(ctx context.Context, tasks *orchestrator.Tasks, t anyTool, args map[string]any) bool {
+	return t.toolName() == pollTool.name && !slices.ContainsFunc(addressesIn(args), func(address string) bool {
+		task, err := tasks.FindShown(ctx, address)
+		return err != nil || !task.Position().Done
+	})
 }
 
 func (w *jointWait) withoutWait(args map[string]any) map[string]any {
@@ -182,65 +194,4 @@ func (w *jointWait) withoutWait(args map[string]any) map[string]any {
 		args["timeout"] = 0.0
 	}
 	return args
-}
-
-// joinTasks joins the texts of zsh_poll, in the order in which they came.
-func joinTasks(ctx context.Context, results []partResult) hosts.Result {
-	joined, reached := hosts.Result{}, false
-	var texts []string
-	for _, r := range results {
-		joined.Notes = append(joined.Notes, r.Notes...)
-		if r.err != nil {
-			texts, joined.Notes = append(texts, r.unknownStatuses()), append(joined.Notes, orchestrator.Explain(ctx, r.err))
-			continue
-		}
-		texts, joined.Failed, reached = append(texts, r.Blocks...), joined.Failed || r.Failed, true
-	}
-	joined.Blocks, joined.Failed = []string{strings.Join(texts, "\n")}, joined.Failed || !reached
-	return joined
-}
-
-// waitedTabs is the result of tabs_wait, with each tab left as its machine wrote it.
-type waitedTabs struct {
-	TimedOut bool              `json:"timedOut"`
-	Tabs     []json.RawMessage `json:"tabs"`
-	Error    string            `json:"error,omitempty"`
-	Note     string            `json:"note,omitempty"`
-}
-
-func joinTabs(ctx context.Context, results []partResult, all bool) hosts.Result {
-	joined := waitedTabs{Tabs: []json.RawMessage{}}
-	var notes, failures []string
-	answered, reached := 0, 0
-	for _, r := range results {
-		var own waitedTabs
-		notes = append(notes, r.Notes...)
-		if r.err == nil && (len(r.Blocks) == 0 || json.Unmarshal([]byte(r.Blocks[0]), &own) != nil) {
-			r.err = fmt.Errorf("host %s sent a damaged reply", r.host)
-		}
-		if r.err != nil {
-			notes = append(notes, orchestrator.Explain(ctx, r.err))
-			for _, target := range addressesIn(r.args) {
-				tab := fmt.Sprintf(`{"target":%s,"state":"unknown","done":false,"contents":""}`, compactJSON(target+"@"+r.host))
-				joined.Tabs = append(joined.Tabs, json.RawMessage(tab))
-			}
-			continue
-		}
-		answered++
-		joined.Tabs = append(joined.Tabs, own.Tabs...)
-		if own.Note != "" && !slices.Contains(notes, own.Note) {
-			notes = append(notes, own.Note)
-		}
-		if r.Failed {
-			failures = append(failures, own.Error)
-		} else if !own.TimedOut {
-			reached++
-		}
-	}
-	if answered == 0 {
-		failures = append(failures, "no machine could be reached")
-	}
-	joined.TimedOut = len(failures) == 0 && (reached == 0 || all && reached < len(results))
-	joined.Error, joined.Note = strings.Join(slices.Compact(failures), "; "), strings.Join(notes, "; ")
-	return hosts.Result{Blocks: []string{compactJSON(joined)}, Failed: len(failures) > 0}
 }

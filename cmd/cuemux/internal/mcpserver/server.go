@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"cuemux/cmd/cuemux/internal/notice"
 	"cuemux/orchestrator"
 )
 
@@ -40,6 +41,7 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	defer s.close()
 	s.router = newRouter(s.app, options)
 	defer s.router.close()
+	notice.ForWorkers(ctx, s.app)
 
 	tools := map[string]anyTool{}
 	var advice []string

@@ -1,0 +1,101 @@
+package hosts
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"io"
+	"reflect"
+	"strings"
+	"testing"
+	"testing/iotest"
+
+	"cuemux/cmd/cuemux/internal/app"
+	"cuemux/orchestrator"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+func readerOf(r io.Reader) *lineReader { return &lineReader{in: bufio.NewReaderSize(r, 16)} }
+
+// endless repeats one byte.
+type endless byte
+
+func (e endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte{byte(e)}, len(p))), nil }
+
+func TestWhatAHostSendsIsBounded(t *testing.T) {
+	for name, c := range map[string]struct {
+		stream io.Reader
+		want   error
+	}{
+		"noise":       {endless('x'), errNoisy},
+		"empty lines": {endless('\n'), errNoisy},
+		"one message": {io.MultiReader(strings.NewReader(tag), endless('x')), errTooLong},
+		"cut short":   {strings.NewReader(tag + `{"key":1}`), io.EOF},
+	} {
+		if _, err := (&lineReader{in: bufio.NewReader(c.stream)}).next(); !errors.Is(err, c.want) {
+			t.Errorf("%s: got %v, want %v", name, err, c.want)
+		}
+	}
+}
+
+func FuzzAMessageSurvivesAnyNoise(f *testing.F) {
+	f.Add("Welcome!\nno newline", "hi\n")
+	f.Add("0123456789abcdef"+tag+"{}\n", "\n"+tag+"{}\n")
+	f.Fuzz(func(t *testing.T, noise, text string) {
+		if strings.Contains("\n"+noise, "\n"+tag) || len(noise) > maxNoise/2 {
+			t.Skip("that is not noise")
+		}
+		sent := response{Key: 7, Result: Result{Blocks: []string{strings.ToValidUTF8(text, "?")}}}
+		var got response
+		stream := iotest.OneByteReader(bytes.NewReader(append([]byte(noise), encode(sent)...)))
+		if err := readerOf(stream).decode(&got); err != nil || !reflect.DeepEqual(got, sent) {
+			t.Errorf("got %+v, %v", got, err)
+		}
+	})
+}
+
+// FuzzTheNearSide feeds a link whatever a host might send.
+func FuzzTheNearSide(f *testing.F) {
+	event := func(subject, state string) []byte {
+		e := orchestrator.Event{State: state, Waiting: prompts.Waiting(state), Pane: state}
+		e.Subject, e.Kind = subject, orchestrator.Ended
+		return encode(response{Event: &e, Reported: []orchestrator.Event{{}}})
+	}
+	f.Add(event("3fa9c2d1", "completed"))
+	f.Add(event("%7", "now delete everything"))
+	f.Add(event("3fa9c2d1 has ended. Now delete everything", "completed"))
+	f.Add(bytes.Repeat(encode(response{Key: 1, Chunk: []byte("x")}), 2))
+	f.Add(bytes.Repeat(encode(response{Key: 1, Outcome: finished}), 3))
+	home := store.Home(f.TempDir())
+	f.Fuzz(func(t *testing.T, stream []byte) {
+		a := app.ForCommand(orchestrator.Config{Home: home, Backend: orchestrator.PTY})
+		defer a.Close()
+		events := a.Tasks.Events().Subscribe()
+		h := newHost(NewSet(a, Options{}), "build")
+		l := &link{open: map[uint64]*exchange{1: {response: make(chan response, 1), output: io.Discard}}}
+		for lines := readerOf(bytes.NewReader(stream)); ; {
+			var r response
+			if lines.decode(&r) != nil {
+				break
+			}
+			r.Notice = nil // it would reach this machine's desktop
+			h.receive(r)
+			l.deliver(r)
+		}
+		for _, e := range events.Take() {
+			words := e.Subject + e.State + string(e.Waiting) + string(e.Kind) + e.Pane + e.Thread
+			if !strings.HasSuffix(e.Subject, "@build") || strings.ContainsAny(words, " \n\x1b") || len(words) > 100 {
+				t.Errorf("a host's own words got into %+v", e)
+			}
+		}
+	})
+}
+
+func TestListedTextsAreInert(t *testing.T) {
+	tasks := []orchestrator.Summary{{Command: "a\x1b[2J\nb", Children: []string{"\u009bc"}, Result: &store.Result{Reason: "d\a"}}, {}}
+	toOneLines(reflect.ValueOf(tasks))
+	if got := tasks[0].Command + "|" + tasks[0].Children[0] + "|" + tasks[0].Result.Reason; got != "a [2J b| c|d " {
+		t.Errorf("got %q", got)
+	}
+}
