@@ -85,8 +85,10 @@ func (p *Probe) classify(process proc.Process, descriptors []descriptor) (w watc
 }
 
 // isTerminal reports whether a file that a process has open is the job's terminal.
+// In bubblewrap's sandbox, the controlling terminal is named /dev/console.
 func (p *Probe) isTerminal(process proc.Process, file string) bool {
-	return file == p.target.TTY || file == "/dev/tty" && terminalOf(process) == p.target.TTY
+	isControlling := file == "/dev/tty" || file == "/dev/console"
+	return file == p.target.TTY || isControlling && terminalOf(process) == p.target.TTY
 }
 
 // terminalOf returns the path of a process's controlling pty.

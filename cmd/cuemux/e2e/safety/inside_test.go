@@ -45,8 +45,9 @@ func TestREPLsSessionsAndStatusesWorkInside(t *testing.T) {
 	client.Text("zsh_send", rig.Args{"task_id": python.ID, "keys": []string{"C-c"}})
 	wantIn(t, client.Poll(python.ID, rig.Args{"wait_for": "KeyboardInterrupt"}).State, "RUNNING")
 
-	shell := shellTask(client, true)
-	wantIn(t, client.Text("execute_command", rig.Args{"pane": shell, "command": "sleep 60 & kill %1; wait; test -c $(tty) && echo $((6*7))"}), "42")
+	for _, shell := range []string{shellTask(client, true), client.Zsh("zsh -f", rig.Args{"pty": true}).ID} {
+		wantIn(t, client.Text("execute_command", rig.Args{"pane": shell, "command": "sleep 60 & kill %1; wait; test -c $(tty) && echo $((6*7))"}), "42")
+	}
 
 	succeeds(t, client, "mkdir sub; cd sub; export A=1; f() { echo $A $PWD }", rig.Args{"session": "s"})
 	wantIn(t, succeeds(t, client, "f", rig.Args{"session": "s"}).Output, "1 "+box.Work+"/sub")
