@@ -100,7 +100,7 @@ func (c Config) TmuxSession() tmux.SessionRequest {
 	window := []string{
 		"/usr/bin/env", "CUEMUX_HOME=" + string(c.Home), "ALAN_DB_PATH=" + c.Database,
 		"CUEMUX_SESSION=" + c.Session, "CUEMUX_IDLE_SESSION=" + c.Limits.IdleSession.String(),
-		"CUEMUX_ITERM=" + strconv.FormatBool(!c.NoITerm), "CUEMUX_AGENTS=" + getenv("CUEMUX_AGENTS"),
+		"CUEMUX_ITERM=" + strconv.FormatBool(!c.NoITerm), "CUEMUX_AGENTS=" + getenv("CUEMUX_AGENTS"), "CUEMUX_CONFIG=" + c.SettingsPath,
 	}
 	// The shell is there because env would take a path with "=" in it for a variable.
 	window = append(window, "/bin/sh", "-c", `exec "$0" "$@"`, thisProgram(), FirstWindowMode)

@@ -36,13 +36,21 @@ func TestAPersonWatchesAndTypesInThePane(t *testing.T) {
 	}
 }
 
-func TestAResizeReachesTheCommand(t *testing.T) {
+func TestASmallViewerShrinksOnlyAFullScreenProgram(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
 	c := box.Serve()
-	r := c.Zsh(`echo ready; until [ "$(stty size)" = "20 70" ]; do sleep 0.02; done`, rig.Args{"pty": true, "wait_for": "ready"})
+	untilSize := func(size string) string { return `until [ "$(stty size)" = "` + size + `" ]; do sleep 0.02; done` }
+	start := func(command string) rig.Reply { return c.Zsh(command, rig.Args{"pty": true, "wait_for": "ready"}) }
+
+	// The new height shows that the resize has arrived. ps would cut its lines to the width.
+	r := start("echo ready; " + untilSize("90 120") + "; sh -c 'ps -o args= -p $$; : " + strings.Repeat("x", 60) + "END'")
+	box.Tmux("resize-window", "-t", r.Fields["pane"], "-x", "50", "-y", "90")
+	contains(t, c.Poll(r.ID).Output, "xEND")
+
+	r = start(`printf '\e[?1049hready\n'; ` + untilSize("20 70"))
 	box.Tmux("resize-window", "-t", r.Fields["pane"], "-x", "70", "-y", "20")
-	expect(t, c.Poll(r.ID), "", 0)
+	inState(t, c.Poll(r.ID), "COMPLETED")
 }
 
 func TestClosingTheWindowOrTmuxKillsTheTask(t *testing.T) {

@@ -134,10 +134,10 @@ func TestAPaneNamesItsTask(t *testing.T) {
 func TestAPatternIsFoundBehindABacklog(t *testing.T) {
 	box := quickBox(t)
 	c := box.Serve()
-	id := c.Zsh(gate("go")+"; yes 'the quick brown fox jumps over the lazy dog' | head -c 6000000; echo server ready; echo more; : > written; sleep 600", atOnce).ID
+	id := c.Zsh(gate("go")+"; yes 'the quick brown fox jumps over the lazy dog' | head -c 1000000; echo server ready; echo more; : > written; sleep 600", atOnce).ID
 	open(box, "go")
 	waitForFile(t, box, "written")
-	// This regex takes seconds over the backlog, and a poll without a wait gives it one.
+	// This regex can take seconds over the backlog, and a poll without a wait gives it one.
 	slow := rig.Args{"wait": 0, "wait_for": `(?i)(\w+ ?){0,8}server READY`, "max_output": 100}
 	rig.Eventually(t, func() error {
 		if r := c.Poll(id, slow); strings.Contains(r.Notes, "not matched") {

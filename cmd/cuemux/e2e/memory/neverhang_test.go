@@ -120,7 +120,7 @@ func TestTheCommandLineSharesTheMemory(t *testing.T) {
 			t.Fatalf("no timeout: %s", out)
 		}
 	}
-	out, err := box.Command(box.Cuemux, "run", "--timeout", "60", "--", "sleep 0").CombinedOutput()
+	out, err := box.Command(box.Cuemux, "run", "--timeout", "0.2", "--", "sleep 0").CombinedOutput()
 	if contains(t, string(out), "NEVERHANG"); err == nil {
 		t.Error("a refusal exited with 0")
 	}

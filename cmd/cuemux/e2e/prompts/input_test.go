@@ -102,7 +102,7 @@ func TestLess(t *testing.T) {
 			t.Errorf("one line down:\n%s", screen)
 		}
 		send(t, client, id, line("/row 400")).asks(t, "pager", "")
-		showing(t, client, id, "row 400.\nrow 401.\n")
+		showing(t, client, id, "«row 400».\nrow 401.\n")
 		send(t, client, id, keys("q")).ends(t, 0, "")
 	})
 }
