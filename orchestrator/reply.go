@@ -2,6 +2,9 @@ package orchestrator
 
 import (
 	"context"
+	"regexp"
+	"strings"
+	"sync"
 	"time"
 
 	"cuemux/panes/runner"
@@ -67,6 +70,9 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply R
 		default:
 			reply.Output = t.excerpt(ctx, status, log, unreadFrom(before, status, log), poll.MaxOutput)
 		}
+		if status.Live && (poll.Screen || status.Waiting == prompts.Fullscreen) {
+			reply.Output = withoutBlankRows(reply.Output)
+		}
 		after.Search = waited.search
 		hints, after.Hints = t.newHints(ctx, status, poll, waited, before.Hints)
 		return after
@@ -77,6 +83,13 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply R
 	reply.Notes = append(append(hints, t.notes(ctx, reply, status, before)...), t.waitNotes(ctx, status, poll, waited)...)
 	t.told(ctx, status)
 	return reply, nil
+}
+
+var blankRows = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+
+// withoutBlankRows leaves one empty line for each empty area within a screen.
+func withoutBlankRows(screen string) string {
+	return blankRows().ReplaceAllString(strings.TrimLeft(screen, "\n"), "\n\n")
 }
 
 // statusReply is a reply without output or notes.

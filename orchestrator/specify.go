@@ -49,6 +49,8 @@ func (ts *Tasks) specify(ctx context.Context, id string, command *Command, setti
 		TerminalVariables: terminalVariables(env, overridden), PromptPause: ts.promptPauseFor(*command),
 		Startup:  shell.Startup{LiteralWords: ts.defaults.LiteralWords, Definitions: []byte(inherited.Definitions)},
 		LogLimit: ts.config.Limits.LogBytes, Streamed: command.Streamed,
+		// Test runners start to watch when stdin is a terminal, and would never end.
+		Watchers: ts.defaults.TerminalStdin && !command.Background,
 	}
 	if spec.Stdin = ts.stdinFor(*command); spec.Stdin == runner.FromInput {
 		spec.Input = []byte(*command.Stdin)

@@ -1,6 +1,9 @@
 package prompts
 
-import "time"
+import (
+	"strings"
+	"time"
+)
 
 // Waiting is what a program wants from a person.
 type Waiting string
@@ -70,6 +73,9 @@ type Evidence struct {
 	Stalled bool
 	// Quiet is the time since the last output or input.
 	Quiet time.Duration
+	// Watchers makes an idle program that offers keys, as a test watcher does,
+	// count as waiting.
+	Watchers bool
 }
 
 // The weaker the evidence, the longer the silence that must go with it.
@@ -105,11 +111,15 @@ func (e Evidence) patience() time.Duration {
 		return likely
 	case e.hidesLine() && d.Line != "" && !looksLikeProgress(d.Line), e.fillsScreen():
 		return likely
+	case d.HiddenCursor && endsInWizardStep(d.Tail):
+		return likely
+	case e.Watchers && e.Raw && offersKeys(d.Tail):
+		return unsure
 	case e.Activity == Listening && d.AltScreen: // vim, started without a terminal
 		return unsure
 	case asks && (e.Activity == Listening || e.Raw || offersChoice(d.Line) || namesSecret(d.Line)):
 		return likely
-	case asks, e.Raw && d.BracketedPaste && d.Mark != 'C', e.Raw && d.HiddenCursor && looksLikeMenu(d.Tail):
+	case asks, e.Raw && d.BracketedPaste && d.Mark != 'C', (e.Raw || e.Activity == Listening) && d.HiddenCursor && looksLikeMenu(d.Tail):
 		return unsure
 	case e.hidesLine() && d.Line == "" && e.Activity == Untold, e.Script.All > 0 && e.Stalled:
 		return guessed
@@ -148,9 +158,11 @@ func (e Evidence) Kind() Waiting {
 // hidesLine reports the modes that getpass and its kin set.
 func (e Evidence) hidesLine() bool { return e.NoEcho && !e.Raw }
 
-// fillsScreen also knows programs like top, which draw on the main screen.
+// fillsScreen also knows programs like top and dialog, which draw on the main screen.
 func (e Evidence) fillsScreen() bool {
-	return e.Raw && (e.Display.AltScreen || e.Display.HiddenCursor && e.Display.AppCursor)
+	d := e.Display
+	cursorInBox := strings.HasPrefix(strings.TrimLeft(d.Line, " "), "│")
+	return e.Raw && (d.AltScreen || d.AppCursor && (d.HiddenCursor || cursorInBox))
 }
 
 func (e Evidence) atShellPrompt() bool { return e.Display.Mark == 'A' || e.Display.Mark == 'B' }

@@ -15,7 +15,7 @@ func TestLinesWithNoOtherEvidence(t *testing.T) {
 	for want, lines := range map[Waiting][]string{
 		Working: {
 			"", "loading ... ", "loading…", "Fetching 42%", " 42 % ", "[=====>", "[#####    ]", "step [3/10] ", "#########", "compiling main.go",
-			"⠋ Installing", "Downloading (3/7)",
+			"⠋ Installing", "⠙ Resolving packages:", "◒  Ready?", "Downloading (3/7)",
 		},
 		Input: {
 			"Name: ", "名前：", "ما اسمك؟ ", "What is your name? ", "Country Name (2 letter code) [AU]:", "package name: (demo) ", "Host [localhost] ",
@@ -63,6 +63,9 @@ func TestJudge(t *testing.T) {
 		"vim's command line is no pager":          {raw(Reading, "vim", Display{Line: ":", AltScreen: true}), Fullscreen},
 		"an editor's text is no prompt":           {raw(Reading, "vim", Display{Line: "password: ", AltScreen: true}), Fullscreen},
 		"a menu":                                  {raw(Untold, "node", Display{Tail: "? Pick one\n❯ red\n  blue\n", HiddenCursor: true}), Input},
+		"a wizard's step":                         {raw(Listening, "node", Display{Tail: "│\n◆  Name\n│  _\n└\n", HiddenCursor: true}), Input},
+		"a wizard that has moved on":              {raw(Listening, "node", Display{Tail: "◆  Name\n│  _\n└\nbuilding\n", HiddenCursor: true}), Working},
+		"a dialog's button is no prompt sign":     {raw(Reading, "dialog", Display{Line: "  │  < Yes >  ", AppCursor: true}), Fullscreen},
 		"a spinner":                               {raw(Untold, "node", Display{Tail: "⠋ Installing\n", HiddenCursor: true}), Working},
 	} {
 		if got := Judge(c.evidence); got != c.want {

@@ -32,7 +32,15 @@ var (
 	questionPattern = lazyPattern(`(?:[:?] [\[(][^\])]*[\])] |\pL \[[^\]/%]*\] )$|^\? \S|(?i:\b(?:press|hit) (?:any key|\W?enter|\W?return))`)
 	// ? Pick one
 	// ❯ first
-	menuPattern = lazyPattern(`(?m)^[\s│]*[❯›>●◉] +\S`)
+	menuPattern = lazyPattern(`(?m)^[\s│]*[❯›>●◉](?: +\S|[◯◉] )`)
+	// ◆  Project name:
+	// │  vite-project
+	// └
+	wizardPattern = lazyPattern(`(?m)^[◆▲] .*\n(?:│.*\n)+└.*\n?\z`)
+	// ⠋ Resolving packages:   ◒  Resolving packages:
+	spinnerPattern = lazyPattern(`^[\s│]*[⠁-⣿◐-◓◰-◷◜-◡] `)
+	// press h to show help, press q to quit   › Press Enter to trigger a test run.
+	keyOfferPattern = lazyPattern(`(?i)\bpress (?:\S|enter) to \pL.*\s*\z`)
 	// :   (END)   --More--(12%)   Manual page ls(1) line 1
 	pagerPattern = lazyPattern(`^:$|\(END\)\s*$|^--More--|^lines \d+-\d+|\(press h for help or q to quit\)`)
 	// Words for a secret, in the commonest languages.
@@ -48,7 +56,10 @@ func endsInOneOf(line, marks string) bool {
 }
 
 func looksLikePrompt(line string) bool {
-	return line != "" && (endsInOneOf(line, askingMarks) || looksLikeREPL(line) || offersChoice(line) || questionPattern().MatchString(line))
+	if line == "" || spinnerPattern().MatchString(line) {
+		return false
+	}
+	return endsInOneOf(line, askingMarks) || looksLikeREPL(line) || offersChoice(line) || questionPattern().MatchString(line)
 }
 
 func looksLikeProgress(line string) bool { return progressPattern().MatchString(line) }
@@ -60,6 +71,10 @@ func looksLikeREPL(line string) bool {
 func looksLikeMenu(tail string) bool {
 	return strings.ContainsAny(tail, questionMarks+"◆") && menuPattern().MatchString(tail)
 }
+
+func endsInWizardStep(tail string) bool { return wizardPattern().MatchString(tail) }
+
+func offersKeys(tail string) bool { return keyOfferPattern().MatchString(tail) }
 
 func offersChoice(line string) bool { return line != "" && choicePattern().MatchString(line) }
 

@@ -27,6 +27,8 @@ type Target struct {
 	Pipe uint64
 	// Dir is where the job began, for systems that do not tell a process's folder.
 	Dir string
+	// Watchers is as in [prompts.Evidence].
+	Watchers bool
 }
 
 // Source is where a job takes its input from.
@@ -146,7 +148,7 @@ func (p *Probe) guessSource(reader observation, modes modes, display prompts.Dis
 }
 
 func (p *Probe) evidence(reader observation, modes modes, display prompts.Display, quiet time.Duration) prompts.Evidence {
-	evidence := prompts.Evidence{Activity: reader.activity, Program: reader.process.Name, Display: display, Quiet: quiet}
+	evidence := prompts.Evidence{Activity: reader.activity, Program: reader.process.Name, Display: display, Quiet: quiet, Watchers: p.target.Watchers}
 	if reader.source == Terminal {
 		evidence.Raw, evidence.NoEcho = modes.raw, modes.noEcho
 	}

@@ -43,6 +43,8 @@ type Spec struct {
 	// PromptPause is how long the deadline's clock may stand still at open
 	// prompts. Any input renews it. With 0 the clock always runs.
 	PromptPause time.Duration `json:"prompt_pause,omitempty"`
+	// Watchers reports an idle program that offers keys as waiting for input.
+	Watchers bool `json:"watchers,omitempty"`
 	// TerminalVariables are set to the path of the task's terminal, as GPG_TTY
 	// must be. They win over Env and over a session's.
 	TerminalVariables []string `json:"terminal_variables,omitempty"`

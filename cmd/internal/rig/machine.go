@@ -39,3 +39,14 @@ func Python(t testing.TB) string {
 	}
 	return Need(t, "python3")
 }
+
+// UseMenus sets $MENUS to the folder of the npm packages that `make test`
+// installs, and puts a Node that can run them on PATH.
+func (b *Box) UseMenus() {
+	b.t.Helper()
+	menus, err := b.Menus()
+	if err != nil {
+		b.t.Fatal(err)
+	}
+	b.Setenv("MENUS", menus)
+}

@@ -113,3 +113,20 @@ func Build(pkg, dir string) (string, error) {
 	}
 	return path, nil
 }
+
+// Menus returns the folder of the npm packages that scripts/test-programs has
+// installed. Where it has installed a newer Node too, that comes first on PATH.
+func (s *Sandbox) Menus() (string, error) {
+	module, err := exec.Command("go", "env", "GOMOD").Output()
+	if err != nil {
+		return "", err
+	}
+	tools := filepath.Join(filepath.Dir(string(module)), ".tools")
+	if _, err := os.Stat(tools + "/node/bin/node"); err == nil {
+		if err := os.Symlink(tools+"/node/bin/node", s.Bin+"/node"); err != nil {
+			return "", err
+		}
+	}
+	_, err = os.Stat(tools + "/menus/node_modules")
+	return tools + "/menus/node_modules", err
+}

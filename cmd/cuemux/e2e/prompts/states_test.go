@@ -140,3 +140,37 @@ var workingStates = []state{
 	{"gpg awaits its data", pipes, `echo ready; sleep 300 | gpg --homedir . --enarmor`, "ready", ""},
 	{"stdin is elsewhere", pipes, `echo ready; cat < <(sleep 300)`, "ready", ""},
 }
+
+// Under the agent preset, stdin is the terminal, so programs show their menus
+// without pty. $MENUS is the folder of the npm packages, and the folder of each
+// state holds vitest's `a.test.js`.
+const (
+	clack    = `node -e 'const p = await import(process.env.MENUS + "/@clack/prompts/dist/index.mjs"); `
+	inquirer = `node -e 'const p = require(process.env.MENUS + "/@inquirer/prompts"); `
+	ora      = `node -e 'const p = await import(process.env.MENUS + "/ora/index.js"); `
+	esm      = `' --input-type=module`
+)
+
+var menuStates = []state{
+	{"bash read -p", pipes, `bash -c 'read -p "Drop the tables? [y/N] "'`, "confirm", ""},
+	{"bare python", pipes, `python3`, "repl", ""},
+	{"clack text", pipes, clack + `p.text({message: "Project name"})` + esm, "input", ""},
+	{"clack menu", pipes, clack + `p.select({message: "Pick one", options: [{value: "a"}, {value: "b"}]})` + esm, "input", ""},
+	{"clack checkboxes, pty", pty, clack + `p.multiselect({message: "Pick some", options: [{value: "a"}]})` + esm, "input", ""},
+	{"inquirer menu", pipes, inquirer + `p.select({message: "Pick one", choices: ["a", "b"]})'`, "input", ""},
+	{"inquirer checkboxes", pipes, inquirer + `p.checkbox({message: "Pick some", choices: ["a", "b"]})'`, "input", ""},
+	{"inquirer confirm", pipes, inquirer + `p.confirm({message: "Install"})'`, "confirm", ""},
+	{"create-vite", pipes, `$MENUS/.bin/create-vite`, "input", ""},
+	{"vitest watches", pipes, `$MENUS/.bin/vitest --globals`, "input", ""},
+	{"fzf", pipes, `seq 3 | fzf`, "fullscreen", ""},
+	{"dialog", pipes, `dialog --defaultno --yesno Sure 6 30`, "fullscreen", ""},
+}
+
+var spinnerStates = []state{
+	{"ora", pipes, ora + `p.default("Resolving packages:").start(); setTimeout(() => {}, 3e5)` + esm, "packages", ""},
+	{"ora, pty", pty, ora + `p.default("Resolving packages:").start()` + esm, "packages", ""},
+	{"clack spinner", pipes, clack + `p.spinner().start("Resolving packages:")` + esm, "packages", ""},
+	{"clack spinner, pty", pty, clack + `p.spinner().start("Ready to go?")` + esm, "Ready", ""},
+	{"dev server", pipes, `node -e '` + nodeServer + `; process.stdin.resume()'`, "ready", ""},
+	{"python server", pipes, `python3 -m http.server -b 127.0.0.1 0`, "Serving", ""},
+}

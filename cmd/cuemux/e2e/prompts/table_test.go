@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -20,7 +21,7 @@ func TestStates(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
 	box.Setenv("CUEMUX_BACKEND", "tmux")
-	checkStates(t, box, runtime.GOOS != "linux")
+	checkStates(t, box, runtime.GOOS != "linux", waitingStates, workingStates)
 }
 
 func TestStatesWithReducedEvidence(t *testing.T) {
@@ -28,10 +29,28 @@ func TestStatesWithReducedEvidence(t *testing.T) {
 	box := rig.New(t)
 	box.Setenv("CUEMUX_BACKEND", "pty")
 	box.Setenv("CUEMUX_EVIDENCE", "reduced")
-	checkStates(t, box, true)
+	checkStates(t, box, true, waitingStates, workingStates)
 }
 
-func checkStates(t *testing.T, box *rig.Box, reduced bool) {
+func TestStatesUnderTheAgentPreset(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	box.Setenv("CUEMUX_BACKEND", "pty")
+	box.Setenv("CUEMUX_PRESET", "agent")
+	box.UseMenus()
+	// With pty, stdin is the terminal under either preset.
+	onPipes := func(states []state) []state {
+		return slices.DeleteFunc(slices.Clone(states), func(s state) bool { return s.pty || s.name == "vim on pipes" })
+	}
+	waiting, working := menuStates, spinnerStates
+	if runtime.GOOS == "linux" {
+		waiting, working = append(onPipes(waitingStates), waiting...), append(onPipes(workingStates), working...)
+	}
+	checkStates(t, box, false, waiting, working)
+	t.Log(len(waiting), "waiting and", len(working), "working states")
+}
+
+func checkStates(t *testing.T, box *rig.Box, reduced bool, waiting, working []state) {
 	box.Setenv("KEYSERVER", rig.Program(t, "cmd/cuemux/e2e/prompts/testdata/keyserver"))
 	box.Setenv("SSH", box.Write(box.Bin+"/test-ssh", "#!/bin/sh\nexec "+box.StartSSHD().SSH+` "$@"`))
 	box.Setenv("SUDO", "su")
@@ -43,12 +62,13 @@ func checkStates(t *testing.T, box *rig.Box, reduced bool) {
 	// The states mostly sleep, so more run at once than t.Parallel would allow.
 	var all sync.WaitGroup
 	turns := make(chan struct{}, 8)
-	for i, s := range append(waitingStates, workingStates...) {
+	for i, s := range slices.Concat(waiting, working) {
 		dir := box.Work + "/" + strconv.Itoa(i)
 		box.Write(dir+"/file", "one\n")
+		box.Write(dir+"/a.test.js", "test('a', () => {})\n")
 		box.Write(dir+"/long", strings.Repeat("line\n", 500))
 		want, reached := s.is, ""
-		if i >= len(waitingStates) {
+		if i >= len(waiting) {
 			want, reached = none, s.is
 		}
 		if reduced {
@@ -62,12 +82,12 @@ func checkStates(t *testing.T, box *rig.Box, reduced bool) {
 	}
 	all.Wait()
 	if reduced {
-		t.Log(score(waitingStates), "waiting and", score(workingStates), "working states are right")
+		t.Log(score(waiting), "waiting and", score(working), "working states are right")
 	}
 }
 
 func checkState(t *testing.T, client *rig.Client, s state, dir, want, reached string) {
-	start := args{"pty": s.pty, "cwd": dir, "background": true, "yield_after": 0}
+	start := args{"pty": s.pty, "cwd": dir, "timeout": 300, "yield_after": 0}
 	reply := client.Zsh(s.command, start)
 	defer client.Try("zsh_kill", args{"task_id": reply.ID})
 	// Polls are short where no prompt is due, and none has a wait_for, which

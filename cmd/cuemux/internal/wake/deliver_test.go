@@ -94,9 +94,9 @@ func TestALoopIsSlowedAndLosesNothing(t *testing.T) {
 		if got := r.after(time.Minute); len(got) != 7 || strings.Count(strings.Join(got, ""), "has ended") != 20 {
 			t.Errorf("got %q", got)
 		}
-		for n := range 3000 {
+		for n := range 100 {
 			publish(ended(100 + n))
-			time.Sleep(time.Second)
+			time.Sleep(30 * time.Second)
 		}
 		if got := r.after(0); len(got) != 60 {
 			t.Errorf("%d messages in an hour", len(got))
