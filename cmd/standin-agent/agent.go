@@ -161,6 +161,8 @@ func (a *agent) begin(text string) {
 	switch verb, rest, _ := strings.Cut(text, " "); verb {
 	case "ask":
 		a.question = permission
+	case "ask-to":
+		a.question = "Do you want to " + rest + "?"
 	case "early":
 	default:
 		go func(turn int) { a.answers <- answer{turn, think(turn, verb, rest)} }(a.turn)

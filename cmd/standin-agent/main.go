@@ -14,6 +14,7 @@
 //
 //	hold FILE   work until FILE exists
 //	ask         ask for permission first
+//	ask-to VERB ask for permission to do that
 //	lines N     answer with N lines
 //	run SCRIPT  answer with what the shell script prints
 //	say TEXT    answer with the text, in which Go's escapes apply

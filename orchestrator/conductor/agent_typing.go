@@ -126,5 +126,5 @@ func (t boxTypist) turnShows() bool {
 		return true
 	}
 	answer := t.profile.Answer(t.now.Transcript, t.turn.Mark)
-	return answer.Fresh && answer.Text != ""
+	return answer.Fresh && answer.Text != "" || loggedTurn(t.now, t.turn).Outcome != ""
 }

@@ -150,6 +150,14 @@ func TestPsql(t *testing.T) {
 	r.expect("waiting", "copy t from stdin;\n3\tc")
 	r.gives(`\.`, "COPY 1")
 
+	r.types("delete from t")
+	box.WaitForScreen(r.pane, "delete from t")
+	if got := r.client.Fails("tabs_dispatch", rig.Args{"target": r.pane, "text": ";"}); !strings.Contains(got, "has a draft") {
+		t.Errorf("got %s", got)
+	}
+	r.types("\x15")
+	r.ready()
+
 	rest := strings.TrimSuffix(strings.Repeat("select 2;\n", 20000), "\n")
 	got := r.execute("select pg_sleep(600);\n"+rest, rig.Args{"timeout": 0.1})
 	if got.Status != "running" || got.UnsentLines != 20000 || !strings.Contains(got.Reason, "not sent") || len(got.text) > 4000 {

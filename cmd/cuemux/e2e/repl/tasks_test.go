@@ -99,3 +99,13 @@ func TestHealthNamesABadKind(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestOutputThatAREPLTurnReturnedDoesNotComeAgain(t *testing.T) {
+	t.Parallel()
+	r := inTask(t, rig.New(t), oldPython, true)
+	r.gives("6 * 7", "42")
+	got := r.client.Text("zsh_send", rig.Args{"task_id": r.pane, "input": "7 * 8", "wait": 60})
+	if !strings.Contains(got, "56") || strings.Contains(got, "42") {
+		t.Errorf("got %s", got)
+	}
+}

@@ -1,0 +1,105 @@
+package conductor
+
+import (
+	"fmt"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+
+	"cuemux/cmd/internal/rig"
+)
+
+// Each line notes its number in a file and prints it. A call may be refused, as
+// while another's line runs. One that succeeds must have run its own line whole.
+func TestTypingToolsOfTwoServersTakeTurnsAtOneTerminal(t *testing.T) {
+	t.Parallel()
+	const python = "PYTHON_BASIC_REPL=1 exec "
+	for seed, place := range []string{"pane", "task"} {
+		t.Run(place, func(t *testing.T) {
+			s := newStage(t, "tmux")
+			tools, target := []string{"execute_command", "tabs_dispatch", "tabs_send_keystroke"}, ""
+			if place == "pane" {
+				target = s.open("python", python+rig.Python(t)+" -q")
+				s.awaitScreen(target, ">>>")
+			} else {
+				tools = append(tools, "zsh_send")
+				target = s.task(rig.Args{"command": python + rig.Python(t) + " -q", "pty": true, "yield_after": 60})
+			}
+			servers := []*rig.Client{s.Client, s.box.Serve()}
+			var callers sync.WaitGroup
+			var mu sync.Mutex
+			var succeeded []string
+			for caller := range 4 {
+				random := rand.New(rand.NewPCG(uint64(seed), uint64(caller)))
+				callers.Go(func() {
+					for i := range 8 {
+						number := fmt.Sprint(1000 + 100*caller + i)
+						if typeOneLine(t, servers[caller%2], tools[random.IntN(len(tools))], target, number) {
+							mu.Lock()
+							succeeded = append(succeeded, number)
+							mu.Unlock()
+						}
+					}
+				})
+			}
+			callers.Wait()
+			rig.Eventually(t, func() error {
+				ran := strings.Fields(readFile(t, s.box.Work+"/ran"))
+				slices.Sort(ran)
+				if slices.Sort(succeeded); !slices.Equal(ran, succeeded) || len(ran) < 10 {
+					return fmt.Errorf("ran %v, but these succeeded: %v", ran, succeeded)
+				}
+				return nil
+			})
+			if screen := s.Text("tabs_peek", rig.Args{"target": target}); strings.Contains(screen, "Error") {
+				t.Errorf("texts have merged: %s", screen)
+			}
+		})
+	}
+}
+
+func typeOneLine(t *testing.T, client *rig.Client, tool, target, number string) (ran bool) {
+	line := fmt.Sprintf(`print(%s, file=open("ran", "a")); print("got", %[1]s)`, number)
+	result := client.Try(tool, map[string]rig.Args{
+		"execute_command":     {"pane": target, "command": line, "timeout": 60},
+		"tabs_dispatch":       {"target": target, "text": line, "wait": 60},
+		"tabs_send_keystroke": {"target": target, "key": "left"},
+		"zsh_send":            {"task_id": target, "input": line},
+	}[tool])
+	if result.IsError || tool == "tabs_send_keystroke" {
+		return false
+	}
+	got := rig.Decode[struct{ Output, Reply string }](t, result.Text)
+	if answer := strings.TrimSuffix(got.Output+got.Reply, "\n>>>"); tool != "zsh_send" && answer != "got "+number {
+		t.Errorf("%s of %s: %s", tool, number, result.Text)
+	}
+	return true
+}
+
+func TestADraftInADebuggerIsNeverRun(t *testing.T) {
+	t.Parallel()
+	for prompt, command := range map[string]string{"(Pdb)": rig.Python(t) + " -c 'breakpoint(); pass'", "(gdb)": "gdb -q", "irb(": "irb"} {
+		t.Run(prompt, func(t *testing.T) {
+			if prompt == "(gdb)" {
+				rig.LinuxOnly(t, "gdb does not run on Apple silicon")
+			}
+			s := newStage(t, "tmux")
+			target := s.open("debugger", "exec "+command)
+			s.awaitScreen(target, prompt)
+			s.typeIn(target, "p 1234")
+			s.awaitScreen(target, "p 1234")
+			s.refused(target, "+1", "has a draft")
+		})
+	}
+}
+
+func TestCombiningAndWideCharactersInAPromptAreNoDraft(t *testing.T) {
+	s := newStage(t, "tmux")
+	for _, prompt := range []string{"cafe\u0301 re\u0301sume\u0301 $ ", "日本語 $ ", "กิ่งไม้ $ "} {
+		target := s.open("work", "PS1='"+prompt+"' exec bash --norc --noprofile")
+		s.awaitTab(target, "shell", "idle")
+		equal(t, "reply", s.ask(target, "echo $((6 * 7))"), "42")
+	}
+}
