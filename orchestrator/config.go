@@ -179,9 +179,9 @@ func ParseSeconds(text string) (time.Duration, error) {
 	}
 	switch {
 	case err != nil || math.IsNaN(count):
-		return 0, fmt.Errorf("%q is not a time; give seconds, such as 90", text)
+		return 0, fmt.Errorf("%.40q is not a time; give seconds, such as 90", text)
 	case d < 0:
-		return 0, fmt.Errorf("%s is negative; give 0 or more seconds", text)
+		return 0, fmt.Errorf("%.40s is negative; give 0 or more seconds", text)
 	}
 	return d, nil
 }

@@ -26,7 +26,7 @@ func Key(name string, appCursor bool) (string, error) {
 	}
 	sequence, ok := characterKey(base, held)
 	if !ok {
-		return "", fmt.Errorf("unknown key %q: use one character, Enter, Tab, BTab, Escape, Space, BSpace, Up, Down, Left, Right, "+
+		return "", fmt.Errorf("unknown key %.40q: use one character, Enter, Tab, BTab, Escape, Space, BSpace, Up, Down, Left, Right, "+
 			"Home, End, PageUp, PageDown, Insert, Delete or F1 to F12, after C-, M- or S- if held (C-c); text belongs in input", name)
 	}
 	if held&metaHeld != 0 {

@@ -79,6 +79,10 @@ var errSlowPattern = errors.New("the pattern ran past the time limit of 2 s; sim
 
 // compilePattern reads a JavaScript regular expression, whose ^ and $ match at each line.
 func compilePattern(pattern string) (func(text string) (bool, error), error) {
+	const longest = 64 << 10 // the parser takes 400 bytes for each
+	if len(pattern) > longest {
+		return nil, fmt.Errorf("the regex is above the limit of %d KB; give a shorter one", longest>>10)
+	}
 	re, err := regexp2.Compile(pattern, regexp2.ECMAScript|regexp2.Multiline)
 	if err != nil {
 		return nil, fmt.Errorf("invalid regex: %.300s", err.Error())

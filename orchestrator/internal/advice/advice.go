@@ -15,6 +15,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 )
 
 // Error is a cause with a next step.
@@ -45,14 +46,20 @@ func (e *Error) Unwrap() error { return e.cause }
 // Text returns the error's message followed by its next step, in the words of
 // the call's face. Where errors are nested, the outermost step applies.
 func Text(ctx context.Context, err error) string {
+	// A cause may quote an argument, of any size.
+	const longest = 16000
+	cause := err.Error()
+	if len(cause) > longest {
+		cause = strings.ToValidUTF8(cause[:longest/2]+" […] "+cause[len(cause)-longest/2:], "")
+	}
 	for inner := err; ; {
 		advised, found := errors.AsType[*Error](inner)
 		if !found {
-			return err.Error()
+			return cause
 		}
 		for _, s := range advised.steps {
 			if words := Say(ctx, s.format, s.args...); words != "" {
-				return err.Error() + "; " + words
+				return cause + "; " + words
 			}
 		}
 		inner = advised.cause

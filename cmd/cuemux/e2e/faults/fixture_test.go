@@ -17,7 +17,7 @@ import (
 // Each archive in testdata is a state folder and a HOME as one version left them.
 // None may ever be changed or removed. A new format adds one:
 //
-//	go test ./cmd/cuemux/e2e/faults -run StoredState -store testdata/state-2.tar.gz
+//	go test ./cmd/cuemux/e2e/faults -run StoredState -store testdata/state-3.tar.gz
 var storeAs = flag.String("store", "", "first write this version's state to this new archive")
 
 // The commands of an archive, by their description.
@@ -34,6 +34,8 @@ var stored = map[string]rig.Args{
 }
 
 const storedPattern = "echo out | (cat; exit N) | cat; false | (exit N)"
+
+const storedSettings = "version = 1\n[rules]\ndeny = ['git push*']\n[hosts.build]\nssh = 'build.invalid'\n"
 
 // serveAtRoot works for the one project whose path every machine has.
 func serveAtRoot(box *rig.Box) *rig.Client {
@@ -58,6 +60,8 @@ func storeState(t *testing.T, archive string) {
 	until(t, "one task is live", func() bool { return listedLive(box) == 1 })
 	c.Text("tabs_dispatch", rig.Args{"target": "absent", "text": "two\nlines", "escalation": "fallback"})
 	c.Text("zsh_alan_stats", nil)
+	box.Settings(storedSettings)
+	c.Text("tabs_spawn", rig.Args{"command": "/bin/sh -i", "label": "lost worker", "cwd": "/usr", "prompt": "echo answer"})
 	powerCut(t, box)
 	for _, dir := range []string{box.State + "/run", box.State + "/locks"} {
 		must(t, os.RemoveAll(dir))
@@ -83,7 +87,18 @@ func TestStoredStateOfEveryVersionOpens(t *testing.T) {
 		pending, _ := box.Command(box.Cuemux, "pending", "--json").Output()
 		mentions(t, string(pending), `"target":"absent"`)
 		mentions(t, string(pending), `"text":"two\nlines"`)
+		if archive != "testdata/state-1.tar.gz" {
+			checkStoredWorkerAndSettings(t, serveAtRoot(box))
+		}
 	}
+}
+
+func checkStoredWorkerAndSettings(t *testing.T, c *rig.Client) {
+	mentions(t, c.Fails("zsh", rig.Args{"command": "git push"}), "denied")
+	mentions(t, c.Text("zsh_health", nil), `"hosts":{"build"`)
+	mentions(t, c.Text("tabs_list", rig.Args{"all": true}), `"target":"lost worker","backend":"tmux","state":"lost"`)
+	c.Text("tabs_spawn", rig.Args{"label": "lost worker", "resume": true})
+	mentions(t, c.Text("tabs_dispatch", rig.Args{"target": "lost worker", "text": "pwd", "wait": 60}), `"reply":"/usr"`)
 }
 
 // checkStoredHistory goes round the tools, which forget a run after a week.

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -137,5 +138,52 @@ func TestATaskThatIsRemovedWhileListedDoesNotComeBackAsLost(t *testing.T) {
 	must(t, errors.Join(err, pipe.Close(), ls.Wait()))
 	if kept(box, id) {
 		t.Errorf("the task is back: %+v", box.Serve().Poll(id))
+	}
+}
+
+func TestUnreadAnswersToTerminalQueriesAreBounded(t *testing.T) {
+	t.Parallel()
+	c := rig.New(t).Serve()
+	r := c.Zsh(`echo $PPID; stty raw -echo; repeat 80000 printf '\e[6n'; echo asked; sleep 600`, rig.Args{"pty": true, "wait_for": "asked"})
+	var runner int
+	_, err := fmt.Sscan(r.Output, &runner)
+	must(t, err)
+	if used := rig.PeakMemory(t, runner); used > 100 {
+		t.Errorf("the runner has used %d MB", used)
+	}
+}
+
+func TestNoReplyEchoesAHugeArgument(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	c := box.Serve()
+	task, huge := c.Zsh("read line").ID, strings.Repeat("(", 200_000)
+	for _, call := range []struct {
+		tool string
+		args rig.Args
+	}{
+		{"zsh", rig.Args{"command": "true", "timeout": huge}},
+		{"zsh", rig.Args{"command": "true", "host": huge}},
+		{"zsh_send", rig.Args{"task_id": task, "keys": []string{huge}}},
+		{"execute_command", rig.Args{"pane": huge, "command": "1"}},
+		{"tabs_dispatch", rig.Args{"target": huge, "text": "a"}},
+		{"tabs_search", rig.Args{"target": task, "pattern": huge, "regex": true}},
+		{"tabs_wait", rig.Args{"target": task, "turn": huge}},
+	} {
+		if reply := c.Fails(call.tool, call.args); len(reply) > 2000 {
+			t.Errorf("%s gave %d bytes: %.100s", call.tool, len(reply), reply)
+		}
+	}
+}
+
+func TestAnErrorNamesOnlySomeOfManyPanes(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	box.Tmux("new-session", "-d", "-s", "many", "cat")
+	for range 10 {
+		box.Tmux(slices.Repeat([]string{"new-window", "-d", "-n", strings.Repeat("w", 100), "cat", "-", ";"}, 10)...)
+	}
+	if reply := box.Serve().Fails("tabs_peek", rig.Args{"target": "absent"}); len(reply) > 4000 || !strings.Contains(reply, " more") {
+		t.Errorf("got %d bytes: %s", len(reply), reply)
 	}
 }

@@ -41,7 +41,7 @@ func pendingCommand() *cobra.Command {
 			for _, p := range pending {
 				rows = append(rows,
 					[]string{display.Text(nameOf(p)), prompts.Printable(cmp.Or(p.Label, p.Target, "?"), 20), prompts.Printable(p.Text, 100)},
-					[]string{display.Faint.On(display.Ago(p.Created)), "", display.Faint.On(display.Text(forPeople(p.Reason)))})
+					[]string{display.Faint.On(display.Ago(p.Created)), "", display.Faint.On(display.Text(p.Reason))})
 			}
 			return printTable([]string{"NAME", "FOR", "TEXT, AND WHY IT WAITS"}, rows)
 		}),

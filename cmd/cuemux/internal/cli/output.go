@@ -55,23 +55,13 @@ func printJSON(value any) error {
 
 func printNotes(notes []string) {
 	for _, note := range notes {
-		fmt.Fprintf(os.Stderr, "[cuemux] %s\n", forPeople(note))
+		fmt.Fprintf(os.Stderr, "[cuemux] %s\n", note)
 	}
 }
 
 func printError(err error) {
 	message := orchestrator.Explain(orchestrator.WithFace(context.Background(), face), err)
-	fmt.Fprintln(os.Stderr, "cuemux:", forPeople(message))
-}
-
-// forPeople turns the next step of a message from a tool into a command.
-func forPeople(message string) string {
-	return strings.NewReplacer(
-		"zsh_tasks or ", "", "zsh_tasks", "`cuemux ls`", "zsh_poll gives", "`cuemux logs` gives", "zsh_kill", "`cuemux kill`",
-		"call tabs_list", "run `cuemux tabs`", "tabs_list", "`cuemux tabs`", "give force", "give --force", "give expect=", "give --expect=",
-		"read it with tabs_peek and answer with tabs_send_keystroke", "answer it in that tab", "with tabs_peek", "in the tab",
-		"tabs_send_keystroke return", "Return in the tab", "call tabs_wait", "wait for it",
-	).Replace(message)
+	fmt.Fprintln(os.Stderr, "cuemux:", message)
 }
 
 // textArgument joins words, or for a lone "-" reads standard input, less its last newline.

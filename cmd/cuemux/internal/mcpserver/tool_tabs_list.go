@@ -2,9 +2,12 @@ package mcpserver
 
 import (
 	"context"
+	"fmt"
 
 	"cuemux/orchestrator/conductor"
 )
+
+const mostListedTabs = 500
 
 type tabsListArgs struct {
 	Backend string `arg:"backend" enum:"tmux,iterm"`
@@ -17,6 +20,11 @@ var tabsListTool = tool[tabsListArgs]{
 		"self marks your own.",
 	effect: reads,
 	run: func(ctx context.Context, s *services, args tabsListArgs) (any, error) {
-		return withNotes(s.conductor.ListWith(ctx, conductor.ListRequest{Backend: conductor.Backend(args.Backend), Gone: args.All}))
+		tabs, notes, err := s.conductor.ListWith(ctx, conductor.ListRequest{Backend: conductor.Backend(args.Backend), Gone: args.All})
+		if len(tabs) > mostListedTabs {
+			notes = append(notes, fmt.Sprintf("%d more tabs are left out; `cuemux tabs` in a shell lists all", len(tabs)-mostListedTabs))
+			tabs = tabs[:mostListedTabs]
+		}
+		return withNotes(tabs, notes, err)
 	},
 }
