@@ -72,7 +72,7 @@ func (k agentKind) answers(o observation, turns []turn) []agents.Answer {
 func (k agentKind) finished(p progress) bool {
 	loggedAsRunning := p.logged.Found && p.logged.Outcome == ""
 	signsOfWorkHidden := p.now.State != agents.Idle // by a draft or a menu
-	answerMustCome := p.turn.Message && (p.screen.Text == "" || k.mayBeBanner(p))
+	answerMustCome := p.turn.Message && (p.screen.Text == "" || p.turn.isUnseen(p.now, p.evidence))
 	mayStillBeQueued := p.turn.Queued && !p.spoke()
 	endLineMissing := p.turn.Message && k.profile.MayGoOn(p.now.Transcript)
 	switch {
@@ -92,13 +92,4 @@ func (k agentKind) finished(p progress) bool {
 		return p.quiet >= noOutputTimeout
 	}
 	return p.spoke() || p.age >= noOutputTimeout
-}
-
-// mayBeBanner reports whether the text that stands for the answer may be the
-// greeting of an agent that is still starting, and holds the message back. Neither
-// the screen nor the transcript shows the message, and too little has been
-// written to have pushed it off the screen.
-func (k agentKind) mayBeBanner(p progress) bool {
-	messageShows := p.screen.Echoed || p.screen.Fresh && !p.screen.Cut || p.logged.Found
-	return k.profile.Transcript() != "" && !p.turn.Queued && !messageShows && strings.Count(p.screen.Text, "\n") < p.now.snapshot.Height/2
 }

@@ -12,8 +12,12 @@ import (
 	"cuemux/prompts/agents"
 )
 
-// readyLimit keeps a spawn inside the time that clients allow a call.
-const readyLimit = 40 * time.Second
+const (
+	// readyLimit keeps a spawn inside the time that clients allow a call.
+	readyLimit = 40 * time.Second
+	// loadLimit is how long a resumed agent may take to show its conversation.
+	loadLimit = 10 * time.Second
+)
 
 // awaitReady waits until the tab can take a prompt, or never will by itself.
 func (s *spawning) awaitReady(ctx context.Context, t terminal.Terminal) (o observation, ready bool, err error) {
@@ -40,6 +44,9 @@ func (s *spawning) awaitReady(ctx context.Context, t terminal.Terminal) (o obser
 		case o.profile.HasBox():
 			// An agent may show its input box just before its first question.
 			ready = o.State != agents.Unknown && held >= time.Second
+			// opencode shows an empty box before it has loaded a conversation, and drops what is typed there.
+			mayBeLoading := s.worker.Conversation != "" && held < loadLimit
+			ready = ready && (!mayBeLoading || o.agent().Latest().Found)
 		case o.State == agents.Idle:
 			ready = held >= steadyTime
 		case !agentComes && len(o.snapshot.Processes()) > 0:

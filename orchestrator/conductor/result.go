@@ -69,6 +69,20 @@ func (t turn) wasPutBack(o observation, e evidence) bool {
 	return checksum(o.Draft) == t.Submitted || sent.Letters > 0 && shown.Letters == sent.Letters && shown.Head == sent.Head && sent.EndsIn(o.Draft)
 }
 
+// isUnseen reports whether nothing shows that the agent has a turn's message: not
+// its transcript, and not the screen, on which too little is written to have
+// pushed it off. An agent that is still starting may hold a message back, or drop
+// it. The text that stands for the answer is then a greeting or an older answer.
+func (t turn) isUnseen(o observation, e evidence) bool {
+	isShort := strings.Count(e.screen.Text, "\n") < o.snapshot.Height/2
+	if o.profile == nil || o.profile.Transcript() == "" || t.Queued || e.screen.Echoed || e.logged.Found || !isShort {
+		return false
+	}
+	// A message may be drawn in a form that we do not know, as a collapsed paste is.
+	showsSomeMessage := e.screen.Fresh && !e.screen.Cut
+	return !showsSomeMessage || o.agent().Latest().Found
+}
+
 // blankRun matches the empty rows above the notice at the bottom of a dead tab.
 var blankRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
 
@@ -102,6 +116,8 @@ func resultOf(o observation, t turn, e evidence, over, latest bool) result {
 		r.Outcome = transcript.Interrupted
 	case latest && o.Failure != "":
 		r.Outcome, r.Error = transcript.Failed, o.Failure
+	case latest && t.isUnseen(o, e):
+		r.text, r.Outcome, r.Error = "", transcript.Interrupted, "neither the agent's screen nor its transcript shows the message; check the tab before sending it again"
 	case strings.TrimSpace(e.screen.Text) == "":
 		r.Outcome, r.Error = transcript.Interrupted, "the agent is at rest, but shows no answer"
 	default:
