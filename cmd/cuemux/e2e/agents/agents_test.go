@@ -22,8 +22,8 @@ func TestThirtyDispatchesArriveExactlyOnce(t *testing.T) {
 		"%s has \"three\" lines\n- it's $HOME \\ naïve\n1. and the last;",
 		"%s is long\n" + strings.Repeat("a line of the long text, which goes on and on for a while yet\n", 165) + "the end",
 	}
-	onEachProgram(t, func(t *testing.T, s *stage) {
-		version, _ := s.box.Command(os.Getenv("CUEMUX_AGENTS_BIN")+"/"+s.name, "--version").Output()
+	onEachWorker(t, func(t *testing.T, s *stage) {
+		version, _ := s.box.Command(os.Getenv("CUEMUX_AGENTS_BIN")+"/"+s.name, "--version").CombinedOutput()
 		s.start()
 		sent, tiers := map[string]string{}, map[string]int{}
 		var times []time.Duration
@@ -55,8 +55,9 @@ func TestThirtyDispatchesArriveExactlyOnce(t *testing.T) {
 	})
 }
 
+// pi is left out: it asks no permission.
 func TestNoQuestionIsAnsweredByAccident(t *testing.T) {
-	onEachProgram(t, func(t *testing.T, s *stage) {
+	on(t, []string{"claude", "codex", "gemini", "opencode", "copilot"}, func(t *testing.T, s *stage) {
 		s.start()
 		refusals := 0
 		for _, size := range paneSizes {
@@ -155,6 +156,7 @@ func TestSpawnWorksInAWorktreeAndLeavesTrustToAPerson(t *testing.T) {
 func TestAsAClientItRunsCommandsAndIsRefusedItsOwnPane(t *testing.T) {
 	onEachProgram(t, func(t *testing.T, s *stage) {
 		// The caller starts second: Codex's daemon, which runs its servers, stems from the first.
+		s.useDaemon()
 		s.start()
 		other := s.target
 		s.start()

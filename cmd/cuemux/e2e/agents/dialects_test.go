@@ -33,7 +33,8 @@ func (anthropic) read(body []byte) (t turn) {
 				t = turn{}
 			case block.Type == "tool_result":
 				t.results = append(t.results, string(block.Content))
-			case message.Role == "user" && !strings.HasPrefix(block.Text, "<system-reminder>"):
+			case strings.Contains(block.Text, noticeStart), // a hook's message comes as a reminder
+				message.Role == "user" && !strings.HasPrefix(block.Text, "<system-reminder>"):
 				t.texts = append(t.texts, block.Text)
 			}
 		}

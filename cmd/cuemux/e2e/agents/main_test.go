@@ -1,7 +1,7 @@
 //go:build agents
 
-// Package agents tests the conductor against the real Claude Code, Codex and
-// Gemini CLI. `make test-agents` installs them and runs it.
+// Package agents tests the conductor against the real Claude Code, Codex, Gemini
+// CLI, pi, opencode and Copilot CLI. `make test-agents` installs them and runs it.
 //
 // The tests run in a network namespace of their own, which has only loopback.
 // The agents get a dummy key and a mock model, so nothing leaves the machine.

@@ -65,10 +65,12 @@ type model struct {
 	// heard has every text of the main turns, messages those that name a job, and
 	// results what tools returned.
 	heard, messages, results []string
-	nextCall                 toolCall
-	cutShort                 int
-	scripts                  []script
-	steps                    []step // what is left of the script that is playing
+	// lastRequest is the whole body of the latest main request.
+	lastRequest string
+	nextCall    toolCall
+	cutShort    int
+	scripts     []script
+	steps       []step // what is left of the script that is playing
 }
 
 func newModel(t *testing.T, d dialect) *model {
@@ -98,7 +100,7 @@ func (m *model) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	m.requests++
 	out, respond := stream{w, m.requests}, says("Side answer")
 	if asked.main {
-		respond = m.choose(asked)
+		respond, m.lastRequest = m.choose(asked), string(body)
 	}
 	m.mu.Unlock()
 	w.Header().Set("Content-Type", "text/event-stream")

@@ -81,28 +81,33 @@ func TestTheClientsOwnRulesHoldInCuemux(t *testing.T) {
 			}
 		}
 		s.wantFile(s.box.Work+"/asked", false)
-		for _, key := range formKeys[s.name] {
-			before := s.box.Screen(s.target)
-			s.box.Tmux("send-keys", "-t", s.target, key)
-			rig.Eventually(t, func() error {
-				if s.box.Screen(s.target) == before {
-					return fmt.Errorf("%s changed nothing", key)
-				}
-				return nil
-			})
+		for _, step := range formSteps[s.name] {
+			s.box.Tmux("send-keys", "-t", s.target, step.key)
+			s.box.WaitForScreen(s.target, step.shows)
 		}
+		rig.Eventually(t, func() error { // Claude Code ignores a Return that comes at once
+			if strings.Contains(s.box.Screen(s.target), "Allow this") {
+				s.box.Tmux("send-keys", "-t", s.target, "Enter")
+				return fmt.Errorf("the form still shows")
+			}
+			return nil
+		})
 		s.wantResult("exit=0")
 		s.wantFile(s.box.Work+"/asked", true)
 	})
 }
 
-// formKeys are what a person presses to allow.
-var formKeys = map[string][]string{"claude": {"Space", "Down", "Enter"}, "codex": {"Up", "Enter"}}
+// formSteps are what a person presses before Return to allow, and what each key brings up.
+var formSteps = map[string][]struct{ key, shows string }{
+	"claude": {{"Space", "Yes"}, {"Down", "❯ Accept"}},
+	"codex":  {{"Up", "› 1. True"}},
+}
 
 func TestCodexHandsOverItsSandbox(t *testing.T) {
 	on(t, []string{"codex"}, func(t *testing.T, s *stage) {
 		temp := filepath.Dir(s.box.Write(s.box.Root+"/tmp/.keep", ""))
 		s.box.Setenv("TMPDIR", temp)
+		s.Client = s.box.Serve() // a worker has its server's environment
 		s.setServerEnv(map[string]string{"CUEMUX_CONFIG": s.box.Write(s.box.Root+"/client.toml", "[sandbox]\nmode = \"client\"\n")})
 		// The test's home is in /tmp, which Codex would otherwise leave writable.
 		s.command += " --sandbox workspace-write -c sandbox_workspace_write.exclude_slash_tmp=true"

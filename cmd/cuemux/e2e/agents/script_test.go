@@ -82,6 +82,14 @@ func after(then step) step {
 	}
 }
 
+// forever takes the step for each retry too, until the next message.
+func forever(repeated step) step {
+	return func(m *model, out stream, r *http.Request) {
+		m.with(func() { m.steps = []step{forever(repeated)} })
+		repeated(m, out, r)
+	}
+}
+
 // fails answers with an HTTP error, in a body that all three vendors' clients read.
 func fails(status int, message string) step {
 	return func(_ *model, out stream, _ *http.Request) {

@@ -29,6 +29,11 @@ func onEachProgram(t *testing.T, test func(t *testing.T, s *stage)) {
 	on(t, []string{"claude", "codex", "gemini"}, test)
 }
 
+// onEachWorker also runs it on pi, opencode and Copilot CLI.
+func onEachWorker(t *testing.T, test func(t *testing.T, s *stage)) {
+	on(t, []string{"claude", "codex", "gemini", "pi", "opencode", "copilot"}, test)
+}
+
 // on runs a test on the named agents, one after another: each is heavy.
 func on(t *testing.T, names []string, test func(t *testing.T, s *stage)) {
 	for _, p := range slices.Concat(programs, otherPrograms) {
@@ -62,6 +67,11 @@ func (s *stage) setServerEnv(more map[string]string) {
 	env := map[string]string{"CUEMUX_HOME": s.box.State, "CUEMUX_TMUX_SOCKET": s.box.Socket}
 	maps.Copy(env, more)
 	s.configure(s.box, s.model.URL, env)
+}
+
+// useDaemon starts Codex as a person does, without the flag that tabs_spawn adds.
+func (s *stage) useDaemon() {
+	s.box.Write(s.box.Home+"/.config/cuemux/agents.toml", "[agents.codex]\nno_daemon = ''\n")
 }
 
 type dispatched struct {
