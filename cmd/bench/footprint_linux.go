@@ -38,7 +38,7 @@ func footprint(l *lab) ([]figure, error) {
 	time.Sleep(measureFor)
 	return []figure{
 		{"idle server after 100 commands, resident", server, "MB", 25},
-		{"private memory of a live task", private / liveTasks, "MB", 8},
+		{"private memory of a live task", private / liveTasks, "MB", 4},
 		{"100 idle tasks, with server and tmux", 100 * float64(cpuTime(all)-before) / float64(measureFor), "% of a core", 2},
 	}, nil
 }

@@ -44,6 +44,8 @@ func comparisons() []comparison {
 	return []comparison{
 		echoSpaced(),
 		echoWithRules(),
+		echoWithSlowZshrc(),
+		echoOnHost(),
 		echoInNewWindow(),
 		echoBackToBack(),
 		promptShown(),
@@ -71,7 +73,7 @@ type figure struct {
 
 func main() {
 	var peers []string
-	only := flag.String("only", "", "run only the work that matches this `regex`; the last tables are memory, cost and peers")
+	only := flag.String("only", "", "run only the work that matches this `regex`; the later tables are memory, sandbox, quiet, hosts, day and peers")
 	flag.Func("peer", "also run the same work on the MCP server that this `command line` starts", func(line string) error {
 		peers = append(peers, line)
 		return nil
@@ -95,6 +97,9 @@ func run(only string, peers []string) error {
 	defer remove()
 	fmt.Printf("%s/%s, %d cores\n", runtime.GOOS, runtime.GOARCH, runtime.NumCPU())
 	err = errors.Join(printComparisons(binary, chosen), printFigures(binary, chosen))
+	if chosen.MatchString("day") {
+		err = errors.Join(err, printDay(binary))
+	}
 	if len(peers) > 0 && chosen.MatchString("peers") {
 		err = errors.Join(err, inLab(binary, func(l *lab) error { return besidePeers(l, peers) }))
 	}
@@ -128,7 +133,8 @@ func printFigures(binary string, chosen *regexp.Regexp) (failures error) {
 	}{
 		{"memory", footprint},
 		{"sandbox", sandboxCost},
-		{"cost", modelCost},
+		{"quiet", quietWait},
+		{"hosts", hostCost},
 	} {
 		if !chosen.MatchString(set.name) {
 			continue

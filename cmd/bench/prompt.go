@@ -52,7 +52,7 @@ func timeToReport(client *mcpclient.Client, script string) (time.Duration, error
 	if text, err = callText(client, "zsh_poll", args{"task_id": id, "wait": 10, "full_output": true}, "exit=0"); err != nil {
 		return 0, err
 	}
-	first, _, _ := strings.Cut(text, "\n")
+	first, _, _ := strings.Cut(strings.TrimPrefix(text, "Ada\n"), "\n") // the terminal echoes the answer
 	seconds, err := strconv.ParseFloat(first, 64)
 	if err != nil {
 		return 0, fmt.Errorf("no time in %q", text)
