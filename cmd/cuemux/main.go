@@ -7,6 +7,7 @@ import (
 
 	"cuemux/cmd/cuemux/internal/cli"
 	_ "cuemux/cmd/cuemux/internal/early" // a runner never gets as far as main
+	_ "cuemux/cmd/cuemux/internal/early/confined"
 )
 
 func main() {

@@ -3,7 +3,10 @@ package conductor
 import (
 	"cmp"
 	"context"
+	"runtime"
 	"slices"
+
+	"golang.org/x/sync/errgroup"
 
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
@@ -70,21 +73,32 @@ func (c *Conductor) ListWith(ctx context.Context, request ListRequest) (tabs []T
 		return nil, nil, failures[0]
 	}
 	profiles, mistake := c.profiles()
-	observations, err := c.observeAll(ctx, profiles, slices.DeleteFunc(slices.Clone(found), func(t terminal.Terminal) bool { return t.Hidden }))
+	shown := slices.DeleteFunc(slices.Clone(found), func(t terminal.Terminal) bool { return t.Hidden })
+	snapshots, err := terminal.Snapshots(ctx, 0, shown...)
 	if err != nil {
 		return nil, nil, err
 	}
+	// Judging a tab reads /proc and its agent's files, so all cores share the work.
+	observations, tabs := make([]observation, len(shown)), make([]Tab, len(shown))
+	var judging errgroup.Group
+	judging.SetLimit(runtime.GOMAXPROCS(0))
+	for i, t := range shown {
+		judging.Go(func() error {
+			observations[i] = c.interpret(profiles, t, snapshots[i])
+			if tabs[i] = c.entry(observations[i]); request.Changes && tabs[i].Branch != "" {
+				tabs[i].Changes = c.changesOf(ctx, t)
+			}
+			return nil
+		})
+	}
+	_ = judging.Wait()
 	me, unreadable := c.caller(ctx, listing)
-	tabs = []Tab{}
-	for _, o := range observations {
+	for i, o := range slices.Backward(observations) {
 		if o.snapshot.Closed {
-			continue
+			tabs = slices.Delete(tabs, i, i+1)
+		} else {
+			tabs[i].Self = me.owns(ctx, o) != ""
 		}
-		tab := c.entry(o, me.owns(ctx, o) != "")
-		if request.Changes && tab.Branch != "" {
-			tab.Changes = c.changesOf(ctx, o.Terminal)
-		}
-		tabs = append(tabs, tab)
 	}
 	if request.Gone {
 		tabs = append(tabs, c.goneWorkers(ctx, request, found)...)
@@ -92,10 +106,10 @@ func (c *Conductor) ListWith(ctx context.Context, request ListRequest) (tabs []T
 	return tabs, notesOf(append(failures, mistake, unreadable)...), nil
 }
 
-func (c *Conductor) entry(o observation, self bool) Tab {
+func (c *Conductor) entry(o observation) Tab {
 	entry := Tab{
 		Window: o.Window, Tab: o.Tab, Label: o.Label, TTY: o.TTY, Runtime: o.runtime,
-		Target: o.Target, Backend: o.Backend, State: o.State, Cwd: o.Cwd, Self: self,
+		Target: o.Target, Backend: o.Backend, State: o.State, Cwd: o.Cwd,
 	}
 	var spawned spawnRecord
 	isWorker := c.load(o.Terminal, &spawned)

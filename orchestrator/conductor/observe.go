@@ -41,16 +41,6 @@ func (c *Conductor) observe(ctx context.Context, profiles agents.Profiles, histo
 	return c.interpret(profiles, t, snapshot), nil
 }
 
-// observeAll reads the screens of many tabs, with one call for each backend.
-func (c *Conductor) observeAll(ctx context.Context, profiles agents.Profiles, tabs []terminal.Terminal) ([]observation, error) {
-	snapshots, err := terminal.Snapshots(ctx, 0, tabs...)
-	observations := make([]observation, len(snapshots))
-	for i, snapshot := range snapshots {
-		observations[i] = c.interpret(profiles, tabs[i], snapshot)
-	}
-	return observations, err
-}
-
 func (c *Conductor) interpret(profiles agents.Profiles, t terminal.Terminal, snapshot terminal.Snapshot) observation {
 	o := observation{Terminal: t, snapshot: snapshot, program: identify(snapshot, profiles)}
 	o.modes, o.modesKnown = snapshot.Modes()

@@ -134,7 +134,7 @@ func (s *spawning) greet(ctx context.Context, t terminal.Terminal) (Spawned, err
 		o.Terminal = now // it has its folder by now
 	}
 	s.recordAgent(o)
-	result := Spawned{Tab: s.entry(o, false)}
+	result := Spawned{Tab: s.entry(o)}
 	if s.worker.Worktree != nil {
 		result.Worktree = s.worker.Worktree.Path
 	}

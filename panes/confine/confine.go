@@ -1,7 +1,7 @@
 // Package confine starts a program inside a sandbox: bubblewrap on Linux,
 // sandbox-exec on macOS, or a program that the client supplies.
 //
-// The sandbox program runs this binary (entry.go), which then becomes the real
+// The sandbox program runs this binary (package entry), which then becomes the real
 // program. So the command's environment, which may hold LD_PRELOAD, applies only
 // inside. What a command may reach is decided elsewhere, and arrives as a Plan.
 package confine
@@ -14,6 +14,8 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+
+	"cuemux/panes/confine/entry"
 
 	"golang.org/x/sys/unix"
 )
@@ -75,11 +77,11 @@ func Wrap(plan Plan, inner Process, scratch, terminal string) (*Sandbox, Process
 	s := &Sandbox{plan: plan}
 	s.plan.Write = append(slices.Clone(plan.Write), scratch)
 	outer := Process{Path: plan.Program, Env: slices.Clone(plan.Env), Files: inner.Files}
-	for i, entry := range inner.Env {
-		if name, value, _ := strings.Cut(entry, "="); value != "" && value == terminal && runtime.GOOS == "linux" {
-			entry = name + "=" + terminalInside // such as GPG_TTY
+	for i, variable := range inner.Env {
+		if name, value, _ := strings.Cut(variable, "="); value != "" && value == terminal && runtime.GOOS == "linux" {
+			variable = name + "=" + terminalInside // such as GPG_TTY
 		}
-		outer.Env = append(outer.Env, envPrefix+strconv.Itoa(i)+"="+entry)
+		outer.Env = append(outer.Env, entry.EnvPrefix+strconv.Itoa(i)+"="+variable)
 	}
 	args, err := s.arguments(terminal)
 	if err != nil {
@@ -89,7 +91,7 @@ func Wrap(plan Plan, inner Process, scratch, terminal string) (*Sandbox, Process
 	for _, file := range s.passed {
 		outer.Files = append(outer.Files, file.Fd())
 	}
-	outer.Argv = slices.Concat([]string{plan.Program}, args, []string{Mode, strconv.Itoa(len(s.passed)), inner.Path}, inner.Argv)
+	outer.Argv = slices.Concat([]string{plan.Program}, args, []string{entry.Mode, strconv.Itoa(len(s.passed)), inner.Path}, inner.Argv)
 	return s, outer, nil
 }
 

@@ -27,8 +27,9 @@ const (
 	idleTime = 2 * time.Second
 	// reuseWithin is how soon a task must be over for its pane to be reused.
 	reuseWithin = time.Second
-	// spareDelay lets a short command finish before the next spare competes for the CPU.
-	spareDelay = 5 * time.Millisecond
+	// The next spare competes for the CPU, so it starts just after a command's reply,
+	// or once the command has shown itself to be a long one.
+	spareAfterEnd, spareAfterStart = time.Millisecond, 50 * time.Millisecond
 )
 
 // Options says where runners go.
@@ -144,8 +145,13 @@ func (p *Pool) started(control *runner.Control) {
 	}
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.planSpare(spareAfterStart)
+}
+
+// planSpare needs mu held.
+func (p *Pool) planSpare(delay time.Duration) {
 	if p.spare == nil && p.useSpare {
-		time.AfterFunc(spareDelay, p.readySpare)
+		time.AfterFunc(delay, p.readySpare)
 	}
 }
 
@@ -185,6 +191,7 @@ func (l *Lease) Follow(report func(runner.Status)) bool {
 func (p *Pool) release(control *runner.Control, reusable bool) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
+	p.planSpare(spareAfterEnd)
 	if !reusable || p.closed || !p.useSpare {
 		p.dismiss(control)
 		return

@@ -36,7 +36,7 @@ type Set struct {
 
 // New returns a set. It touches nothing until it is used.
 func New(config Config) *Set {
-	s := &Set{config: config, tmux: &tmuxProgram{config: config}}
+	s := &Set{config: config, tmux: newTmuxProgram(config)}
 	s.recent, _ = lru.New[string, Snapshot](64) // fails only for a size below 1
 	if !config.NoITerm {
 		s.programs = append(s.programs, &itermProgram{config: config})

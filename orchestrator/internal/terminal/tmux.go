@@ -10,6 +10,8 @@ import (
 	"strings"
 	"time"
 
+	lru "github.com/hashicorp/golang-lru/v2"
+
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/shell"
 	"cuemux/panes/tmux"
@@ -20,6 +22,20 @@ import (
 type tmuxProgram struct {
 	config  Config
 	sampler sampler
+	// screens holds the last screen of each pane that was read with others.
+	screens *lru.Cache[string, knownScreen]
+}
+
+type knownScreen struct {
+	pane     tmux.Pane
+	snapshot Snapshot
+	asked    time.Time
+}
+
+func newTmuxProgram(config Config) *tmuxProgram {
+	const remembered = 256
+	screens, _ := lru.New[string, knownScreen](remembered) // fails only for a size below 1
+	return &tmuxProgram{config: config, screens: screens}
 }
 
 func (*tmuxProgram) name() Backend { return Tmux }
@@ -47,6 +63,9 @@ func (p *tmuxProgram) list(ctx context.Context) ([]Terminal, error) {
 		}
 		listed[pane.ID] = true
 		t := terminalOf(pane)
+		if known, _ := p.screens.Get(pane.ID); known.pane == pane && !pane.StirredSince(known.asked) && t.TaskID == "" {
+			t.listed = &known.snapshot
+		}
 		if !t.Hidden {
 			if pane.SessionID != session {
 				session, window, tab = pane.SessionID, window+1, 0
@@ -77,12 +96,16 @@ func (p *tmuxProgram) snapshots(ctx context.Context, history int, terminals []Te
 	for i, t := range terminals {
 		targets[i] = t.Target
 	}
+	asked := time.Now()
 	panes, err := p.config.Tmux.Snapshots(ctx, history, targets...)
 	snapshots := make(map[string]Snapshot, len(panes))
 	for _, t := range terminals {
 		// With another process, the id is a new tmux server's, or the pane was respawned.
 		if pane, open := panes[t.Target]; open && err == nil && (t.pid == 0 || pane.Pane.PID == t.pid) {
 			snapshots[t.Target], err = snapshotOf(pane)
+			if err == nil && history == 0 && len(terminals) > 1 {
+				p.screens.Add(t.Target, knownScreen{pane.Pane, snapshots[t.Target], asked})
+			}
 		}
 	}
 	return snapshots, err

@@ -61,7 +61,7 @@ func (s site) current(screen []string) (_ file, found bool) {
 	if at := slices.IndexFunc(files, func(f file) bool { return f.Own }); at >= 0 {
 		return files[at], true
 	}
-	if len(screen) == 0 {
+	if len(screen) == 0 || len(files) == 0 {
 		return file{}, false
 	}
 	end := screenEnd(screen)

@@ -1,4 +1,6 @@
-package confine
+// Package entry is what runs first inside a sandbox. It imports only the standard
+// library, so that Go initialises it before any other library.
+package entry
 
 import (
 	"fmt"
@@ -11,8 +13,8 @@ import (
 // Mode is the first argument that makes the binary a sandbox's entry point.
 const Mode = "__confined"
 
-// envPrefix, with a number, names the variables that carry the command's own.
-const envPrefix = "CUEMUX_CONFINED_"
+// EnvPrefix, with a number, names the variables that carry the command's own.
+const EnvPrefix = "CUEMUX_CONFINED_"
 
 // Enter runs inside the sandbox, and replaces this process with the command. Its
 // arguments are the count of extra descriptors, a path and an argv. It returns
@@ -24,7 +26,7 @@ func Enter(args []string) int {
 	}
 	var env []string
 	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, envPrefix) {
+		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, EnvPrefix) {
 			env = append(env, value)
 		}
 	}
