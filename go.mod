@@ -53,3 +53,6 @@ require (
 	golang.org/x/oauth2 v0.35.0 // indirect
 	golang.org/x/time v0.15.0 // indirect
 )
+
+// See cmd/noschema/noschema.go.
+replace github.com/santhosh-tekuri/jsonschema/v6 => ./cmd/noschema

@@ -45,8 +45,8 @@ func TestImportsPointOneWay(t *testing.T) {
 	}
 }
 
-func TestARunnerStartsBeforeTheSchemaLibrary(t *testing.T) {
-	const heavy = "init github.com/santhosh-tekuri/jsonschema"
+func TestARunnerStartsBeforeTheMCPLibrary(t *testing.T) {
+	const heavy = "init github.com/mark3labs/mcp-go/server"
 	box := rig.New(t)
 	box.Setenv("GODEBUG", "inittrace=1")
 	if trace, _ := box.Command(box.Cuemux, "--version").CombinedOutput(); !strings.Contains(string(trace), heavy) {

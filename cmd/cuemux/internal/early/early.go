@@ -1,11 +1,10 @@
 // Package early turns the process into a runner before the rest of the binary
 // is initialised.
 //
-// A runner needs none of the MCP library, whose dependencies spend several
-// milliseconds and megabytes on compiling JSON schemas at start. Go initialises
-// packages in the order of their paths as soon as their imports allow, which
-// puts this one first. Should that ever change, runners only start slower; a
-// test would tell.
+// A runner needs neither the MCP library nor the dashboard's, whose initialisation
+// would cost each task time and memory. Go initialises packages in the order of
+// their paths as soon as their imports allow, which puts this one first. Should
+// that ever change, runners only start slower; a test would tell.
 package early
 
 import (
