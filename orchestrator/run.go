@@ -57,7 +57,7 @@ func (ts *Tasks) Run(ctx context.Context, command Command, poll Poll) (Reply, er
 		return Reply{}, err
 	}
 	// Most commands are over before it would pay to ask the runner.
-	const shortCommand = 8 * time.Millisecond
+	const shortCommand = 20 * time.Millisecond
 	select {
 	case <-t.over:
 	case <-time.After(min(shortCommand, poll.Wait)):

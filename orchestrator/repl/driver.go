@@ -21,7 +21,7 @@ type Driver struct {
 	config orchestrator.Config
 	tasks  *orchestrator.Tasks
 	kinds  func() *kinds.Set
-	// panes holds the pane that each target last meant.
+	// panes holds the terminal that each target last meant.
 	panes *lru.Cache[string, terminal.Terminal]
 	// turns holds each terminal's last turn, by its key.
 	turns *lru.Cache[string, lastTurn]
@@ -115,6 +115,11 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 	text, err := kinds.Text(request.Command)
 	if err != nil {
 		return Result{}, err
+	}
+	if t, known := d.panes.Get(request.Pane); known {
+		var done func()
+		ctx, done = t.PrepareTap(ctx)
+		defer done()
 	}
 	s, err := d.claim(ctx, request, text)
 	if err != nil {

@@ -69,12 +69,14 @@ func (d *Driver) open(ctx context.Context, request Request) (*session, error) {
 	if err != nil {
 		return nil, err
 	}
+	self := make(chan terminal.Self, 1)
+	go func() { self <- d.tasks.Terminals().Self(ctx) }() // It reads /proc while tmux answers.
 	t, snapshot, err := d.find(ctx, request.Pane, follow.Context)
 	if err != nil {
 		return nil, err
 	}
 	s := &session{kinds: d.kinds(), asked: asked, terminal: t, key: t.Key(), dir: t.Cwd, kernel: snapshot.Probe(), snapshot: snapshot}
-	if why := d.tasks.Terminals().Self(ctx).Owns(snapshot); why != "" {
+	if why := (<-self).Owns(snapshot); why != "" {
 		t.Untouchable = advice.Errorf("%s is the one that this agent runs in (%s)", t.Name(), why).Next("give the REPL's pane, from %s", advice.ListTabs)
 	}
 	s.forbidden, s.target, s.task = t.Untouchable, t.Target, t.Task()
@@ -87,7 +89,7 @@ func (d *Driver) find(ctx context.Context, target string, history int) (terminal
 	t, snapshot, err := d.tasks.Terminals().Open(ctx, target, history)
 	if errors.Is(err, terminal.ErrNotFound) {
 		err = advice.Errorf("%w", err).Next("or start a REPL with %s (pty=true, background=true) and pass its task id", advice.Run)
-	} else if err == nil && t.Task() == nil {
+	} else if err == nil && (t.Task() == nil || t.TaskID == target) {
 		d.panes.Add(target, t)
 	}
 	return t, snapshot, err

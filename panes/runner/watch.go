@@ -12,8 +12,10 @@ import (
 
 // After output or input, the task is checked for a prompt at growing intervals:
 // from firstCheck up to attendedInterval while a client waits, and up to
-// idleInterval otherwise.
+// idleInterval otherwise. The very first check comes after startDelay, by which
+// time most commands have ended.
 const (
+	startDelay       = 20 * time.Millisecond
 	firstCheck       = 8 * time.Millisecond
 	attendedInterval = 60 * time.Millisecond
 	idleInterval     = 10 * time.Second
@@ -49,8 +51,8 @@ type watch struct {
 
 func (t *task) startWatching() {
 	t.watch.activeAt = time.Now()
-	t.watch.due = time.Now().Add(firstCheck)
-	t.watch.timer = time.AfterFunc(firstCheck, func() {
+	t.watch.due = time.Now().Add(startDelay)
+	t.watch.timer = time.AfterFunc(startDelay, func() {
 		t.mu.Lock()
 		t.watch.due = time.Time{}
 		t.mu.Unlock()

@@ -24,6 +24,8 @@ type Tap struct {
 	// client does the tap's first writes and its stop, through the paste buffer of that name.
 	client stagedClient
 	buffer string
+	// pipe is the command that starts the copying.
+	pipe Command
 	// release removes the FIFO's name, and closes the writing end that keeps a
 	// read from ending before tmux's has come.
 	release func()
@@ -35,6 +37,23 @@ const TapHistory = 60
 
 // Tap starts copying a pane's output, and then types text there.
 func (s Server) Tap(ctx context.Context, pane, text string) (*Tap, error) {
+	t, err := s.prepareTap(pane, !strings.HasSuffix(text, "\r") && !strings.HasSuffix(text, "\n"))
+	if err == nil {
+		err = t.Start(ctx, text)
+	}
+	if err != nil {
+		return nil, err
+	}
+	return t, nil
+}
+
+// PrepareTap starts the tmux client of a tap, and does nothing to the pane. It
+// must be followed by [Tap.Start] or [Tap.Close].
+func (s Server) PrepareTap(pane string) (*Tap, error) { return s.prepareTap(pane, true) }
+
+// prepareTap makes a client that stands by for the first write and for the stop,
+// and between them for a second write if the first will lack its Return.
+func (s Server) prepareTap(pane string, twoWrites bool) (*Tap, error) {
 	// With its folder gone, a late shell cannot make the path a file that grows.
 	dir, err := os.MkdirTemp("", "cuemux-tap")
 	if err != nil {
@@ -53,21 +72,10 @@ func (s Server) Tap(ctx context.Context, pane, text string) (*Tap, error) {
 	})
 	// tmux expands the command as a time, then as a format, then gives it to sh.
 	quoted := strings.NewReplacer("%", "%%", "'", `'\''`).Replace(Literal(path))
-	if err := t.start(ctx, Command{"pipe-pane", "-t", pane, "exec cat >'" + quoted + "'"}, text); err != nil {
-		_, _ = t.Stop(context.WithoutCancel(ctx), 0)
-		t.Close()
-		return nil, err
-	}
-	return t, nil
-}
-
-// start opens the pipe and types text, through a client that then stands by to
-// stop the tap. If text lacks its Return, it stands by for one more write first.
-func (t *Tap) start(ctx context.Context, pipe Command, text string) (err error) {
-	t.buffer = "cuemux-" + rand.Text()
+	t.pipe, t.buffer = Command{"pipe-pane", "-t", pane, "exec cat >'" + quoted + "'"}, "cuemux-"+rand.Text()
 	paste := pasteCommand(WriteRequest{Pane: t.pane}, t.buffer)
-	stages := []stage{{t.buffer, []Command{pipe, paste}}}
-	if !strings.HasSuffix(text, "\r") && !strings.HasSuffix(text, "\n") {
+	stages := []stage{{t.buffer, []Command{t.pipe, paste}}}
+	if twoWrites {
 		stages = append(stages, stage{t.buffer, []Command{{"has-session", "-t", t.pane}, paste}})
 	}
 	stages = append(stages, stage{t.buffer, []Command{
@@ -75,9 +83,20 @@ func (t *Tap) start(ctx context.Context, pipe Command, text string) (err error) 
 		capture{pane: t.pane}.command(), capture{pane: t.pane, history: TapHistory, join: true}.command(),
 	}})
 	if t.client, err = t.server.startStaged(stages...); err != nil {
-		return err
+		t.Close()
+		return nil, err
 	}
-	return t.write(ctx, text, pipe)
+	return t, nil
+}
+
+// Start begins the copying, and then types text. If that fails, it closes the tap.
+func (t *Tap) Start(ctx context.Context, text string) error {
+	err := t.write(ctx, text, t.pipe)
+	if err != nil {
+		_, _ = t.Stop(context.WithoutCancel(ctx), 0)
+		t.Close()
+	}
+	return err
 }
 
 // Write types into the pane as [Server.Write] does, but mostly without a new process.
@@ -145,8 +164,9 @@ func (t *Tap) Stop(ctx context.Context, history int) (View, error) {
 	return t.server.view(ctx, t.pane, history, Command{"pipe-pane", "-t", t.pane})
 }
 
-// Close frees the tap after Stop.
+// Close frees a tap that has been stopped, or never started.
 func (t *Tap) Close() error {
+	t.release()
 	t.client.close()
 	return t.fifo.Close()
 }

@@ -17,8 +17,40 @@ type Tap interface {
 	Stop(ctx context.Context, history int) (Snapshot, error)
 }
 
-func (p *tmuxProgram) tap(ctx context.Context, t Terminal, keys string) (Tap, error) {
-	tap, err := p.config.Tmux.Tap(ctx, t.Target, keys)
+// preparedTap is the context's key for a channel that gives a pane's prepared tap, once.
+type preparedTap struct{ pane string }
+
+// PrepareTap makes a [Terminal.Tap] with the returned context quicker, by starting
+// tmux's client while the caller checks the pane. It does nothing to the pane.
+func (t Terminal) PrepareTap(ctx context.Context) (_ context.Context, done func()) {
+	p, inTmux := t.adapter().(*tmuxProgram)
+	if !inTmux {
+		return ctx, func() {}
+	}
+	prepared := make(chan *tmux.Tap, 1)
+	go func() {
+		defer close(prepared)
+		if tap, err := p.config.Tmux.PrepareTap(t.Target); err == nil {
+			prepared <- tap
+		}
+	}()
+	return context.WithValue(ctx, preparedTap{t.Target}, prepared), func() {
+		if unused := <-prepared; unused != nil {
+			unused.Close()
+		}
+	}
+}
+
+func (p *tmuxProgram) tap(ctx context.Context, t Terminal, keys string) (_ Tap, err error) {
+	var tap *tmux.Tap
+	if prepared, found := ctx.Value(preparedTap{t.Target}).(chan *tmux.Tap); found {
+		tap = <-prepared
+	}
+	if tap != nil {
+		err = tap.Start(ctx, keys)
+	} else {
+		tap, err = p.config.Tmux.Tap(ctx, t.Target, keys)
+	}
 	if err != nil {
 		return nil, closedIfGone(t.Target, err)
 	}
