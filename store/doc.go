@@ -10,7 +10,10 @@
 //	                        has to walk the finished ones
 //	latest/                 an entry for each of a project's last finished tasks
 //	sessions/               what shell sessions carry from command to command
-//	tabs/                   what the conductor knows of each tab
+//	tabs/                   what the conductor knows of each tab and worker, and answers
+//	approvals/              the questions that wait for a person in a window
+//	notices.json            the latest notices, so that none is sent twice
+//	links/, ssh/, wake/     a host's journals, ssh's sockets, and links to servers
 //	alan.db*                the database of past commands: package history
 //	run/, locks/            sockets, scratch files and locks of live processes
 //

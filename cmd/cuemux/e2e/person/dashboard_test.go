@@ -130,3 +130,17 @@ func TestQLeavesAndTheIdleSessionIsStillRemoved(t *testing.T) {
 	_, _ = box.TryTmux("send-keys", "-t", dashboard, "q") // with nobody there, nobody is sent away
 	awaitFormat(t, box, "mine:", "#{S:#{session_name} }#{session_attached}", "mine 1")
 }
+
+func TestTheDashboardShowsAWorkersChangesAndThatItIsLost(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	standIn(t, box)
+	c := box.Serve()
+	c.Zsh("git init -q && git -c user.name=A -c user.email=a@example.test commit -qm first --allow-empty")
+	c.Text("tabs_spawn", rig.Args{"command": "claude", "label": "api", "worktree": "fix-login", "prompt": "run touch new"})
+	c.Text("tabs_wait", rig.Args{"target": "api"})
+	term := openTerminal(t, box, 200, 40, `"$0" watch`)
+	term.shows(`idle +api +claude · fix-login · 1 uncommitted`)
+	box.Tmux("kill-session", "-t", "=cuemux-work-workers")
+	term.shows(`lost +api +claude · fix-login`, "resume=true")
+}

@@ -20,7 +20,8 @@ func doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check what cuemux needs by using it, and name each remedy",
-		Long: `Check the state folder, the shell, tmux, the database and the iTerm2 bridge by using them.
+		Long: `Check the settings, the sandbox, the state folder, the shell, tmux, the database, the hosts and
+the iTerm2 bridge by using them.
 It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 		Example: `  cuemux doctor
   cuemux doctor --self-test

@@ -129,8 +129,9 @@ type tmuxPoller struct {
 	*feed
 	agents []row
 	// listed is when agents was made, and others the panes that it was made from.
-	listed time.Time
-	others []string
+	listed  time.Time
+	others  []string
+	changes workerChanges
 }
 
 func (w *tmuxPoller) poll() (tea.Msg, time.Duration) {
@@ -156,10 +157,9 @@ func (w *tmuxPoller) poll() (tea.Msg, time.Duration) {
 	// Listing tabs reads every screen and process, so do it only after a change.
 	changed = changed || !slices.Equal(others, w.others)
 	itermDue := w.hasITerm() && time.Since(w.listed) >= quietTabsInterval
-	if changed || itermDue {
+	if changed || itermDue || w.listed.IsZero() || w.changes.isDue() {
 		w.listed, w.others = time.Now(), others
-		tabs, _, _ := w.Conductor.List(w.ctx, "")
-		w.agents = agentRows(tabs, w.listed)
+		w.agents = agentRows(w.listTabs(), w.listed)
 	}
 	if visible && changed && len(w.agents) > 0 {
 		return tabsUpdate{w.agents, following}, activeTabsInterval

@@ -79,7 +79,7 @@ func taskRow(task orchestrator.Summary, usual time.Duration, nameProject bool) r
 
 func agentRows(tabs []conductor.Tab, listed time.Time) (rows []row) {
 	for _, tab := range tabs {
-		if !tab.IsAgent() {
+		if !tab.IsAgent() && !isGone(tab) {
 			continue
 		}
 		r := row{
@@ -87,6 +87,15 @@ func agentRows(tabs []conductor.Tab, listed time.Time) (rows []row) {
 			title: display.Text(cmp.Or(tab.Label, tab.Runtime)), version: listed.UnixNano(),
 		}
 		r.detail = display.Folder(tab.Cwd)
+		if tab.Branch != "" {
+			r.detail = display.Text(tab.Branch)
+		}
+		if tab.Changes != nil {
+			r.detail = joined(r.detail, tab.Changes.String())
+		}
+		if isGone(tab) {
+			r.backend, r.explanation = "", display.Text(explainGone(tab))
+		}
 		if r.title != tab.Runtime {
 			r.detail = joined(tab.Runtime, r.detail)
 		}

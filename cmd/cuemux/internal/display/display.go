@@ -12,6 +12,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/conductor"
 	"cuemux/panes/tmux"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
@@ -130,7 +131,7 @@ func OfTab(state agents.State) State {
 		return State{tmux.RunningMark, word, Busy}
 	case agents.Idle, agents.Draft:
 		return State{"○", word, Calm}
-	case agents.Exited:
+	case agents.Exited, conductor.Lost:
 		return State{tmux.FailedMark, word, Warning}
 	default:
 		return State{"·", word, Faint}
