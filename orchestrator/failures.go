@@ -38,7 +38,8 @@ func failuresIn(log *store.Log, from, to int64, room int) (found string, more bo
 		if chunk.Lost > 0 {
 			number, carried = chunk.Line+1, carried[:0]
 		}
-		text := append(carried, chunk.Text...)
+		carried = append(carried, chunk.Text...)
+		text := carried
 		whole := text[:bytes.LastIndexByte(text, '\n')+1]
 		if !mayShowFailure(whole) {
 			number, whole = number+int64(bytes.Count(whole, []byte("\n"))), nil
@@ -60,7 +61,7 @@ func failuresIn(log *store.Log, from, to int64, room int) (found string, more bo
 			out.WriteString(entry)
 		}
 		rest := text[bytes.LastIndexByte(text, '\n')+1:]
-		carried = append(text[:0], rest[:min(len(rest), 4*longestLine)]...)
+		carried = append(carried[:0], rest[:min(len(rest), 4*longestLine)]...)
 	}
 	return out.String(), false
 }

@@ -7,11 +7,11 @@ import (
 	"cuemux/orchestrator/internal/settings"
 )
 
-// Settings is the user's config.toml, and HostSettings one of its hosts.
-type (
-	Settings     = settings.File
-	HostSettings = settings.Host
-)
+// Settings is the user's config.toml.
+type Settings = settings.File
+
+// HostSettings is one of the hosts in [Settings].
+type HostSettings = settings.Host
 
 // SandboxMode says which sandbox commands run in.
 type SandboxMode = settings.SandboxMode

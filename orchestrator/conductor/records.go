@@ -32,6 +32,3 @@ func (c *Conductor) fact(t terminal.Terminal, r record) store.TabFact {
 func (c *Conductor) load(t terminal.Terminal, into record) bool { return c.fact(t, into).Read(into) }
 
 func (c *Conductor) save(t terminal.Terminal, r record) error { return c.fact(t, r).Write(r) }
-
-// forget removes all records of a tab.
-func (c *Conductor) forget(t terminal.Terminal) { c.config.Home.ForgetTab(t.Key()) }

@@ -26,7 +26,7 @@ func (p *Probe) inspect(process proc.Process, job []proc.Process) observation {
 	dir := dirOf(process)
 	var seen observation
 	var works bool // something other than input can make the process go on
-	for _, thread := range dir.list("task") {
+	for _, thread := range dir.threads() {
 		call, told := dir.blockedIn(thread)
 		if !told {
 			return observation{activity: byWaitChannel(process)}
@@ -110,7 +110,7 @@ func innerTerminal(relay proc.Process, job []proc.Process) string {
 // kernel function in which a process sleeps; a setuid program shows "0".
 func byWaitChannel(process proc.Process) prompts.Activity {
 	cannotRead := process.State != proc.Sleeping || waitsForChild(process) || sleepsIn(process, "nanosleep", "futex")
-	if cannotRead && len(dirOf(process).list("task")) == 1 {
+	if cannotRead && len(dirOf(process).threads()) == 1 {
 		return prompts.Busy
 	}
 	return prompts.Untold

@@ -41,8 +41,9 @@ func (d procDir) descriptor(number int) string {
 	return string(buffer[:max(n, 0)])
 }
 
-func (d procDir) list(name string) (names []string) {
-	fd, err := d.open(name)
+// threads returns the ids of the process's threads.
+func (d procDir) threads() (names []string) {
+	fd, err := d.open("task")
 	if err != nil {
 		return nil
 	}

@@ -16,7 +16,7 @@ func stdinPipe(process proc.Process) (wait proc.PipeWait, err error) {
 	if _, err := fmt.Sscanf(stdin, "pipe:[%d]", &wait.Inode); err != nil {
 		return wait, err
 	}
-	for _, thread := range dir.list("task") {
+	for _, thread := range dir.threads() {
 		wait.Threads++
 		number, args, ok := parseSyscall(dir.read("task/" + thread + "/syscall"))
 		if ok && (number == unix.SYS_READ || number == unix.SYS_READV) && dir.descriptor(int(args[0])) == stdin {

@@ -17,7 +17,7 @@ func (p *Probe) StoppedByTerminal(process proc.Process) bool {
 		return false
 	}
 	// Only its parent is told the signal, but the interrupted call gives it away.
-	return slices.ContainsFunc(dir.list("task"), func(thread string) bool {
+	return slices.ContainsFunc(dir.threads(), func(thread string) bool {
 		line := dir.read("task/" + thread + "/syscall")
 		number, args, ok := parseSyscall(line)
 		switch {

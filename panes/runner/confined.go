@@ -24,7 +24,8 @@ func (c *confinement) forkExec(t *task, plan *confine.Plan, path string, argv []
 		return 0, err
 	}
 	c.sandbox = sandbox
-	attr.Env, attr.Files = append(outer.Env, taskVariable+"="+t.spec.Record.ID), outer.Files
+	outer.Env = append(outer.Env, taskVariable+"="+t.spec.Record.ID)
+	attr.Env, attr.Files = outer.Env, outer.Files
 	return syscall.ForkExec(outer.Path, outer.Argv, attr)
 }
 

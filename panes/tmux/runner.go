@@ -12,9 +12,9 @@ import (
 // spareName names a runner's window until it has a task.
 const spareName = "·"
 
-// FileLimitVariable, in the environment given to [Session.OpenRunner], is the
-// least limit on open files that the pane gets. A pane inherits the tmux server's,
-// which may be 256 on macOS.
+// FileLimitVariable holds the least limit on open files that the pane gets, in the
+// environment given to [Session.OpenRunner]. A pane inherits the tmux server's
+// limit, which may be 256 on macOS.
 const FileLimitVariable = "CUEMUX_FILE_LIMIT"
 
 // paneScript is the process of a runner's pane. It leads the pane's session, so

@@ -13,6 +13,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -100,7 +101,7 @@ func (r Request) run(ctx context.Context, interactive bool) (*Profile, error) {
 	}
 	defer dump.Close()
 	cmd := detached(ctx, string(r.Shell), args...)
-	cmd.Dir, cmd.Env = r.Dir, append(r.Env[:len(r.Env):len(r.Env)], "CUEMUX_LOGIN=1")
+	cmd.Dir, cmd.Env = r.Dir, slices.Concat(r.Env, []string{"CUEMUX_LOGIN=1"})
 	cmd.ExtraFiles = append(make([]*os.File, dumpDescriptor-3), theirs)
 	started := time.Now()
 	err = cmd.Start()

@@ -10,7 +10,9 @@ import (
 
 // Claude Code writes projects/FOLDER/ID.jsonl, and names its current conversation
 // in sessions/PID.json. Each block of a message is a record of its own.
-var _ = register("claude", format{home: homeIn(".claude", "CLAUDE_CONFIG_DIR"), find: findClaude, parse: parseClaude})
+func init() {
+	register("claude", format{home: homeIn(".claude", "CLAUDE_CONFIG_DIR"), find: findClaude, parse: parseClaude})
+}
 
 func findClaude(s site) []file {
 	projects := filepath.Join(s.Home, "projects")

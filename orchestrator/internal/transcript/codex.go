@@ -10,7 +10,9 @@ import (
 
 // Codex writes sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl. Without its daemon,
 // the tab's own process holds that file open.
-var _ = register("codex", format{home: homeIn(".codex", "CODEX_HOME"), find: findCodex, parse: parseCodex})
+func init() {
+	register("codex", format{home: homeIn(".codex", "CODEX_HOME"), find: findCodex, parse: parseCodex})
+}
 
 func findCodex(s site) []file {
 	sessions := filepath.Join(s.Home, "sessions")

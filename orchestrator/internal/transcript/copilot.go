@@ -7,7 +7,9 @@ import (
 )
 
 // Copilot CLI writes session-state/ID/events.jsonl, beside an inuse.PID.lock.
-var _ = register("copilot", format{home: homeIn(".copilot", "COPILOT_HOME"), find: findCopilot, parse: parseCopilot})
+func init() {
+	register("copilot", format{home: homeIn(".copilot", "COPILOT_HOME"), find: findCopilot, parse: parseCopilot})
+}
 
 func findCopilot(s site) (own []file) {
 	pids := s.pids()

@@ -24,10 +24,7 @@ type format struct {
 
 var formats = map[string]format{}
 
-func register(name string, f format) bool {
-	formats[name] = f
-	return true
-}
+func register(name string, f format) { formats[name] = f }
 
 // homeIn returns a home function for a folder in HOME that a variable can move.
 func homeIn(folder, variable string) func(func(string) string) string {

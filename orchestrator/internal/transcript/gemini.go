@@ -9,12 +9,14 @@ import (
 // Gemini CLI writes tmp/NAME/chats/session-TIME-ID.jsonl, and names the folders of
 // projects in projects.json. It appends a message again whenever that changes,
 // and records no end of a turn.
-var _ = register("gemini", format{
-	home: func(getenv func(string) string) string {
-		return filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), getenv("HOME")), ".gemini")
-	},
-	find: findGemini, parse: parseGemini,
-})
+func init() {
+	register("gemini", format{
+		home: func(getenv func(string) string) string {
+			return filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), getenv("HOME")), ".gemini")
+		},
+		find: findGemini, parse: parseGemini,
+	})
+}
 
 func findGemini(s site) []file {
 	var index struct{ Projects map[string]string }

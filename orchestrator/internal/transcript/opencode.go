@@ -17,12 +17,14 @@ import (
 
 // opencode keeps all conversations in one SQLite database. It is read with the
 // sqlite3 program, which macOS has; where that is missing, the screen serves.
-var _ = register("opencode", format{
-	home: func(getenv func(string) string) string {
-		return filepath.Join(homeIn(".local/share", "XDG_DATA_HOME")(getenv), "opencode")
-	},
-	find: findOpencode, parse: parseOpencode, export: exportOpencode,
-})
+func init() {
+	register("opencode", format{
+		home: func(getenv func(string) string) string {
+			return filepath.Join(homeIn(".local/share", "XDG_DATA_HOME")(getenv), "opencode")
+		},
+		find: findOpencode, parse: parseOpencode, export: exportOpencode,
+	})
+}
 
 const queryLimit = 3 * time.Second
 

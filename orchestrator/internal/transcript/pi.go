@@ -6,7 +6,9 @@ import (
 )
 
 // pi writes sessions/--FOLDER--/TIME_ID.jsonl, from its first answer on.
-var _ = register("pi", format{home: homeIn(".pi/agent", "PI_CODING_AGENT_DIR"), find: findPi, parse: parsePi})
+func init() {
+	register("pi", format{home: homeIn(".pi/agent", "PI_CODING_AGENT_DIR"), find: findPi, parse: parsePi})
+}
 
 func findPi(s site) []file {
 	folder := "--" + strings.NewReplacer("/", "-", `\`, "-", ":", "-").Replace(strings.TrimPrefix(s.Cwd, "/")) + "--"

@@ -13,7 +13,7 @@ import (
 // Mode is the first argument that makes the binary a sandbox's entry point.
 const Mode = "__confined"
 
-// EnvPrefix, with a number, names the variables that carry the command's own.
+// EnvPrefix and a number name each variable that carries one of the command's own.
 const EnvPrefix = "CUEMUX_CONFINED_"
 
 // Enter runs inside the sandbox, and replaces this process with the command. Its

@@ -104,7 +104,7 @@ var formSteps = map[string][]struct{ key, shows string }{
 }
 
 func TestCodexHandsOverItsSandbox(t *testing.T) {
-	on(t, []string{"codex"}, func(t *testing.T, s *stage) {
+	on(t, []string{"codex"}, func(_ *testing.T, s *stage) {
 		temp := filepath.Dir(s.box.Write(s.box.Root+"/tmp/.keep", ""))
 		s.box.Setenv("TMPDIR", temp)
 		s.Client = s.box.Serve() // a worker has its server's environment

@@ -12,10 +12,10 @@ import (
 
 // connected returns a server with a warm link, whose heartbeats are too rare to
 // be mistaken for a lost message.
-func connected(t *testing.T, options ...string) (sshHost, *rig.Client) {
+func connected(t *testing.T) (sshHost, *rig.Client) {
 	l := newLaptop(t)
 	l.Setenv("CUEMUX_HOST_TIMEOUT", "600")
-	far := l.sshHost("box", options...)
+	far := l.sshHost("box")
 	c := l.Serve()
 	c.Text("zsh_health", onBuild)
 	return far, c
@@ -43,7 +43,7 @@ func TestACallSurvivesALinkThatDropsAtAnyStep(t *testing.T) {
 	ranOnce(t, far, "request")
 
 	reply = inBackground(t, c, "zsh", zshOnBuild("echo before; echo x >> middle; "+gate("go")+"; echo after; exit 4"))
-	awaitFile(t, far.Box, "middle", "x")
+	awaitMark(t, far.Box, "middle")
 	far.cable.cut()
 	awaitLinks(t, far, 3)
 	far.Write("go", "")
@@ -51,7 +51,7 @@ func TestACallSurvivesALinkThatDropsAtAnyStep(t *testing.T) {
 	ranOnce(t, far, "middle")
 
 	reply = inBackground(t, c, "zsh", zshOnBuild("echo x >> reply; "+gate("end")+"; echo out; exit 5"))
-	awaitFile(t, far.Box, "reply", "x")
+	awaitMark(t, far.Box, "reply")
 	far.cable.forgetLosses()
 	far.cable.loseReplies()
 	far.Write("end", "")
@@ -66,7 +66,7 @@ func TestInputIsTypedOnceWhenItsReplyIsLost(t *testing.T) {
 	r := c.Zsh(`echo ready; while read line; do echo $line >> typed; echo "got $line"; done`, onBuild, running)
 	far.cable.loseReplies()
 	reply := inBackground(t, c, "zsh_send", rig.Args{"task_id": r.ID, "input": "x", "wait": 1})
-	awaitFile(t, far.Box, "typed", "x")
+	awaitMark(t, far.Box, "typed")
 	far.cable.cut()
 	contains(t, reply(), `"success":true`, "got x")
 	ranOnce(t, far, "typed")
@@ -148,7 +148,7 @@ func TestACancelledCallLosesNoOutput(t *testing.T) {
 func TestAKilledFarSideRunsNothingTwice(t *testing.T) {
 	far, c := connected(t)
 	reply := inBackground(t, c, "zsh", zshOnBuild("echo before; echo x >> ran; "+gate("go")+"; exit 3"))
-	awaitFile(t, far.Box, "ran", "x")
+	awaitMark(t, far.Box, "ran")
 	for _, link := range linkProcesses(far.Box) {
 		_ = link.Signal(syscall.SIGKILL)
 	}

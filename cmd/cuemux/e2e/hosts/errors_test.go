@@ -69,7 +69,7 @@ func TestALoginFileThatPrintsDoesNoHarm(t *testing.T) {
 	}
 	expect(t, l.Serve().Zsh("echo hi", onBuild), "hi\n", 0)
 	if rig.IsLinuxRoot() { // root's login shell is known to be bash
-		awaitFile(t, far.Box, far.Home+"/read", "x")
+		awaitMark(t, far.Box, far.Home+"/read")
 	}
 }
 

@@ -126,12 +126,12 @@ func read(box *rig.Box, name string) string {
 	return string(text)
 }
 
-// awaitFile waits until a file holds this text.
-func awaitFile(t *testing.T, box *rig.Box, name, text string) {
+// awaitMark waits until a command has written its "x" to a file.
+func awaitMark(t *testing.T, box *rig.Box, name string) {
 	t.Helper()
 	rig.Eventually(t, func() error {
-		if got := read(box, name); !strings.Contains(got, text) {
-			return fmt.Errorf("%s holds %q, without %q", name, got, text)
+		if got := read(box, name); !strings.Contains(got, "x") {
+			return fmt.Errorf("%s holds %q, without the mark", name, got)
 		}
 		return nil
 	})

@@ -25,7 +25,7 @@ func newFleet(t *testing.T) fleet {
 		f.ids[host] = f.Zsh(command, running, rig.Args{"host": host}).ID
 		f.all = append(f.all, f.ids[host])
 		f.boxes[host].Write("more", "")
-		awaitFile(t, f.boxes[host], "wrote", "x")
+		awaitMark(t, f.boxes[host], "wrote")
 	}
 	return f
 }

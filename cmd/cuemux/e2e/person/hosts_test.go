@@ -10,7 +10,8 @@ import (
 func TestTheDashboardShowsHostsAndKillsThere(t *testing.T) {
 	t.Parallel()
 	near, far := rig.New(t), rig.New(t)
-	env := append(far.Command("true").Env, rig.SharedCopy())
+	env := far.Command("true").Env
+	env = append(env, rig.SharedCopy())
 	near.Settings(fmt.Sprintf("[hosts.far]\n%s\ndir = %q\n[hosts.gone]\ncommand = ['false']\n", rig.PrefixFor(env), far.Work))
 	c := near.Serve()
 	task := c.Zsh("echo up there; sleep 600", running, rig.Args{"host": "far", "yield_after": 60})

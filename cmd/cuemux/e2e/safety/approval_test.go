@@ -112,7 +112,7 @@ func TestApprovalInAWindowHoldsForOneRepeatOfTheCall(t *testing.T) {
 	t.Parallel()
 	box := newBox(t, someRules)
 	client := box.Serve()
-	args := rig.Args{"task_id": shellTask(client, true), "input": "ship stage"}
+	args := rig.Args{"task_id": shellTask(client), "input": "ship stage"}
 	answer := func(id, key string) {
 		pane := client.Poll(id).Fields["pane"]
 		wantIn(t, box.WaitForScreen(pane, prompts.ApprovalPrompt), "Type this into task", "ship stage")

@@ -12,8 +12,8 @@ import (
 // arguments that would run a command.
 type door func(box *rig.Box, client *rig.Client, command string) (string, rig.Args)
 
-func shellTask(client *rig.Client, pty bool) string {
-	return client.Zsh("PS1='ready$ ' bash --norc", rig.Args{"pty": pty, "background": true}).ID
+func shellTask(client *rig.Client) string {
+	return client.Zsh("PS1='ready$ ' bash --norc", rig.Args{"pty": true, "background": true}).ID
 }
 
 var doors = map[string]door{
@@ -24,7 +24,7 @@ var doors = map[string]door{
 		return "zsh", rig.Args{"command": "sh", "stdin": command}
 	},
 	"zsh_send to a terminal": func(_ *rig.Box, client *rig.Client, command string) (string, rig.Args) {
-		return "zsh_send", rig.Args{"task_id": shellTask(client, true), "input": command}
+		return "zsh_send", rig.Args{"task_id": shellTask(client), "input": command}
 	},
 	"zsh_send to a pipe": func(_ *rig.Box, client *rig.Client, command string) (string, rig.Args) {
 		return "zsh_send", rig.Args{"task_id": client.Zsh("sh", rig.Args{"background": true, "yield_after": 0}).ID, "input": command}
@@ -33,7 +33,7 @@ var doors = map[string]door{
 		return "execute_command", rig.Args{"pane": shellPane(box), "command": command}
 	},
 	"execute_command in a task": func(_ *rig.Box, client *rig.Client, command string) (string, rig.Args) {
-		return "execute_command", rig.Args{"pane": shellTask(client, true), "command": command}
+		return "execute_command", rig.Args{"pane": shellTask(client), "command": command}
 	},
 	"tabs_dispatch": func(box *rig.Box, _ *rig.Client, command string) (string, rig.Args) {
 		return "tabs_dispatch", rig.Args{"target": shellPane(box), "text": command, "force": true}
@@ -80,7 +80,7 @@ func TestALineTypedInPiecesIsCheckedWhole(t *testing.T) {
 	t.Parallel()
 	box := newBox(t, someRules)
 	client := box.Serve()
-	id := shellTask(client, true)
+	id := shellTask(client)
 	send := func(args rig.Args) rig.Args { args["task_id"] = id; return args }
 	client.Text("zsh_send", send(rig.Args{"input": "ship pr", "enter": false}))
 	client.Text("zsh_send", send(rig.Args{"keys": []string{"o", "d"}}))
@@ -141,7 +141,7 @@ func TestAClientsOwnRulesHoldUnderTheAgentPreset(t *testing.T) {
 func TestTheCommandLineIsADoorToo(t *testing.T) {
 	t.Parallel()
 	box := newBox(t, someRules)
-	id, pane := shellTask(box.Serve(), true), shellPane(box)
+	id, pane := shellTask(box.Serve()), shellPane(box)
 	for _, command := range []string{"run -- ship prod", "send " + id + " 'ship prod'", "dispatch '" + pane + "' 'ship prod'"} {
 		wantIn(t, outside(t, box, "! "+box.Cuemux+" "+command), "denied")
 	}

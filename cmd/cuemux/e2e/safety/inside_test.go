@@ -45,7 +45,7 @@ func TestREPLsSessionsAndStatusesWorkInside(t *testing.T) {
 	client.Text("zsh_send", rig.Args{"task_id": python.ID, "keys": []string{"C-c"}})
 	wantIn(t, client.Poll(python.ID, rig.Args{"wait_for": "KeyboardInterrupt"}).State, "RUNNING")
 
-	for _, shell := range []string{shellTask(client, true), client.Zsh("zsh -f", rig.Args{"pty": true}).ID} {
+	for _, shell := range []string{shellTask(client), client.Zsh("zsh -f", rig.Args{"pty": true}).ID} {
 		wantIn(t, client.Text("execute_command", rig.Args{"pane": shell, "command": "sleep 60 & kill %1; wait; test -c $(tty) && echo $((6*7))"}), "42")
 	}
 

@@ -100,7 +100,7 @@ func TestLeavingTheSandboxNeedsApproval(t *testing.T) {
 		{"zsh", rig.Args{"command": "touch ~/0", "unconfined": true}},
 		{"execute_command", rig.Args{"pane": pane, "command": "touch ~/1"}},
 		{"tabs_dispatch", rig.Args{"target": pane, "text": "touch ~/2"}},
-		{"zsh_send", rig.Args{"task_id": shellTask(box.Serve(), true), "input": "touch ~/3"}},
+		{"zsh_send", rig.Args{"task_id": shellTask(box.Serve()), "input": "touch ~/3"}},
 	} {
 		name := fmt.Sprint(i)
 		person.will(declines)
@@ -121,7 +121,7 @@ func TestLeavingTheSandboxNeedsApproval(t *testing.T) {
 	person.wasAsked(t)
 	wantIn(t, client.Fails("zsh", rig.Args{"command": "ls", "unconfined": true, "session": "a"}), "cannot use a session")
 
-	wantIn(t, client.Text("execute_command", rig.Args{"pane": shellTask(client, true), "command": "touch ~/inside || echo stopped $((6*7))"}), "stopped 42")
+	wantIn(t, client.Text("execute_command", rig.Args{"pane": shellTask(client), "command": "touch ~/inside || echo stopped $((6*7))"}), "stopped 42")
 	if questions := person.take(); len(questions) > 0 {
 		t.Errorf("typing inside the sandbox was asked about: %q", questions)
 	}

@@ -47,7 +47,10 @@ func TestEachCommandRunsOnceWhileLinksAreCut(t *testing.T) {
 	for agent := range hosts * agentsPerHost {
 		random := rand.New(rand.NewPCG(*seed, uint64(1+agent)))
 		working.Go(func() {
-			for job := agent; job < commands && d.run(random, fmt.Sprint("h", agent%hosts), job); job += hosts * agentsPerHost {
+			for job := agent; job < commands; job += hosts * agentsPerHost {
+				if !d.run(random, fmt.Sprint("h", agent%hosts), job) {
+					return
+				}
 			}
 		})
 	}

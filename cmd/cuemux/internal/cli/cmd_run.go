@@ -109,7 +109,7 @@ func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Co
 func stream(ctx context.Context, task *orchestrator.Task) (complete bool, err error) {
 	view, unattached := task.Runner().Attach(ctx, true, terminalSize())
 	if unattached != nil {
-		return false, nil //nolint:nilerr // The task's result names the cause.
+		return false, nil // The task's result names the cause.
 	}
 	defer view.Close()
 	switch {

@@ -17,7 +17,7 @@ func wakeHookCommand() *cobra.Command {
 		Hidden: true,
 		Args:   cobra.NoArgs,
 		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
-			fmt.Print(wake.AwaitAsHook(ctx, w.Config.Home))
+			fmt.Print(wake.AwaitAsHook(ctx, w.Home))
 			return nil
 		}),
 	}

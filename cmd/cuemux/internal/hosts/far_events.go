@@ -53,8 +53,9 @@ func (f *far) addUnlessReported(e orchestrator.Event) bool {
 	if f.app.Tasks.Events().Reported(e.Key) {
 		return false
 	}
-	kept := f.forwarded.events
-	f.forwarded.events = append(kept[max(0, len(kept)+1-most):], e)
+	events := f.forwarded.events
+	events = append(events[max(0, len(events)+1-most):], e)
+	f.forwarded.events = events
 	return true
 }
 

@@ -21,7 +21,9 @@ func readerOf(r io.Reader) *lineReader { return &lineReader{in: bufio.NewReaderS
 // endless repeats one byte.
 type endless byte
 
-func (e endless) Read(p []byte) (int, error) { return copy(p, bytes.Repeat([]byte{byte(e)}, len(p))), nil }
+func (e endless) Read(p []byte) (int, error) {
+	return copy(p, bytes.Repeat([]byte{byte(e)}, len(p))), nil
+}
 
 func TestWhatAHostSendsIsBounded(t *testing.T) {
 	for name, c := range map[string]struct {
