@@ -35,7 +35,8 @@ func (s Server) SampleActivity(count int, interval time.Duration, report func(Sa
 		return err
 	}
 	const endOfSample = "."
-	format := "#{pane_id} #{pane_pid} #{pane_dead} #{" + timeOf("window") + "}"
+	// The 0 keeps an unknown pid from being an empty field.
+	format := "#{pane_id} 0#{" + pidVariable + "} #{pane_dead} #{" + timeOf("window") + "}"
 	var commands []Command
 	for range count {
 		commands = append(commands, Command{"run-shell", "-d", strconv.FormatFloat(interval.Seconds(), 'f', 3, 64)},

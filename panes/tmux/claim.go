@@ -32,7 +32,7 @@ func (s Server) openAndClaim(ctx context.Context, open []Command, window string,
 func setRole(pane string, role Role) []Command {
 	return []Command{
 		{"set-option", "-p", "-t", pane, "@cuemux_role", string(role)},
-		{"set-option", "-pF", "-t", pane, "@cuemux_pid", "#{pane_pid}"},
+		keepPID(pane),
 	}
 }
 

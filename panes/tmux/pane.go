@@ -47,8 +47,8 @@ type Pane struct {
 	HistoryLimit int
 	// activity is when the window last had output, in Unix seconds.
 	activity int
-	// rolePID is the process for which Role was set, and workerPane the pane for
-	// which a worker's window was opened. The first release set neither.
+	// rolePID is the process with which cuemux opened the pane, and workerPane the pane
+	// for which a worker's window was opened. The first release set neither.
 	rolePID    int
 	workerPane string
 }
@@ -65,7 +65,7 @@ func (p *Pane) fields() []field {
 		{"pane_index", &p.Index}, {"window_index", &p.WindowIndex},
 		{"session_name", &p.SessionName}, {"window_name", &p.WindowName},
 		{"pane_title", &p.Title}, {"pane_tty", &p.TTY}, {"pane_current_path", &p.Path},
-		{"pane_pid", &p.PID}, {"pane_width", &p.Width}, {"pane_height", &p.Height},
+		{pidVariable, &p.PID}, {"pane_width", &p.Width}, {"pane_height", &p.Height},
 		{"cursor_x", &p.CursorX}, {"cursor_y", &p.CursorY}, {"history_size", &p.History},
 		{"pane_dead", &p.Dead}, {"alternate_on", &p.Alternate},
 		{"pane_pipe", &p.Piped}, {"window_active", &p.WindowActive},
@@ -75,6 +75,15 @@ func (p *Pane) fields() []field {
 		{timeOf("window"), &p.activity}, {followingFormat, &p.Following},
 		{"history_limit", &p.HistoryLimit}, {"@cuemux_pid", &p.rolePID}, {workerOption, &p.workerPane},
 	}
+}
+
+// pidVariable is a pane's process. tmux 3.8 forgets that of a dead pane, so
+// cuemux's own panes keep a copy in an option. For any other it is then empty.
+const pidVariable = "?pane_pid,#{pane_pid},#{@cuemux_pid}"
+
+// keepPID sets that option.
+func keepPID(pane string) Command {
+	return Command{"set-option", "-pF", "-t", pane, "@cuemux_pid", "#{pane_pid}"}
 }
 
 // timeOf is the time of a session's or window's last activity. Asked for it

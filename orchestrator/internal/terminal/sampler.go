@@ -57,7 +57,7 @@ func (s *sampler) run(server tmux.Server) {
 // times output in whole seconds, so output in the snapshot's second counts as new.
 func showsNoChange(sample tmux.Sample, t Terminal, s Snapshot) bool {
 	pane, listed := sample.Panes[t.Target]
-	if !listed || pane.PID != t.pid || pane.Dead != s.Ended {
+	if !listed || !t.mayBe(pane.PID) || pane.Dead != s.Ended {
 		return sample.Taken.Before(s.Taken) // an older sample proves nothing
 	}
 	return pane.Output.Unix() < s.Taken.Unix()

@@ -100,8 +100,7 @@ func (p *tmuxProgram) snapshots(ctx context.Context, history int, terminals []Te
 	panes, err := p.config.Tmux.Snapshots(ctx, history, targets...)
 	snapshots := make(map[string]Snapshot, len(panes))
 	for _, t := range terminals {
-		// With another process, the id is a new tmux server's, or the pane was respawned.
-		if pane, open := panes[t.Target]; open && err == nil && (t.pid == 0 || pane.Pane.PID == t.pid) {
+		if pane, open := panes[t.Target]; open && err == nil && t.mayBe(pane.Pane.PID) {
 			snapshots[t.Target], err = snapshotOf(pane)
 			if err == nil && history == 0 && len(terminals) > 1 {
 				p.screens.Add(t.Target, knownScreen{pane.Pane, snapshots[t.Target], asked})
@@ -110,6 +109,11 @@ func (p *tmuxProgram) snapshots(ctx context.Context, history int, terminals []Te
 	}
 	return snapshots, err
 }
+
+// mayBe reports whether a pane with this terminal's id and that process is still
+// this terminal. With another process, the id is a new tmux server's, or the pane
+// was respawned. A dead pane's may be unknown.
+func (t Terminal) mayBe(pid int) bool { return t.pid == 0 || pid == 0 || pid == t.pid }
 
 func (p *tmuxProgram) unchanged(_ context.Context, t Terminal, u Update) (time.Time, bool) {
 	sample, sampling := p.sampler.latest(p.config.Tmux)

@@ -187,3 +187,22 @@ func TestAWorktreeThatAnotherTabIsInIsKept(t *testing.T) {
 	contains(t, s.Text("tabs_close", rig.Args{"target": first.Target}), "was kept")
 	equal(t, "the worktree exists", exists(first.Worktree), true)
 }
+
+// tmux 3.8 no longer tells a dead pane's pid, by which a tab is known again.
+func TestAPaneThatDiesIsStillTheSameTab(t *testing.T) {
+	s := newStage(t, "tmux")
+	worker := s.spawn(rig.Args{"command": "PS1='$ ' exec bash --norc", "label": "worker"}).Target
+	persons := s.shell("person")
+	s.box.Tmux("set-option", "-w", "-t", persons, "remain-on-exit", "on")
+	for _, target := range []string{worker, persons} {
+		contains(t, s.ask(target, "sleep 0.3; echo last $((6*7)); read -t 0.3; exit"), "last 42")
+		waited := s.wait(rig.Args{"target": target}).Tabs[0]
+		equal(t, "state", waited.State, "exited")
+		contains(t, waited.Contents, "last 42")
+	}
+	if listing := s.Text("tabs_list", rig.Args{"all": true}); strings.Contains(listing, `"lost"`) {
+		t.Errorf("a worker whose tab is there is lost: %s", listing)
+	}
+	s.Text("tabs_close", rig.Args{"target": "worker"})
+	equal(t, "tabs", len(s.tabs()), 1)
+}
