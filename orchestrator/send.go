@@ -50,7 +50,8 @@ func (t *Task) send(ctx context.Context, input runner.Input) (queued bool, befor
 		return false, before, err
 	}
 	// A full disk has no room for the lock, and must not keep a prompt from being answered.
-	unlock, err := t.tasks.terminals.OfTask(t).Lock(ctx)
+	own := t.tasks.terminals.OfTask(t)
+	unlock, err := own.Lock(ctx)
 	if err == nil {
 		defer unlock()
 	} else if errors.Is(err, terminal.ErrBusy) || ctx.Err() != nil {
@@ -58,6 +59,9 @@ func (t *Task) send(ctx context.Context, input runner.Input) (queued bool, befor
 	}
 	if before, err = t.liveStatus(ctx); err != nil {
 		return false, before, fmt.Errorf("nothing was sent: %w", err)
+	}
+	if input.Enter {
+		own.NoteRawLine()
 	}
 	queued, err = t.Runner().Send(ctx, input)
 	if errors.Is(err, runner.ErrGone) {

@@ -31,6 +31,9 @@ func (f TabFact) Touch() {
 	}
 }
 
+// Refresh is [TabFact.Touch] for a fact that is known, and otherwise does nothing.
+func (f TabFact) Refresh() { _ = os.Chtimes(f.path, time.Time{}, time.Now()) }
+
 // Modified returns when the fact was last written or touched, or the zero time.
 func (f TabFact) Modified() time.Time {
 	info, err := os.Stat(f.path)

@@ -42,6 +42,7 @@ func (d *delivery) beginTurn(ctx context.Context, text string, inAgentsBox bool)
 
 // recordTurn stores the dispatch before Return, so that no wait can miss its answer.
 func (d *delivery) recordTurn(ctx context.Context, inAgentsBox bool) {
+	d.tab.TrackRawLines()
 	d.turn.At = time.Now()
 	d.turn.Message = inAgentsBox && d.echoed && !d.NoSubmit && !strings.HasPrefix(d.Text, "/")
 	if d.echoed { // what was not shown may be a password

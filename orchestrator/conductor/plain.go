@@ -94,19 +94,23 @@ func (plainKind) answers(o observation, turns []turn) []agents.Answer {
 	answers := make([]agents.Answer, len(turns))
 	for i, t := range turns {
 		answers[i] = t.Mark.Output(o.Transcript, atPrompt)
-		if o.LastReserved().After(t.At) {
-			answers[i].Text = beforeNextCommand(answers[i].Text, t.Prompt)
+		ranCommand := o.LastReserved().After(t.At)
+		if !ranCommand && !o.LastRawLine().After(t.At) {
+			continue
+		}
+		if own, found := beforePrompt(answers[i].Text, t.Prompt); found {
+			answers[i].Text = own
+		} else if ranCommand {
+			answers[i].Text = "[another call has run a command here since, whose output may follow]\n" + answers[i].Text
 		}
 	}
 	return answers
 }
 
-// beforeNextCommand cuts a text at the prompt at which another tool ran a command.
-func beforeNextCommand(text, prompt string) string {
-	if before, _, found := strings.Cut("\n"+text, "\n"+prompt); found && strings.TrimSpace(prompt) != "" {
-		return strings.TrimPrefix(before, "\n")
-	}
-	return "[another call has run a command here since, whose output may follow]\n" + text
+// beforePrompt cuts a text at the prompt at which another tool ran a command.
+func beforePrompt(text, prompt string) (before string, found bool) {
+	before, _, found = strings.Cut("\n"+text, "\n"+prompt)
+	return strings.TrimPrefix(before, "\n"), found && strings.TrimSpace(prompt) != ""
 }
 
 func (plainKind) finished(p progress) bool {

@@ -103,3 +103,17 @@ func TestCombiningAndWideCharactersInAPromptAreNoDraft(t *testing.T) {
 		equal(t, "reply", s.ask(target, "echo $((6 * 7))"), "42")
 	}
 }
+
+func TestALineSentAfterADispatchIsNoPartOfItsAnswer(t *testing.T) {
+	s := newStage(t, "tmux")
+	id := s.task(rig.Args{"command": "PYTHON_BASIC_REPL=1 exec " + rig.Python(t) + " -q", "pty": true, "yield_after": 60})
+	s.dispatch(id, "6 * 7")
+	s.Text("zsh_send", rig.Args{"task_id": id, "input": "8 * 9", "wait": 60, "wait_for": "72"})
+	equal(t, "the answer", s.wait(rig.Args{"target": id}).Tabs[0].Contents, "42")
+
+	// A line that answers the dispatch's own question ends nothing.
+	s.dispatch(id, `print("got", input("Name" + ": "))`)
+	s.Text("zsh_poll", rig.Args{"task_id": id, "wait": 60, "wait_for": "Name: "})
+	s.Text("zsh_send", rig.Args{"task_id": id, "input": "Ada", "wait": 60, "wait_for": "got Ada"})
+	equal(t, "the answer", s.wait(rig.Args{"target": id}).Tabs[0].Contents, "Name: Ada\ngot Ada")
+}
