@@ -28,7 +28,7 @@ func (c *Conductor) Close(ctx context.Context, a Address) (message string, err e
 // message says what became of its worktree.
 func (c *Conductor) CloseWorker(ctx context.Context, request CloseRequest) (message string, err error) {
 	listing := c.terminals.Listing()
-	t, err := listing.Find(ctx, request.Address)
+	t, err := listing.Find(ctx, request.ofTerminal())
 	tabs, _ := listing.All(ctx)
 	var w workerRecord
 	if gone, known := c.loadWorker(request.Target); err != nil && known && !gone.isOpen(tabs) {

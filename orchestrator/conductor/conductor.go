@@ -16,18 +16,6 @@ import (
 	"cuemux/prompts/agents"
 )
 
-// Address names a tab, by its Target or else by its Window and Tab numbers.
-type Address = terminal.Address
-
-// Backend names a terminal program that has tabs.
-type Backend = terminal.Backend
-
-// The backends.
-const (
-	Tmux  = terminal.Tmux
-	ITerm = terminal.ITerm
-)
-
 // Conductor reads and drives tabs. Its methods may run at once, also in several
 // processes, which share their records through the state folder.
 type Conductor struct {
@@ -73,7 +61,7 @@ func NewWithTasks(config orchestrator.Config, tasks *orchestrator.Tasks) *Conduc
 
 // find returns the one tab that an address names.
 func (c *Conductor) find(ctx context.Context, a Address) (terminal.Terminal, error) {
-	return c.terminals.Listing().Find(ctx, a)
+	return c.terminals.Listing().Find(ctx, a.ofTerminal())
 }
 
 // profiles reads the user's file on every call, so that an edit applies at once.

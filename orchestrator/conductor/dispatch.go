@@ -131,7 +131,7 @@ func (d *delivery) send(ctx context.Context) error {
 		return err
 	}
 	var err error
-	if d.tab, err = d.listing.Find(ctx, d.Address); err != nil {
+	if d.tab, err = d.listing.Find(ctx, d.ofTerminal()); err != nil {
 		return err
 	}
 	if d.Escalation == Fallback {

@@ -13,7 +13,7 @@ import (
 // Explain says, for a person, why a tab has its state, one fact a line.
 func (c *Conductor) Explain(ctx context.Context, a Address) (string, error) {
 	listing := c.terminals.Listing()
-	t, err := listing.Find(ctx, a)
+	t, err := listing.Find(ctx, a.ofTerminal())
 	if err != nil {
 		return "", err
 	}

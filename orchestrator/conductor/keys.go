@@ -78,7 +78,7 @@ func (d *delivery) press(ctx context.Context, request KeyRequest) error {
 		return advice.Errorf("%.40q is not a key; give return, tab, escape, backspace, space, up, down, left, right, "+
 			"one letter or digit, or a control key such as C-c", name).Next("text goes through %s", advice.Dispatch)
 	}
-	if d.tab, err = d.listing.Find(ctx, request.Address); err != nil {
+	if d.tab, err = d.listing.Find(ctx, request.ofTerminal()); err != nil {
 		return err
 	}
 	d.profiles, _ = d.Conductor.profiles()

@@ -68,7 +68,7 @@ func (c *Conductor) List(ctx context.Context, only Backend) (tabs []Tab, notes [
 // failure does not hide the other's tabs.
 func (c *Conductor) ListWith(ctx context.Context, request ListRequest) (tabs []Tab, notes []string, err error) {
 	listing := c.terminals.Listing()
-	found, failures := listing.Only(ctx, request.Backend)
+	found, failures := listing.Only(ctx, terminal.Backend(request.Backend))
 	if len(found) == 0 && len(failures) > 0 {
 		return nil, nil, failures[0]
 	}
@@ -109,7 +109,7 @@ func (c *Conductor) ListWith(ctx context.Context, request ListRequest) (tabs []T
 func (c *Conductor) entry(o observation) Tab {
 	entry := Tab{
 		Window: o.Window, Tab: o.Tab, Label: o.Label, TTY: o.TTY, Runtime: o.runtime,
-		Target: o.Target, Backend: o.Backend, State: o.State, Cwd: o.Cwd,
+		Target: o.Target, Backend: Backend(o.Backend), State: o.State, Cwd: o.Cwd,
 	}
 	var spawned spawnRecord
 	isWorker := c.load(o.Terminal, &spawned)

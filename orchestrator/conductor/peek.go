@@ -104,7 +104,7 @@ func (c *Conductor) readText(ctx context.Context, a Address, enough func(lines [
 // Glance returns the lines that a tab shows now. It costs one call, since it
 // takes only the backend and target that a listing gave.
 func (c *Conductor) Glance(ctx context.Context, on Backend, target string) ([]string, error) {
-	t, err := c.terminals.At(on, target)
+	t, err := c.terminals.At(terminal.Backend(on), target)
 	if err != nil {
 		return nil, err
 	}

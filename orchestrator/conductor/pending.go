@@ -79,7 +79,7 @@ func (d *delivery) keep(reason string) (path string, err error) {
 		Submit: !d.NoSubmit, Reason: reason, InInputBox: string(d.inBox),
 	}
 	if t := d.tab; t.Target != "" {
-		p.Target, p.Backend, p.Window, p.Tab, p.Label, p.TabKey = t.Target, t.Backend, t.Window, t.Tab, t.Label, t.Key()
+		p.Target, p.Backend, p.Window, p.Tab, p.Label, p.TabKey = t.Target, Backend(t.Backend), t.Window, t.Tab, t.Label, t.Key()
 	}
 	if d.inBox == notInBox {
 		p.InInputBox = "no"
@@ -186,7 +186,7 @@ func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force 
 	if to == (Address{}) {
 		// Numbers and labels may mean another tab by now, and so may a pane's id.
 		d.Address = Address{Target: p.Target}
-		if found, err := d.listing.Find(ctx, d.Address); err != nil || found.Key() != p.TabKey {
+		if found, err := d.listing.Find(ctx, d.ofTerminal()); err != nil || found.Key() != p.TabKey {
 			return failed(refuse("the tab that the text was meant for cannot be found; name the tab that should get it"))
 		}
 	}

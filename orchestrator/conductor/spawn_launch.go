@@ -54,7 +54,7 @@ func (s *spawning) launch(ctx context.Context, tabs []terminal.Terminal) (t term
 		return t, fmt.Errorf("the state folder %s is unusable: %w", s.config.Home, err)
 	}
 	defer os.Remove(pipe)
-	t, err = s.terminals.Start(ctx, s.worker.Backend, s.worker.Label, []string{self, WorkerMode, pipe})
+	t, err = s.terminals.Start(ctx, terminal.Backend(s.worker.Backend), s.worker.Label, []string{self, WorkerMode, pipe})
 	if errors.Is(err, terminal.ErrAbsent) && s.worker.Backend != Tmux {
 		return t, fmt.Errorf("%w; give tmux as backend", err)
 	} else if err != nil {

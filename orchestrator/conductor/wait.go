@@ -67,7 +67,7 @@ func (c *Conductor) Wait(ctx context.Context, request WaitRequest) (Waited, []st
 	listing := c.terminals.Listing()
 	var tabs []terminal.Terminal
 	for _, a := range request.Tabs {
-		t, err := listing.Find(ctx, a)
+		t, err := listing.Find(ctx, a.ofTerminal())
 		if err != nil {
 			return Waited{}, nil, err
 		}
