@@ -64,6 +64,7 @@ func attachPerson(t *testing.T, box *rig.Box, target string) (terminal string) {
 	t.Helper()
 	attach := fmt.Sprintf("TMUX= exec tmux -u -S %s attach -t %s", box.Socket, target)
 	terminal = box.Tmux("new-session", "-d", "-x", "200", "-y", "20", "-P", "-F", "#{pane_id}", "sh", "-c", attach)
+	box.Tmux("resize-window", "-t", terminal, "-x", "200", "-y", "20") // tmux 3.2a may have shrunk it
 	waitForTmux(t, box, "attached", "list-clients", "-F", "attached")
 	return terminal
 }
