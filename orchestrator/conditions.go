@@ -41,9 +41,7 @@ func newConditions(poll Poll, position store.Position, unread int64, deadline ti
 func (c *conditions) check(ctx context.Context, log *store.Log, status runner.Status) (met bool, err error) {
 	if c.poll.Pattern != nil {
 		// Only a backlog is put off: a poll without a wait still scans for a second.
-		limited, cancel := context.WithDeadline(ctx, c.deadline.Add(time.Second))
-		defer cancel()
-		if met, c.scanned = c.poll.Pattern.scan(limited, log, status, c.scanned); met {
+		if met, c.scanned = c.poll.Pattern.scan(ctx, log, status, c.scanned, c.deadline.Add(time.Second)); met {
 			return true, nil
 		}
 	}

@@ -9,6 +9,7 @@ import (
 	"regexp"
 	"regexp/syntax"
 	"slices"
+	"time"
 	"unicode/utf8"
 
 	"cuemux/panes/runner"
@@ -113,10 +114,14 @@ func (r *cancellableRunes) ReadRune() (rune, int, error) {
 	return next, size, nil
 }
 
-// scan looks for the pattern from an offset on, until ctx ends. It returns where
+// scan looks for the pattern from an offset on, until the deadline. It returns where
 // the next scan must start: a line or so before the text that may still change.
-func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status, from int64) (found bool, next int64) {
+func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status, from int64, deadline time.Time) (found bool, next int64) {
 	const overlap = 4 << 10
+	// A chunk that was begun may run over, or a slow regex would start it again in every poll.
+	const overrun = 5 * time.Second
+	ctx, cancel := context.WithDeadline(ctx, deadline.Add(overrun))
+	defer cancel()
 	var window []byte
 	next = from
 	for chunk := range log.Chunks(from, log.Size()) {
@@ -140,6 +145,9 @@ func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status
 		window = append(window[:0], kept...)
 		if final := status.Tail == nil || end <= status.Tail.Offset; final {
 			next = end - int64(len(window))
+		}
+		if next > from && time.Now().After(deadline) {
+			break
 		}
 	}
 	return false, next

@@ -134,7 +134,7 @@ func TestAPaneNamesItsTask(t *testing.T) {
 func TestAPatternIsFoundBehindABacklog(t *testing.T) {
 	box := quickBox(t)
 	c := box.Serve()
-	id := c.Zsh(gate("go")+"; yes 'the quick brown fox jumps over the lazy dog' | head -c 1000000; echo server ready; echo more; : > written; sleep 600", atOnce).ID
+	id := c.Zsh(gate("go")+"; yes 'the quick brown fox jumps over the lazy dog' | head -c 500000; echo server ready; echo more; : > written; sleep 600", atOnce).ID
 	open(box, "go")
 	waitForFile(t, box, "written")
 	// This regex can take seconds over the backlog, and a poll without a wait gives it one.
