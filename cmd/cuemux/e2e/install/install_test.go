@@ -71,8 +71,9 @@ func TestInstallWritesWhatPrintShowsAndOnlyOnce(t *testing.T) {
 		t.Run(client, func(t *testing.T) {
 			box := withoutClients(t)
 			path := filepath.Join(box.Home, config)
+			before, _ := os.ReadDir(box.Home)
 			printed := expect(t, box.Command(box.Cuemux, "install", client, "--print"), 0, path, box.Cuemux, "serve").stdout
-			if left, _ := os.ReadDir(box.Home); len(left) > 0 {
+			if left, _ := os.ReadDir(box.Home); len(left) > len(before) {
 				t.Fatalf("--print made %v", left)
 			}
 			expect(t, box.Command(box.Cuemux, "install", client), 0, "Registered cuemux in "+path)
