@@ -17,6 +17,10 @@ jobs:
   linux:
     runs-on: ubuntu-latest
     timeout-minutes: 30
+    strategy:
+      fail-fast: false
+      matrix:
+        command: [.ci/run, make test-matrix LEGS=race]
     # The matrix unpacks Debian's packages, and the tests of the sandbox, of sudo and
     # of a full disk make namespaces. --init reaps the orphans of killed tasks.
     container:
@@ -31,7 +35,7 @@ jobs:
       - uses: mamba-org/setup-micromamba@v2
         with:
           init-shell: none
-      - run: .ci/run
+      - run: ${{ matrix.command }}
 
   macos:
     runs-on: macos-latest
