@@ -9,12 +9,12 @@ package desktop
 
 import (
 	"bytes"
-	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"syscall"
 	"time"
 
 	"cuemux/panes/tmux"
@@ -109,12 +109,20 @@ func New(program, osascript string, env []string) (Desktop, error) {
 
 // Update runs change on the state, and keeps the outcome even if it fails.
 func (d Desktop) Update(change func(*State) error) error {
-	unlock, err := d.home().Lock(context.Background(), "state")
+	lock, err := os.Open(d.home().Path())
 	if err != nil {
 		return err
 	}
-	defer unlock()
+	defer store.CloseLocked(lock)
+	// Scripts lock once for each event, so one that polled for the lock would starve.
+	if err := syscall.Flock(int(lock.Fd()), syscall.LOCK_EX); err != nil {
+		return err
+	}
 	data, err := os.ReadFile(d.home().Path("state.json"))
+	if errors.Is(err, os.ErrNotExist) {
+		err = os.Rename(d.home().Path("next.json"), d.home().Path("state.json"))
+		data, _ = os.ReadFile(d.home().Path("state.json"))
+	}
 	if err != nil {
 		return err
 	}
@@ -133,7 +141,9 @@ func (d Desktop) Update(change func(*State) error) error {
 	return errors.Join(change(s), d.save(s, data))
 }
 
-// save renames, since osascript is killed when it takes too long.
+// save renames, since osascript is killed when it takes too long. It removes the old
+// file first, because on ext4 a rename over a file waits for the disk. If it is
+// killed between the two, the next Update renames.
 func (d Desktop) save(s *State, old []byte) error {
 	data, err := json.Marshal(s)
 	if err != nil || bytes.Equal(data, old) {
@@ -142,6 +152,7 @@ func (d Desktop) save(s *State, old []byte) error {
 	if err := os.WriteFile(d.home().Path("next.json"), data, 0o600); err != nil {
 		return err
 	}
+	_ = os.Remove(d.home().Path("state.json"))
 	return os.Rename(d.home().Path("next.json"), d.home().Path("state.json"))
 }
 

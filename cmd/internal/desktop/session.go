@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
@@ -65,9 +64,6 @@ type Shown struct {
 	Variables map[string]string
 }
 
-// lineEnd includes the spaces with which tmux 3.2a pads a line. iTerm2 ends each with one.
-var lineEnd = regexp.MustCompile(` *\n`)
-
 // Read returns what a session's terminal shows.
 func (s *State) Read(session *Session) (Shown, error) {
 	if shown, ok := s.seen[session.ID]; ok {
@@ -82,7 +78,7 @@ func (s *State) Read(session *Session) (Shown, error) {
 	}
 	parts := strings.SplitN(reply, "\n", 4)
 	shown := Shown{
-		Contents:  lineEnd.ReplaceAllString(parts[3], " \n"),
+		Contents:  strings.ReplaceAll(parts[3], "\n", " \n"),
 		Variables: map[string]string{"terminalWindowName": parts[0], "path": parts[1], "applicationKeypad": parts[2]},
 	}
 	if s.seen != nil {
