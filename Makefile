@@ -1,7 +1,7 @@
 export CGO_ENABLED := 0
 VERSION = $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || echo 0.0.0+$$(git describe --always --dirty 2>/dev/null || echo dev)))
 
-.PHONY: build host-binaries install dist test test-programs test-matrix test-promises test-agents test-dist lint docs picture soak fuzz bench clean
+.PHONY: build host-binaries install dist test test-programs test-matrix test-promises test-hosts test-agents test-dist lint docs picture soak fuzz bench clean
 
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
 
@@ -31,6 +31,10 @@ test-promises: test-programs
 	scripts/check-api
 	go test -tags released -count=1 -timeout 20m -parallel 6 ./cmd/cuemux/e2e/released
 
+# The command, prompt and REPL suites, with every call through a host. FORM=prefix uses no ssh.
+test-hosts: test-programs
+	CUEMUX_TEST_HOST=$(or $(FORM),ssh) go test -count=1 -timeout 30m -p 1 -parallel 6 $(addprefix ./cmd/cuemux/e2e/,commands prompts repl)
+
 # The real agents, offline against a mock model. Linux only; it needs npm, unshare and ip.
 # To try newer ones: make test-agents AGENTS='@anthropic-ai/claude-code @openai/codex @google/gemini-cli'
 AGENTS := @anthropic-ai/claude-code@2.1.358 @openai/codex@0.177.3 @google/gemini-cli@0.72.0 \
@@ -43,9 +47,12 @@ test-agents: test-programs
 test-programs:
 	@scripts/test-programs
 
+# With empty caches, most of this is compiling. What is compiled for macOS is never
+# run, so it is not optimised.
+lint: export GOGC := 400
 lint:
 	GOOS=linux go vet ./...
-	GOOS=darwin GOARCH=arm64 go vet ./...
+	GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l -dwarf=false' ./...
 	@command -v golangci-lint >/dev/null || scripts/conda-tool .tools/lint golangci-lint
 	PATH="$$PATH:$(CURDIR)/.tools/lint/bin" golangci-lint run ./...
 	@command -v actionlint >/dev/null && command -v shellcheck >/dev/null || scripts/conda-tool .tools/actionlint actionlint shellcheck
@@ -62,7 +69,6 @@ picture: test-programs
 # The load tests at full size. make soak SEED=7 runs another mix.
 soak: test-programs
 	go test -count=1 -timeout 60m -v ./cmd/cuemux/e2e/soak -full -seed $(or $(SEED),1)
-	go test -count=1 -timeout 60m -v ./cmd/cuemux/e2e/hosts -run 'Soak|Suites' -full -seed $(or $(SEED),1)
 
 # make fuzz FUZZTIME=3m gives each fuzz test that long.
 fuzz:

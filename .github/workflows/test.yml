@@ -20,7 +20,7 @@ jobs:
     strategy:
       fail-fast: false
       matrix:
-        command: [.ci/run, make test-matrix LEGS=race]
+        command: [.ci/run, make test-matrix, make test-matrix LEGS=race, make test-hosts]
     # The matrix unpacks Debian's packages, and the tests of the sandbox, of sudo and
     # of a full disk make namespaces. --init reaps the orphans of killed tasks.
     container:
