@@ -211,6 +211,9 @@ func (r *runner) work(server string) error {
 		if err != nil || m.Spec == nil {
 			return nil // the server has gone, which ends a spare
 		}
+		if r.dismissed.Err() != nil {
+			return nil // It would kill the command. Unaccepted, that goes to another runner.
+		}
 		t, previous, err := r.take(*m.Spec)
 		if err != nil {
 			return err
