@@ -99,7 +99,7 @@ func (s *spawning) specify(ctx context.Context) (spec workerSpec, err error) {
 func usageNames(ctx context.Context, spec workerSpec, env []string, program, flag string) bool {
 	ctx, cancel := context.WithTimeout(ctx, helpLimit)
 	defer cancel()
-	help := exec.CommandContext(ctx, string(spec.Shell), "-c", "exec "+program+" --help")
+	help := exec.CommandContext(ctx, string(spec.Shell), spec.Shell.Args("exec "+program+" --help")...)
 	help.Dir, help.Env, help.WaitDelay, help.SysProcAttr = spec.Dir, env, time.Second, &syscall.SysProcAttr{Setsid: true}
 	usage, _ := help.CombinedOutput()
 	return bytes.Contains(usage, []byte(flag))

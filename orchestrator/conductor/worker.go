@@ -92,7 +92,7 @@ func RunWorker(pipe string) error {
 		env = append(env, "CUEMUX_DEFINITIONS="+string(spec.Definitions))
 		script = `eval "$CUEMUX_DEFINITIONS"; unset CUEMUX_DEFINITIONS; eval ` + shell.Quote(spec.Command)
 	}
-	err := unix.Exec(string(spec.Shell), []string{string(spec.Shell), "-c", script}, append(env, "PWD="+spec.Dir))
+	err := unix.Exec(string(spec.Shell), append([]string{string(spec.Shell)}, spec.Shell.Args(script)...), append(env, "PWD="+spec.Dir))
 	return fmt.Errorf("starting %s: %w", spec.Shell, err)
 }
 

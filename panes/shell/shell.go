@@ -63,6 +63,19 @@ func (s Shell) Dialect() string {
 	return "sh"
 }
 
+// Args returns the arguments with which the shell runs a command.
+func (s Shell) Args(command string) []string {
+	args := []string{"-c"}
+	if s.Dialect() == "bash" {
+		// With sshd's variables set, bash would read .bashrc and skip BASH_ENV.
+		args = []string{"--norc", "-c"}
+	}
+	if strings.HasPrefix(command, "-") || strings.HasPrefix(command, "+") {
+		args = append(args, "--")
+	}
+	return append(args, command)
+}
+
 // Startup says how a shell differs from a bare one.
 type Startup struct {
 	// LiteralWords makes zsh leave =word and a glob with no match as they are.
@@ -109,10 +122,7 @@ func (l *Launch) Prepare() (argv, env []string, err error) {
 			return nil, nil, fmt.Errorf("the session cannot be loaded (%w); run the command without one", err)
 		}
 	}
-	argv = []string{filepath.Base(string(l.Shell)), "-c", command}
-	if strings.HasPrefix(command, "-") || strings.HasPrefix(command, "+") {
-		argv = slices.Insert(argv, 2, "--")
-	}
+	argv = append([]string{filepath.Base(string(l.Shell))}, l.Shell.Args(command)...)
 	if l.Startup.LiteralWords && dialect == "zsh" {
 		argv = slices.Insert(argv, 1, "+o", "nomatch", "+o", "equals")
 	}

@@ -73,6 +73,7 @@ func TestAnotherMachinesTaskIsLeftAlone(t *testing.T) {
 
 func TestAProjectsPathNeedNotBeUTF8(t *testing.T) {
 	rig.LinuxOnly(t, "macOS refuses such file names")
+	rig.SkipThroughHost(t, "a host's dir is in the settings file, which is UTF-8")
 	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
 		box.Work += "/caf\xe9"
 		box.Write("d\xff/f", "")
@@ -87,6 +88,7 @@ func TestAProjectsPathNeedNotBeUTF8(t *testing.T) {
 }
 
 func TestCommandsRunWithoutHomeOrTmpdir(t *testing.T) {
+	rig.SkipThroughHost(t, "the copy of cuemux goes in HOME")
 	box := quickBox(t)
 	box.Setenv("TMPDIR", box.Root+"/missing")
 	serve := box.Command(box.Cuemux, "serve", "--preset", "agent")

@@ -24,6 +24,9 @@ sleep 600 &
 func TestCommandsGetThePersonsEnvironment(t *testing.T) {
 	for shell, files := range map[string][2]string{"zsh": {".zprofile", ".zshrc"}, "bash": {".bash_profile", ".bashrc"}} {
 		t.Run(shell, func(t *testing.T) {
+			if shell == "bash" {
+				rig.SkipThroughHost(t, "the bash that sshd starts reads .bashrc before cuemux does")
+			}
 			box := quickBox(t)
 			box.Setenv("SHELL", rig.Need(t, shell))
 			box.Setenv("SHARED", "server")

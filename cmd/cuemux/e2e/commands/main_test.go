@@ -68,7 +68,8 @@ func allGone(ids []proc.Identity) error {
 
 // withOnly gives the sandbox a PATH that has only these programs.
 func withOnly(t *testing.T, box *rig.Box, programs ...string) {
-	for _, program := range programs {
+	// A host needs these to start cuemux.
+	for _, program := range append(programs, "sh", "uname", "openssl", "head", "mkdir", "chmod", "mv", "rm") {
 		if err := os.Symlink(rig.Need(t, program), filepath.Join(box.Bin, program)); err != nil {
 			t.Fatal(err)
 		}

@@ -47,7 +47,7 @@ func TestAVirtualEnvironmentHolds(t *testing.T) {
 }
 
 func TestBashOrShStandsInForZsh(t *testing.T) {
-	for shell, programs := range map[string][]string{"bash": {"bash", "sh"}, "sh": {"sh"}} {
+	for shell, programs := range map[string][]string{"bash": {"bash"}, "sh": nil} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
 			box := rig.New(t)
@@ -129,4 +129,17 @@ func TestNotesOnWhatZshOrALoneShellWouldGetWrong(t *testing.T) {
 	contains(t, c.Zsh("no-such-program").Notes, "start-up files")
 	contains(t, c.Zsh("cd / && export A=1").Notes, "changes nothing for the next")
 	lacks(t, c.Zsh("cd /", rig.Args{"session": "s"}).Notes, "changes nothing")
+}
+
+func TestBashUnderSSHReadsNoBashrcAndKeepsItsSession(t *testing.T) {
+	box := quickBox(t)
+	box.Setenv("SSH_CLIENT", "127.0.0.1 50000 22")
+	box.Setenv("SHLVL", "0")
+	box.Write(box.Home+"/.bashrc", "echo Welcome\n")
+	c, in := box.Serve(), rig.Args{"session": "s", "shell": "bash"}
+	expect(t, c.Zsh("cd /; A=1", in), "", 0)
+	expect(t, c.Zsh("echo $A $PWD", in), "1 /\n", 0)
+	if got := c.Zsh("false | true", rig.Args{"shell": "bash"}).Fields["pipestatus"]; got != "1,0" {
+		t.Errorf("pipestatus is %q", got)
+	}
 }

@@ -147,6 +147,7 @@ func TestTheDirectPtyIsChosenByItself(t *testing.T) {
 }
 
 func TestHealthGivesTheAttachCommand(t *testing.T) {
+	rig.SkipThroughHost(t, "the command is then `cuemux attach`")
 	t.Parallel()
 	box := rig.New(t)
 	contains(t, box.Serve().Text("zsh_health", nil), `"status":"healthy"`, `"backend":"tmux"`, `"attach":"tmux -S `+box.Socket+` attach -t cuemux-work"`)
