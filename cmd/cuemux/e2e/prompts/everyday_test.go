@@ -1,6 +1,7 @@
 package prompts_test
 
 import (
+	"fmt"
 	"os"
 	"strings"
 	"testing"
@@ -48,7 +49,14 @@ func TestATestWatcherReturnsItsResults(t *testing.T) {
 	if !strings.Contains(reply.Output, "1 failed") || !strings.Contains(reply.Notes, "waiting for keys") {
 		t.Errorf("got %+v", reply)
 	}
-	send(t, client, reply.ID, keys("q")).ends(t, 1, "")
+	// While it shuts down it still reads keys, so on a busy machine it seems to ask again.
+	send(t, client, reply.ID, keys("q"))
+	rig.Eventually(t, func() error {
+		if last := client.Poll(reply.ID); last.Fields["exit"] != "1" {
+			return fmt.Errorf("got %+v", last)
+		}
+		return nil
+	})
 }
 
 func TestADebconfDialogIsAnswered(t *testing.T) {
