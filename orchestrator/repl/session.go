@@ -2,6 +2,7 @@ package repl
 
 import (
 	"context"
+	"path/filepath"
 	"strings"
 	"time"
 
@@ -10,6 +11,7 @@ import (
 	"cuemux/orchestrator/internal/follow"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/probe"
+	"cuemux/panes/proc"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
 )
@@ -187,4 +189,17 @@ func (s *session) editor() editor.Terminal {
 		},
 		Width: s.snapshot.Width, Height: height, Relayed: s.prompt.Relayed || !s.finding.Certain,
 	}
+}
+
+// shellFolder returns the folder that a shell's prompt may name now, after any cd.
+func (s *session) shellFolder() string {
+	if s.prompt.Kind == nil || !s.prompt.Kind.Shell() {
+		return ""
+	}
+	if front := s.snapshot.Foreground(); len(front) > 0 {
+		if folder, err := filepath.EvalSymlinks(proc.Folder(front[0].PID)); err == nil && filepath.IsAbs(folder) {
+			return folder
+		}
+	}
+	return s.dir
 }

@@ -133,7 +133,7 @@ func (t *turn) review(end ending) ending {
 func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) {
 	exchange := kinds.Exchange{At: at, Screen: t.follower.Progress().Screen}
 	if end == prompted {
-		exchange.Next = t.prompt
+		exchange.Next, exchange.Screen.Dir = t.prompt, t.shellFolder()
 	}
 	part := t.follower.Output(ctx, exchange)
 	if i := strings.LastIndex("\n"+part.Text, "\n"+t.first.Text); end == displaced && i >= 0 {

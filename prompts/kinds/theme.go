@@ -94,11 +94,35 @@ func headerLines(screen Screen) int {
 			break
 		}
 	}
-	if height == 0 && endsInFolderHeader(screen) {
+	// Output may repeat too, so a header must begin with what a theme would show.
+	header := screen.Above[len(screen.Above)-height:]
+	first := slices.IndexFunc(header, func(line string) bool { return namesPlace(line, screen.Dir) })
+	// A path alone is what pwd prints, unless the prompt below it is a theme's.
+	isThemedPath := height > 0 && header[height-1] == screen.Dir && !matches(`^[$#%>] `, screen.Line)
+	switch {
+	case first > 0 && blank(header[first-1]):
+		return height - first + 1
+	case first >= 0:
+		return height - first
+	case isThemedPath, endsInFolderHeader(screen):
 		return 1
 	}
-	return height
+	return 0
 }
+
+// namesPlace reports whether a line has a theme's frame or icons, user@host, or the
+// working folder beside other text.
+func namesPlace(line, dir string) bool {
+	if matches(icons+`|^[╭┌]|\w@\w|(^|[\s\[(:])~([/\s\])]|$)`, line) {
+		return true
+	}
+	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[]():", r) })
+	return dir != "" && strings.TrimSpace(line) != dir &&
+		slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == path.Base(dir) })
+}
+
+// Header returns the lines that a shell's prompt has above the cursor's.
+func (s Screen) Header() []string { return s.Above[len(s.Above)-headerLines(s):] }
 
 // endsInFolderHeader reports whether the line above the cursor's is a theme's, by
 // the folder that it names. A transient prompt leaves no earlier copy to compare with.

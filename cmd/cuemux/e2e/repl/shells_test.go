@@ -52,6 +52,24 @@ func TestShellsUnderThemes(t *testing.T) {
 	}
 }
 
+func TestOutputThatRepeatsIsNotTakenForThePrompt(t *testing.T) {
+	for _, shell := range []string{"dash", "bash"} {
+		t.Run(shell, func(t *testing.T) {
+			t.Parallel()
+			r := inShell(t, shell, "PS1='$ '; bind 'set enable-bracketed-paste off'")
+			for _, c := range [][2]string{{"echo a; echo ok", "a\nok"}, {"cd /usr; pwd", "/usr"}} {
+				for range 11 {
+					r.gives(c[0], c[1])
+				}
+				r.types(c[0] + "; : theirs\n")
+				r.box.WaitForScreen(r.pane, "theirs\n"+c[1])
+				r.ready()
+				r.last(c[0]+"; : theirs", c[1])
+			}
+		})
+	}
+}
+
 func TestAShellLeadsToAREPLAndBack(t *testing.T) {
 	t.Parallel()
 	r := inPane(t, newBox(t), "zsh")
