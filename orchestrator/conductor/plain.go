@@ -91,9 +91,14 @@ func (plainKind) typist(d *delivery) typist {
 func (plainKind) answers(o observation, turns []turn) []agents.Answer {
 	atShellPrompt := o.runtime == runtimeShell && o.State != agents.Working && o.Dialog == "" && !agents.WantsMore(o.cursorLine())
 	atPrompt := atShellPrompt || o.runnerDecides() && o.snapshot.Status.Waiting == prompts.REPL && o.runtime != runtimeShell
+	screen := o.snapshot.Screen
+	screen.Dir = o.Cwd
 	answers := make([]agents.Answer, len(turns))
 	for i, t := range turns {
 		answers[i] = t.Mark.Output(o.Transcript, atPrompt)
+		if atShellPrompt {
+			answers[i].Text = withoutHeader(answers[i].Text, screen.Header())
+		}
 		ranCommand := o.LastReserved().After(t.At)
 		if !ranCommand && !o.LastRawLine().After(t.At) {
 			continue
@@ -105,6 +110,18 @@ func (plainKind) answers(o observation, turns []turn) []agents.Answer {
 		}
 	}
 	return answers
+}
+
+// withoutHeader removes the upper lines of the shell's prompt from the end of a text.
+func withoutHeader(text string, header []string) string {
+	lines := strings.Split(text, "\n")
+	for _, line := range slices.Backward(header) {
+		if len(lines) == 0 || !slices.Equal(strings.Fields(lines[len(lines)-1]), strings.Fields(line)) {
+			break
+		}
+		lines = lines[:len(lines)-1]
+	}
+	return strings.TrimRight(strings.Join(lines, "\n"), "\n")
 }
 
 // beforePrompt cuts a text at the prompt at which another tool ran a command.

@@ -78,6 +78,15 @@ func TestShellsReplyIsItsOutput(t *testing.T) {
 	})
 }
 
+func TestShellsReplyHasNoLineOfItsPrompt(t *testing.T) {
+	s := newStage(t, "tmux")
+	target := s.open("work", `PS1='\n╭─ \w \t\n╰─$ ' exec bash --norc --noprofile`)
+	s.awaitTab(target, "shell", "idle")
+	equal(t, "reply", s.ask(target, "echo one; echo two"), "one\ntwo")
+	equal(t, "no output", s.ask(target, "true"), "")
+	equal(t, "the folder", s.ask(target, "pwd"), s.box.Work)
+}
+
 func TestUnknownProgramWorksBySettling(t *testing.T) {
 	onEachBackend(t, func(t *testing.T, s *stage) {
 		target := s.open("python", "exec "+rig.Need(t, "python3")+" -q")
