@@ -92,6 +92,8 @@ func TestWorkersGetTheirSizeBackWhenAPersonLeaves(t *testing.T) {
 	for _, leave := range [][]string{{"detach-client", "-s", worker}, {"switch-client", "-t", "=person"}} {
 		attach := fmt.Sprintf("TMUX= tmux -S %s attach -t %s", box.Socket, worker)
 		box.Tmux("new-session", "-d", "-s", "terminal-"+leave[0], "-x", "80", "-y", "24", attach)
+		// On tmux 3.2a the width alone does not show that the person has attached.
+		waitForTmux(t, box, "cuemux-work-workers", "list-clients", "-F", "#{client_session}")
 		width("80")
 		if leave[0] == "switch-client" {
 			box.Tmux("new-session", "-d", "-s", "person", "/bin/cat", "-")
