@@ -51,6 +51,8 @@ type Pane struct {
 	// for which a worker's window was opened. The first release set neither.
 	rolePID    int
 	workerPane string
+	// version is the server's.
+	version string
 }
 
 // field ties a tmux format variable to where its value goes.
@@ -74,6 +76,7 @@ func (p *Pane) fields() []field {
 		{"@cuemux_project", &p.Project}, {"@cuemux_role", (*string)(&p.Role)},
 		{timeOf("window"), &p.activity}, {followingFormat, &p.Following},
 		{"history_limit", &p.HistoryLimit}, {"@cuemux_pid", &p.rolePID}, {workerOption, &p.workerPane},
+		{"version", &p.version},
 	}
 }
 

@@ -68,18 +68,23 @@ func viewOf(pane Pane, text string) (View, error) {
 		view.Line = start + strings.TrimLeft(view.Line, " ")
 	}
 	view.Above = view.Above[:last]
-	for i, line := range view.Above {
-		view.Above[i] = unpadded(line, max(1, pane.Width))
+	if strings.HasPrefix(pane.version, "3.2") {
+		for i, line := range view.Above {
+			view.Above[i] = unpadded(line, max(1, pane.Width))
+		}
 	}
 	return view, nil
 }
 
 // unpadded drops the spaces with which tmux 3.2a fills a joined line up to a
-// quarter or a half of the width.
+// quarter, a half or all of the width.
 func unpadded(line string, width int) string {
 	if strings.HasSuffix(line, " ") {
-		if end := displaywidth.String(line) % width; end == width/4 || end == width/2 {
-			return strings.TrimRight(line, " ")
+		text, end := strings.TrimRight(line, " "), displaywidth.String(line)%width
+		// A shell fills the row itself, after its mark for a missing newline.
+		marked := strings.TrimRight(text, "%#⏎") != text
+		if end == width/4 || end == width/2 || end == 0 && !marked {
+			return text
 		}
 	}
 	return line
