@@ -15,6 +15,9 @@ const (
 	editorOff = "\x1b[?2004l"
 )
 
+// outputMark matches the OSC 133 code that some shells put before a command's output.
+const outputMark = `\x1b\]133;C[^\a\x1b]*(?:\a|\x1b\\)`
+
 // Submitted returns where the editor's part of raw, the bytes that followed
 // input, ends by the editor's own word; or -1.
 func Submitted(raw []byte, input Input) int {
@@ -30,6 +33,10 @@ func Submitted(raw []byte, input Input) int {
 	if newline < 0 {
 		return -1
 	}
+	// fish 4 leaves the line after its word, and then marks where the output begins.
+	if mark := compiled(`^(?:\x1b\[[\d;?>]*[A-Za-z]|\x1b>|[\r\n])*` + outputMark).Find(raw[end:]); mark != nil && (input.Pasted || off < newline) {
+		return end + len(mark)
+	}
 	line, _, _ := bytes.Cut(raw[end:], []byte("\n"))
 	switch {
 	case !input.Pasted && off > newline+1: // The word is a later program's.
@@ -37,7 +44,7 @@ func Submitted(raw []byte, input Input) int {
 	case string(line) == "\r\r": // zsh has yet to leave the line.
 		return end + len(line) + 1
 	case off < newline && bytes.Contains(line, []byte(editorOn)): // fish 4 ends at every key, and marks the command.
-		if at := compiled(`\x1b\]133;C[^\a\x1b]*(?:\a|\x1b\\)`).FindIndex(raw); at != nil {
+		if at := compiled(outputMark).FindIndex(raw); at != nil {
 			return at[1]
 		}
 		return -1
