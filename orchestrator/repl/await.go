@@ -152,7 +152,7 @@ func (t *turn) requiredSilence(input kinds.Input, at kinds.Prompt, p follow.Prog
 		return never
 	case prompt.Kind.Generic() && activity == prompts.Listening: // It may answer after its prompt.
 		return mediumSilence
-	case editorIsAway, pasteStillEdited && p.Raw != nil && !continues:
+	case editorIsAway, editorIsBack && prompt.Undrawn(p.Raw), pasteStillEdited && p.Raw != nil && !continues:
 		return longSilence
 	case editorIsBack && remote, pasteStillEdited && !remote:
 		return shortSilence

@@ -117,6 +117,18 @@ func promptStart(raw []byte, from int, prompt Prompt) (at, marks int) {
 	return -1, 0
 }
 
+// Undrawn reports whether bash's editor has started and has yet to draw its prompt.
+// Text on the cursor's line is then output that lacks its newline.
+func (p Prompt) Undrawn(raw []byte) bool {
+	on := bytes.LastIndex(raw, []byte(editorOn))
+	if p.Kind.Name != "bash" || p.Relayed || on < 0 {
+		return false
+	}
+	cleaner := prompts.NewCleaner(0)
+	_, _ = cleaner.Write(raw[on:min(len(raw), on+prompts.Reach)])
+	return blank(cleaner.Text())
+}
+
 // Forged reports whether p, which ends the bytes raw, is output that imitates a
 // prompt. The kernel cannot tell that of a REPL that reads while it works on an
 // input, typed at the prompt at.
