@@ -107,14 +107,17 @@ func promptStart(raw []byte, from int, prompt Prompt) (at, marks int) {
 		}
 		return from + last[0], utf8.RuneCountInString(mark)
 	}
-	if on := bytes.LastIndex(raw[from:], []byte(editorOn)); on >= 0 {
-		cleaner := prompts.NewCleaner(0)
-		_, _ = cleaner.Write(raw[from+on:])
-		if !blank(cleaner.Text()) {
-			return from + on, 0
-		}
+	if on := bytes.LastIndex(raw[from:], []byte(editorOn)); on >= 0 && showsText(raw[from+on:]) {
+		return from + on, 0
 	}
 	return -1, 0
+}
+
+// showsText reports whether a terminal's bytes draw more than white space.
+func showsText(raw []byte) bool {
+	cleaner := prompts.NewCleaner(0)
+	_, _ = cleaner.Write(raw)
+	return !blank(cleaner.Text())
 }
 
 // Undrawn reports whether bash's editor has started and has yet to draw its prompt.
@@ -124,9 +127,7 @@ func (p Prompt) Undrawn(raw []byte) bool {
 	if p.Kind.Name != "bash" || p.Relayed || on < 0 {
 		return false
 	}
-	cleaner := prompts.NewCleaner(0)
-	_, _ = cleaner.Write(raw[on:min(len(raw), on+prompts.Reach)])
-	return blank(cleaner.Text())
+	return !showsText(raw[on:min(len(raw), on+prompts.Reach)])
 }
 
 // Forged reports whether p, which ends the bytes raw, is output that imitates a
