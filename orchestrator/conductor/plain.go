@@ -91,13 +91,17 @@ func (plainKind) typist(d *delivery) typist {
 func (plainKind) answers(o observation, turns []turn) []agents.Answer {
 	atShellPrompt := o.runtime == runtimeShell && o.State != agents.Working && o.Dialog == "" && !agents.WantsMore(o.cursorLine())
 	atPrompt := atShellPrompt || o.runnerDecides() && o.snapshot.Status.Waiting == prompts.REPL && o.runtime != runtimeShell
-	screen := o.snapshot.Screen
-	screen.Dir = o.Cwd
+	var header []string
+	if atShellPrompt {
+		screen := o.snapshot.Screen
+		screen.Dir = o.Cwd
+		header = screen.Header()
+	}
 	answers := make([]agents.Answer, len(turns))
 	for i, t := range turns {
 		answers[i] = t.Mark.Output(o.Transcript, atPrompt)
 		if atShellPrompt {
-			answers[i].Text = withoutHeader(answers[i].Text, screen.Header())
+			answers[i].Text = withoutHeader(answers[i].Text, header)
 		}
 		ranCommand := o.LastReserved().After(t.At)
 		if !ranCommand && !o.LastRawLine().After(t.At) {
