@@ -2,6 +2,7 @@ package tmux
 
 import (
 	"bufio"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -9,7 +10,6 @@ import (
 	"os/exec"
 	"strings"
 	"syscall"
-	"time"
 )
 
 // errStageFailed means that the client exited before it finished a stage.
@@ -27,6 +27,8 @@ type stage struct {
 // Each stage begins with a load-buffer from a pipe of its own, at which the client
 // waits. A pipe that closes empty, as when this process dies, ends the client.
 type stagedClient struct {
+	server Server
+	pid    int
 	inputs []*os.File
 	output *os.File
 	reader *bufio.Reader
@@ -44,7 +46,7 @@ func (s Server) startStaged(stages ...stage) (stagedClient, error) {
 		return stagedClient{}, err
 	}
 	defer printer.Close()
-	c := stagedClient{output: output, reader: bufio.NewReader(output)}
+	c := stagedClient{server: s, output: output, reader: bufio.NewReader(output)}
 	var commands []Command
 	var sources []*os.File
 	for i, stage := range stages {
@@ -66,6 +68,7 @@ func (s Server) startStaged(stages ...stage) (stagedClient, error) {
 		c.close()
 		return stagedClient{}, err
 	}
+	c.pid = call.Process.Pid
 	go call.Wait() //nolint:errcheck // its output tells
 	return c, nil
 }
@@ -75,9 +78,17 @@ func (c *stagedClient) pending() int { return len(c.inputs) }
 
 // next runs the next stage and returns what it printed. text must not be empty.
 func (c *stagedClient) next(text string) (string, error) {
-	input, deadline := c.inputs[0], time.Now().Add(callLimit)
+	input, output := c.inputs[0], c.output
 	c.inputs = c.inputs[1:]
-	_, _ = input.SetDeadline(deadline), c.output.SetDeadline(deadline)
+	limited, giveUp := context.WithCancelCause(context.Background())
+	defer giveUp(nil)
+	go c.server.limitCall(limited, c.pid, giveUp)
+	keepOpen := context.AfterFunc(limited, func() { _, _ = input.Close(), output.Close() })
+	defer func() {
+		if !keepOpen() { // no later stage may run unseen
+			c.close()
+		}
+	}()
 	_, err := io.WriteString(input, text)
 	input.Close()
 	var printed strings.Builder
@@ -87,8 +98,8 @@ func (c *stagedClient) next(text string) (string, error) {
 		}
 	}
 	c.close()
-	if errors.Is(err, os.ErrDeadlineExceeded) {
-		return "", fmt.Errorf("%w within %s", ErrNoAnswer, callLimit)
+	if limited.Err() != nil {
+		return "", context.Cause(limited)
 	}
 	return "", errStageFailed
 }

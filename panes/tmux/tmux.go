@@ -20,9 +20,6 @@ import (
 	"time"
 )
 
-// callLimit bounds a call, so that a stopped tmux hangs nobody.
-const callLimit = 5 * time.Second
-
 var (
 	// ErrNotInstalled means that there is no tmux on PATH or in the usual folders.
 	ErrNotInstalled = errors.New("tmux is not installed")
@@ -58,8 +55,8 @@ func (s Server) feed(ctx context.Context, stdin string, commands ...Command) (st
 	if err != nil {
 		return "", err
 	}
-	limited, cancel := context.WithTimeout(ctx, callLimit)
-	defer cancel()
+	limited, giveUp := context.WithCancelCause(ctx)
+	defer giveUp(nil)
 	call := exec.CommandContext(limited, program, s.Args(commands...)...)
 	var stdout, stderr bytes.Buffer
 	call.Stdout, call.Stderr = &stdout, &stderr
@@ -71,7 +68,10 @@ func (s Server) feed(ctx context.Context, stdin string, commands ...Command) (st
 	call.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
 	// A stopped server holds the client's pipes open after the client is killed.
 	call.WaitDelay = time.Second
-	err = call.Run()
+	if err = call.Start(); err == nil {
+		go s.limitCall(limited, call.Process.Pid, giveUp)
+		err = call.Wait()
+	}
 	message := strings.TrimSpace(stderr.String())
 	switch {
 	case strings.HasPrefix(message, "no server running"):
@@ -85,7 +85,7 @@ func (s Server) feed(ctx context.Context, stdin string, commands ...Command) (st
 	case ctx.Err() != nil:
 		return "", ctx.Err()
 	case limited.Err() != nil:
-		return "", fmt.Errorf("%w within %s", ErrNoAnswer, callLimit)
+		return "", context.Cause(limited)
 	case message != "":
 		return stdout.String(), fmt.Errorf("tmux: %s", message)
 	}

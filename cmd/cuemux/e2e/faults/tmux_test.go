@@ -63,6 +63,20 @@ func TestAStoppedTmuxStopsNoCommand(t *testing.T) {
 	}
 }
 
+func TestATmuxThatIsOnlySlowIsWaitedFor(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	// Like a client on an overloaded machine, it is ready to run for longer than a call may sleep.
+	box.Write(box.Bin+"/tmux", "#!"+rig.Need(t, "zsh")+"\n"+
+		"if [[ $* == *new-session* ]] && mkdir "+box.Root+"/slow 2>/dev/null; then until ((SECONDS > 6)); do :; done; fi\n"+
+		"exec "+rig.Need(t, "tmux")+` "$@"`)
+	if startVictim(t, box, box.Serve()).pane == "" {
+		t.Error("the task has no pane")
+	}
+	_, err := os.Stat(box.Root + "/slow")
+	must(t, err)
+}
+
 // The first stand-in says what a 3.3a client does to a 3.6a server.
 func TestATmuxOfTheWrongVersionIsNamedAndLeftAlone(t *testing.T) {
 	for name, wrong := range map[string]struct{ standIn, cause string }{
