@@ -14,7 +14,6 @@ import (
 // be mistaken for a lost message.
 func connected(t *testing.T) (sshHost, *rig.Client) {
 	l := newLaptop(t)
-	l.Setenv("CUEMUX_HOST_TIMEOUT", "600")
 	far := l.sshHost("box")
 	c := l.Serve()
 	c.Text("zsh_health", onBuild)

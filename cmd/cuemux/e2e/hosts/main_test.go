@@ -28,7 +28,9 @@ type laptop struct {
 
 func newLaptop(t *testing.T) *laptop {
 	t.Parallel()
-	return &laptop{Box: rig.New(t), t: t}
+	l := &laptop{Box: rig.New(t), t: t}
+	l.Setenv("CUEMUX_HOST_TIMEOUT", "600") // a busy machine is no dropped link; tests of silence set their own
+	return l
 }
 
 // configure adds to the settings file.

@@ -51,6 +51,23 @@ func TestAttachGoesToTheHost(t *testing.T) {
 	contains(t, c.Poll(inside.ID).Output, "length 7")
 }
 
+func TestAttachFindsAQuestionBesideASilentHost(t *testing.T) {
+	l := newLaptop(t)
+	l.prefixHost("build")
+	l.Serve().Zsh(`printf 'Pass%s: ' word; read -s secret`, onBuild)
+	l.configure("[hosts.away]\ncommand = ['sh', '-c', 'cat >/dev/null']")
+	l.WaitForScreen(l.terminal(`"$0" attach`), "Password:")
+}
+
+func TestAHostThatHasNotAnsweredIsNamed(t *testing.T) {
+	l := newLaptop(t)
+	l.Setenv("CUEMUX_HOST_TIMEOUT", "6")
+	l.Setenv("CUEMUX_BACKEND", "pty")
+	l.configure("[hosts.away]\ncommand = ['sh', '-c', 'cat >/dev/null']")
+	contains(t, l.cuemux(0, "ls"), "host away ")
+	contains(t, l.cuemux(1, "attach"), "host away ", "cuemux attach @away")
+}
+
 func TestHostAddAndRemove(t *testing.T) {
 	l := newLaptop(t)
 	far := l.newFarBox()

@@ -115,7 +115,6 @@ func TestTabsWaitMixesMachines(t *testing.T) {
 
 func TestADeadHostDelaysNoOther(t *testing.T) {
 	l := newLaptop(t)
-	l.Setenv("CUEMUX_HOST_TIMEOUT", "600") // longer than the test may take
 	dead, alive := l.sshHost("box"), l.prefixHost("alive")
 	c := l.Serve()
 	stuck := c.Zsh("echo one; "+gate("go")+"; echo two", onBuild, running)

@@ -2,8 +2,8 @@ package cli
 
 import (
 	"context"
+	"fmt"
 	"slices"
-	"time"
 
 	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/orchestrator"
@@ -26,12 +26,30 @@ func (a attacher) findQuestion(ctx context.Context, projectTasks []orchestrator.
 	if id := blockedTab(tabs); id != "" || a.local {
 		return id
 	}
-	const patience = 2 * time.Second // a dead host must not hold up a local attach for long
-	for _, answer := range hosts.Each(ctx, a.hosts, patience, questionOnHost) {
+	return questionOnHosts(ctx, a.hosts)
+}
+
+// questionOnHosts returns as soon as one host has a question. When none has, it
+// names the hosts that could not be asked, since the question may be there.
+func questionOnHosts(ctx context.Context, set *hosts.Set) string {
+	ctx, found := context.WithCancel(ctx)
+	defer found()
+	ask := func(ctx context.Context, host *hosts.Host) (string, error) {
+		id, err := questionOnHost(ctx, host)
+		if id != "" {
+			found()
+		}
+		return id, err
+	}
+	var failures []string
+	for _, answer := range hosts.Each(ctx, set, hosts.ListPatience(), ask) {
 		if answer.Value != "" {
 			return answer.Value
+		} else if answer.Err != nil {
+			failures = append(failures, fmt.Sprintf("%v; if it has a question, use `cuemux attach @%s`", answer.Err, answer.Host))
 		}
 	}
+	printNotes(failures)
 	return ""
 }
 

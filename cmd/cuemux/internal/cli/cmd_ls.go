@@ -37,7 +37,7 @@ The tasks of each host follow, as ID@host.`,
 				tasks = w.tasks.Overview(ctx, project)
 			}
 			if !local {
-				remote, failures := tasksOnHosts(ctx, set, all, listPatience)
+				remote, failures := tasksOnHosts(ctx, set, all)
 				tasks = append(tasks, remote...)
 				defer printNotes(failures)
 			}

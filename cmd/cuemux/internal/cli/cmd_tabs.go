@@ -57,7 +57,7 @@ follow, and then each host's tabs. An agent brings a lost worker back with tabs_
 
 func tabsOnHosts(ctx context.Context, set *hosts.Set) (tabs []conductor.Tab, failures []string) {
 	list := func(ctx context.Context, h *hosts.Host) ([]conductor.Tab, error) { return h.Tabs(ctx) }
-	for _, answer := range hosts.Each(ctx, set, listPatience, list) {
+	for _, answer := range hosts.Each(ctx, set, hosts.ListPatience(), list) {
 		tabs = append(tabs, answer.Value...)
 		if answer.Err != nil {
 			failures = append(failures, answer.Err.Error())

@@ -2,16 +2,12 @@ package cli
 
 import (
 	"context"
-	"time"
 
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/orchestrator"
 )
-
-// listPatience is how long a list waits for a host.
-const listPatience = 5 * time.Second
 
 // onHosts is onTasks for a command that may reach other machines.
 func onHosts(do func(ctx context.Context, w workplace, set *hosts.Set, args []string) error) func(*cobra.Command, []string) error {
@@ -25,11 +21,11 @@ func onHosts(do func(ctx context.Context, w workplace, set *hosts.Set, args []st
 }
 
 // tasksOnHosts returns the tasks of every host that answers, and why the others did not.
-func tasksOnHosts(ctx context.Context, set *hosts.Set, all bool, patience time.Duration) (tasks []orchestrator.Summary, failures []string) {
+func tasksOnHosts(ctx context.Context, set *hosts.Set, all bool) (tasks []orchestrator.Summary, failures []string) {
 	list := func(ctx context.Context, host *hosts.Host) ([]orchestrator.Summary, error) {
 		return host.Tasks(ctx, all)
 	}
-	for _, answer := range hosts.Each(ctx, set, patience, list) {
+	for _, answer := range hosts.Each(ctx, set, hosts.ListPatience(), list) {
 		tasks = append(tasks, answer.Value...)
 		if answer.Err != nil {
 			failures = append(failures, answer.Err.Error())

@@ -152,7 +152,7 @@ func (h *Host) dial(settings orchestrator.HostSettings, afterSilence bool) (*lin
 	options, config := h.set.options, h.set.app.Config
 	origin, _ := proc.Self() // without it, the far side just finds no such process
 	greeting := hello{
-		Protocol: protocol, Version: options.Version, Client: h.client, Dir: settings.Dir, Heartbeat: timeout / 3, Events: options.Events,
+		Protocol: protocol, Version: options.Version, Client: h.client, Dir: settings.Dir, Heartbeat: timeout / heartbeats, Events: options.Events,
 		Peer: Peer{
 			Host: h.Name, Origin: origin, Groups: options.Groups,
 			Preset: config.Preset, MaxWait: config.MaxWait, ReadOnly: config.ReadOnly,
@@ -173,6 +173,9 @@ func (h *Host) dial(settings orchestrator.HostSettings, afterSilence bool) (*lin
 }
 
 const timeoutVariable, defaultTimeout = "CUEMUX_HOST_TIMEOUT", 15 * time.Second
+
+// heartbeats is how many the host sends within the timeout.
+const heartbeats = 3
 
 // silenceLimit returns how long a host may send nothing before it counts as dead.
 func silenceLimit() (time.Duration, error) {

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,10 +34,17 @@ func Each[T any](ctx context.Context, s *Set, patience time.Duration, question f
 				answer.Value, answer.Err = question(ctx, host)
 			}
 			if errors.Is(answer.Err, context.DeadlineExceeded) {
-				answer.Err = fmt.Errorf("host %s has not answered within %gs", name, patience.Seconds())
+				answer.Err = fmt.Errorf("host %s has not answered within %gs", name, patience.Round(time.Second/10).Seconds())
 			}
 		})
 	}
 	asking.Wait()
 	return answers
+}
+
+// ListPatience is how long a list or a search on the command line waits for a
+// host: one heartbeat, so that a dead host holds it up for less than a dropped link would.
+func ListPatience() time.Duration {
+	timeout, _ := silenceLimit() // each host reports a wrong value
+	return cmp.Or(timeout, defaultTimeout) / heartbeats
 }
