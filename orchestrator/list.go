@@ -60,12 +60,15 @@ func (ts *Tasks) List(ctx context.Context, all bool) []Summary {
 // followed, so a list costs no call for it.
 func (ts *Tasks) summarize(ctx context.Context, folders []store.Task) []Summary {
 	var tasks, unwatched []*Task
+	followed := map[string]bool{}
 	ts.mu.Lock()
-	for _, t := range ts.live {
-		tasks = append(tasks, t)
+	for id, t := range ts.live {
+		if !t.isOver() { // an ended one stays in live for a moment
+			tasks, followed[id] = append(tasks, t), true
+		}
 	}
-	folders = slices.DeleteFunc(folders, func(folder store.Task) bool { return ts.live[folder.ID] != nil })
 	ts.mu.Unlock()
+	folders = slices.DeleteFunc(folders, func(folder store.Task) bool { return followed[folder.ID] })
 	for _, folder := range folders {
 		if t, err := ts.load(folder); err == nil {
 			unwatched = append(unwatched, t)
