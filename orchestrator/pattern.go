@@ -83,12 +83,11 @@ func requiredLiterals(tree *syntax.Regexp) (literals [][]byte) {
 
 // find returns where the first match starts, or -1, as it also does once ctx has ended.
 func (p *Pattern) find(ctx context.Context, text []byte) int {
-	const uninterrupted = 10_000_000 // steps; about 0.1 s
 	if p.literals != nil && !slices.ContainsFunc(p.literals, func(literal []byte) bool { return bytes.Contains(text, literal) }) {
 		return -1
 	}
 	var match []int
-	if len(text)*p.steps <= uninterrupted {
+	if p.isQuickOn(text) {
 		match = p.regex.FindIndex(text)
 	} else if match = p.regex.FindReaderIndex(&cancellableRunes{ctx, text}); ctx.Err() != nil {
 		return -1
@@ -97,6 +96,12 @@ func (p *Pattern) find(ctx context.Context, text []byte) int {
 		return -1
 	}
 	return match[0]
+}
+
+// isQuickOn reports whether a search of the text is short enough to run to its end.
+func (p *Pattern) isQuickOn(text []byte) bool {
+	const mostSteps = 10_000_000 // about 0.1 s
+	return len(text)*p.steps <= mostSteps
 }
 
 // cancellableRunes ends early when its context does. Nothing else stops a regex.
@@ -134,7 +139,7 @@ func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status
 		}
 		if p.find(ctx, whole) >= 0 {
 			return true, next
-		} else if ctx.Err() != nil {
+		} else if cutShort := ctx.Err() != nil && !p.isQuickOn(whole); cutShort {
 			break
 		}
 		kept := window[max(0, len(window)-2*overlap):]
@@ -146,7 +151,7 @@ func (p *Pattern) scan(ctx context.Context, log *store.Log, status runner.Status
 		if final := status.Tail == nil || end <= status.Tail.Offset; final {
 			next = end - int64(len(window))
 		}
-		if next > from && time.Now().After(deadline) {
+		if ctx.Err() != nil || next > from && time.Now().After(deadline) {
 			break
 		}
 	}
