@@ -42,8 +42,9 @@ func (p Poll) hasCondition() bool { return p.Pattern != nil || p.Port != 0 || p.
 
 // waitResult says how a wait ended.
 type waitResult struct {
-	// met means that one of the poll's conditions ended it, and expired its time.
-	met, expired bool
+	// met means that one of the poll's conditions ended it, expired its time, and
+	// asked a new prompt.
+	met, expired, asked bool
 	// search is where an unmatched pattern must be looked for next.
 	search *store.Search
 	// portInUse says that the port has been listened on without a break since before the start.
@@ -51,11 +52,10 @@ type waitResult struct {
 }
 
 // await returns when a reply is due. It consumes nothing.
-func (t *Task) await(ctx context.Context, poll Poll) (waitResult, error) {
+func (t *Task) await(ctx context.Context, poll Poll, deadline time.Time) (waitResult, error) {
 	if t.isOver() && poll.Pattern == nil && poll.Port == 0 {
 		return waitResult{}, nil
 	}
-	deadline := t.tasks.endOfWait(poll)
 	position := t.currentPosition()
 	status, err := t.Status(ctx, noWait)
 	if err != nil {
@@ -68,8 +68,10 @@ func (t *Task) await(ctx context.Context, poll Poll) (waitResult, error) {
 		if met, err := conditions.check(ctx, log, status); met || err != nil {
 			return waitResult{met: met}, err
 		}
-		if endIsDue(status, position, poll, log.Size() > unread) || promptIsDue(status, position, poll) {
-			return conditions.unmet(false), nil
+		if asked := promptIsDue(status, position, poll); asked || endIsDue(status, position, poll, log.Size() > unread) {
+			result := conditions.unmet(false)
+			result.asked = asked
+			return result, nil
 		}
 		pause, expired := conditions.nextCheck(time.Now())
 		if expired {

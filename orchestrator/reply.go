@@ -2,6 +2,7 @@ package orchestrator
 
 import (
 	"context"
+	"errors"
 	"regexp"
 	"strings"
 	"sync"
@@ -39,16 +40,24 @@ func (t *Task) Poll(ctx context.Context, poll Poll) (Reply, error) {
 }
 
 func (t *Task) pollOnce(ctx context.Context, poll Poll) (Reply, error) {
-	waited, err := t.await(ctx, poll)
-	if err != nil {
-		return Reply{}, err
+	for deadline := t.tasks.endOfWait(poll); ; {
+		waited, err := t.await(ctx, poll, deadline)
+		if err != nil {
+			return Reply{}, err
+		}
+		reply, err := t.reply(ctx, poll, waited)
+		if errors.Is(err, errPromptGone) {
+			continue
+		} else if err == nil {
+			reply.Notes = append(reply.Notes, t.tasks.endedMeanwhile(ctx, t.record.ID)...)
+		}
+		return reply, err
 	}
-	reply, err := t.reply(ctx, poll, waited)
-	if err == nil {
-		reply.Notes = append(reply.Notes, t.tasks.endedMeanwhile(ctx, t.record.ID)...)
-	}
-	return reply, err
 }
+
+// errPromptGone means that the prompt which ended a wait is no longer open: somebody
+// else has answered it, or the program is running a timer. Nothing was consumed.
+var errPromptGone = errors.New("the prompt has gone")
 
 // reply returns the unread output with the task's state and notes, and marks all that as told.
 func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply Reply, err error) {
@@ -57,7 +66,11 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply R
 		screen, _ = t.Runner().MarkedScreen(ctx) // once it has ended, its output serves
 	}
 	var hints []string
+	promptGone := false
 	status, before, err := t.advance(ctx, func(status runner.Status, before store.Position) store.Position {
+		if promptGone = waited.asked && status.Result == nil && status.Waiting == prompts.Working; promptGone {
+			return before
+		}
 		reply = t.statusReply(status)
 		log := t.Log(status)
 		after := readToEnd(status, log, before)
@@ -79,6 +92,8 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply R
 	})
 	if err != nil {
 		return Reply{}, err
+	} else if promptGone {
+		return Reply{}, errPromptGone
 	}
 	reply.Notes = append(append(hints, t.notes(ctx, reply, status, before)...), t.waitNotes(ctx, status, poll, waited)...)
 	t.told(ctx, status)

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"net"
 	"regexp"
+	"os"
 	"strings"
+	"syscall"
 	"testing"
 
 	"cuemux/cmd/internal/rig"
@@ -139,11 +141,51 @@ func TestAPatternIsFoundBehindABacklog(t *testing.T) {
 	waitForFile(t, box, "written")
 	// This regex can take seconds over the backlog, and a poll without a wait gives it one.
 	slow := rig.Args{"wait": 0, "wait_for": `(?i)(\w+ ?){0,8}server READY`, "max_output": 100}
+	const chunks = 500000>>16 + 1 // each poll gets through one at least
+	for polls := 1; strings.Contains(c.Poll(id, slow).Notes, "not matched"); polls++ {
+		if polls > 2*chunks {
+			t.Fatalf("%d polls have not found it", polls)
+		}
+	}
+	contains(t, c.Poll(id, slow).Notes, "not matched")
+}
+
+func TestAPromptThatSomebodyElseHasAnsweredEndsNoWait(t *testing.T) {
+	rig.SkipThroughHost(t, "the call must be known to have arrived")
+	box := quickBox(t)
+	c := box.Serve()
+	id := c.Zsh(gate("ask")+"; read 'name?Name: '; : > answered; "+gate("end")+"; echo $name", atOnce).ID
+	// While the position is locked, the poll has seen the prompt but cannot reply.
+	position, err := os.OpenFile(box.State+"/tasks/"+id+"/position", os.O_RDWR|os.O_CREATE, 0o600)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer position.Close()
+	if err := syscall.Flock(int(position.Fd()), syscall.LOCK_EX); err != nil {
+		t.Fatal(err)
+	}
+	replied := make(chan rig.Reply, 1)
+	go func() {
+		defer close(replied)
+		replied <- c.Poll(id)
+	}()
+	open(box, "ask")
+	person := box.Serve()
 	rig.Eventually(t, func() error {
-		if r := c.Poll(id, slow); strings.Contains(r.Notes, "not matched") {
-			return fmt.Errorf("%s", r.Notes)
+		if task := person.Tasks(nil)[id]; task.Waiting == "" {
+			return fmt.Errorf("got %+v", task)
 		}
 		return nil
 	})
-	contains(t, c.Poll(id, slow).Notes, "not matched")
+	if out, err := box.Command(box.Cuemux, "send", id, "Ada").CombinedOutput(); err != nil {
+		t.Fatalf("%v: %s", err, out)
+	}
+	waitForFile(t, box, "answered")
+	_ = syscall.Flock(int(position.Fd()), syscall.LOCK_UN)
+	rig.Eventually(t, func() error { // the poll has had its turn
+		return syscall.Flock(int(position.Fd()), syscall.LOCK_EX|syscall.LOCK_NB)
+	})
+	_ = syscall.Flock(int(position.Fd()), syscall.LOCK_UN)
+	open(box, "end")
+	contains(t, inState(t, <-replied, "COMPLETED").Output, "Ada")
 }
