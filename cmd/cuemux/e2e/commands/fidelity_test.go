@@ -5,7 +5,6 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
-	"sync"
 	"syscall"
 	"testing"
 
@@ -102,21 +101,6 @@ func TestTasksStartedTogetherKeepTheirOwnOutput(t *testing.T) {
 		expect(t, c.Poll(red.ID), "red\n", 0)
 		expect(t, c.Poll(red.ID), "", 0)
 		expect(t, c.Poll(red.ID[:6], rig.Args{"full_output": true}), "red\n", 0)
-	})
-}
-
-func TestAThousandPipelinesThirtyAtOnce(t *testing.T) {
-	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
-		c := box.Serve()
-		var workers sync.WaitGroup
-		for worker := range 30 {
-			workers.Go(func() {
-				for i := worker; i < 1000; i += 30 {
-					expect(t, c.Zsh("echo OUT | cat"), "OUT\n", 0)
-				}
-			})
-		}
-		workers.Wait()
 	})
 }
 

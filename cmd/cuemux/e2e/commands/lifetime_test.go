@@ -90,7 +90,8 @@ func TestTheDeadlineHoldsWithNobodyPolling(t *testing.T) {
 		box.Setenv("NEVERHANG_TIMEOUT_MAX", "2m")
 		c := box.Serve()
 		r := c.Zsh("echo $$; while :; do echo more; done", rig.Args{"wait_for": "more", "yield_after": nil})
-		shell := identities(t, strings.Fields(r.Output)[0])
+		pid, _, _ := strings.Cut(r.Output, "\n")
+		shell := unlessGone(pid)
 		rig.Eventually(t, func() error { return allGone(shell) })
 		if r = c.Poll(r.ID); r.State != "TIMEOUT" || !strings.Contains(r.Notes, "timeout of 1s") {
 			t.Errorf("got %s %s", r.State, r.Notes)
@@ -106,7 +107,7 @@ func TestTasksOutliveAKilledServer(t *testing.T) {
 		ends := c.Zsh("echo seen $$; "+gate("one")+"; echo unseen; exit 5", rig.Args{"wait_for": `seen \d+\n`})
 		lives := c.Zsh(gate("two")+"; echo later", rig.Args{"yield_after": 0})
 		hangs := c.Zsh("echo $$; sleep 600", rig.Args{"wait_for": `\d\n`, "timeout": 3})
-		shells := identities(t, ends.Output+hangs.Output)
+		shells := append(identities(t, ends.Output), unlessGone(hangs.Output)...)
 		c.Kill()
 		open(box, "one")
 		rig.Eventually(t, func() error { return allGone(shells) })

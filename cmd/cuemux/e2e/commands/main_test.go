@@ -57,6 +57,15 @@ func identities(t *testing.T, pids string) (ids []proc.Identity) {
 	return ids
 }
 
+// unlessGone is identities for one process that a deadline may have ended already.
+func unlessGone(pid string) []proc.Identity {
+	number, err := strconv.Atoi(strings.TrimSpace(pid))
+	if p, missing := proc.Get(number); err == nil && missing == nil {
+		return []proc.Identity{p.Identity()}
+	}
+	return nil
+}
+
 func allGone(ids []proc.Identity) error {
 	for _, id := range ids {
 		if id.Alive() {
