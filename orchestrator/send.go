@@ -12,6 +12,7 @@ import (
 	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/runner"
+	"cuemux/prompts"
 	"cuemux/store"
 )
 
@@ -49,8 +50,11 @@ func (t *Task) send(ctx context.Context, input runner.Input) (queued bool, befor
 	if err := t.guardSend(ctx, input); err != nil {
 		return false, before, err
 	}
-	// A full disk has no room for the lock, and must not keep a prompt from being answered.
 	own := t.tasks.terminals.OfTask(t)
+	if input.Enter {
+		defer t.awaitTurn(ctx, own)()
+	}
+	// A full disk has no room for the lock, and must not keep a prompt from being answered.
 	unlock, err := own.Lock(ctx)
 	if err == nil {
 		defer unlock()
@@ -70,6 +74,19 @@ func (t *Task) send(ctx context.Context, input runner.Input) (queued bool, befor
 		t.told(ctx, before) // the prompt has its answer
 	}
 	return queued, before, err
+}
+
+// awaitTurn lets another call's REPL command return first, so that a line does not land
+// in its output. It waits only briefly, since the line may answer a question that went unseen.
+func (t *Task) awaitTurn(ctx context.Context, own terminal.Terminal) (release func()) {
+	const longestWait = 2 * time.Second
+	status, err := t.Status(ctx, noWait)
+	if asks := status.Waiting != prompts.Working && status.Waiting != prompts.REPL; err == nil && !asks {
+		if release, err := own.Hold(ctx, longestWait); err == nil {
+			return release
+		}
+	}
+	return func() {}
 }
 
 // Kill ends the task's whole process tree.

@@ -130,15 +130,21 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 		return Result{}, fmt.Errorf("nothing was typed: %w", err)
 	}
 	t := turn{session: s, deadline: s.started.Add(d.config.LimitWait(request.Wait)), check: request.Check}
+	s.terminal.TrackRawLines()
+	began := time.Now()
 	last, err := t.run(ctx, text)
 	if err != nil && last.result.Status == "" {
 		return Result{}, err
 	}
 	last.result.Command = cmp.Or(last.result.Command, request.Command)
+	shared := s.terminal.LastRawLine().After(began)
+	if shared {
+		last.result.addReason("another call sent a line meanwhile, so the output may hold its answer too")
+	}
 	result := last.result.bounded(request.MaxLines)
 	last.result = last.result.bounded(max(request.MaxLines, keptLines)) // Last may be asked for more.
 	d.turns.Add(s.key, last)
-	if task, isTask := s.task.(*orchestrator.Task); isTask && result.Status != Running {
+	if task, isTask := s.task.(*orchestrator.Task); isTask && result.Status != Running && !shared {
 		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
 	}
 	return result, err

@@ -45,6 +45,8 @@ type Result struct {
 	Reason string
 }
 
+func (r *Result) addReason(text string) { r.Reason = strings.Trim(r.Reason+"; "+text, "; ") }
+
 // bounded keeps the last lines of the output. Very long ones count as several.
 func (r Result) bounded(lines int) Result {
 	const perLine, least = 200, 30000

@@ -21,6 +21,8 @@ type device interface {
 	Name() string
 	follow.Terminal
 	Lock(ctx context.Context) (unlock func(), err error)
+	TrackRawLines()
+	LastRawLine() time.Time
 }
 
 // kernel is what it needs of a [terminal.Probe].

@@ -194,7 +194,7 @@ func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot
 			last.before = before
 		}
 	}
-	r.Reason = strings.Trim(r.Reason+"; "+note, "; ")
+	r.addReason(note)
 	last.result = r
 	return last
 }

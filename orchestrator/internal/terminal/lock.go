@@ -60,7 +60,8 @@ func (t Terminal) LastReserved() time.Time { return t.reservation().Modified() }
 
 func (t Terminal) reservation() store.TabFact { return t.set.config.Home.TabFact(t.Key(), "reserved") }
 
-// TrackRawLines turns on [Terminal.NoteRawLine]. Most tasks get no dispatch, and so need no file for it.
+// TrackRawLines turns on [Terminal.NoteRawLine]. Most tasks get no dispatch or REPL command,
+// and so need no file for it.
 func (t Terminal) TrackRawLines() {
 	if t.task != nil {
 		t.rawLine().Touch()
@@ -70,8 +71,8 @@ func (t Terminal) TrackRawLines() {
 // NoteRawLine sets [Terminal.LastRawLine].
 func (t Terminal) NoteRawLine() { t.rawLine().Refresh() }
 
-// LastRawLine returns when any server last sent a line without [Terminal.Hold], or
-// the zero time. That line was the answer to a question, or a command of its own.
+// LastRawLine returns when any server last sent a line outside a dispatch or a REPL
+// command, or the zero time. That line was the answer to a question, or a command of its own.
 func (t Terminal) LastRawLine() time.Time { return t.rawLine().Modified() }
 
 func (t Terminal) rawLine() store.TabFact { return t.set.config.Home.TabFact(t.Key(), "line") }

@@ -3,6 +3,7 @@ package conductor
 import (
 	"fmt"
 	"math/rand/v2"
+	"os"
 	"slices"
 	"strings"
 	"sync"
@@ -71,8 +72,10 @@ func typeOneLine(t *testing.T, client *rig.Client, tool, target, number string) 
 	if result.IsError || tool == "tabs_send_keystroke" {
 		return false
 	}
-	got := rig.Decode[struct{ Output, Reply string }](t, result.Text)
-	if answer := strings.TrimSuffix(got.Output+got.Reply, "\n>>>"); tool != "zsh_send" && answer != "got "+number {
+	got := rig.Decode[struct{ Output, Reply, Reason string }](t, result.Text)
+	answer := strings.TrimSuffix(got.Output+got.Reply, "\n>>>")
+	saysSo := strings.Contains(got.Reason, "another call sent a line") && strings.Contains(answer, "got "+number)
+	if tool != "zsh_send" && answer != "got "+number && !saysSo {
 		t.Errorf("%s of %s: %s", tool, number, result.Text)
 	}
 	return true
@@ -101,6 +104,29 @@ func TestCombiningAndWideCharactersInAPromptAreNoDraft(t *testing.T) {
 		target := s.open("work", "PS1='"+prompt+"' exec bash --norc --noprofile")
 		s.awaitTab(target, "shell", "idle")
 		equal(t, "reply", s.ask(target, "echo $((6 * 7))"), "42")
+	}
+}
+
+func TestALineSentDuringAREPLCommandIsReportedAndStaysUnread(t *testing.T) {
+	s := newStage(t, "tmux")
+	id := s.task(rig.Args{"command": "PYTHON_BASIC_REPL=1 exec " + rig.Python(t) + " -q", "pty": true, "yield_after": 60})
+	replied := make(chan string, 1)
+	go func() {
+		defer close(replied)
+		const gated = `import os; _ = os.system(": > began; until [ -e go ]; do sleep 0.05; done")`
+		replied <- s.Text("execute_command", rig.Args{"pane": id, "command": gated, "timeout": 60})
+	}()
+	rig.Eventually(t, func() error {
+		_, err := os.Stat(s.box.Work + "/began")
+		return err
+	})
+	s.box.Serve().Text("zsh_send", rig.Args{"task_id": id, "input": "8 * 9"})
+	s.box.Write("go", "")
+	if reply := <-replied; !strings.Contains(reply, "another call sent a line") {
+		t.Errorf("got %s", reply)
+	}
+	if r := s.Poll(id, rig.Args{"wait_for": `(?m)^72$`}); !strings.Contains(r.Output, "72") {
+		t.Errorf("got %+v", r)
 	}
 }
 
