@@ -4,6 +4,7 @@ VERSION = $(patsubst v%,%,$(shell git describe --tags --dirty 2>/dev/null || ech
 .PHONY: build host-binaries install dist test test-programs test-matrix test-promises test-hosts test-agents test-dist lint docs picture soak fuzz bench clean
 
 BUILD = go build -trimpath -ldflags '-s -w -X main.version=$(VERSION)'
+TEST = go test -count=1 -timeout 20m -parallel 6 -vet=off -ldflags '-s -w'
 
 build:
 	$(BUILD) -o bin/cuemux ./cmd/cuemux
@@ -16,11 +17,14 @@ host-binaries:
 	for p in $(HOST_PLATFORMS); do GOOS=$${p%-*} GOARCH=$${p#*-} $(BUILD) -o bin/cuemux-$$p ./cmd/cuemux || exit; done
 
 # The tests run the built binary, so a cached result would be stale. Most of their
-# time is spent waiting, so more run at once than there are cores.
+# time is spent waiting, so more run at once than there are cores. The load tests
+# run last and alone, or they would starve the others.
 test: test-programs
 	@bin=$$(mktemp -d /tmp/cuemux-test.XXXXXX) && trap 'rm -rf "$$bin"' EXIT && chmod 755 "$$bin" && \
 	go build -ldflags '-s -w' -o "$$bin/" ./cmd/cuemux ./cmd/standin-* && \
-	CUEMUX_TEST_BIN="$$bin" go test -count=1 -timeout 20m -p 3 -parallel 6 -vet=off -ldflags '-s -w' ./...
+	export CUEMUX_TEST_BIN="$$bin" && \
+	$(TEST) -p 2 $$(go list ./... | grep -v e2e/soak) && \
+	$(TEST) ./cmd/cuemux/e2e/soak
 
 # make test-matrix LEGS='--all newest' runs every test on one leg; see the script.
 test-matrix: test-programs
