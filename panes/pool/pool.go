@@ -85,7 +85,8 @@ type Lease struct {
 // Start runs a command. The caller must Follow the lease.
 func (p *Pool) Start(ctx context.Context, spec runner.Spec) (*Lease, error) {
 	spec.Notice = p.notice
-	for {
+	// A new runner gets a second try, since an idle session may be removed just as it starts.
+	for freshTries := 2; ; {
 		control, fresh, err := p.take(ctx)
 		if err != nil {
 			return nil, err
@@ -99,7 +100,10 @@ func (p *Pool) Start(ctx context.Context, spec runner.Spec) (*Lease, error) {
 			p.started(control)
 			return &Lease{Runner: control.Runner, pool: p, control: control, Started: spec.Record.Started}, nil
 		}
-		if fresh || !errors.Is(err, runner.ErrNotTaken) {
+		if fresh {
+			freshTries--
+		}
+		if freshTries == 0 || !errors.Is(err, runner.ErrNotTaken) {
 			return nil, err
 		}
 	}
