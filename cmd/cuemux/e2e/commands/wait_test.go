@@ -3,8 +3,8 @@ package commands
 import (
 	"fmt"
 	"net"
-	"regexp"
 	"os"
+	"regexp"
 	"strings"
 	"syscall"
 	"testing"
