@@ -2,6 +2,7 @@ package conductor
 
 import (
 	"strings"
+	"time"
 
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/proc"
@@ -23,7 +24,7 @@ func (k agentKind) judge(o *observation, _ agents.Profiles) {
 }
 
 // inFlux allows for a redraw, which hides the box for a moment.
-func (agentKind) inFlux(d *delivery) bool {
+func (agentKind) inFlux(d *delivery, _ time.Duration) bool {
 	return d.now.State == agents.Unknown || d.now.modes.Unread
 }
 

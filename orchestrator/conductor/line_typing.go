@@ -39,13 +39,29 @@ func (l commandLine) draft() string {
 	return strings.TrimSpace(typed)
 }
 
-// guessLine recognises the prompt without asking the kernel who reads.
-func (o observation) guessLine() commandLine {
-	if o.snapshot.Fullscreen || !o.modes.Raw {
-		return commandLine{}
+// draftInKnownREPL goes by the screen and the program's name alone, since irb is
+// busy and out of raw mode for a moment after each key, and ten times a second.
+func (o observation) draftInKnownREPL() string {
+	if o.snapshot.Fullscreen || !replKinds().RunsREPL(o.foreground) {
+		return ""
 	}
-	sight := kinds.Sight{Screen: o.snapshot.Screen, Programs: o.foreground, Raw: true, Editing: true}
-	return commandLine{prompt: replKinds().Recognise(sight, nil), sight: sight}
+	sight := kinds.Sight{Screen: o.snapshot.Screen, Programs: o.foreground, Activity: prompts.Untold, Raw: true, Editing: true}
+	prompt := replKinds().Recognise(sight, nil)
+	if prompt.State != kinds.Draft || prompt.Kind.Generic() {
+		return ""
+	}
+	return commandLine{prompt: prompt, sight: sight}.draft()
+}
+
+// mayBeRedrawing reports whether a known REPL's prompt may be out of sight only for a
+// moment. One that has been busy for longer than a redraw takes is running a command.
+func (o observation) mayBeRedrawing(waited time.Duration) bool {
+	const longestRedraw = 1500 * time.Millisecond
+	if o.Dialog != "" || o.Draft != "" || !replKinds().RunsREPL(o.foreground) {
+		return false
+	}
+	cursorBeforePrompt := o.snapshot.Line == "" && o.snapshot.Rest != ""
+	return cursorBeforePrompt || waited < longestRedraw && o.snapshot.Activity() == prompts.Busy
 }
 
 // probeLine recognises the prompt with the kernel's evidence.

@@ -3,6 +3,7 @@ package conductor
 import (
 	"slices"
 	"strings"
+	"time"
 
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/proc"
@@ -20,7 +21,7 @@ func (plainKind) judge(o *observation, profiles agents.Profiles) {
 	case o.Dialog != "":
 		o.State = agents.Blocked
 	case o.runtime != runtimeShell:
-		if o.Draft = o.guessLine().draft(); o.Draft == "" && o.modes.Raw && cursorKnown {
+		if o.Draft = o.draftInKnownREPL(); o.Draft == "" && o.modes.Raw && cursorKnown {
 			o.Draft = agents.REPLDraft(line)
 		}
 	case strings.TrimSpace(line) == "": // no prompt yet
@@ -57,8 +58,10 @@ func (o observation) plainQuestion(profiles agents.Profiles) string {
 	return profiles.Dialog(o.visible)
 }
 
-// inFlux allows for a short command.
-func (plainKind) inFlux(d *delivery) bool { return !d.Force && d.runsCommand() }
+// inFlux allows for a short command, and for a redraw that hides a draft.
+func (plainKind) inFlux(d *delivery, waited time.Duration) bool {
+	return !d.Force && (d.runsCommand() || d.now.mayBeRedrawing(waited))
+}
 
 // runsCommand reports whether the tab's shell or REPL is busy with a command. Text
 // would wait in the terminal, and answer whatever that command asks next.

@@ -2,6 +2,7 @@ package conductor
 
 import (
 	"strings"
+	"time"
 
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/proc"
@@ -33,7 +34,7 @@ type kind interface {
 	// judge reads an observation's state from its screen.
 	judge(o *observation, profiles agents.Profiles)
 	// inFlux reports whether the tab may be ready for a text in a moment, though not now.
-	inFlux(d *delivery) bool
+	inFlux(d *delivery, waited time.Duration) bool
 	// objection returns why the text must not be typed unless forced, or nil.
 	objection(d *delivery) error
 	// typist returns the way to type the text.

@@ -64,7 +64,8 @@ func (d *delivery) checkReady(ctx context.Context) (err error) {
 		if d.now, err = d.observe(ctx, d.profiles, answerHistory, d.tab); err != nil {
 			return err
 		}
-		if d.stillInFlux = d.now.kind().inFlux(d); !d.stillInFlux || time.Since(started) > readyPatience {
+		waited := time.Since(started)
+		if d.stillInFlux = d.now.kind().inFlux(d, waited); !d.stillInFlux || waited > readyPatience {
 			break
 		}
 		if err := clock.Sleep(ctx, 100*time.Millisecond); err != nil {

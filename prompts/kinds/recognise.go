@@ -119,6 +119,12 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 	return best
 }
 
+// RunsREPL reports whether a foreground process is a known REPL other than a shell,
+// whatever the screen shows.
+func (s *Set) RunsREPL(programs [][]string) bool {
+	return slices.ContainsFunc(s.kinds, func(k *Kind) bool { return !k.shell && Sight{Programs: programs}.runsOwn(k, "") })
+}
+
 // runsOwn reports whether a foreground process is k's own REPL.
 func (s Sight) runsOwn(k *Kind, prompt string) bool {
 	return slices.ContainsFunc(s.Programs, func(args []string) bool {

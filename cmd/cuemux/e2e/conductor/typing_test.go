@@ -93,7 +93,23 @@ func TestADraftInADebuggerIsNeverRun(t *testing.T) {
 			s.awaitScreen(target, prompt)
 			s.typeIn(target, "p 1234")
 			s.awaitScreen(target, "p 1234")
+			s.awaitTab(target, "unknown", "draft")
 			s.refused(target, "+1", "has a draft")
+		})
+	}
+}
+
+// After each key irb leaves raw mode, and redraws its line from the first column. The
+// stand-in stays in those moments, as the real one does on a busy machine.
+func TestADraftIsSeenWhileIrbIsBetweenKeys(t *testing.T) {
+	t.Parallel()
+	for name, cursor := range map[string]string{"out of raw mode": "", "redrawing": `\e[1G`} {
+		t.Run(name, func(t *testing.T) {
+			s := newStage(t, "tmux")
+			s.box.Write("irb", `print "irb(main):001:0> p 1234`+cursor+`"; $stdout.flush; sleep`)
+			target := s.open("ruby", "exec ruby "+s.box.Work+"/irb")
+			s.awaitScreen(target, "p 1234")
+			s.refused(target, "+1", "refused")
 		})
 	}
 }
