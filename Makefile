@@ -21,7 +21,7 @@ host-binaries:
 # run last and alone, or they would starve the others.
 test: test-programs
 	@bin=$$(mktemp -d /tmp/cuemux-test.XXXXXX) && trap 'rm -rf "$$bin"' EXIT && chmod 755 "$$bin" && \
-	go build -ldflags '-s -w' -o "$$bin/" ./cmd/cuemux ./cmd/standin-* && \
+	go build -ldflags '-s -w' -o "$$bin/" ./cmd/cuemux ./cmd/dev/standin-* && \
 	export CUEMUX_TEST_BIN="$$bin" && \
 	$(TEST) -p 2 $$(go list ./... | grep -v e2e/soak) && \
 	$(TEST) ./cmd/cuemux/e2e/soak
@@ -67,7 +67,7 @@ docs:
 
 picture: test-programs
 	mkdir -p bin
-	go run ./cmd/picture > bin/cuemux.svg
+	go run ./cmd/dev/picture > bin/cuemux.svg
 	mv bin/cuemux.svg docs/cuemux.svg
 
 # The load tests at full size. make soak SEED=7 runs another mix.
@@ -79,7 +79,7 @@ fuzz:
 	scripts/fuzz $(or $(FUZZTIME),30s)
 
 bench: test-programs
-	go run ./cmd/bench $(BENCH)
+	go run ./cmd/dev/bench $(BENCH)
 
 PREFIX ?= $(HOME)/.local
 # Some shells pass on PREFIX=~/x as it stands.

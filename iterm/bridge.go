@@ -8,7 +8,7 @@
 // A failure is one of the Err values, whose text names the remedy.
 //
 // The bridge has not yet run on a Mac. Its tests run this very script under
-// cmd/standin-osascript.
+// cmd/dev/standin-osascript.
 package iterm
 
 import (

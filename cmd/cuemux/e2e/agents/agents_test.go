@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // paneSizes are a wide and a narrow pane.

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // answer is what a dispatch or a wait says of one turn.

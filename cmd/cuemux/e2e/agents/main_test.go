@@ -15,7 +15,7 @@ import (
 	"os/exec"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 const insideVariable = "CUEMUX_TEST_OFFLINE"

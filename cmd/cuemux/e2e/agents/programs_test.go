@@ -5,7 +5,7 @@ package agents
 import (
 	"fmt"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 const dummyKey = "dummy-key-that-opens-nothing-0000"

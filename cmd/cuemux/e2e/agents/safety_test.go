@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // ownRules deny `touch denied` and ask about `touch asked`, in each client's own format.

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // stage is one agent's sandbox and model, and a server that conducts it.

@@ -9,7 +9,7 @@ import (
 	"testing"
 	"time"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 const (
@@ -53,7 +53,7 @@ func (s *stage) wakesOn(gate, news string) {
 func TestAnIdleAgentIsWokenOnceForEachEvent(t *testing.T) {
 	wakes := func(t *testing.T, s *stage) {
 		worker := s.box.Bin + "/gemini"
-		if err := os.Symlink(rig.Program(t, "cmd/standin-agent"), worker); err != nil {
+		if err := os.Symlink(rig.Program(t, "cmd/dev/standin-agent"), worker); err != nil {
 			t.Fatal(err)
 		}
 		s.setServerEnv(map[string]string{"CUEMUX_PRESET": "agent"})

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/store"
 )
 

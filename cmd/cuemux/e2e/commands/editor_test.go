@@ -3,7 +3,7 @@ package commands
 import (
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // threeCommits makes a repository, with editors in the environment and in git's

@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // expectAsPlainZsh compares a command with a bare `zsh -c` of it.

@@ -5,7 +5,7 @@ import (
 	"os"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // personsRC is valid in zsh and bash. It prints, asks, and hides programs, as real ones do.

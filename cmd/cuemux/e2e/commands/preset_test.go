@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func secondsLeft(t *testing.T, r rig.Reply) int {

@@ -3,7 +3,7 @@ package commands
 import (
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestASessionCarriesStateAndSurvivesAnything(t *testing.T) {

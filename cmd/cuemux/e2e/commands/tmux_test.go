@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func waitForWindows(t *testing.T, box *rig.Box, format string, ok func(list string) bool) {

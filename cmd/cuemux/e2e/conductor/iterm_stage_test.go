@@ -5,8 +5,8 @@ import (
 	"syscall"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/desktop"
+	"cuemux/cmd/dev/rig"
 )
 
 // itermTerminal is iTerm2 as the stand-in osascript models it.

@@ -7,8 +7,8 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/desktop"
+	"cuemux/cmd/dev/rig"
 )
 
 // What follows is true of iTerm2 alone.

@@ -8,7 +8,7 @@ import (
 	"testing"
 	"unicode/utf16"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 const someID = "0199aabb-1234-4abc-8def-0123456789ab"

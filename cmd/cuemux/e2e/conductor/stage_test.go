@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
@@ -54,7 +54,7 @@ func newStage(t *testing.T, backend string) *stage {
 func setStage(t *testing.T, backend string) *stage {
 	t.Helper()
 	box := rig.New(t)
-	standin := rig.Program(t, "cmd/standin-agent")
+	standin := rig.Program(t, "cmd/dev/standin-agent")
 	for _, name := range []string{"claude", "codex", "gemini", "mystery"} {
 		if err := os.Symlink(standin, filepath.Join(box.Bin, name)); err != nil {
 			t.Fatal(err)

@@ -6,7 +6,7 @@ import (
 	"regexp"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func (s *stage) task(args rig.Args) string {

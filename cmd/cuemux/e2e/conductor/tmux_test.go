@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 type tmuxTerminal struct{ box *rig.Box }

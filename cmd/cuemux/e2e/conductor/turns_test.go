@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // turnReport is what a wait says of one tab.

@@ -9,7 +9,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // Each line notes its number in a file and prints it. A call may be refused, as

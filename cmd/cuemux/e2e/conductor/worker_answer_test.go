@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // workerReply is the part of a dispatch's result that says how its turn went.

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // disk is a way to make the state folder unwritable. Its fields are shell code:

@@ -7,7 +7,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/panes/proc"
 )
 

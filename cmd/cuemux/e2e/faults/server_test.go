@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/store"
 )
 

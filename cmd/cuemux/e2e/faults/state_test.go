@@ -9,7 +9,7 @@ import (
 	"syscall"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/store"
 )
 

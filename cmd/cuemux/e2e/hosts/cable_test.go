@@ -7,7 +7,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // cable relays TCP to an sshd, and can fail in the ways that a network does.

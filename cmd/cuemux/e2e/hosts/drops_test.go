@@ -6,8 +6,8 @@ import (
 	"syscall"
 	"testing"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 // connected returns a server with a warm link, whose heartbeats are too rare to

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // login returns the end of a prefix that runs shell code first, as a login file does.

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/sandbox"
 	"cuemux/panes/proc"
 )
@@ -164,7 +164,7 @@ func inBackground(t *testing.T, c *rig.Client, tool string, args rig.Args) func(
 
 func standIn(t *testing.T, box *rig.Box) {
 	t.Helper()
-	if err := os.Symlink(rig.Program(t, "cmd/standin-agent"), filepath.Join(box.Bin, "claude")); err != nil {
+	if err := os.Symlink(rig.Program(t, "cmd/dev/standin-agent"), filepath.Join(box.Bin, "claude")); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -4,8 +4,8 @@ import (
 	"os"
 	"testing"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 func TestRulesHoldAtEveryDoorOfAHost(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // fleet is a server with one gated task here, and one on each of the hosts a and b.

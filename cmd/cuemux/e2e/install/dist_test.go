@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // These tests need what `make dist` builds; `make test-dist` runs both.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/desktop"
+	"cuemux/cmd/dev/rig"
 )
 
 type finding struct{ Check, Verdict, Detail, Remedy string }

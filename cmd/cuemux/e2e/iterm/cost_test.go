@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 )
 
 // openTabs opens tabs that each show and are titled by their number. The second

@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 	"cuemux/iterm"
 )
 

@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 	"cuemux/iterm"
 )
 

@@ -7,7 +7,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/iterm"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 	"cuemux/iterm"
 )
 

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 )
 
 // The other tests prove something only if the stand-in is as strict as iTerm2,

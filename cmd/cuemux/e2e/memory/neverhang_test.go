@@ -6,8 +6,8 @@ import (
 	"testing"
 	"time"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 func TestThreeTimeoutsRefuseThatPatternAlone(t *testing.T) {

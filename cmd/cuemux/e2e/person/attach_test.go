@@ -5,7 +5,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 const greet = `echo ready; read -r name; echo "hi $name"`

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestTheDashboardShowsHostsAndKillsThere(t *testing.T) {

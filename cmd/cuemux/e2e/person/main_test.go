@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/panes/tmux"
 )
 
@@ -54,7 +54,7 @@ func cuemux(t *testing.T, box *rig.Box, exit int, args ...string) string {
 // standIn puts the stand-in agent on PATH as claude.
 func standIn(t *testing.T, box *rig.Box) {
 	t.Helper()
-	if err := os.Symlink(rig.Program(t, "cmd/standin-agent"), filepath.Join(box.Bin, "claude")); err != nil {
+	if err := os.Symlink(rig.Program(t, "cmd/dev/standin-agent"), filepath.Join(box.Bin, "claude")); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func listed(t *testing.T, box *rig.Box, flags ...string) []rig.Task {

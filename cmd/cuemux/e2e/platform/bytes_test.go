@@ -4,7 +4,7 @@ import (
 	"errors"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 	"cuemux/panes/tmux"
 )
 

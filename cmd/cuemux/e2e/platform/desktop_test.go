@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // awkwardText would be markup, an escape, an option or script if it were not kept as text.

@@ -4,7 +4,7 @@ import (
 	"os"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestASidebarDoesNotMakeAWorkersLabelAmbiguous(t *testing.T) {

@@ -5,7 +5,7 @@ import (
 	"slices"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // attachFrom runs `cuemux attach` in a terminal that is outside tmux.
@@ -17,7 +17,7 @@ func TestAWorkersOpenQuestionIsAnnouncedAndAttachGoesThere(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
 	turnOnNotices(box, "")
-	must(t, os.Symlink(rig.Program(t, "cmd/standin-agent"), box.Bin+"/claude"))
+	must(t, os.Symlink(rig.Program(t, "cmd/dev/standin-agent"), box.Bin+"/claude"))
 	c := box.Serve()
 	worker := rig.Decode[struct{ Target string }](t, c.Text("tabs_spawn", rig.Args{"command": "claude", "label": "api"})).Target
 	// The reply tells the agent of the question, but the agent leaves it open.

@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestControlCInterrupts(t *testing.T) {

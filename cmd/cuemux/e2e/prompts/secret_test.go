@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // An asker wants a password so many times, and prints "accepted" for the right one.

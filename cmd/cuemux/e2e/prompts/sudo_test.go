@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // privateSudo returns a command that runs the real sudo as a user with this

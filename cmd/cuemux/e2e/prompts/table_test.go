@@ -10,7 +10,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // watchTime is how long a working program is watched for a false alarm: longer

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 var update = flag.Bool("update", false, "rewrite docs/tools.md")

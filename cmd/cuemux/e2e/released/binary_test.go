@@ -12,7 +12,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 var update = flag.Bool("update", false, "write "+snapshot+" from the released binary")

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // fieldsOf makes the same calls of any binary, and names each field of each result.

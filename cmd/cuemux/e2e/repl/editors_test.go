@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 // inShell starts a shell with these settings in a person's pane.

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestIrbWithASimplePrompt(t *testing.T) {
@@ -21,7 +21,7 @@ func TestIrbWithASimplePrompt(t *testing.T) {
 
 func TestLLDB(t *testing.T) {
 	t.Parallel()
-	r := inPane(t, newBox(t), rig.Need(t, "lldb")+" --no-use-colors "+rig.Program(t, "cmd/standin-agent"))
+	r := inPane(t, newBox(t), rig.Need(t, "lldb")+" --no-use-colors "+rig.Program(t, "cmd/dev/standin-agent"))
 	if got := r.gives("p/x 255", "…0x000000ff", rig.Args{"kind": "lldb"}); !got.Debugger {
 		t.Errorf("got %s", got.text)
 	}

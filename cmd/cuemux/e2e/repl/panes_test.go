@@ -8,7 +8,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestAPersonsWorkIsNeverTypedOver(t *testing.T) {

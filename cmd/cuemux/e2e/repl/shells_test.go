@@ -4,7 +4,7 @@ import (
 	"runtime"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestShellsUnderThemes(t *testing.T) {

@@ -4,8 +4,8 @@ import (
 	"maps"
 	"testing"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 // A door is a call by which text reaches a shell. It returns the tool and the

@@ -11,8 +11,8 @@ import (
 	"sync"
 	"testing"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

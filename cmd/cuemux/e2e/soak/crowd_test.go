@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 // atOnce makes so many calls side by side. The function that it returns waits

@@ -7,7 +7,7 @@ import (
 	"testing"
 	"time"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestAFloodStaysWithinMemoryAndTheLogLimit(t *testing.T) {

@@ -13,8 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 func TestEachCommandRunsOnceWhileLinksAreCut(t *testing.T) {

@@ -6,7 +6,7 @@ import (
 	"flag"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 var (

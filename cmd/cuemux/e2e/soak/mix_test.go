@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 	"cuemux/store"
 )
 

@@ -4,7 +4,7 @@ import (
 	"sync"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestAThousandPipelinesThirtyAtOnce(t *testing.T) {

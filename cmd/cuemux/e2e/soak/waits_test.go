@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 // repliesOf splits the reply to a poll of several tasks, none of whose output has a "[".

@@ -14,8 +14,8 @@ import (
 	"strings"
 	"testing"
 
+	"cuemux/cmd/dev/rig"
 	"cuemux/cmd/internal/mcpclient"
-	"cuemux/cmd/internal/rig"
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"cuemux/cmd/internal/rig"
+	"cuemux/cmd/dev/rig"
 )
 
 func TestAnEndOrAQuestionWakesOnce(t *testing.T) {
@@ -60,7 +60,7 @@ func TestAWorkersAnswerWakes(t *testing.T) {
 	a := newAgent(t)
 	worker := a.box.Root + "/worker/claude"
 	a.box.Write(a.box.Root+"/worker/keep", "")
-	if err := os.Symlink(rig.Program(t, "cmd/standin-agent"), worker); err != nil {
+	if err := os.Symlink(rig.Program(t, "cmd/dev/standin-agent"), worker); err != nil {
 		t.Fatal(err)
 	}
 	a.asCodex()

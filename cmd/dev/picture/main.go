@@ -2,7 +2,7 @@
 //
 // It plays a short session in a sandbox (scene.go), attaches to it from a second
 // tmux that serves as the camera, and draws what that one shows. The commands
-// and the screens are real; the two agents are cmd/standin-agent.
+// and the screens are real; the two agents are cmd/dev/standin-agent.
 package main
 
 import (

@@ -6,7 +6,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 )
 
 // specifier is a description of objects, such as "tab 2 of window id 7". As in

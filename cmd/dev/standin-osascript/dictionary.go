@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 )
 
 // class is a class of a scripting dictionary, under the dictionary's own terms.

@@ -18,7 +18,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 )
 
 func main() {

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dop251/goja"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 )
 
 // eventError is the failure of an Apple event.

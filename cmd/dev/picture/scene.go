@@ -59,7 +59,7 @@ func (s *scene) setUp() {
 	for name, text := range project {
 		s.try(func() error { return os.WriteFile(filepath.Join(s.Work, name), []byte(text), 0o644) })
 	}
-	for _, program := range []string{"cmd/cuemux", "cmd/standin-agent"} {
+	for _, program := range []string{"cmd/cuemux", "cmd/dev/standin-agent"} {
 		s.try(func() error { _, err := sandbox.Build(program, s.Bin); return err })
 	}
 	// A version manager's python3 needs the real HOME.

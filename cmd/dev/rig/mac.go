@@ -5,7 +5,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cuemux/cmd/internal/desktop"
+	"cuemux/cmd/dev/desktop"
 )
 
 // Mac is a sandbox's stand-in for a Mac that runs iTerm2. Its methods are what
@@ -23,7 +23,7 @@ func (b *Box) Mac() *Mac {
 		b.t.Skip("the stand-in's sessions are tmux panes, whose lines tmux 3.2a pads with spaces")
 	}
 	b.Setenv("CUEMUX_ITERM", "on")
-	d, err := desktop.New(Program(b.t, "cmd/standin-osascript"), filepath.Join(b.Bin, "osascript"), b.Env)
+	d, err := desktop.New(Program(b.t, "cmd/dev/standin-osascript"), filepath.Join(b.Bin, "osascript"), b.Env)
 	if err != nil {
 		b.t.Fatal(err)
 	}

@@ -22,7 +22,7 @@ func listingTabs() comparison {
 
 // prepareTabs opens shells and stand-in agents in turn, each on a full screen.
 func prepareTabs(l *lab) (work, floor step, err error) {
-	standin, err := sandbox.Build("cmd/standin-agent", l.Bin)
+	standin, err := sandbox.Build("cmd/dev/standin-agent", l.Bin)
 	if err != nil {
 		return nil, nil, err
 	}

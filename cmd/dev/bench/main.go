@@ -2,7 +2,7 @@
 // backend with the database on. Each figure is a ratio of medians from one run in
 // which the work and its floor take turns, and every reply is checked.
 //
-//	go run ./cmd/bench [-only REGEX] [-peer 'COMMAND LINE']...
+//	go run ./cmd/dev/bench [-only REGEX] [-peer 'COMMAND LINE']...
 //
 // It exits with 1 when a ratio is above its limit. A new comparison is one file
 // and one line in comparisons.
