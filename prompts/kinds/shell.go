@@ -8,6 +8,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"cuemux/prompts"
+	"cuemux/prompts/shellparse"
 )
 
 // A shell's prompt can be any text, so a shell is known by its process and its
@@ -114,7 +115,7 @@ func (k *Kind) unfinished(text string) bool {
 	if !k.shell || k.Name == "fish" {
 		return false
 	}
-	_, err := syntax.NewParser().Parse(strings.NewReader(text), "")
+	_, err := shellparse.Parse(syntax.LangBash, text)
 	return syntax.IsIncomplete(err) || err != nil && strings.Contains(err.Error(), "unclosed here-doc") ||
 		matches(`(?:^|[^\\])(?:\\\\)*\\\n?$`, text)
 }

@@ -3,6 +3,8 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"cuemux/orchestrator/internal/shellcmd"
 )
 
 // matchesArguments finds the rule's flags anywhere, and its operands in order
@@ -24,28 +26,17 @@ func (p *pattern) matchesArguments(c command) bool {
 	}
 	for i, arg := range c.args {
 		skipStars()
-		optional := isFlag(arg) || i > 0 && mayTakeValue(p.program, c.args[i-1])
+		optional := shellcmd.IsFlag(arg) || i > 0 && shellcmd.MayTakeValue(p.program, c.args[i-1])
 		for n := range next {
 			inStar := n < len(p.operands) && p.operands[n] == "*"
 			// A word after the last operand is an operand too, unless it is a flag.
-			skipped := isFlag(arg) || optional && n < len(p.operands)
+			skipped := shellcmd.IsFlag(arg) || optional && n < len(p.operands)
 			next[n] = reached[n] && (skipped || inStar) || n > 0 && reached[n-1] && matches(p.operands[n-1], arg)
 		}
 		reached, next = next, reached
 	}
 	skipStars()
 	return reached[len(p.operands)]
-}
-
-func isFlag(word string) bool { return len(word) > 1 && word[0] == '-' }
-
-// mayTakeValue reports whether the word after this one may be its value. Git's
-// are listed, or `git --no-pager stash push` would count as `git push`.
-func mayTakeValue(program, word string) bool {
-	if program == "git" {
-		return slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}, word)
-	}
-	return isFlag(word) && !strings.Contains(word, "=")
 }
 
 // hasFlag also finds one-letter flags in another order or grouping: -rf in `-f -vr`.
@@ -59,7 +50,9 @@ func hasFlag(args []string, flag string) bool {
 		return false
 	}
 	for _, letter := range letters {
-		if !slices.ContainsFunc(args, func(arg string) bool { return isFlag(arg) && isLetters(arg[1:]) && strings.ContainsRune(arg, letter) }) {
+		if !slices.ContainsFunc(args, func(arg string) bool {
+			return shellcmd.IsFlag(arg) && isLetters(arg[1:]) && strings.ContainsRune(arg, letter)
+		}) {
 			return false
 		}
 	}

@@ -9,6 +9,8 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"cuemux/orchestrator/internal/shellcmd"
 )
 
 // command is a simple command, without quotes or redirections.
@@ -21,13 +23,10 @@ type command struct {
 }
 
 func newCommand(words []string) command {
-	c := command{program: programName(words[0]), args: words[1:], written: strings.Join(words, " ")}
+	c := command{program: shellcmd.ProgramName(words[0]), args: words[1:], written: strings.Join(words, " ")}
 	c.text = c.program + c.written[len(words[0]):]
 	return c
 }
-
-// programName returns "git" for "/usr/bin/git" and for zsh's "=git".
-func programName(word string) string { return path.Base(strings.TrimPrefix(word, "=")) }
 
 // pattern is a compiled rule.
 type pattern struct {
@@ -72,7 +71,7 @@ func compile(rule Rule) (p pattern, err error) {
 		p.compound = "* " + spreadOperators(p.glob) + " *"
 	}
 	for _, word := range words[1:] {
-		if isFlag(word) {
+		if shellcmd.IsFlag(word) {
 			p.flags = append(p.flags, word)
 		} else {
 			p.operands = append(p.operands, word)
@@ -127,7 +126,7 @@ func (p *pattern) mayMatchSubcommand(c command) bool {
 	}
 	subcommand := strings.TrimSuffix(p.operands[0], "*")
 	for i, arg := range c.args {
-		if isFlag(arg) || i > 0 && mayTakeValue(p.program, c.args[i-1]) {
+		if shellcmd.IsFlag(arg) || i > 0 && shellcmd.MayTakeValue(p.program, c.args[i-1]) {
 			continue
 		}
 		// A function's own arguments are checked where it is called.

@@ -6,6 +6,9 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/orchestrator/internal/shellcmd"
+	"cuemux/prompts/shellparse"
 )
 
 // These bound the work on one script. Above any of them it counts as unparsed.
@@ -60,7 +63,7 @@ func scan(script Script, found func(words []string)) error {
 // spend counts work, and reports whether the scan may go on.
 func (s *scanner) spend(work int) bool {
 	if s.work += work; s.work > maxWork || s.depth > maxDepth {
-		s.err, s.work = errTooComplex, maxWork+1
+		s.err, s.work = shellparse.ErrTooComplex, maxWork+1
 		return false
 	}
 	return true
@@ -163,7 +166,7 @@ func (s *scanner) run(words []string, stdin string) {
 		}
 		s.active = s.active[:len(s.active)-1]
 	}
-	s.unwrap(programName(name), args, stdin)
+	s.unwrap(shellcmd.ProgramName(name), args, stdin)
 }
 
 func (s *scanner) withArguments(args []string, scan func()) {

@@ -4,6 +4,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/orchestrator/internal/shellcmd"
 )
 
 // hereText returns a statement's here-document or here-string.
@@ -33,10 +35,10 @@ func (s *scanner) output(statement *syntax.Stmt) string {
 		return ""
 	}
 	operands := words[1:]
-	for len(operands) > 0 && isFlag(operands[0]) {
+	for len(operands) > 0 && shellcmd.IsFlag(operands[0]) {
 		operands = operands[1:]
 	}
-	switch program := programName(words[0]); {
+	switch program := shellcmd.ProgramName(words[0]); {
 	case program == "cat":
 		return s.hereText(statement)
 	case len(operands) == 0:

@@ -3,25 +3,33 @@ package rules
 import (
 	"slices"
 	"strings"
+
+	"cuemux/orchestrator/internal/shellcmd"
 )
 
 // unwrap scans whatever a program runs on behalf of its arguments or its stdin.
 func (s *scanner) unwrap(program string, args []string, stdin string) {
-	w, args, wraps := wrapperOf(program, args)
+	inner, wraps := shellcmd.Unwrap(append([]string{program}, args...))
+	for _, script := range inner.Scripts {
+		s.script(script, stdin)
+	}
 	switch {
-	case slices.Contains(shells, program):
+	case shellcmd.IsShell(program) || program == "$SHELL":
 		s.shell(args, stdin)
-	case program == "command" && len(args) > 0 && strings.EqualFold(args[0], "-v"): // only looks the program up
 	case program == "xargs":
-		s.run(append(slices.Clone(s.wrapped(w, args, stdin)), strings.Fields(stdin)...), "")
+		s.run(append(slices.Clone(inner.Words), strings.Fields(stdin)...), "")
+	case inner.ReadsStdin:
+		s.script(stdin, "")
+	case inner.Joined:
+		s.script(strings.Join(inner.Words, " "), stdin)
 	case wraps:
-		s.runWrapped(w, args, stdin, program == "ssh" || program == "su" || program == "sudo")
+		s.run(inner.Words, stdin)
 	case program == "find" || program == "fd":
 		s.actions(args)
 	case program == "set" && len(args) > 0 && args[0] == "--":
 		s.arguments = args[1:]
 	case program == "trap":
-		if i := slices.IndexFunc(args, func(arg string) bool { return !isFlag(arg) }); i >= 0 {
+		if i := slices.IndexFunc(args, func(arg string) bool { return !shellcmd.IsFlag(arg) }); i >= 0 {
 			s.script(args[i], "")
 		}
 	case program == "alias":
@@ -33,70 +41,6 @@ func (s *scanner) unwrap(program string, args []string, stdin string) {
 	}
 }
 
-// wrapperOf looks up a program and its subcommands, and returns the arguments after them.
-func wrapperOf(program string, args []string) (w wrapper, rest []string, found bool) {
-	const mostWords = 12
-	if w, found = wrappers[program]; found {
-		return w, args, true
-	}
-	key := program
-	for i, arg := range args[:min(len(args), mostWords)] {
-		if w, found = wrappers[key+" "+arg]; found {
-			return w, args[i+1:], true
-		}
-		if isValue := i > 0 && mayTakeValue(program, args[i-1]); !isFlag(arg) && !isValue {
-			key += " " + arg
-		}
-	}
-	return w, args, false
-}
-
-// runWrapped scans a wrapper's command. Without one, some wrappers start a shell.
-func (s *scanner) runWrapped(w wrapper, args []string, stdin string, startsShell bool) {
-	switch words := s.wrapped(w, args, stdin); {
-	case len(words) == 0 && startsShell:
-		s.script(stdin, "")
-	case w.joins:
-		s.script(strings.Join(words, " "), stdin)
-	default:
-		s.run(words, stdin)
-	}
-}
-
-// wrapped returns the words after a wrapper's own, and scans the scripts in its flags.
-func (s *scanner) wrapped(w wrapper, args []string, stdin string) []string {
-	for i := 0; i < len(args); i++ {
-		flag, value, joined := strings.Cut(args[i], "=")
-		switch {
-		case joined && !isFlag(flag) && !w.joins && !strings.ContainsAny(flag, "/ "): // NAME=value
-		case !isFlag(flag) && w.operands == 0:
-			return args[i:]
-		case !isFlag(flag):
-			w.operands--
-		case listsFlag(w.after, flag):
-			return args[i+1:]
-		case listsFlag(w.scripts, flag):
-			if !joined && i+1 < len(args) {
-				i++
-				value = args[i]
-			}
-			s.script(value, stdin)
-		case listsFlag(w.valued, flag) && !joined:
-			i++
-		}
-	}
-	return nil
-}
-
-// listsFlag also finds the last of a group of one-letter flags: -u in -Eu.
-func listsFlag(list, flag string) bool {
-	const longestGroup = 4
-	if len(flag) <= longestGroup && isLetters(flag[1:]) {
-		flag = "-" + flag[len(flag)-1:]
-	}
-	return slices.Contains(strings.Fields(list), flag)
-}
-
 // shell scans the text after -c, else the script file as a command, else stdin.
 func (s *scanner) shell(args []string, stdin string) {
 	var letters string
@@ -106,7 +50,7 @@ func (s *scanner) shell(args []string, stdin string) {
 		if !strings.HasPrefix(flag, "--") {
 			letters += flag
 		}
-		if listsFlag("-o -O --rcfile --init-file", "-"+flag[1:]) || strings.HasSuffix(flag, "o") {
+		if shellcmd.ListsFlag("-o -O --rcfile --init-file", "-"+flag[1:]) || strings.HasSuffix(flag, "o") {
 			args = args[min(1, len(args)):]
 		}
 	}

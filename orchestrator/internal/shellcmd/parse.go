@@ -2,24 +2,38 @@ package shellcmd
 
 import (
 	"errors"
-	"io"
 	"path"
-	"runtime"
-	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/prompts/shellparse"
 )
 
-const (
-	// parseLimit bounds the parser's time.
-	parseLimit = 64 << 10
-	// nestingLimit bounds its stack, which grows by several KB a level.
-	nestingLimit = 200
-)
+// parseLimit bounds the parser's time, where a rougher reading will do.
+const parseLimit = 64 << 10
+
+// Parse reads text as bash or, failing that, as zsh. Beside an error, the file
+// has the statements that came before it.
+func Parse(text string) (*syntax.File, error) {
+	file, err := ParseAs(syntax.LangBash, text)
+	if err == nil || errors.Is(err, shellparse.ErrTooComplex) {
+		return file, err
+	}
+	return ParseAs(syntax.LangZsh, text)
+}
+
+// ParseAs is [Parse] for one dialect.
+func ParseAs(dialect syntax.LangVariant, text string) (*syntax.File, error) {
+	return shellparse.Parse(dialect, text)
+}
+
+// Fields splits one line into words as a shell would, without their quotes.
+func Fields(line string) ([]string, error) { return shell.Fields(line, nil) }
 
 // withSyntax calls use on the command's syntax tree, and reports whether all
-// went well. The parser's zsh is young, so its panics count as failures too.
+// went well. The library's zsh is young, so its panics count as failures too.
 func withSyntax(command string, use func(*syntax.File) error) (ok bool) {
 	return withDialect(syntax.LangZsh, command, use)
 }
@@ -29,21 +43,8 @@ func withDialect(dialect syntax.LangVariant, command string, use func(*syntax.Fi
 		return false
 	}
 	defer func() { _ = recover() }()
-	file, err := syntax.NewParser(syntax.Variant(dialect)).Parse(shallowReader{strings.NewReader(command)}, "")
+	file, err := ParseAs(dialect, command)
 	return err == nil && use(file) == nil
-}
-
-// shallowReader fails once the parser, which calls it every KB, has recursed too
-// deeply. Counting brackets instead would be fooled by quoted ones.
-type shallowReader struct{ io.Reader }
-
-func (r shallowReader) Read(buffer []byte) (int, error) {
-	const framesPerLevel = 10
-	var frame [1]uintptr
-	if runtime.Callers(nestingLimit*framesPerLevel, frame[:]) > 0 {
-		return 0, errors.New("the command is nested too deeply")
-	}
-	return r.Reader.Read(buffer)
 }
 
 // unquoted returns each word without its quotes. An expansion reads as "$".
@@ -72,64 +73,41 @@ func joinParts(parts []syntax.WordPart) string {
 	return text.String()
 }
 
-// programName returns "rg" for "/usr/bin/rg", "\rg" and zsh's "=rg".
-func programName(word string) string { return path.Base(strings.TrimLeft(word, `\=`)) }
+// ProgramName returns "rg" for "/usr/bin/rg", "\rg" and zsh's "=rg".
+func ProgramName(word string) string { return path.Base(strings.TrimLeft(word, `\=`)) }
+
+func programName(word string) string { return ProgramName(word) }
 
 // programIndex returns the position of the program that words run, behind
 // assignments and wrappers such as env, or len(words) if there is none.
 func programIndex(words []string) int {
-	valued, wrapped := "", false
-	for i := 0; i < len(words); i++ {
-		word := words[i]
-		if flags, wraps := wrapperFlags(programName(word)); wraps {
-			valued, wrapped = flags, true
+	for at := 0; at < len(words); {
+		if name, _, assigns := strings.Cut(words[at], "="); assigns && syntax.ValidName(name) {
+			at++
 			continue
 		}
-		name, _, assigns := strings.Cut(word, "=")
-		switch {
-		case assigns && syntax.ValidName(name):
-		case !wrapped || word == "":
-			return i
-		case word == "-v" && words[i-1] == "command": // only looks the program up
-			return i - 1
-		case slices.Contains(strings.Fields(valued), word):
-			i++
-		case word[0] != '-' && !isDigit(word[0]):
-			return i
+		if !wrappers[ProgramName(words[at])].transparent {
+			return at
 		}
+		inner, wraps := Unwrap(words[at:])
+		if !wraps {
+			return at
+		}
+		at = len(words) - len(inner.Words)
 	}
 	return len(words)
 }
 
-// wrapperFlags reports whether a program runs its arguments with its own stdin,
-// and lists its flags that take a word.
-func wrapperFlags(program string) (valued string, wraps bool) {
+// IsShell reports whether a program's name is that of a shell.
+func IsShell(program string) bool {
 	switch program {
-	case "builtin", "caffeinate", "command", "ionice", "nice", "nocorrect", "noglob", "nohup", "setsid":
-		return "", true
-	case "env":
-		return "-u --unset -C --chdir", true
-	case "exec":
-		return "-a", true
-	case "stdbuf":
-		return "-i -o -e", true
-	case "sudo", "doas":
-		return "-u --user -g --group -D --chdir -p --prompt", true
-	case "time", "gtime":
-		return "-f --format -o --output", true
-	case "timeout", "gtimeout":
-		return "-s --signal", true
-	}
-	return "", false
-}
-
-func isShell(program string) bool {
-	switch program {
-	case "sh", "bash", "zsh", "dash", "ksh", "fish":
+	case "sh", "bash", "zsh", "dash", "ash", "ksh", "mksh", "fish":
 		return true
 	}
 	return false
 }
+
+func isShell(program string) bool { return IsShell(program) }
 
 // isShortFlag reports whether word is a group of one-letter flags that ends in
 // one of letters, as "-lc" ends in "c".
