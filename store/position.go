@@ -19,6 +19,8 @@ type Position struct {
 	AltStart *int64 `json:"alt_start,omitempty"`
 	// Prompt numbers the last prompt that was reported.
 	Prompt uint64 `json:"prompt,omitempty"`
+	// Seen is the question as the last reply showed it.
+	Seen *View `json:"seen,omitempty"`
 	// Done means that the result was returned.
 	Done bool `json:"done,omitempty"`
 	// Hints names the hints that were given, where each is given once.

@@ -24,8 +24,10 @@ type Record struct {
 	Session     string    `json:"session,omitempty"`
 	PTY         bool      `json:"pty,omitempty"`
 	Started     time.Time `json:"started"`
-	// Timeout is 0 for a background task.
-	Timeout time.Duration `json:"timeout_ns"`
+	// Timeout, unless 0, is the time to the task's deadline. StuckAfter, unless 0,
+	// ends it after so long with no sign of life. A background task has neither.
+	Timeout    time.Duration `json:"timeout_ns"`
+	StuckAfter time.Duration `json:"stuck_after_ns,omitempty"`
 	// Database is where the outcome is to be recorded, if not in the default place.
 	Database string `json:"database,omitempty"`
 	Runner   Runner `json:"runner"`
@@ -81,6 +83,15 @@ type Result struct {
 	Waiting string `json:"waiting,omitempty"`
 	// Reason tells what the state alone does not.
 	Reason string `json:"reason,omitempty"`
+	// Stuck means that it timed out by the record's StuckAfter.
+	Stuck bool `json:"stuck,omitempty"`
+	// Delayed is how long the start waited for an approval.
+	Delayed time.Duration `json:"delayed_ns,omitempty"`
+}
+
+// Took returns how long the command ran.
+func (r Result) Took(record Record) time.Duration {
+	return max(0, r.Ended.Sub(record.Started)-r.Delayed)
 }
 
 // Task is a task's folder.

@@ -8,5 +8,6 @@ import (
 
 func listensOn(port int) (bool, error) {
 	data, err := unix.SysctlRaw("net.inet.tcp.pcblist_n")
-	return slices.Contains(parsePCBList(data), port), err
+	ports, _ := parsePCBList(data)
+	return slices.Contains(ports, port), err
 }

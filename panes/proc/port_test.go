@@ -49,15 +49,15 @@ func pcbRecord(kind uint32, length int, fields map[int][]byte) []byte {
 func macSocket(port uint16, state byte) []byte {
 	return slices.Concat(
 		pcbRecord(0x10, 104, map[int][]byte{18: binary.BigEndian.AppendUint16(nil, port)}),
-		pcbRecord(0x01, 100, map[int][]byte{36: {1}}), pcbRecord(0x20, 204, map[int][]byte{36: {state}}))
+		pcbRecord(0x01, 100, map[int][]byte{36: {1}, 68: {byte(port)}}), pcbRecord(0x20, 204, map[int][]byte{36: {state}}))
 }
 
 func TestMacOSListeningPorts(t *testing.T) {
 	const listen, established = 1, 4
 	header := pcbRecord(0x20, 24, nil) // 32 sockets
 	list := slices.Concat(header, macSocket(8080, listen), macSocket(50123, established), macSocket(22, listen), header)
-	if got := parsePCBList(list); !slices.Equal(got, []int{8080, 22}) {
-		t.Errorf("got %v", got)
+	if got, owners := parsePCBList(list); !slices.Equal(got, []int{8080, 22}) || !slices.Equal(owners, []int{8080 % 256, 22}) {
+		t.Errorf("got %v, of %v", got, owners)
 	}
 }
 
@@ -66,7 +66,7 @@ func FuzzSocketTables(f *testing.F) {
 	f.Add([]byte("0: 0100007F:1F90 00000000:0000 0A"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parseSocketRow(string(data))
-		if ports := parsePCBList(data); len(ports) > len(data)/40 {
+		if ports, _ := parsePCBList(data); len(ports) > len(data)/40 {
 			t.Errorf("%d ports in %d bytes", len(ports), len(data))
 		}
 	})

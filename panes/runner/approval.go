@@ -69,6 +69,9 @@ func (t *task) awaitApproval() *store.Result {
 	select {
 	case allowed := <-answers:
 		if allowed {
+			t.mu.Lock()
+			defer t.mu.Unlock()
+			t.delayed = time.Since(t.spec.Record.Started)
 			return nil
 		}
 	case <-time.After(approvalTime):

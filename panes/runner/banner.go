@@ -114,7 +114,7 @@ func Farewell(display prompts.Display) (text string) {
 // showEnd shows the task's status below its output.
 func (t *task) showEnd() {
 	mark, colour, words := verdict(*t.result)
-	took := t.result.Ended.Sub(t.spec.Record.Started)
+	took := t.result.Took(t.spec.Record)
 	text := Farewell(t.cleaner.Display()) + "\r\n" + colour + bold + mark + " " + words + plain + dim + " · " + prompts.Duration(took)
 	if t.live {
 		text += " · still running: " + strings.Join(t.children, ", ")

@@ -51,6 +51,10 @@ func answer(ctx context.Context, w *wire) (message, error) {
 	switch {
 	case err == nil && strings.HasPrefix(m.Error, unknownRequest):
 		return m, ErrUnsupported
+	case err == nil && m.Error == ErrTypedSince.Error():
+		return m, ErrTypedSince
+	case err == nil && m.Error == ErrUnseen.Error():
+		return m, ErrUnseen
 	case err == nil && m.Error != "":
 		return m, errors.New(m.Error)
 	case err == nil && !m.Gone, errors.Is(err, errVersion):
@@ -103,12 +107,19 @@ func (c Client) Watch(ctx context.Context, report func(Status)) error {
 
 // Send types input. Queued means that the command has not taken all of it yet.
 func (c Client) Send(ctx context.Context, input Input) (queued bool, err error) {
+	receipt, err := c.Answer(ctx, input)
+	return receipt.Queued, err
+}
+
+// Answer is Send with the whole receipt.
+func (c Client) Answer(ctx context.Context, input Input) (Receipt, error) {
+	input.From = os.Getpid()
 	within := answerTime
 	if input.Piped {
 		within = 0
 	}
 	m, err := c.call(ctx, message{Op: opSend, Input: &input}, within)
-	return m.Queued, err
+	return m.Receipt, err
 }
 
 // Screen returns the task's terminal as it would look now.
@@ -125,7 +136,12 @@ func (c Client) MarkedScreen(ctx context.Context) (string, error) {
 
 // Kill ends all the task's processes, and names those that it could not.
 func (c Client) Kill(ctx context.Context) (survivors []string, err error) {
-	m, err := c.call(ctx, message{Op: opKill}, answerTime)
+	return c.KillFor(ctx, "")
+}
+
+// KillFor is Kill with a reason for the task's result.
+func (c Client) KillFor(ctx context.Context, reason string) (survivors []string, err error) {
+	m, err := c.call(ctx, message{Op: opKill, Reason: reason}, answerTime)
 	return m.Survivors, err
 }
 

@@ -30,11 +30,23 @@ func (s Status) TimeLeft(record store.Record) (time.Duration, bool) {
 	return max(0, record.Timeout-time.Since(record.Started)), record.Timeout > 0
 }
 
-// SetDeadline gives the task a new deadline, counted from now, or with 0 none.
-// It returns ErrUnsupported if the runner is too old to do that.
-func (c Client) SetDeadline(ctx context.Context, fromNow time.Duration) error {
+// Lengthen lets the task run for at least so long from now. It neither shortens
+// nor adds a deadline, though a runner of an earlier release would do both.
+// It returns ErrUnsupported if the runner is too old to do either.
+func (c Client) Lengthen(ctx context.Context, fromNow time.Duration) error {
 	_, err := c.call(ctx, message{Op: opDeadline, Timeout: fromNow}, answerTime)
 	return err
+}
+
+// SetDeadline is Lengthen.
+func (c Client) SetDeadline(ctx context.Context, fromNow time.Duration) error {
+	return c.Lengthen(ctx, fromNow)
+}
+
+// lengthen needs no lock of the task.
+func (t *task) lengthen(fromNow time.Duration) error {
+	t.idleness.spare(time.Now().Add(fromNow))
+	return t.deadline.lengthen(fromNow)
 }
 
 // countdown is the arithmetic of a deadline whose clock can be paused.
@@ -66,6 +78,12 @@ func (c *countdown) set(now time.Time, timeout time.Duration) {
 	c.due = time.Time{}
 	if timeout > 0 {
 		c.due = now.Add(timeout)
+	}
+}
+
+func (c *countdown) lengthen(now time.Time, timeout time.Duration) {
+	if state := c.state(now); state.Set && state.Left < timeout {
+		c.set(now, timeout)
 	}
 }
 
@@ -129,10 +147,12 @@ func (d *deadline) update(change func(c *countdown, now time.Time)) error {
 	return nil
 }
 
-func (d *deadline) set(timeout time.Duration) error {
+func (d *deadline) lengthen(timeout time.Duration) error {
 	return d.update(func(c *countdown, now time.Time) {
-		if d.timeout = timeout; d.started {
-			c.set(now, timeout)
+		if d.started {
+			c.lengthen(now, timeout)
+		} else if d.timeout > 0 {
+			d.timeout = max(d.timeout, timeout)
 		}
 	})
 }

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"bytes"
 	"errors"
 	"os"
 	"strings"
@@ -34,9 +35,14 @@ type input struct {
 	column int
 	secret secret
 
+	typists typists
+	held    held
+
 	// draft is a person's unfinished line for the pipe.
 	draft     []byte
 	takenOver bool
+	// interrupted means that a person's latest key was Ctrl-C.
+	interrupted bool
 }
 
 func (in *input) openPipe(pipe *os.File, theirEnd int, spec Spec) {
@@ -63,15 +69,15 @@ func (t *task) stdinOpen() bool {
 }
 
 // send types an agent's input. It takes mu itself.
-func (t *task) send(in Input) (queued bool, err error) {
+func (t *task) send(in Input) (Receipt, error) {
 	if len(in.Text) > 0 && !in.Piped {
 		t.awaitRepeat()
 	}
 	unlock := t.lockForInput()
-	written, err := t.route(in)
+	written, receipt, err := t.route(in)
 	unlock()
 	if written == nil {
-		return false, err
+		return receipt, err
 	}
 	timeout := time.After(sendTime)
 	if in.Piped {
@@ -79,54 +85,82 @@ func (t *task) send(in Input) (queued bool, err error) {
 	}
 	select {
 	case <-written:
-		return false, nil
 	case <-timeout:
-		return true, nil
+		receipt.Queued = true
 	}
+	return receipt, nil
 }
 
-// route sends input to whichever of stdin and the terminal the command reads.
-// It needs lockForInput.
-func (t *task) route(in Input) (written <-chan struct{}, err error) {
+// route types as much of the input as belongs to the open prompt. It needs lockForInput.
+func (t *task) route(in Input) (written <-chan struct{}, receipt Receipt, err error) {
 	var finding probe.Finding
 	if !in.Piped {
 		finding = t.runProbe()
 	}
-	if t.approval.pending() {
-		return nil, errAwaitsApproval
+	if err := t.admit(in, finding); err != nil {
+		return nil, receipt, err
 	}
-	if !t.live || t.watch.timer == nil {
-		return nil, errors.New("the task has ended")
-	}
-	if t.input.pipe.backlog()+t.input.terminal.backlog()+len(in.Text) > maxQueued {
-		return nil, errors.New("the command has left 16 MB of input unread; wait until it reads")
-	}
-	display := t.cleaner.Display()
-	var keys []string
-	for _, name := range in.Keys {
-		key, err := prompts.Key(name, display.AppCursor)
-		if err != nil {
-			return nil, err
-		}
-		keys = append(keys, key)
-	}
-	toPipe := t.input.pipeInode != 0 && finding.Reads != probe.Terminal
-	text := string(in.Text)
-	reads := finding.Activity >= prompts.Listening || finding.Waiting != prompts.Working || finding.Secret
-	if !t.stdinOpen() && (text != "" || in.Enter || in.EOF) && !reads {
-		return nil, errors.New("its stdin is closed, and it is not reading its terminal; nothing was sent")
-	}
-	defer t.noteAnswer()
+	t.input.typists.count(in.From)
 	t.sizing.personEdits = false
 	t.fitTerminal()
-	if in.Enter {
+	in, isAny := t.holdBack(in, finding)
+	if !isAny {
+		return nil, receipt, nil
+	}
+	if mayTakeOneKey(in, finding) {
+		asking := t.cleaner.Display()
+		rest, movedOn := t.typeFirstKeys(string(in.Text), finding)
+		if movedOn {
+			t.probe().Answered(asking)
+			t.noteAnswer()
+			return nil, Receipt{Taken: strings.TrimSuffix(string(in.Text), rest)}, nil
+		}
+		in.Text = []byte(rest)
+	}
+	return t.deliver(in, finding), receipt, nil
+}
+
+// admit says why the input cannot be typed, if so.
+func (t *task) admit(in Input, finding probe.Finding) error {
+	reads := finding.Activity >= prompts.Listening || finding.Waiting != prompts.Working || finding.Secret
+	switch {
+	case t.approval.pending():
+		return errAwaitsApproval
+	case !t.live || t.watch.timer == nil:
+		return errors.New("the task has ended")
+	case t.input.pipe.backlog()+t.input.terminal.backlog()+len(in.Text) > maxQueued:
+		return errors.New("the command has left 16 MB of input unread; wait until it reads")
+	case !t.stdinOpen() && (len(in.Text) > 0 || in.Enter || in.EOF) && !reads:
+		return errors.New("its stdin is closed, and it is not reading its terminal; nothing was sent")
+	}
+	for _, name := range in.Keys {
+		if _, err := prompts.Key(name, false); err != nil {
+			return err
+		}
+	}
+	return t.checkSeen(in)
+}
+
+// deliver writes to whichever of stdin and the terminal the command reads. It
+// needs lockForInput.
+func (t *task) deliver(in Input, finding probe.Finding) (written <-chan struct{}) {
+	defer t.noteAnswer()
+	display := t.cleaner.Display()
+	keys := make([]string, len(in.Keys))
+	for i, name := range in.Keys {
+		keys[i], _ = prompts.Key(name, display.AppCursor) // admit has checked it.
+	}
+	text := string(in.Text)
+	// A second Return would answer the next question. In an interpreter it closes a block.
+	closesBlock := finding.Waiting == prompts.REPL && !t.input.held.atShell
+	if in.Enter && (closesBlock || !bytes.HasSuffix(in.Text, []byte("\n"))) {
 		text += "\n"
 	}
 	if finding.Raw || strings.ContainsAny(text+strings.Join(keys, ""), lineEnds) {
 		t.probe().Answered(display)
 	}
-	if !toPipe {
-		return t.typeLines(text, keys, in, finding), nil
+	if t.input.pipeInode == 0 || finding.Reads == probe.Terminal {
+		return t.typeLines(text, keys, in, finding)
 	}
 	if finding.Secret {
 		t.input.secret.typedAt = time.Now()
@@ -140,7 +174,7 @@ func (t *task) route(in Input) (written <-chan struct{}, err error) {
 	if in.EOF {
 		written = t.keyToPipe(endOfFile)
 	}
-	return written, nil
+	return written
 }
 
 // keyToPipe does for a pipe what a terminal does with a key.
@@ -161,9 +195,12 @@ func (t *task) keyToPipe(key string) <-chan struct{} {
 
 // typeLines types text, keys and end of file into the terminal.
 func (t *task) typeLines(text string, keys []string, in Input, finding probe.Finding) <-chan struct{} {
+	if !in.Piped {
+		text = strings.ReplaceAll(text, "\r\n", "\n") // To a terminal, each ends a line.
+	}
 	if !in.Piped && t.terminal.modes().Iflag&unix.ICRNL == 0 {
 		// The program reads keys, and the key for a new line is Return.
-		text = strings.NewReplacer("\r\n", "\r", "\n", "\r").Replace(text)
+		text = strings.ReplaceAll(text, "\n", "\r")
 	}
 	written := t.toTerminal(text, finding)
 	for _, key := range keys {

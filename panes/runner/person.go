@@ -2,9 +2,12 @@ package runner
 
 import (
 	"bytes"
+	"strings"
+	"syscall"
 	"unicode/utf8"
 
 	"cuemux/panes/probe"
+	"cuemux/store"
 )
 
 // typed takes a person's keys, from the pane or an attached terminal.
@@ -22,6 +25,12 @@ func (t *task) typed(keys []byte) {
 		t.input.takenOver = true
 		t.label()
 	}
+	if !isFocusReport(keys) {
+		t.input.typists.count(byPerson)
+		t.input.interrupted = bytes.HasSuffix(keys, []byte(interrupt))
+		t.watch.typedAt = true
+		t.dropHeld()
+	}
 	if t.input.pipeInode != 0 && finding.Reads != probe.Terminal {
 		t.editLine(keys, finding.Secret)
 	} else {
@@ -38,6 +47,9 @@ func (t *task) typed(keys []byte) {
 		t.cancelNotice()
 	}
 }
+
+// isFocusReport recognises what a terminal sends by itself, when a person looks at it or away.
+func isFocusReport(keys []byte) bool { return string(keys) == "\x1b[I" || string(keys) == "\x1b[O" }
 
 // editLine stands in for a terminal's line editing, which a pipe lacks.
 func (t *task) editLine(keys []byte, secret bool) {
@@ -85,4 +97,18 @@ func (t *task) editLine(keys []byte, secret bool) {
 func (t *task) echoKeys(text string) {
 	t.say(text)
 	t.stream.say(text)
+}
+
+// addCauses adds to a result what people had to do with it. It takes mu itself.
+func (t *task) addCauses(result *store.Result) {
+	const endedByInterrupt = 128 + int(syscall.SIGINT)
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	result.Delayed = t.delayed
+	switch reason := t.killReason.Load(); {
+	case result.State == store.Killed && reason != nil && *reason != "":
+		result.Reason = strings.TrimSuffix(*reason+"; "+result.Reason, "; ")
+	case result.ExitCode == endedByInterrupt && t.input.interrupted && !t.spec.Streamed:
+		result.Reason = strings.TrimSuffix("a person ended it with Ctrl-C; "+result.Reason, "; ")
+	}
 }

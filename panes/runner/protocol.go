@@ -82,6 +82,14 @@ type Status struct {
 	Prompt    uint64          `json:"prompt,omitempty"`
 	StdinOpen bool            `json:"stdin_open,omitempty"`
 	Size      int64           `json:"size"`
+	// OfferedKeys means that the latest prompt was an idle watcher's.
+	OfferedKeys bool `json:"offered_keys,omitempty"`
+	// Held counts the lines of input that await a shell's next prompts, and Unsent
+	// those that were dropped because something else came first.
+	Held   int `json:"held,omitempty"`
+	Unsent int `json:"unsent,omitempty"`
+	// Delayed is as in the result.
+	Delayed time.Duration `json:"delayed,omitempty"`
 	// Keys means that the command waits for single keys, but lacks the terminal
 	// that such programs expect: its stdin or its stdout is a pipe.
 	Keys bool `json:"keys,omitempty"`
@@ -89,7 +97,10 @@ type Status struct {
 	Deadline *Deadline `json:"deadline,omitempty"`
 	// Trouble says what could not be written to disk.
 	Trouble string `json:"trouble,omitempty"`
-	// Tail and Display are left out of a watcher's statuses but the last.
+	// The rest is left out of a watcher's statuses but the last. Quiet is the time
+	// since the last output or input. An older runner gives neither that nor a View.
+	Quiet   time.Duration    `json:"quiet,omitempty"`
+	View    *store.View      `json:"view,omitempty"`
 	Tail    *store.Tail      `json:"tail,omitempty"`
 	Display *prompts.Display `json:"display,omitempty"`
 }
@@ -114,6 +125,21 @@ type Input struct {
 	// Piped input goes to standard input whatever the command is reading, and
 	// its call lasts until it is written.
 	Piped bool `json:"piped,omitempty"`
+	// Seen, if set, is what the sender last saw; see ErrTypedSince and ErrUnseen.
+	// Ahead means that it does not look at the response to each input.
+	Seen  *store.View `json:"seen,omitempty"`
+	Ahead bool        `json:"ahead,omitempty"`
+	// From is the sender's process id, which the client fills in.
+	From int `json:"from,omitempty"`
+}
+
+// Receipt says what became of input.
+type Receipt struct {
+	// Queued means that the command has not taken all of it yet.
+	Queued bool `json:"queued,omitempty"`
+	// Taken is set if the prompt took this start of the text for its whole answer.
+	// Nothing after it was typed.
+	Taken string `json:"taken,omitempty"`
 }
 
 // Size is a terminal's.
@@ -158,18 +184,20 @@ type message struct {
 	Typed   []byte        `json:"typed,omitempty"`
 	Size    *Size         `json:"size,omitempty"`
 	Timeout time.Duration `json:"timeout,omitempty"`
+	// Reason goes into the result of a kill.
+	Reason string `json:"reason,omitempty"`
 	// Rendered asks for a Grid with the job, and Marked for marks on the screen.
 	// An older runner ignores both.
 	Rendered bool `json:"rendered,omitempty"`
 	Marked   bool `json:"marked,omitempty"`
 
+	Receipt
 	Error string `json:"error,omitempty"`
 	// Gone means that the runner does not have that task any more.
 	Gone      bool     `json:"gone,omitempty"`
 	Status    *Status  `json:"status,omitempty"`
 	Job       *Job     `json:"job,omitempty"`
 	Grid      *Grid    `json:"grid,omitempty"`
-	Queued    bool     `json:"queued,omitempty"`
 	Screen    string   `json:"screen,omitempty"`
 	Survivors []string `json:"survivors,omitempty"`
 	Output    []byte   `json:"output,omitempty"`

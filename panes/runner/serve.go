@@ -37,9 +37,10 @@ func (r *runner) answer(w *wire) {
 func (t *task) serve(w *wire, request message) (*message, error) {
 	switch request.Op { // These must work while the disk hangs.
 	case opKill:
+		t.killReason.CompareAndSwap(nil, &request.Reason)
 		return &message{Survivors: t.kill()}, nil
 	case opDeadline:
-		return &message{}, t.deadline.set(request.Timeout)
+		return &message{}, t.lengthen(request.Timeout)
 	}
 	<-t.ready
 	switch {
@@ -51,8 +52,8 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		}
 		return nil, nil
 	case request.Op == opSend && request.Input != nil:
-		queued, err := t.send(*request.Input)
-		return &message{Queued: queued}, err
+		receipt, err := t.send(*request.Input)
+		return &message{Receipt: receipt}, err
 	case request.Op == opScreen:
 		return &message{Screen: t.screenText(request.Marked)}, nil
 	case isAboutApproval(request.Op):

@@ -81,16 +81,20 @@ func (t *task) statusLocked(withText bool) Status {
 	s := Status{
 		Revision: t.changes.revision, Result: t.result, Live: t.live, Children: t.children,
 		Waiting: t.watch.waiting, Prompt: t.watch.prompt, StdinOpen: t.stdinOpen(), Size: t.onDisk.size,
-		Keys: t.watch.lacksTerminal && t.watch.waiting != prompts.Working,
+		Keys:        t.watch.lacksTerminal && t.watch.waiting != prompts.Working,
+		OfferedKeys: t.watch.offeredKeys, Held: len(t.input.held.lines), Unsent: t.input.held.unsent, Delayed: t.delayed,
 	}
 	if t.result == nil {
 		s.Deadline = t.deadline.state()
+	} else { // The shell that they were held for has gone.
+		s.Held, s.Unsent = 0, s.Unsent+s.Held
 	}
 	if t.onDisk.trouble != nil {
 		s.Trouble = t.onDisk.trouble.Error()
 	}
 	if withText || !t.live {
 		s.Tail = &store.Tail{Mark: t.onDisk.settled.Mark, Text: append(slices.Clone(t.onDisk.settled.Text), t.cleaner.Text()...)}
+		s.View, s.Quiet = new(t.view()), time.Since(t.watch.activeAt)
 		s.Size, s.Display = s.Tail.Offset+int64(len(s.Tail.Text)), new(t.cleaner.Display())
 	}
 	return s

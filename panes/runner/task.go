@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"cuemux/panes/proc"
@@ -36,6 +37,9 @@ type task struct {
 	confinement confinement
 
 	deadline *deadline
+	idleness idleness
+	// killReason is what the first kill gave.
+	killReason atomic.Pointer[string]
 	// stream is nil unless the spec is Streamed.
 	stream *stream
 	// kills takes a channel on which to name the survivors, and releases one for
@@ -66,12 +70,15 @@ type task struct {
 	result   *store.Result
 	live     bool
 	children []string
+	// delayed is how long an approval took.
+	delayed time.Duration
 }
 
 func newTask(r *runner, spec Spec, viewed Size) *task {
 	t := &task{
 		runner: r, spec: spec, folder: store.Task{Home: spec.Home, ID: spec.Record.ID},
 		deadline: newDeadline(spec.Record.Timeout, spec.PromptPause),
+		idleness: idleness{limit: spec.Record.StuckAfter},
 		kills:    make(chan chan []string), releases: make(chan chan error),
 		ready: make(chan struct{}), ended: make(chan struct{}), done: make(chan struct{}),
 		sizing: sizing{viewed: viewed}, live: true,
@@ -151,6 +158,8 @@ func (t *task) awaitShell(child *child) (result store.Result, report chan []stri
 	case code := <-child.exited:
 		t.deadline.stop()
 		return store.Result{State: store.Completed, ExitCode: code}, nil
+	case <-t.watchIdleness():
+		result.State, result.Stuck = store.TimedOut, true
 	case <-t.deadline.timer.C:
 		result.State = store.TimedOut
 	case report = <-t.kills:
@@ -195,6 +204,7 @@ func describe(processes []proc.Process) []string {
 func (t *task) finish(result store.Result, left []string) {
 	last := len(left) == 0
 	result.Ended = time.Now()
+	t.addCauses(&result)
 	t.stream.drain()
 	t.drain(last)
 	t.stream.end()

@@ -36,13 +36,17 @@ type watch struct {
 	attendees int
 
 	waiting prompts.Waiting
-	// prompt numbers the prompts. The last was of this kind, on this line, and
-	// shown then. It stays the same prompt while it is merely redrawn or typed at.
-	prompt   uint64
-	kind     prompts.Waiting
-	line     string
-	shownAt  time.Time
-	answered bool
+	// prompt numbers the prompts. The last was of this kind, on this line, below so
+	// many lines, and shown then. It stays the same prompt while it is merely redrawn
+	// or typed at.
+	prompt            uint64
+	kind              prompts.Waiting
+	line              string
+	lines             int64
+	shownAt           time.Time
+	answered, typedAt bool
+	// offeredKeys is Status.OfferedKeys.
+	offeredKeys bool
 	// lacksTerminal is Status.Keys for that prompt.
 	lacksTerminal bool
 	// notice is the timer of the open prompt's notice.
@@ -160,7 +164,7 @@ func (t *task) runProbe() probe.Finding {
 	display, activeAt, jobs := t.cleaner.Display(), w.activeAt, t.jobs
 	unsent := map[probe.Source]int{probe.Pipe: t.input.pipe.backlog(), probe.Terminal: t.input.terminal.backlog()}
 	t.restoreEcho()
-	moved := !display.AltScreen && !strings.HasPrefix(display.Line, w.line)
+	moved := t.promptMoved(display)
 	silence := time.Since(activeAt)
 	if w.waiting != prompts.Working && !moved {
 		// A prompt that is redrawn or typed at needs no new period of silence.
@@ -182,12 +186,14 @@ func (t *task) runProbe() probe.Finding {
 	}
 	if finding.Waiting != prompts.Working {
 		answerUnsent := unsent[finding.Reads] > 0
-		displayOutdated := !w.activeAt.Equal(activeAt) || slices.ContainsFunc(t.pumps, (*pump).behind)
-		if answerUnsent || displayOutdated {
+		if answerUnsent || t.displayChanged(activeAt) {
 			t.checkWithin(firstCheck)
 			return finding
 		}
 		if w.answered || moved || finding.Waiting != w.kind {
+			if t.typeHeld(finding, display) {
+				return probe.Finding{}
+			}
 			t.notePrompt(finding, display)
 		}
 	}
@@ -200,11 +206,31 @@ func (t *task) runProbe() probe.Finding {
 	return finding
 }
 
+// promptMoved reports whether the output has gone on since the last prompt.
+func (t *task) promptMoved(display prompts.Display) bool {
+	w := &t.watch
+	switch {
+	case display.AltScreen || w.prompt == 0:
+		return false
+	case t.lines() > w.lines || !strings.HasPrefix(display.Line, w.line):
+		return true
+	case w.typedAt:
+		return w.kind == prompts.Confirm && prompts.Reaction{Before: w.line, After: display.Line}.AsksAgain()
+	}
+	return display.Line != w.line
+}
+
+// displayChanged reports whether there is output beyond what had come at activeAt.
+func (t *task) displayChanged(activeAt time.Time) bool {
+	return !t.watch.activeAt.Equal(activeAt) || slices.ContainsFunc(t.pumps, (*pump).behind)
+}
+
 // notePrompt counts a new prompt.
 func (t *task) notePrompt(finding probe.Finding, display prompts.Display) {
 	w := &t.watch
 	w.prompt++
 	w.kind, w.line, w.shownAt, w.answered = finding.Waiting, display.Line, w.activeAt, false
+	w.lines, w.typedAt, w.offeredKeys = t.lines(), false, w.kind == prompts.Input && display.OffersKeys()
 	w.lacksTerminal = !t.spec.Record.PTY && (finding.Raw || finding.Reads == probe.Pipe && display.HiddenCursor)
 	t.changes.event()
 	t.scheduleNotice(w.kind)
