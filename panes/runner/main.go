@@ -73,6 +73,9 @@ func Main(args []string) int {
 	r.dir.Remove()
 	if last != nil {
 		r.leave()
+		if r.pane != nil {
+			tmux.Server{Socket: r.self.TmuxSocket}.PrepareToDie(r.self.Pane)
+		}
 		return last.status(false).Result.ExitCode
 	}
 	if r.pane != nil && r.dismissed.Err() == nil { // a spare's window tells nothing

@@ -56,6 +56,7 @@ func claimForRunner(pane string) []Command {
 	return append(setRole(pane, Runner),
 		set("-p", "remain-on-exit", "on"),
 		set("-p", "remain-on-exit-format", ""),
+		closeInputAtDeath("-p", pane),
 		set("-p", "allow-rename", "on"),
 		set("-p", "allow-set-title", "on"),
 		set("-w", "synchronize-panes", "off"),

@@ -57,7 +57,7 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 			Command{"set-hook", "-t", target, "client-session-changed", restoreSizeHook()})
 	}
 	if pane = strings.TrimSpace(pane); err == nil {
-		_, err = s.Run(ctx, Command{"set-option", "-w", "-t", pane, "remain-on-exit", "on"},
+		_, err = s.Run(ctx, Command{"set-option", "-w", "-t", pane, "remain-on-exit", "on"}, closeInputAtDeath("-w", pane),
 			Command{"set-option", "-w", "-t", pane, "allow-rename", "off"},
 			Command{"set-option", "-w", "-t", pane, workerOption, pane}, keepPID(pane),
 			Command{"rename-window", "-t", pane, "--", Literal(request.Label)}) // a person's hook may have renamed it
