@@ -2,12 +2,11 @@
 //
 // An editor that the command named runs. One that it only inherited would wait
 // for a person who is not there, so it runs only where the task has a terminal
-// for it; otherwise the file stays as it is, and the reply says so.
+// for it. Otherwise git fails, unless the text that it prepared is the usual answer.
 package giteditor
 
 import (
 	"encoding/json"
-	"errors"
 	"fmt"
 	"os"
 	"os/exec"
@@ -48,14 +47,22 @@ func (s Setup) Env(program string) []string {
 	return env
 }
 
-// Skipped says that a file was not edited, and how to have it edited.
-func Skipped(file string) string {
-	if file == "git-rebase-todo" {
-		return "no editor was opened, so the rebase ran with its list unchanged; " +
-			"to edit the list, name an editor, as in GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/fixup/', or give pty=true"
+// Remedy says that no editor could open a file, and what to do.
+func Remedy(file string) string {
+	way := "give the text with -m or -F, name a script in GIT_EDITOR"
+	switch {
+	case file == rebaseList:
+		way = "name a script, as in GIT_SEQUENCE_EDITOR='sed -i.bak 2s/pick/fixup/' (or =true for the list as it is)"
+	case strings.HasSuffix(file, ".diff"), strings.HasSuffix(file, ".patch"):
+		way = "pipe a patch to `git apply --cached`, name a script in GIT_EDITOR"
+	case strings.HasSuffix(file, "config"):
+		way = "use `git config NAME VALUE`"
 	}
-	return "no editor was opened, so " + file + " stayed as git wrote it; to change it, give -m, name a program in GIT_EDITOR, or give pty=true"
+	return "no editor can open " + file + " here; " + way + ", or give pty=true"
 }
+
+// Skipped is Remedy.
+func Skipped(file string) string { return Remedy(file) }
 
 // Main takes "message" or "list", and then the file. It returns only if no editor has replaced it.
 func Main(args []string) int {
@@ -67,8 +74,12 @@ func Main(args []string) int {
 	_ = json.Unmarshal([]byte(os.Getenv(setupVariable)), &setup)
 	editor := setup.choose(setup.candidates(args[0] == "list"))
 	if editor == "" {
-		setup.report(filepath.Base(args[len(args)-1]))
-		return 0
+		path := args[len(args)-1]
+		if isUsualAnswer(path, gitArguments()) {
+			return 0
+		}
+		setup.report(filepath.Base(path))
+		return 1
 	}
 	err := syscall.Exec("/bin/sh", append([]string{"sh", "-c", editor + ` "$@"`, editor}, args[1:]...), os.Environ())
 	fmt.Fprintln(os.Stderr, "cuemux: the editor could not be started:", err)
@@ -130,13 +141,12 @@ func (s Setup) choose(candidates []candidate) string {
 	return ""
 }
 
+// report gives the remedy at once, and records the file for the reply, since the
+// command may discard git's errors.
 func (s Setup) report(file string) {
-	f, err := os.OpenFile(s.Report, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600)
-	if err == nil {
-		_, err = f.WriteString(file + "\n")
-		err = errors.Join(err, f.Close())
-	}
-	if err != nil { // as in a sandbox
-		fmt.Fprintf(os.Stderr, "[cuemux: %s]\n", Skipped(file))
+	fmt.Fprintln(os.Stderr, "cuemux:", Remedy(file))
+	if f, err := os.OpenFile(s.Report, os.O_WRONLY|os.O_APPEND|os.O_CREATE, 0o600); err == nil { // not in a sandbox
+		_, _ = f.WriteString(file + "\n")
+		f.Close()
 	}
 }

@@ -37,15 +37,46 @@ func TestTheEditorThatACommandNamesRuns(t *testing.T) {
 	expect(t, c.Zsh("git commit -q --amend; git log -1 --format=%s", rig.Args{"env": "EDITOR=echo other >"}), "other\n", 0)
 }
 
-func TestAnInheritedEditorNeverHangsACommandAndTheReplySaysSo(t *testing.T) {
+func TestGitFailsWhereNoEditorCanOpen(t *testing.T) {
 	box, c := threeCommits(t)
-	r := c.Zsh("git rebase -i HEAD~2 &>/dev/null")
-	expect(t, r, "", 0)
-	contains(t, r.Notes, "list unchanged", "GIT_SEQUENCE_EDITOR=")
-	contains(t, c.Zsh("git commit -q --amend").Notes, "COMMIT_EDITMSG stayed")
 	box.Write(box.Home+"/.zshenv", "export VISUAL=vim\n")
-	contains(t, c.Zsh("git commit -q --amend").Notes, "COMMIT_EDITMSG stayed")
-	lacks(t, c.Zsh("git commit -q --amend --no-edit").Notes, "editor")
+	box.Write(".git/hooks/prepare-commit-msg", "#!/bin/sh\necho TICKET-1: >>\"$1\"\n")
+	for command, remedy := range map[string]string{
+		"git rebase -i HEAD~2": "GIT_SEQUENCE_EDITOR=",
+		"GIT_SEQUENCE_EDITOR='perl -pi -e s/^pick/reword/' git rebase -i HEAD~2": "-m or -F",
+		"git commit --allow-empty":       "-m or -F",
+		"git commit --fixup=reword:HEAD": "-m or -F",
+		"git tag -a v1":                  "-m or -F",
+		"echo x >>1; git add -e":         "git apply --cached",
+	} {
+		r := c.Zsh("git rebase --abort 2>/dev/null; git reset -q --hard start; " + command + " && echo pushed")
+		lacks(t, r.Output, "pushed")
+		contains(t, r.Output, remedy)
+	}
+	r := c.Zsh("git reset -q --hard start; echo x >>1; git add -p")
+	send(t, c, r.ID, rig.Args{"input": "e", "wait": 0})
+	contains(t, c.Poll(r.ID, rig.Args{"wait_for": "Edit again"}).Output, "git apply --cached")
+	expect(t, c.Zsh("git diff --cached"), "", 0)
+}
+
+func TestGitGoesOnWhereItsTextIsTheUsualAnswer(t *testing.T) {
+	_, c := threeCommits(t)
+	const side = "git checkout -q -B side HEAD~; echo s >3; git add 3; git commit -qm s; "
+	for command, subject := range map[string]string{
+		"git commit --amend":                                                                   "c3",
+		"git -c alias.again='commit --amend' again":                                            "c3",
+		"git revert -e HEAD":                                                                   `Revert "c3"`,
+		"git reset -q --hard HEAD~; git merge -e --no-ff start":                                "Merge tag 'start'",
+		"git reset -q --hard HEAD~; git merge --squash start; git commit":                      "Squashed commit of the following:",
+		"echo x >3; git commit -a --fixup HEAD; git rebase -i --autosquash HEAD~2":             "c3",
+		"GIT_SEQUENCE_EDITOR='perl -pi -e \"s/pick/squash/ if $. == 2\"' git rebase -i HEAD~2": "c2",
+		side + "git rebase start; echo r >3; git add 3; git rebase --continue":                 "s",
+		side + "git merge start; echo r >3; git add 3; git commit":                             "Merge tag 'start' into side",
+	} {
+		r := c.Zsh("git checkout -q main; git reset -q --hard start; { " + command + "; } >/dev/null 2>&1 && git log -1 --format=%s")
+		expect(t, r, subject+"\n", 0)
+		lacks(t, r.Notes, "editor")
+	}
 }
 
 func TestWithATerminalGitOpensATerminalEditor(t *testing.T) {
