@@ -2,6 +2,7 @@ package prompts
 
 import (
 	"bytes"
+	"fmt"
 	"strings"
 	"unicode/utf8"
 )
@@ -9,6 +10,9 @@ import (
 // Cleaner turns a program's output into the text that a person would read: no
 // escape codes, redraws reduced to their last frame, tabs and spacing kept, long
 // lines unwrapped. The text is the same however the bytes were split.
+//
+// A carriage return or an escape byte that is data stays, as ␍ or ␛: see
+// returns.go and escapes.go.
 //
 // Clearing the screen clears nothing here. What a program draws on the
 // alternate screen goes when it leaves that screen, as it does for a person.
@@ -22,6 +26,12 @@ type Cleaner struct {
 	// returned means that a carriage return has not been acted on yet: before a
 	// newline it does nothing, and before text it starts a new frame.
 	returned bool
+	// doubled means that it followed another, as a CRLF's does in a terminal.
+	doubled bool
+	frames  frames
+	escapes escapes
+	diff    diffMemo
+	garbage garbage
 	// home is the offset of the alternate screen's first line.
 	home int64
 	// row is the main screen's row last jumped to, or 0 after a newline.
@@ -58,7 +68,10 @@ func (c *Cleaner) Write(p []byte) (int, error) {
 }
 
 // Flush ends the output: half a character becomes U+FFFD.
-func (c *Cleaner) Flush() { c.scanner.flush(c) }
+func (c *Cleaner) Flush() {
+	c.scanner.flush(c)
+	c.endFrames(atEnd)
+}
 
 // Text returns the clean text that Settle has not let go of.
 func (c *Cleaner) Text() string { return string(c.page.text) }
@@ -110,12 +123,16 @@ func (c *Cleaner) print(text []byte) {
 }
 
 func (c *Cleaner) write(text []byte) {
+	c.keepQuotedEscapes(text[0])
 	if c.returned && text[0] != '\n' {
-		if s := c.where(); !c.display.AltScreen && s.row == c.page.lastRow(s.start) {
-			c.page.eraseRight(s)
-		}
+		c.startFrame()
 	}
-	c.returned = false
+	if c.returned || c.frames.open {
+		text = c.writeFrame(text)
+	}
+	if len(text) == 0 {
+		return
+	}
 	if c.row != 0 && bytes.IndexByte(text, '\n') >= 0 {
 		c.row = 0
 	}
@@ -134,11 +151,16 @@ func (c *Cleaner) where() spot {
 }
 
 func (c *Cleaner) control(b byte) {
-	const shiftOut, shiftIn, pictures = 0x0e, 0x0f, '\u2400'
+	const shiftOut, shiftIn = 0x0e, 0x0f
+	if b == esc || c.inBinary() && (b != '\r' || c.isPipe()) {
+		c.noteGarbage(b)
+		c.print(picture(b))
+		return
+	}
 	switch b {
 	case '\r':
 		c.show([]byte("\r"))
-		if c.returned = true; c.display.AltScreen {
+		if c.returned, c.doubled = true, c.returned; c.display.AltScreen {
 			c.page.dropPadding()
 		}
 	case '\b':
@@ -146,15 +168,38 @@ func (c *Cleaner) control(b byte) {
 		s := c.where()
 		s.x--
 		c.page.moveTo(s)
+		c.noteDrawing()
 	case shiftOut:
 		c.charsets.active = 1
 	case shiftIn:
 		c.charsets.active = 0
-	case bel, del:
+	case bel:
 	default:
 		// In a pipe these separate data, as in find -print0; a terminal ignores them.
-		if c.page.width == 0 {
-			c.print(utf8.AppendRune(nil, pictures+rune(b)))
+		if c.noteGarbage(b); c.isPipe() {
+			c.print(picture(b))
 		}
 	}
+}
+
+func (c *Cleaner) undecodable(r rune) {
+	switch {
+	case r == utf8.RuneError:
+		c.noteGarbage(utf8.RuneSelf)
+		c.print([]byte("\uFFFD"))
+	case c.inBinary():
+		c.print([]byte("\uFFFD\uFFFD"))
+	case c.isPipe(): // as in text that was decoded twice
+		c.print(fmt.Appendf(nil, "<%U>", r))
+	}
+}
+
+func (c *Cleaner) isPipe() bool { return c.page.width == 0 }
+
+// picture returns the visible sign for a control byte.
+func picture(b byte) []byte {
+	if b == del {
+		return []byte("␡")
+	}
+	return utf8.AppendRune(nil, '␀'+rune(b))
 }

@@ -27,7 +27,7 @@ func TestCleaner(t *testing.T) {
 		{"erase at the margin", 10, "0123456789\x1b[Kabc", "0123456789abc"},
 		{"overstrike", 0, "b\bbo\bo _\bu", "bo u"},
 		{"titles", 80, "\x1b]0;✳ title\a\x1bkname\x1b\\\x1b]8;;http://x\x1b\\link\x1b]8;;\x1b\\", "link"},
-		{"endless string", 0, "a\x1b]oops\nb\n", "a\nb\n"},
+		{"endless string", 0, "a\x1b]oops\nb\n", "a␛]oops\nb\n"},
 		{"clear", 80, "before\x1b[H\x1b[2J\x1b[3Jafter", "before\nafter"},
 		{"alternate screen left", 80, "a\r\n\x1b[?1049h\x1b[5;5Hmenu\x1b[?1049lb", "a\nb"},
 		{"alternate screen shown", 80, "\x1b[?1049h\x1b[2;3Hlow\x1b[Htop", "top\n  low"},

@@ -283,4 +283,14 @@ func (p *page) indexOf(offset int64) (at int, ok bool) {
 	return at, at >= p.floor() && (at == len(p.text) || at < len(p.text) && utf8.RuneStart(p.text[at]))
 }
 
+// lastLine returns the line that is being written, and its index, if the cursor
+// is at the end of the text.
+func (p *page) lastLine() (line []byte, start int, ok bool) {
+	if p.cursor < len(p.text) {
+		return nil, 0, false
+	}
+	start, ok = p.lineStart(p.cursor)
+	return p.text[start:], start, ok
+}
+
 func (p *page) offset() int64 { return p.base + int64(p.cursor) }

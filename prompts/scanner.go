@@ -12,7 +12,7 @@ const (
 	esc = 0x1b
 	del = 0x7f
 	// maxSequence is how much of an escape sequence is kept; the rest is skipped.
-	maxSequence = 256
+	maxSequence = 4096
 )
 
 // sink receives a terminal's byte stream in whole pieces.
@@ -20,6 +20,12 @@ type sink interface {
 	// print gets valid UTF-8 whose only control characters are tab and newline.
 	print(text []byte)
 	control(b byte)
+	// undecodable gets a byte that is no UTF-8, as utf8.RuneError, or a C1 control.
+	undecodable(r rune)
+	// escapeIsData reports whether an ESC at this point is a character of the text.
+	escapeIsData() bool
+	// unfinished gets what began as an escape sequence and was none.
+	unfinished(raw []byte)
 	// sequence gets an escape sequence; of a string (OSC, DCS), its start only.
 	sequence(raw []byte)
 }
@@ -42,8 +48,6 @@ type scanner struct {
 	held []byte
 }
 
-var replacement = []byte("\uFFFD")
-
 func (s *scanner) feed(p []byte, to sink) {
 	for len(p) > 0 {
 		switch {
@@ -65,12 +69,16 @@ func (s *scanner) feed(p []byte, to sink) {
 	}
 }
 
-// flush gives up on an unfinished character.
+// flush gives up on an unfinished character or sequence.
 func (s *scanner) flush(to sink) {
-	if s.state == inText && len(s.held) > 0 {
-		to.print(bytes.Repeat(replacement, len(s.held)))
-		s.held = s.held[:0]
+	if s.state != inText {
+		to.unfinished(s.held)
+	} else {
+		for range s.held {
+			to.undecodable(utf8.RuneError)
+		}
 	}
+	s.state, s.held = inText, s.held[:0]
 }
 
 func (s *scanner) scanText(p []byte, to sink) (used int) {
@@ -79,16 +87,15 @@ func (s *scanner) scanText(p []byte, to sink) (used int) {
 		return n
 	}
 	switch r, size := utf8.DecodeRune(p); {
-	case r == esc:
+	case r == esc && !to.escapeIsData():
 		s.state, s.held = inEscape, append(s.held[:0], esc)
 	case r < utf8.RuneSelf:
 		to.control(p[0])
 	case !utf8.FullRune(p):
 		s.held = bytes.Clone(p)
 		return len(p)
-	case size == 1:
-		to.print(replacement)
-	default: // a C1 control, which shows nothing
+	default:
+		to.undecodable(r)
 		return size
 	}
 	return 1
@@ -97,13 +104,12 @@ func (s *scanner) scanText(p []byte, to sink) (used int) {
 // extendSequence reports whether b belongs to the sequence. A newline ends any,
 // so that a stray ESC in binary output swallows one line at most.
 func (s *scanner) extendSequence(b byte, to sink) bool {
-	if s.state == inString {
-		if b == bel || b == esc || b == '\n' { // the ESC \ that may follow is a sequence of its own
-			s.finish(to)
-			return b == bel
-		}
-	} else if b < ' ' || b >= del {
-		s.state, s.held = inText, s.held[:0]
+	if s.state == inString && (b == bel || b == esc) { // the ESC \ that may follow is a sequence of its own
+		s.finish(to)
+		return b == bel
+	}
+	if b == '\n' || s.state != inString && (b < ' ' || b >= del) {
+		s.flush(to)
 		return false
 	}
 	if len(s.held) < maxSequence {

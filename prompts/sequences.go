@@ -42,6 +42,11 @@ type savedCursor struct {
 }
 
 func (c *Cleaner) sequence(raw []byte) {
+	if c.isUnknown(raw) {
+		c.unfinished(raw)
+		return
+	}
+	c.noteSequence(raw)
 	switch final := raw[len(raw)-1]; {
 	case raw[1] == '[':
 		c.csi(raw, string(raw[2:len(raw)-1]), final)
@@ -68,6 +73,7 @@ func (c *Cleaner) ask(raw []byte) {
 }
 
 func (c *Cleaner) escape(final byte) {
+	c.noteDrawing()
 	switch p := &c.page; final {
 	case '7':
 		c.where()
@@ -137,7 +143,7 @@ func (c *Cleaner) setMode(mode string, on bool) bool {
 		} else if !on && c.display.AltScreen {
 			c.page.cutAt(c.home)
 		}
-		c.display.AltScreen, c.returned = on, false
+		c.display.AltScreen, c.returned, c.frames = on, false, frames{}
 	default:
 		return slices.Contains([]string{"6", "7", "12", "1000", "1002", "1003", "1006"}, mode)
 	}
@@ -147,6 +153,10 @@ func (c *Cleaner) setMode(mode string, on bool) bool {
 // edit follows a sequence that moves the cursor or erases.
 func (c *Cleaner) edit(final byte, first, second int) {
 	p, count := &c.page, max(1, first)
+	if final == 'K' && first == 0 && c.escapes.endsColour && !c.returned && p.cursor == len(p.text) {
+		return // grep and gcc follow each colour with this, which erases nothing.
+	}
+	defer c.noteDrawing()
 	if changesRow := strings.IndexByte("ABEFHfd", final) >= 0; changesRow {
 		p.dropPadding()
 	}

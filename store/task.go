@@ -77,6 +77,8 @@ type Result struct {
 	Ended time.Time `json:"ended"`
 	// ExitCode is the shell's, or 128+n for signal n. It is unknown when Failed.
 	ExitCode int `json:"exit_code"`
+	// Signal names the signal, such as SIGSEGV, of which the shell or its last command died.
+	Signal string `json:"signal,omitempty"`
 	// Pipestatus is set when a stage of the last pipeline is known to have failed.
 	Pipestatus []int `json:"pipestatus,omitempty"`
 	// Waiting is the kind of prompt at which the task timed out or was killed.

@@ -94,7 +94,7 @@ func verdict(result store.Result) (mark, colour, words string) {
 	case result.State == store.Failed:
 		return tmux.FailedMark, red, "not started: " + prompts.Printable(result.Reason, 400)
 	case result.ExitCode != 0:
-		return tmux.FailedMark, red, fmt.Sprintf("exit %d", result.ExitCode)
+		return tmux.FailedMark, red, strings.TrimSpace(fmt.Sprintf("exit %d %s", result.ExitCode, result.Signal))
 	}
 	return tmux.PassedMark, green, "exit 0"
 }

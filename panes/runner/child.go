@@ -28,6 +28,8 @@ func Strays(record store.Record) proc.Family {
 // child is the shell.
 type child struct {
 	exited chan int
+	// signaled says that the shell itself died of a signal. It is set before exited gets the code.
+	signaled bool
 	// alone is closed when neither the shell nor anything it started runs.
 	alone chan struct{}
 }
@@ -164,6 +166,7 @@ func (t *task) reap(c *child, shell int) {
 			c.exited <- status.ExitStatus()
 			shell = 0
 		case status.Signaled():
+			c.signaled = true
 			c.exited <- 128 + int(status.Signal())
 			shell = 0
 		case status.StopSignal() == syscall.SIGTSTP:

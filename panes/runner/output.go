@@ -14,7 +14,7 @@ const maxUnreadAnswers = 4 << 10
 var eofEcho = []byte("^D\b\b")
 
 // output takes what a pump has read. It takes its locks itself.
-func (t *task) output(raw []byte, onTerminal bool) {
+func (t *task) output(raw []byte, onTerminal, afterPause bool) {
 	if onTerminal && bytes.Contains(raw, eofEcho) {
 		raw = bytes.ReplaceAll(raw, eofEcho, nil)
 	}
@@ -24,6 +24,9 @@ func (t *task) output(raw []byte, onTerminal bool) {
 	defer t.mu.Unlock()
 	t.watch.wroteOnTerminal = onTerminal
 	t.input.secret.mask(raw)
+	if afterPause {
+		t.cleaner.Pause(raw)
+	}
 	_, _ = t.cleaner.Write(raw)
 	t.fitTerminal()
 	for _, c := range t.taps {

@@ -18,6 +18,13 @@ const (
 	widePipe             = 1 << 20
 )
 
+// A read of less than shortRead, and then no output for visiblePause, means that
+// the program has left something on show, and was not just copying data.
+const (
+	shortRead    = 1 << 10
+	visiblePause = 5 * time.Millisecond
+)
+
 // pump moves one source of output, the terminal or the pipe, into the task. A
 // task's first pump is the terminal's.
 type pump struct {
@@ -39,6 +46,8 @@ type pump struct {
 	reading sync.Mutex // guards all below
 	buffer  []byte
 	total   int
+	// emptyAt is when a read last left nothing behind.
+	emptyAt time.Time
 	// wide means that a flood has widened the pipe, and muted that it is under way.
 	wide, muted bool
 }
@@ -118,7 +127,10 @@ func (p *pump) read() (int, error) {
 		_, _ = terminal.read() // An answer's echo belongs before the response to it.
 	}
 	p.task.stream.write(p.buffer[:n], !p.isPipe && !p.task.spec.Record.PTY)
-	p.task.output(p.buffer[:n], !p.isPipe)
+	p.task.output(p.buffer[:n], !p.isPipe, !p.emptyAt.IsZero() && time.Since(p.emptyAt) >= visiblePause)
+	if p.emptyAt = (time.Time{}); n < shortRead {
+		p.emptyAt = time.Now()
+	}
 	if p.wide && n < smallRead {
 		// Let the pipe fill: waking us for each write costs a flood more than its bytes do.
 		time.Sleep(200 * time.Microsecond)

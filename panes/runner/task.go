@@ -157,7 +157,7 @@ func (t *task) awaitShell(child *child) (result store.Result, report chan []stri
 	select {
 	case code := <-child.exited:
 		t.deadline.stop()
-		return store.Result{State: store.Completed, ExitCode: code}, nil
+		return store.Result{State: store.Completed, ExitCode: code, Signal: signalName(code, child.signaled, string(t.spec.Command))}, nil
 	case <-t.watchIdleness():
 		result.State, result.Stuck = store.TimedOut, true
 	case <-t.deadline.timer.C:

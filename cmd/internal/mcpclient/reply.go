@@ -13,7 +13,7 @@ type Reply struct {
 	Notes  string
 }
 
-var statusLine = regexp.MustCompile(`(?m)^\[([A-Z]+) (task_id=\S+ elapsed=[\d.]+s(?: \w+=\S+)*)\]$`)
+var statusLine = regexp.MustCompile(`(?m)^\[([A-Z]+) (task_id=\S+ elapsed=[\d.]+s(?: \w+=\S+| SIG\w+)*)\]$`)
 
 // ParseReply splits a reply at its status line, the last line of that form.
 // Without one, State is empty.

@@ -1,0 +1,34 @@
+package commands
+
+import (
+	"testing"
+
+	"cuemux/cmd/dev/rig"
+)
+
+func TestReturnsAndEscapesThatAreDataShow(t *testing.T) {
+	box := quickBox(t)
+	box.Write("people.csv", "name,age\r\nann,30\r\n")
+	box.Write("old.txt", "one\rtwo\rthree\r")
+	box.Write("colours.sh", "RED=\"\x1b[31m\"\n")
+	c := box.Serve()
+	expect(t, c.Zsh("git init -q; echo a >f; git add f; printf 'a\\r\\n' >f"), "", 0)
+	for _, pty := range []bool{false, true} {
+		run := func(command string) rig.Reply { return c.Zsh(command, rig.Args{"pty": pty}) }
+		expect(t, run(`awk -F, '{print $2, $1}' people.csv`), "age␍ name\n30␍ ann\n", 0)
+		expect(t, run("cat people.csv"), "name,age\nann,30\n", 0)
+		expect(t, run("cat old.txt"), "one␍two␍three␍\n", 0)
+		contains(t, run("git diff").Output, "\n-a\n+a␍\n")
+		expect(t, run("grep --color=always ann people.csv"), "ann,30\n", 0)
+	}
+	expect(t, c.Zsh("cat colours.sh"), "RED=\"␛[31m\"\n", 0)
+}
+
+func TestGitsOwnProgressCollapses(t *testing.T) {
+	c := quickBox(t).Serve()
+	expect(t, c.Zsh("git init -q a; (cd a; touch $(seq 300); git add .; git -c user.name=A -c user.email=a@example.test commit -qm all)"), "", 0)
+	r := c.Zsh("git clone --progress --no-local a copy")
+	contains(t, r.Output, "100%")
+	lacks(t, r.Output, "␍")
+	lacks(t, r.Output, " 50%")
+}

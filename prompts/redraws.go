@@ -1,0 +1,112 @@
+package prompts
+
+import (
+	"bytes"
+	"cmp"
+	"regexp"
+	"slices"
+	"sync"
+)
+
+// The signs by which the frames of one line are a redraw, or data.
+
+var progressSigns = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`\d ?%|(^|[\s(\[])\d+ ?(/|of) ?\d+($|[\s)\]:,])|\d ?[kKMG]?i?B ?(/|\|)|(it|B)/s|\bETA\b|--:--|\d:\d\d:\d\d +\S*\d:\d\d` + // amounts
+		`|[█▉▊▋▌▍▎▏░▒▓━\x{2800}-\x{28ff}◐◓◑◒]|\[[=#>.\- ]{4,}\]|={2,}>|#{4,} *$` + // bars
+		`|^\s*[|/\\-]\s*$|^[|/\\] | [|/\\-]\s*$|(\.\.\.|…)\s*$`) // spinners
+})
+
+func showsProgress(frame []byte) bool { return len(frame) <= maxFrame && progressSigns().Match(frame) }
+
+// wipes reports whether a frame of spaces blanks the one before it.
+func wipes(frames [][]byte) bool {
+	for i, frame := range frames[1:] {
+		if before := bytes.TrimSpace(frames[i]); len(before) > 0 && len(frame) >= len(before) && len(bytes.TrimSpace(frame)) == 0 {
+			return true
+		}
+	}
+	return false
+}
+
+// joinsFields recognises values that kept the CR of their line's end, and were
+// then printed with a separator or a closing mark after each.
+func joinsFields(frames [][]byte) bool {
+	if len(frames[0]) == 0 || len(frames[1]) == 0 {
+		return false
+	}
+	separator := frames[1][0]
+	return bytes.IndexByte([]byte(" \t,;:|\"')]}>/=.-_"), separator) >= 0 && frames[0][0] != separator && len(bytes.TrimSpace(frames[0])) > 0 &&
+		!slices.ContainsFunc(frames[2:], func(frame []byte) bool { return len(frame) > 0 && frame[0] != separator }) &&
+		(len(frames) > 2 || !showsProgress(frames[1]) || separator != ' ')
+}
+
+// isTable recognises rows of separated values.
+func isTable(frames [][]byte) bool {
+	return slices.ContainsFunc([]string{",", "\t", ";"}, func(separator string) bool {
+		count := func(frame []byte) int {
+			return bytes.Count(frame, []byte(separator)) - bytes.Count(frame, []byte(separator+" "))
+		}
+		return count(frames[0]) > 0 && !slices.ContainsFunc(frames[1:max(2, len(frames)-1)], func(frame []byte) bool { return count(frame) != count(frames[0]) })
+	})
+}
+
+// onlyCounts reports whether the frames are one text in which a number keeps
+// rising or keeps falling, or one that only grows.
+func onlyCounts(frames [][]byte) bool {
+	direction := 0
+	for i, frame := range frames[1:] {
+		before, now := bytes.TrimSpace(frames[i]), bytes.TrimSpace(frame)
+		if len(before) == 0 || len(now) == 0 || bytes.HasPrefix(now, before) {
+			continue
+		}
+		words, numbers := splitNumbers(now)
+		wordsBefore, numbersBefore := splitNumbers(before)
+		step := slices.Compare(numbers, numbersBefore)
+		if !bytes.Equal(words, wordsBefore) || step*direction < 0 || len(words) == 0 && len(frames) == 2 {
+			return false
+		}
+		direction = cmp.Or(step, direction)
+	}
+	return true
+}
+
+// splitNumbers returns a frame without its numbers and spaces, and the numbers.
+func splitNumbers(frame []byte) (words []byte, numbers []uint64) {
+	for i, b := range frame {
+		switch {
+		case b == ' ':
+		case !isDigit(b):
+			words = append(words, b)
+		case i > 0 && isDigit(frame[i-1]):
+			numbers[len(numbers)-1] = numbers[len(numbers)-1]*10 + uint64(b-'0')
+		default:
+			numbers = append(numbers, uint64(b-'0'))
+		}
+	}
+	return words, numbers
+}
+
+func isDigit(b byte) bool { return '0' <= b && b <= '9' }
+
+func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
+
+// overhang returns what another writer has added to a frame, as when curl's meter
+// and its download share a pipe. A meter has no words, and keeps its width.
+func overhang(frame, next []byte) []byte {
+	const narrowestMeter = 40
+	isMeter := func(text []byte) bool {
+		for i, b := range text {
+			if b > del || i > 0 && isLetter(b) && isLetter(text[i-1]) {
+				return false
+			}
+		}
+		return bytes.ContainsAny(text, "0123456789")
+	}
+	if width := len(next); width >= narrowestMeter && len(frame) > width && isMeter(next) && isMeter(frame[:width]) {
+		return bytes.TrimRight(frame[width:], " ")
+	}
+	if len(frame) > maxFrame {
+		return frame
+	}
+	return nil
+}
