@@ -84,7 +84,7 @@ func (p *pump) run() {
 		for more := true; more; {
 			more = false
 			_ = readiness.Read(func(uintptr) bool {
-				n, err := p.read()
+				n, err := p.readInOrder()
 				more = n > 0
 				return !errors.Is(err, syscall.EAGAIN)
 			})
@@ -94,10 +94,24 @@ func (p *pump) run() {
 		// A child left behind may write for ever, but no more than a pipe holds
 		// was written before the request.
 		for taken, n := 0, 1; n > 0 && taken <= widePipe; taken += n {
-			n, _ = p.read()
+			n, _ = p.readInOrder()
 		}
 		p.drained <- struct{}{}
 	}
+}
+
+// readInOrder keeps a question on the terminal behind what the program wrote to the
+// pipe just before. Only an echo goes first.
+func (p *pump) readInOrder() (int, error) {
+	if pumps := p.task.pumps; !p.isPipe && len(pumps) > 1 {
+		if !probe.Readable(p.fd) {
+			return 0, syscall.EAGAIN
+		}
+		if !p.echoDue.Swap(false) {
+			_, _ = pumps[1].read()
+		}
+	}
+	return p.read()
 }
 
 // read passes on what one read returns.

@@ -231,7 +231,7 @@ func (t *task) notePrompt(finding probe.Finding, display prompts.Display) {
 	w.prompt++
 	w.kind, w.line, w.shownAt, w.answered = finding.Waiting, display.Line, w.activeAt, false
 	w.lines, w.typedAt, w.offeredKeys = t.lines(), false, w.kind == prompts.Input && display.OffersKeys()
-	w.lacksTerminal = !t.spec.Record.PTY && (finding.Raw || finding.Reads == probe.Pipe && display.HiddenCursor)
+	w.lacksTerminal = !t.spec.Record.PTY && (finding.Raw || display.AltScreen || finding.Reads == probe.Pipe && display.HiddenCursor)
 	t.changes.event()
 	t.scheduleNotice(w.kind)
 	if t.pane != nil && (w.kind == prompts.Password || w.kind == prompts.Confirm) {

@@ -32,3 +32,20 @@ func TestGitsOwnProgressCollapses(t *testing.T) {
 	lacks(t, r.Output, "␍")
 	lacks(t, r.Output, " 50%")
 }
+
+func TestAQuestionOnTheTerminalFollowsTheOutputBeforeIt(t *testing.T) {
+	c := quickBox(t).Serve()
+	for range 20 {
+		expect(t, c.Zsh("echo first; echo second >/dev/tty"), "first\nsecond\n", 0)
+	}
+}
+
+func TestAFullScreenProgramWithoutATerminalIsToldOfPTY(t *testing.T) {
+	rig.Need(t, "nano")
+	c := quickBox(t).Serve("--preset", "agent")
+	contains(t, inState(t, c.Zsh("nano f"), "RUNNING").Notes, "pty=true")
+	r := inState(t, c.Zsh("nano g", rig.Args{"pty": true}), "RUNNING")
+	send(t, c, r.ID, rig.Args{"keys": []string{"h", "i", "C-o", "Enter", "C-x"}})
+	inState(t, c.Poll(r.ID), "COMPLETED")
+	expect(t, c.Zsh("cat g"), "hi\n", 0)
+}
