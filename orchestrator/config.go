@@ -54,16 +54,14 @@ type Config struct {
 	Backend      Backend
 	Tmux         tmux.Server
 	// Session and Shell are empty unless the user chose them.
-	Session, Shell             string
+	Session, Shell string
+	// DefaultTimeout is 0 unless the user chose one.
 	DefaultTimeout, MaxTimeout time.Duration
 	Limits                     Limits
 	// NoITerm turns the iTerm2 bridge off.
 	NoITerm bool
 	// Problems names each variable whose value was unusable and so ignored.
 	Problems []string
-
-	// timeoutChosen means that DefaultTimeout is the user's, and so holds under any preset.
-	timeoutChosen bool
 }
 
 // Limits bounds what tasks may use.
@@ -79,13 +77,12 @@ type Limits struct {
 // applies, and Problems says so.
 func LoadConfig() (Config, error) {
 	c := Config{
-		Backend:        Auto,
-		Preset:         Classic,
-		Session:        getenv("CUEMUX_SESSION"),
-		Shell:          getenv("CUEMUX_SHELL"),
-		DefaultTimeout: presets[Classic].Timeout,
-		MaxTimeout:     600 * time.Second,
-		Limits:         Limits{LiveTasks: 256, LogBytes: 256 << 20, KeepBytes: 2 << 30, KeepFor: 7 * 24 * time.Hour, IdleSession: 10 * time.Minute},
+		Backend:    Auto,
+		Preset:     Agent,
+		Session:    getenv("CUEMUX_SESSION"),
+		Shell:      getenv("CUEMUX_SHELL"),
+		MaxTimeout: 600 * time.Second,
+		Limits:     Limits{LiveTasks: 256, LogBytes: 256 << 20, KeepBytes: 2 << 30, KeepFor: 7 * 24 * time.Hour, IdleSession: 10 * time.Minute},
 	}
 	home, err := EnvPath("CUEMUX_HOME", "~/.local/state/cuemux")
 	if err != nil {
@@ -119,9 +116,6 @@ func LoadConfig() (Config, error) {
 	setting(&c, "CUEMUX_KEEP_SIZE", &c.Limits.KeepBytes, parseAmount)
 	setting(&c, "CUEMUX_KEEP_FOR", &c.Limits.KeepFor, parseTime)
 	setting(&c, "CUEMUX_IDLE_SESSION", &c.Limits.IdleSession, parseTime)
-	_, unusable := parseTime(getenv("NEVERHANG_TIMEOUT_DEFAULT"))
-	c.timeoutChosen = unusable == nil
-	c.DefaultTimeout = min(c.DefaultTimeout, c.MaxTimeout)
 	return c, nil
 }
 
@@ -159,7 +153,7 @@ func setting[T any](c *Config, name string, into *T, parse func(string) (T, erro
 	}
 	value, err := parse(text)
 	if err != nil {
-		c.Problems = append(c.Problems, fmt.Sprintf("%s: %v (using %v)", name, err, *into))
+		c.Problems = append(c.Problems, fmt.Sprintf("%s: %v (using the default)", name, err))
 		return
 	}
 	*into = value

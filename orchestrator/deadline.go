@@ -41,7 +41,7 @@ func (ts *Tasks) promptPauseFor(command Command) time.Duration {
 	if command.Timeout > 0 {
 		return 0
 	}
-	return ts.defaults.PromptPause
+	return time.Hour
 }
 
 // moveDeadline applies a poll's Timeout. Without one, it stretches a default

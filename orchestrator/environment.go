@@ -30,8 +30,7 @@ func (ts *Tasks) environment(inherited []string, id, dir string, command Command
 	if attended := command.Streamed && command.PTY && os.Getenv("TERM") != ""; !attended {
 		ours = slices.Concat(unattended, ts.editorEnv(inherited, id, command))
 	}
-	outputAwaited := command.poll.hasCondition() || command.Background || ts.defaults.Unbuffered
-	if outputAwaited && !command.PTY && !command.Streamed {
+	if !command.PTY && !command.Streamed {
 		fallbacks = []string{"PYTHONUNBUFFERED=1"}
 	}
 	return mergeEnv(fallbacks, inherited, ours, []string{"PWD=" + dir}, command.Env)

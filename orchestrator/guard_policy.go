@@ -30,7 +30,7 @@ func (p policy) isEmpty() bool  { return len(p.rules) == 0 && !p.confines() }
 func (c Config) policy(ctx context.Context) (policy, error) {
 	origin, forwarded := ctx.Value(policyKey{}).(policy)
 	var clients []string
-	if c.Defaults().ClientRules && !forwarded {
+	if !forwarded {
 		clients = []string{CallerOf(ctx).Client}
 	}
 	p, err := c.policyFor(clients)

@@ -15,17 +15,15 @@ import (
 type hint struct{ key, text string }
 
 // newHints returns the hints for a reply, and the keys of all that the task has
-// then had. Under a terse preset it leaves out those given before.
+// then had. It leaves out those given before.
 func (t *Task) newHints(ctx context.Context, status runner.Status, poll Poll, waited waitResult, given []string) (texts, keys []string) {
 	keys = given
 	for _, h := range t.hints(ctx, status, poll, waited) {
-		if h.text == "" || t.tasks.defaults.Terse && slices.Contains(given, h.key) {
+		if h.text == "" || slices.Contains(given, h.key) {
 			continue
 		}
 		texts = append(texts, h.text)
-		if t.tasks.defaults.Terse {
-			keys = append(slices.Clip(keys), h.key)
-		}
+		keys = append(slices.Clip(keys), h.key)
 	}
 	return texts, keys
 }
@@ -54,7 +52,7 @@ func (t *Task) hints(ctx context.Context, status runner.Status, poll Poll, waite
 	switch {
 	case CallerOf(ctx).Wakes && !t.record.NoWake:
 		hints = append(hints, hint{"wake", "you will be told when it ends or asks for a password or confirmation, so you may end your turn"})
-	case t.tasks.defaults.Wake && t.record.Timeout > 0:
+	case t.record.Timeout > 0:
 		hints = append(hints, hint{"wait", advice.Say(ctx, "to get its result, call %s with a long wait; it returns as soon as the task ends or asks", advice.Poll)})
 	}
 	return hints

@@ -107,7 +107,7 @@ func (t *Task) Kill(ctx context.Context) error {
 	}
 	status, err := t.Status(ctx, noWait)
 	t.MarkTold(status)
-	if ts.server && ts.defaults.Terse && stateOf(status) == store.Killed {
+	if ts.server && stateOf(status) == store.Killed {
 		t.folder.Leave(store.Unread(t.record.Project))
 	}
 	return err

@@ -1,11 +1,6 @@
 package orchestrator
 
-import (
-	"fmt"
-	"strings"
-
-	"cuemux/orchestrator/internal/settings"
-)
+import "cuemux/orchestrator/internal/settings"
 
 // Settings is the user's config.toml.
 type Settings = settings.File
@@ -31,23 +26,4 @@ func (c Config) Settings() (Settings, error) {
 		file.Sandbox.Mode = c.Sandbox
 	}
 	return file, err
-}
-
-// Preset names a set of defaults.
-type Preset string
-
-// The presets. Classic has the defaults of the first release, on which scripts
-// rely; the zero value means the same.
-const (
-	Classic Preset = "classic"
-	Agent   Preset = "agent"
-)
-
-// ParsePreset reads the value of --preset or CUEMUX_PRESET.
-func ParsePreset(text string) (Preset, error) {
-	switch preset := Preset(strings.ToLower(text)); preset {
-	case Classic, Agent:
-		return preset, nil
-	}
-	return "", fmt.Errorf("%q is not a preset; use classic or agent", text)
 }

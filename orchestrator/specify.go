@@ -47,12 +47,12 @@ func (ts *Tasks) specify(ctx context.Context, id string, command *Command, setti
 		Home: ts.config.Home, Record: record, Command: []byte(command.Text), Shown: shellcmd.Redact(record.Command),
 		Shell: string(sh), Env: []byte(strings.Join(env, "\x00")), Overridden: overridden, Umask: ts.umask,
 		TerminalVariables: terminalVariables(env, overridden), PromptPause: ts.promptPauseFor(*command),
-		Startup:  shell.Startup{LiteralWords: ts.defaults.LiteralWords, Definitions: []byte(inherited.Definitions)},
+		Startup:  shell.Startup{LiteralWords: true, Definitions: []byte(inherited.Definitions)},
 		LogLimit: ts.config.Limits.LogBytes, Streamed: command.Streamed,
 		// Test runners start to watch when stdin is a terminal, and would never end.
-		Watchers: ts.defaults.TerminalStdin && !command.Background,
+		Watchers: !command.Background,
 	}
-	if spec.Stdin = ts.stdinFor(*command); spec.Stdin == runner.FromInput {
+	if spec.Stdin = stdinFor(*command); spec.Stdin == runner.FromInput {
 		spec.Input = []byte(*command.Stdin)
 	}
 	return spec, append(inherited.Notes, notes...), nil
@@ -78,18 +78,14 @@ func ownPath(command Command, session store.Session) string {
 	return lookupEnv(command.Env, "PATH") + ":" + strings.Trim(value, "'\"\n")
 }
 
-func (ts *Tasks) stdinFor(command Command) runner.Stdin {
+func stdinFor(command Command) runner.Stdin {
 	switch {
 	case command.Stdin != nil:
 		return runner.FromInput
-	case command.PTY:
-		return runner.FromTerminal
-	case command.Streamed:
+	case command.Streamed && !command.PTY:
 		return runner.OpenPipe
-	case ts.defaults.TerminalStdin, shellcmd.SearchesStdin(command.Text): // rg would search a pipe, not the folder
-		return runner.FromTerminal
 	}
-	return runner.OpenPipe
+	return runner.FromTerminal
 }
 
 // shellFor returns the shell that the command names, else its session's, else

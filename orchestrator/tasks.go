@@ -84,7 +84,7 @@ func NewTasks(config Config, server bool) *Tasks {
 	}
 	ts.life, ts.end = context.WithCancel(context.Background())
 	ts.user.loaded = make(chan struct{})
-	if server && ts.defaults.UserEnvironment {
+	if server {
 		time.AfterFunc(loginDelay, ts.preloadLogin)
 	}
 	return ts

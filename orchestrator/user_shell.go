@@ -36,7 +36,7 @@ type userEnvironment struct {
 
 // UserShell is what a command inherits.
 type UserShell struct {
-	// Env is the server's environment and, where the preset says so, the person's.
+	// Env is the server's environment and, in a server, the person's.
 	Env []string
 	// Definitions is code for Shell, which defines those of the person's functions
 	// and aliases that the command calls. It must be read before the command is parsed.
@@ -60,7 +60,7 @@ func (ts *Tasks) UserShell(ctx context.Context, dir, command string) UserShell {
 }
 
 func (ts *Tasks) usesLogin(settings Settings) bool {
-	return ts.server && !ts.config.ReadOnly && ts.defaults.UserEnvironment && settings.Environment.Login
+	return ts.server && !ts.config.ReadOnly && settings.Environment.Login
 }
 
 // preloadLogin has the start-up files read before the first command needs them.

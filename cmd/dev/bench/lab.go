@@ -65,7 +65,7 @@ func (l *lab) close() (err error) {
 }
 
 func (l *lab) serve() (*mcpclient.Client, error) {
-	return mcpclient.Start(context.Background(), l.Command(l.binary, "serve", "--preset", "agent"))
+	return mcpclient.Start(context.Background(), l.Command(l.binary, "serve"))
 }
 
 func timed(do func() error) step {

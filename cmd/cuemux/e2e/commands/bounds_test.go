@@ -91,7 +91,7 @@ func TestCommandsRunWithoutHomeOrTmpdir(t *testing.T) {
 	rig.SkipThroughHost(t, "the copy of cuemux goes in HOME")
 	box := quickBox(t)
 	box.Setenv("TMPDIR", box.Root+"/missing")
-	serve := box.Command(box.Cuemux, "serve", "--preset", "agent")
+	serve := box.Command(box.Cuemux, "serve")
 	serve.Env = append(serve.Env, "HOME=")
 	c, in := box.Connect(serve), rig.Args{"session": "s"}
 	expect(t, c.Zsh("A=1; cat <<< here | cat", in), "here\n", 0)

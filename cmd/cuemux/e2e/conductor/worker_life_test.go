@@ -144,7 +144,7 @@ func TestAWorkerHasThePersonsPathAndAliases(t *testing.T) {
 	s := newStage(t, "tmux")
 	s.box.Setenv("SHELL", rig.Need(t, "zsh"))
 	s.box.Write(s.box.Home+"/.zshrc", "export FROM_RC=yes\nalias my-agent='FROM_ALIAS=too claude --transcript'\n")
-	s = s.with(s.box.Serve("--preset", "agent"))
+	s = s.with(s.box.Serve())
 	s.spawn(rig.Args{"command": "my-agent"})
 	equal(t, "reply", s.ask("my-agent", "run echo $FROM_RC $FROM_ALIAS $CUEMUX_DEFINITIONS"), "ran\nyes too")
 	s.Text("tabs_close", rig.Args{"target": "my-agent"})

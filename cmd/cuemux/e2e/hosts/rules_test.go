@@ -14,7 +14,7 @@ func TestRulesHoldAtEveryDoorOfAHost(t *testing.T) {
 	far := l.prefixHost("build")
 	far.Settings("[rules]\ndeny = ['mkdir *']")
 	l.Write(l.Home+"/.claude/settings.json", `{"permissions": {"deny": ["Bash(ln:*)"]}}`)
-	c := l.ConnectAs(mcpclient.Identity{Name: "claude-code"}, "--preset", "agent")
+	c := l.ConnectAs(mcpclient.Identity{Name: "claude-code"})
 
 	contains(t, c.Fails("zsh", zshOnBuild("true && touch made")), "touch *", l.Home+"/.config/cuemux/config.toml")
 	contains(t, c.Fails("zsh", zshOnBuild("mkdir made")), "mkdir *", far.Home+"/.config/cuemux/config.toml")

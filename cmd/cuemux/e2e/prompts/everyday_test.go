@@ -13,7 +13,7 @@ func underAgent(t *testing.T) (*rig.Box, *rig.Client) {
 	t.Parallel()
 	box := rig.New(t)
 	box.UseMenus()
-	return box, box.Serve("--preset", "agent")
+	return box, box.Serve()
 }
 
 func completes(t *testing.T, reply rig.Reply, output string) {
@@ -94,7 +94,7 @@ func TestProgramsThatTakeTheTerminalOrReadStdinRun(t *testing.T) {
 			completes(t, client.Zsh(`timeout 300 stty -echo </dev/tty; echo set`), "set\n")
 		}
 		const commit = "git init -q && git -c user.name=Ada -c user.email=a@example.test commit -qm first --allow-empty && "
-		completes(t, box.Serve("--preset", "agent").Zsh(commit+"git shortlog"), "Ada (1)")
+		completes(t, box.Serve().Zsh(commit+"git shortlog"), "Ada (1)")
 	})
 }
 

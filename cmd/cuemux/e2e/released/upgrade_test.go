@@ -78,7 +78,7 @@ func upgrade(t *testing.T, box *rig.Box, preset string) {
 // A client that was open during the upgrade goes on running the released server.
 func TestTheReleasesServerWorksBesideTheNewOne(t *testing.T) {
 	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
-		old, c := serveReleased(t, box), box.Serve("--preset", "agent")
+		old, c := serveReleased(t, box), box.Serve()
 		c.Zsh("export COLOUR=blue", rig.Args{"session": "s"})
 		question := c.Zsh(askName)
 		old.Text("zsh_send", rig.Args{"task_id": question.ID, "input": "Ada"})

@@ -127,13 +127,13 @@ func TestAClientsOwnRulesHoldUnderTheAgentPreset(t *testing.T) {
 		"gemini-cli-mcp-client": box.Write(box.Home+"/.gemini/policies/a.toml", "[[rule]]\ncommandPrefix = 'ship gemini-cli-mcp-client'\ndecision = 'deny'\n"),
 	}
 	for name, file := range files {
-		client := box.ConnectAs(mcpclient.Identity{Name: name}, "--preset", "agent")
+		client := box.ConnectAs(mcpclient.Identity{Name: name})
 		wantIn(t, client.Fails("zsh", rig.Args{"command": "ship " + name}), "denied", file)
 		wantIn(t, outside(t, box, box.Cuemux+" rules check -- sudo ship "+name), "deny: ", file)
 	}
 	wantShipped(t, box)
 	succeeds(t, box.ConnectAs(mcpclient.Identity{Name: "claude-code"}), "ship claude-code")
-	succeeds(t, box.ConnectAs(mcpclient.Identity{Name: "claude-code"}, "--preset", "agent"), "ship codex-mcp-client")
+	succeeds(t, box.ConnectAs(mcpclient.Identity{Name: "claude-code"}), "ship codex-mcp-client")
 	wantIn(t, outside(t, box, box.Cuemux+" rules check --client codex -- 'ship claude-code'"), "pass: ")
 	wantIn(t, outside(t, box, box.Cuemux+" rules"), "Bash(ship claude-code:*)")
 }

@@ -30,7 +30,7 @@ func repliesOf(text string) (replies []rig.Reply) {
 func TestEveryKindOfWaitReturnsEachByteOnce(t *testing.T) {
 	rounds, width := sized(2, 60), sized(8, 30)
 	box := rig.New(t)
-	servers := []*rig.Client{box.Serve(), box.Serve("--preset", "agent")}
+	servers := []*rig.Client{box.Serve(), box.Serve()}
 	before := takeStock(box, servers...)
 	random := rand.New(rand.NewPCG(*seed, 0))
 	server := func() *rig.Client { return servers[random.IntN(len(servers))] }

@@ -83,7 +83,7 @@ Your other settings and comments stay. Run it again after moving the binary.`,
 		},
 	}
 	command.Flags().BoolVar(&printOnly, "print", false, "print the entry and change nothing")
-	flags.addTo(command, "agent for a new entry")
+	flags.addTo(command)
 	command.Flags().Lookup("sandbox").NoOptDefVal = "project"
 	command.Flags().StringVar(&project, "project", "", "the `folder` in which commands run, for a client that has none of its own")
 	return command

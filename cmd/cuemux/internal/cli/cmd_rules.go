@@ -34,7 +34,7 @@ func rulesCommand() *cobra.Command {
 		Use:   "rules",
 		Short: "List the deny and ask rules, or check a command against them",
 		Long: `List the deny and ask rules of the settings file, and those that Claude Code, Codex and
-Gemini CLI have for this folder. A client's own rules apply to its calls under --preset agent.`,
+Gemini CLI have for this folder. A client's own rules apply to its calls.`,
 		Example: `  cuemux rules
   cuemux rules check -- git push --force
   cuemux rules check --client codex -- 'make && rm -rf dist'`,

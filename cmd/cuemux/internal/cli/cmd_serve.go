@@ -24,12 +24,12 @@ type serverFlags struct {
 	maxWait seconds
 }
 
-func (f *serverFlags) addTo(command *cobra.Command, defaultPreset string) {
+func (f *serverFlags) addTo(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringSliceVar(&f.Groups, "tools", nil, "offer only these groups of tools: zsh, repl, tabs")
 	flags.BoolVar(&f.ReadOnly, "read-only", false, "offer only the tools that change nothing")
 	flags.Var(&f.maxWait, "max-wait", "the longest that a call waits, for a client that gives up early")
-	flags.Func("preset", "the `name` of the defaults: classic or agent (default "+defaultPreset+")", func(text string) (err error) {
+	flags.Func("preset", "the `name` of the default waits and deadline: agent, or classic for zsh-tool's (default agent)", func(text string) (err error) {
 		f.preset, err = orchestrator.ParsePreset(text)
 		return err
 	})
@@ -45,7 +45,7 @@ func serveCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "serve",
 		Short: "Speak MCP on standard input and output",
-		Example: `  cuemux serve --preset agent
+		Example: `  cuemux serve
   cuemux serve --tools zsh,repl --project ~/shop
   cuemux serve --read-only`,
 		Args: cobra.NoArgs,
@@ -66,7 +66,7 @@ func serveCommand() *cobra.Command {
 			return mcpserver.Serve(ctx, flags.Options, os.Stdin, os.Stdout, os.Stderr)
 		},
 	}
-	flags.addTo(command, "classic")
+	flags.addTo(command)
 	command.Flags().StringVar(&backend, "backend", "", "where commands run: auto, tmux or pty (default auto)")
 	command.Flags().StringVar(&project, "project", "", "the `folder` in which commands run (default: the current one)")
 	return command

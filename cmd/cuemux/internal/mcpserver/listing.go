@@ -19,6 +19,5 @@ func currentListing(config orchestrator.Config) listing {
 	return listing{text: presetText(config), enabled: map[string]bool{
 		"":        true,
 		"sandbox": settings.Sandbox.Mode != orchestrator.SandboxOff,
-		"agent":   config.Preset == orchestrator.Agent,
 	}}
 }

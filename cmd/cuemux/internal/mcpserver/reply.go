@@ -36,7 +36,7 @@ func (s *services) newPoll(wait *time.Duration, usual time.Duration, args condit
 	if wait != nil {
 		poll.Wait, poll.WaitChosen = *wait, true
 	} else if pattern != nil || args.port != 0 || args.settle > 0 {
-		poll.Wait = s.config.Defaults().ConditionWait + args.settle
+		poll.Wait = orchestrator.ConditionWait + args.settle
 	}
 	return poll, err
 }

@@ -16,7 +16,7 @@ type tabsDispatchArgs struct {
 	Expect     string        `arg:"expect" help:"Refuse unless this is the runtime"`
 	Wait       time.Duration `arg:"wait" help:"Seconds to wait for reply"`
 	Force      bool          `arg:"force" help:"Type despite a dialog, a draft or an exited agent"`
-	Wake       *bool         `arg:"wake" listed:"agent" help:"false: never wake you for it"`
+	Wake       *bool         `arg:"wake" help:"false: never wake you for it"`
 }
 
 var tabsDispatchTool = tool[tabsDispatchArgs]{

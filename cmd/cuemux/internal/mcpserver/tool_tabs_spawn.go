@@ -15,7 +15,7 @@ type tabsSpawnArgs struct {
 	Setup    string `arg:"setup" help:"Command to run there first"`
 	Prompt   string `arg:"prompt" help:"Its task"`
 	Resume   bool   `arg:"resume" help:"Bring back the lost or closed worker with this label"`
-	Wake     *bool  `arg:"wake" listed:"agent"`
+	Wake     *bool  `arg:"wake"`
 	Backend  string `arg:"backend" enum:"tmux,iterm"`
 }
 

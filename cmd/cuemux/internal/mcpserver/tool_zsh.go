@@ -12,7 +12,7 @@ type zshArgs struct {
 	Timeout     time.Duration  `arg:"timeout" help:"Seconds until it is killed (default {timeout}, at most {max_timeout})"`
 	YieldAfter  *time.Duration `arg:"yield_after" help:"Seconds to wait before returning RUNNING (default {start_wait})"`
 	Description string         `arg:"description" help:"A few words for the person watching"`
-	PTY         bool           `arg:"pty" help:"{pty}"`
+	PTY         bool           `arg:"pty" help:"Output to a terminal too, for editors and full-screen programs. Not needed for prompts"`
 	Cwd         string         `arg:"cwd"`
 	Env         []string       `arg:"env" help:"NAME=value"`
 	Stdin       *string        `arg:"stdin" help:"Text, then EOF"`
@@ -23,7 +23,7 @@ type zshArgs struct {
 	WaitPort    int            `arg:"wait_port" min:"0" help:"Or once this TCP port listens"`
 	Settle      time.Duration  `arg:"settle" help:"Or once output pauses this many seconds"`
 	MaxOutput   int            `arg:"max_output" min:"1" help:"Characters (default 30000)"`
-	Wake        *bool          `arg:"wake" listed:"agent" help:"false: never wake you for it"`
+	Wake        *bool          `arg:"wake" help:"false: never wake you for it"`
 	Unconfined  bool           `arg:"unconfined" listed:"sandbox" help:"Outside the sandbox, if the person approves"`
 }
 
@@ -37,7 +37,7 @@ var zshTool = tool[zshArgs]{
 	run: func(ctx context.Context, s *services, args zshArgs) (any, error) {
 		usual := s.config.Defaults().Wait
 		if args.Background {
-			usual = s.config.Defaults().BackgroundWait
+			usual = orchestrator.BackgroundWait
 		}
 		poll, err := s.newPoll(args.YieldAfter, usual, conditionArgs{args.WaitFor, args.WaitPort, args.Settle, args.MaxOutput})
 		if err != nil {

@@ -40,11 +40,7 @@ var healthTool = tool[struct{}]{
 		if result.Wake.Problem != "" {
 			result.Reasons = append(result.Reasons, result.Wake.Problem)
 		}
-		var clients []string
-		if s.config.Defaults().ClientRules {
-			clients = []string{orchestrator.CallerOf(ctx).Client}
-		}
-		if _, err := s.config.Rules(clients...); err != nil { // it reads the settings file too
+		if _, err := s.config.Rules(orchestrator.CallerOf(ctx).Client); err != nil { // it reads the settings file too
 			result.Reasons = append(result.Reasons, "nothing is run or typed until the settings are fixed: "+err.Error())
 		}
 		if len(result.Reasons) > 0 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"time"
 
+	"cuemux/orchestrator"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
@@ -52,7 +53,7 @@ var sendTool = tool[sendArgs]{
 			return nil, err
 		}
 		if args.Wait == nil && args.WaitFor == "" && args.Settle == 0 {
-			poll.Settle = defaults.SendSettle
+			poll.Settle = orchestrator.SendSettle
 		}
 		task, err := s.tasks.FindShown(ctx, args.TaskID)
 		if err != nil {

@@ -17,7 +17,7 @@ import (
 
 const socketVariable, tokenVariable = "CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN"
 
-// claudeToken leaves the environment as the program starts, under every preset and
+// claudeToken leaves the environment as the program starts, under every
 // command, so that no task, worker or tmux server inherits it.
 var claudeToken = func() string {
 	defer os.Unsetenv(tokenVariable)

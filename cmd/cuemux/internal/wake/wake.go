@@ -92,7 +92,7 @@ func (w *Waker) Begin(caller orchestrator.Caller) (_ orchestrator.Caller, end fu
 }
 
 func (w *Waker) start(client string) {
-	if !w.config.Defaults().Wake || w.config.ReadOnly {
+	if w.config.ReadOnly {
 		return
 	}
 	if w.route = w.newRoute(client); w.route != nil {
@@ -130,8 +130,6 @@ type State struct {
 // State reports how waking stands for the caller of a call that has begun.
 func (w *Waker) State(caller orchestrator.Caller) State {
 	switch {
-	case !w.config.Defaults().Wake:
-		return State{Why: "only the agent preset wakes its client"}
 	case w.config.ReadOnly:
 		return State{Why: "a read-only server starts nothing"}
 	case w.route == nil:
