@@ -1,0 +1,117 @@
+package clients
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"net"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"cuemux/orchestrator"
+	"cuemux/panes/proc"
+)
+
+const socketVariable, tokenVariable = "CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN"
+
+// claudeToken leaves the environment as the program starts, under every
+// command, so that no task, worker or tmux server inherits it.
+var claudeToken = func() string {
+	defer os.Unsetenv(tokenVariable)
+	return os.Getenv(tokenVariable)
+}()
+
+// claude wakes Claude Code: through the plugin's Stop hook if one is waiting, and
+// otherwise through the session's inbox socket. A message takes one way, never both.
+type claude struct {
+	// sessionFile is where Claude Code names its current conversation.
+	sessionFile, socket string
+	// entrypoint is "cli" in a terminal, and starts with "sdk" under -p and in programs.
+	entrypoint string
+	inbound    func() string
+	hooks      *hookListener
+}
+
+func newClaude(config orchestrator.Config) *claude {
+	client, _ := findClient("claude")
+	home, _ := os.UserHomeDir()
+	dir := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home+"/.claude")
+	c := &claude{
+		sessionFile: filepath.Join(dir, "sessions", fmt.Sprint(client.pid, ".json")),
+		socket:      os.Getenv(socketVariable),
+		entrypoint:  os.Getenv("CLAUDE_CODE_ENTRYPOINT"),
+		inbound:     inboundSetting(dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), config.Project), client.args),
+	}
+	if proc.Getenv(client.pid, socketVariable) == c.socket { // The client only inherited it, from another session.
+		c.socket = ""
+	}
+	if !c.exitsAfterTurn() { // There, Claude Code would wait for the hook.
+		c.hooks = listenForHooks(config.Home, client.pid)
+	}
+	return c
+}
+
+func (c *claude) exitsAfterTurn() bool { return strings.HasPrefix(c.entrypoint, "sdk") }
+
+func (c *claude) status(string) routeStatus {
+	_, noSocket := os.Stat(c.socket)
+	switch inbound := c.inbound(); {
+	case c.exitsAfterTurn():
+		return routeStatus{off: "Claude Code runs non-interactively, and exits when its turn ends"}
+	case inbound == "refuse":
+		return routeStatus{off: "Claude Code's crossSessionInbound setting refuses messages"}
+	case inbound == "hold":
+		return routeStatus{unsure: "Claude Code's crossSessionInbound setting holds messages for approval"}
+	case noSocket != nil && !c.hooks.hasConnected():
+		return routeStatus{unsure: "Claude Code has given no inbox socket, and the plugin's hook has not run"}
+	case c.entrypoint != "cli":
+		return routeStatus{unsure: "this is not Claude Code in a terminal, so it may not outlast its turn"}
+	}
+	return routeStatus{}
+}
+
+// conversation changes with /clear and /resume. It is "" where it cannot be read.
+func (c *claude) conversation(orchestrator.Caller) string {
+	var session struct{ SessionID string }
+	for range 3 { // The file may be in the middle of a rewrite.
+		data, err := os.ReadFile(c.sessionFile)
+		if err != nil || json.Unmarshal(data, &session) == nil {
+			break
+		}
+		time.Sleep(time.Millisecond)
+	}
+	return session.SessionID
+}
+
+// isReady holds a message while the person is in another conversation. Within a turn,
+// Claude Code reads a message between two tool calls.
+func (c *claude) isReady(conversation string) bool {
+	return conversation == "" || conversation == c.conversation(orchestrator.Caller{})
+}
+
+func (c *claude) send(ctx context.Context, _, text string) (way string, err error) {
+	// A hook's message would get past a setting that holds messages.
+	if c.inbound() != "hold" && c.hooks.send(text) {
+		return "hook", nil
+	}
+	inbox, err := new(net.Dialer).DialContext(ctx, "unix", c.socket)
+	if err != nil {
+		return "socket", fmt.Errorf("cannot reach Claude Code's inbox: %w", err)
+	}
+	defer inbox.Close()
+	deadline, _ := ctx.Deadline()
+	_ = inbox.SetDeadline(deadline)
+	lines := json.NewEncoder(inbox)
+	if claudeToken != "" {
+		err = lines.Encode(map[string]string{"type": "auth", "token": claudeToken})
+	}
+	if err == nil {
+		err = lines.Encode(map[string]any{"type": "user", "message": map[string]string{"role": "user", "content": text}})
+	}
+	return "socket", err
+}
+
+func (c *claude) close() { c.hooks.close() }

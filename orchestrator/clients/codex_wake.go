@@ -1,0 +1,91 @@
+package clients
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"cuemux/orchestrator"
+	"cuemux/panes/proc"
+	"cuemux/prompts"
+)
+
+// codex wakes Codex with `codex queue`, which gives a conversation a user's message.
+type codex struct {
+	program, home string
+	fixed         routeStatus
+	// rollouts holds each conversation's transcript, for the delivering goroutine.
+	rollouts map[string]string
+}
+
+func newCodex() *codex {
+	client, found := findClient("codex")
+	home, _ := os.UserHomeDir()
+	// Codex passes few variables to its servers.
+	c := &codex{home: cmp.Or(proc.Getenv(client.pid, "CODEX_HOME"), os.Getenv("CODEX_HOME"), home+"/.codex"), rollouts: map[string]string{}}
+	if found && len(client.args) > 0 && filepath.IsAbs(client.args[0]) && strings.HasPrefix(filepath.Base(client.args[0]), "codex") {
+		c.program = client.args[0]
+	} else {
+		c.program, _ = exec.LookPath("codex")
+	}
+	has := func(words ...string) bool {
+		return slices.ContainsFunc(client.args, func(arg string) bool { return slices.Contains(words, arg) })
+	}
+	switch {
+	case has("exec", "e", "review", "mcp-server"):
+		c.fixed.off = "Codex runs non-interactively, and exits when its turn ends"
+	case c.program == "":
+		c.fixed.off = "the codex program was not found"
+	case !found, has("app-server") && !has("--managed-daemon"):
+		c.fixed.unsure = "this is not Codex in a terminal, so it may not outlast its turn"
+	}
+	return c
+}
+
+func (c *codex) status(conversation string) routeStatus {
+	if c.fixed.off == "" && !isID(conversation) {
+		return routeStatus{off: "Codex has not named the conversation"}
+	}
+	return c.fixed
+}
+
+func (*codex) conversation(caller orchestrator.Caller) string { return caller.Thread }
+
+// isReady holds a message during a turn, and after one that the person interrupted.
+// Codex would keep it until the next turn is over, whatever that turn has learnt.
+func (c *codex) isReady(conversation string) bool {
+	const tailSize = 256 << 10
+	if c.rollouts[conversation] == "" {
+		found, _ := filepath.Glob(filepath.Join(c.home, "sessions/*/*/*/rollout-*-"+conversation+".jsonl"))
+		c.rollouts[conversation] = strings.Join(found[:min(len(found), 1)], "")
+	}
+	file, err := os.Open(c.rollouts[conversation])
+	if err != nil {
+		return true
+	}
+	defer file.Close()
+	_, _ = file.Seek(-tailSize, io.SeekEnd) // fails, and stays at the start, in a shorter file
+	tail, _ := io.ReadAll(io.LimitReader(file, tailSize))
+	last := func(event string) int { return bytes.LastIndex(tail, []byte(`"payload":{"type":"`+event+`"`)) }
+	// A long turn has pushed its start out of the tail, but its tool calls are there.
+	return last("task_complete") >= max(last("task_started"), last("turn_aborted"), last("function_call_output"))
+}
+
+func (c *codex) send(ctx context.Context, conversation, text string) (way string, err error) {
+	queue := exec.CommandContext(ctx, c.program, "queue", "--thread", conversation, "--message", text)
+	queue.Env, queue.WaitDelay = append(os.Environ(), "CODEX_HOME="+c.home), time.Second
+	if printed, err := queue.CombinedOutput(); err != nil {
+		return "queue", fmt.Errorf("`codex queue`: %w: %s", err, prompts.Printable(strings.TrimSpace(string(printed)), 200))
+	}
+	return "queue", nil
+}
+
+func (*codex) close() {}

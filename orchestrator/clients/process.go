@@ -1,0 +1,42 @@
+package clients
+
+import (
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"cuemux/panes/proc"
+	"cuemux/prompts"
+)
+
+// clientProcess is the agent program that started this process.
+type clientProcess struct {
+	pid  int
+	args []string
+}
+
+// launchers may stand between a client and what it starts, as shells may.
+var launchers = []string{"env", "timeout", "nice", "caffeinate", "direnv", "mise", "sudo"}
+
+// findClient returns the process that started this one, if it runs the named program by
+// itself or in an interpreter, and else the parent. An agent further up is not the client.
+func findClient(program string) (_ clientProcess, found bool) {
+	isProgram := func(path string) bool {
+		name := filepath.Base(path)
+		return name == program || strings.HasPrefix(name, program+".") || strings.HasPrefix(name, program+"-") ||
+			strings.Contains(path, "/"+program+"/versions/") || strings.HasSuffix(path, "/"+program+"-code/cli.js")
+	}
+	for _, p := range proc.Ancestors(os.Getpid()) {
+		args := proc.Args(p.PID)
+		if p.Name == program || slices.ContainsFunc(args[:min(len(args), 2)], isProgram) {
+			return clientProcess{p.PID, args}, true
+		}
+		// On Linux a script's process is named after the script, and not after its shell.
+		isShell := prompts.IsShell(p.Name) || len(args) > 0 && prompts.IsShell(filepath.Base(args[0]))
+		if !isShell && !slices.Contains(launchers, p.Name) {
+			break
+		}
+	}
+	return clientProcess{os.Getppid(), proc.Args(os.Getppid())}, false
+}

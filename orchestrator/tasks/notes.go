@@ -1,0 +1,106 @@
+package tasks
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"cuemux/panes/giteditor"
+	"cuemux/panes/runner"
+	"cuemux/panes/shell"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// notes says what a reply's output and status do not. What holds for the whole
+// task is said once, with its result.
+func (t *Task) notes(ctx context.Context, reply Reply, status runner.Status, before store.Position) (notes []string) {
+	if !before.Done || reply.Output != "" {
+		notes = t.guardNotes(ctx, reply)
+	}
+	if status.Trouble != "" {
+		notes = append(notes, "the state folder cannot be written, so only the latest output is kept: "+status.Trouble)
+	}
+	result := status.Result
+	if result == nil {
+		usedOfTimeout := reply.Elapsed
+		if reply.Left == nil || t.deadlineMoved(reply.Elapsed, *reply.Left) {
+			usedOfTimeout = 0
+		}
+		return append(notes, t.tasks.history.running(t, usedOfTimeout)...)
+	}
+	if result.Reason != "" {
+		notes = append(notes, result.Reason)
+	}
+	if before.Done {
+		return notes
+	}
+	if result.State == store.TimedOut {
+		notes = append(notes, t.timeoutNote(*result, reply.Elapsed))
+	}
+	if stopped := result.State == store.TimedOut || result.State == store.Killed; stopped && t.record.Session != "" {
+		notes = append(notes, "the session keeps the folder and state that it had before this command")
+	}
+	for _, file := range t.folder.SkippedEdits() {
+		notes = append(notes, giteditor.Skipped(prompts.Printable(file, 60)))
+	}
+	notes = append(notes, t.shellErrorNotes(reply.Output)...)
+	return append(notes, t.tasks.history.remarks(t, *result)...)
+}
+
+func someOf(names []string) string {
+	const most = 5
+	if len(names) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+func (t *Task) timeoutNote(result store.Result, elapsed time.Duration) string {
+	if result.Waiting != "" {
+		return fmt.Sprintf("it timed out while waiting for input (%s), so more time would not help; answer its prompt, or give it stdin", result.Waiting)
+	}
+	when := fmt.Sprintf("after its timeout of %gs", t.record.Timeout.Seconds())
+	if t.deadlineMoved(elapsed, 0) || t.deadlineChosen.Load() {
+		when = "at its deadline"
+	}
+	if t.record.Timeout >= t.tasks.config.MaxTimeout {
+		return "it was ended " + when + "; give background=true for none"
+	}
+	return "it was ended " + when + "; give a larger timeout, or background=true for none"
+}
+
+// startNotes says what is unusual about how a command has been started.
+func (ts *Tasks) startNotes(command Command, spec runner.Spec) (notes []string) {
+	dialect := shell.Shell(spec.Shell).Dialect()
+	if usual, _ := ts.shell(); ts.config.Shell == "" && command.Shell == "" && usual.Dialect() != "zsh" {
+		notes = append(notes, ts.once("zsh is not installed, so commands run in "+string(usual))...)
+	}
+	if !ts.server {
+		return notes
+	}
+	if fault := ts.pool.Fault(); fault != nil && spec.Record.Runner.Pane == "" {
+		notes = append(notes, ts.once(fmt.Sprintf("commands run without tmux windows, so a person watches with `cuemux attach ID`: %v", fault))...)
+	}
+	if command.Dir == "" && spec.Record.Dir == ts.config.Project && ts.startedOutsideProject() {
+		notes = append(notes, ts.once(fmt.Sprintf(
+			"commands run in %s, where the client started this server; give cwd, or have the person set `serve --project`", ts.config.Project))...)
+	}
+	return append(notes, commandNotes(command, dialect)...)
+}
+
+// once returns a note the first time that this process is given it.
+func (ts *Tasks) once(note string) []string {
+	if said, _ := ts.saidOnce.ContainsOrAdd(note, struct{}{}); said {
+		return nil
+	}
+	return []string{note}
+}
+
+func (ts *Tasks) startedOutsideProject() bool {
+	home, _ := filepath.EvalSymlinks(os.Getenv("HOME"))
+	return !ts.config.ProjectNamed && (ts.config.Project == home || ts.config.Project == "/")
+}

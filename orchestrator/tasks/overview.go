@@ -1,0 +1,75 @@
+package tasks
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"cuemux/panes/tmux"
+	"cuemux/store"
+)
+
+// NearestProject returns the folder, from the current one up, in which commands
+// have run, or "". A person is often below the folder that their agent is in.
+func (c Config) NearestProject() string {
+	for dir := c.Project; ; dir = filepath.Dir(dir) {
+		if c.Home.HasProject(dir) {
+			return dir
+		} else if dir == filepath.Dir(dir) {
+			return ""
+		}
+	}
+}
+
+// Overview returns the latest finished tasks in the order of their ends, and then
+// the live ones, oldest first: a project's, or with "" every project's. Its cost
+// does not grow with the tasks that are kept, and it marks nothing as read.
+func (ts *Tasks) Overview(ctx context.Context, project string) []Summary {
+	var tasks, unwatched []*Task
+	for _, folder := range ts.config.Home.Current(project) {
+		t := ts.known(folder.ID)
+		if t == nil && folder.Intact() {
+			if t, _ = ts.load(folder); t != nil && (project == "" || t.record.Project == project) {
+				unwatched = append(unwatched, t)
+			}
+		}
+		if t != nil && (project == "" || t.record.Project == project) {
+			tasks = append(tasks, t)
+		}
+	}
+	ts.refreshStatus(ctx, unwatched)
+	var finished, live []Summary
+	for _, t := range tasks {
+		if s := t.Summary(); s.Live {
+			live = append(live, s)
+		} else {
+			finished = append(finished, s)
+			ts.recent.Add(s.ID, t)
+		}
+	}
+	slices.SortFunc(finished, func(a, b Summary) int { return a.Started.Add(a.Elapsed).Compare(b.Started.Add(b.Elapsed)) })
+	slices.SortFunc(live, func(a, b Summary) int { return a.Started.Compare(b.Started) })
+	return append(finished[max(0, len(finished)-store.LatestCount):], live...)
+}
+
+// Usual returns how long the task's command usually takes, or 0 if that is not
+// known. It never waits, so the first call gives 0.
+func (t *Task) Usual() time.Duration {
+	return t.tasks.history.memory.Usual(t.record.Project, t.folder.Command(t.record))
+}
+
+// Pane returns the tmux pane that shows the task now, or "".
+func (t *Task) Pane(ctx context.Context) (server tmux.Server, pane string) {
+	where := t.record.Runner
+	if server.Socket = where.TmuxSocket; where.Pane == "" {
+		return server, ""
+	}
+	panes, _ := server.Panes(ctx)
+	for _, p := range panes {
+		if id, _ := p.Task(); id == t.record.ID {
+			return server, p.ID
+		}
+	}
+	return server, ""
+}

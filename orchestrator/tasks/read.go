@@ -1,0 +1,204 @@
+package tasks
+
+import (
+	"bytes"
+	"context"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"cuemux/store"
+)
+
+// searchTime bounds one search of a log.
+const searchTime = 20 * time.Second
+
+// Page is a part of a log to read.
+type Page struct {
+	// From is the first line, from 1, or counted from the end when negative.
+	From int64
+	// Offset is how many bytes of that line to skip.
+	Offset int64
+	Lines  int
+	// Grep keeps only the lines that match, and Context lines round each.
+	Grep    *Pattern
+	Context int
+}
+
+// Read returns numbered lines of the task's log, and a last line that says where
+// they stand. It never moves the position of polls.
+func (t *Task) Read(ctx context.Context, page Page) (string, error) {
+	status, err := t.Status(ctx, noWait)
+	if err != nil {
+		return "", err
+	}
+	log := t.Log(status)
+	total := log.Lines()
+	if page.From < 0 {
+		page.From += total + 1
+	}
+	page.From = max(1, page.From)
+	out := pageWriter{Page: page}
+	limited, cancel := context.WithTimeout(ctx, t.tasks.config.LimitWait(searchTime))
+	defer cancel()
+	next := out.write(limited, lines(log, page.From, page.Offset))
+	if ctx.Err() != nil {
+		return "", ctx.Err()
+	}
+	summary := fmt.Sprintf("lines %d-%d of %d", out.first, out.last, total)
+	switch {
+	case page.Grep != nil:
+		summary = fmt.Sprintf("%d matching lines shown, of %d lines", out.matches, total)
+	case out.first == 0:
+		summary = fmt.Sprintf("no lines there; the log has %d", total)
+	}
+	if next != nil && limited.Err() != nil {
+		summary += "; the search ran out of time, and a simpler regex would be faster"
+	}
+	if next != nil && next.offset > 0 {
+		summary += fmt.Sprintf("; go on with from_line=%d offset=%d", next.number, next.offset)
+	} else if next != nil {
+		summary += fmt.Sprintf("; go on with from_line=%d", next.number)
+	}
+	return out.String() + "[" + summary + "; task " + string(stateOf(status)) + "]", nil
+}
+
+// line is a line of a log without its newline, or a piece of a huge one.
+type line struct {
+	number, offset int64
+	// text is valid until the next line is read.
+	text []byte
+	// lost is how many bytes are missing before it.
+	lost int64
+}
+
+func lines(log *store.Log, from, offset int64) iter.Seq[line] {
+	const longest = 1 << 20
+	return func(yield func(line) bool) {
+		start := log.Start(from)
+		if offset > 0 {
+			offset = max(0, min(offset, log.Start(from+1).Offset-start.Offset-1))
+		}
+		current := line{number: start.Line + 1, offset: offset}
+		for chunk := range log.Chunks(start.Offset+offset, log.Size()) {
+			if chunk.Lost > 0 {
+				if len(current.text) > 0 && !yield(current) {
+					return
+				}
+				current = line{number: chunk.Line + 1, lost: chunk.Lost}
+			}
+			for piece := range bytes.Lines(chunk.Text) {
+				piece, ends := bytes.CutSuffix(piece, []byte("\n"))
+				current.text = append(current.text, piece...)
+				if !ends && len(current.text) < longest {
+					break
+				}
+				if !yield(current) {
+					return
+				}
+				current.offset += int64(len(current.text))
+				if current.text, current.lost = current.text[:0], 0; ends {
+					current.number, current.offset = current.number+1, 0
+				}
+			}
+		}
+		if len(current.text) > 0 {
+			yield(current)
+		}
+	}
+}
+
+// pageWriter prints lines as grep -n does, within the page's and a reply's limits.
+type pageWriter struct {
+	Page
+	strings.Builder
+	first, last    int64
+	shown, matches int
+}
+
+// write returns the line at which it had to stop, or nil at the log's end.
+func (w *pageWriter) write(ctx context.Context, source iter.Seq[line]) *line {
+	const maxContext = 200
+	var before []line
+	after := 0
+	for l := range source {
+		if l.lost > 0 {
+			w.WriteString("[" + gapNotice(l.lost) + "]\n")
+			before = nil
+		}
+		match := -1
+		if w.Grep != nil {
+			match = w.Grep.find(ctx, l.text)
+		}
+		switch {
+		case ctx.Err() != nil:
+			return new(l)
+		case w.Grep == nil:
+			if rest, fits := w.print(l, ':'); !fits {
+				return new(rest)
+			}
+		case match >= 0:
+			for _, earlier := range before {
+				w.print(earlier, '-')
+			}
+			if _, fits := w.print(clip(l, match), ':'); !fits {
+				return new(l)
+			}
+			before, after, w.matches = before[:0], w.Context, w.matches+1
+		case after > 0:
+			after--
+			w.print(clip(l, 0), '-')
+		case w.Context > 0:
+			var room []byte // the oldest line's, once there are enough
+			if len(before) >= min(w.Context, w.Lines/2+1, maxContext) {
+				room, before = before[0].text[:0], slices.Delete(before, 0, 1)
+			}
+			l = clip(l, 0)
+			l.text = append(room, l.text...)
+			before = append(before, l)
+		}
+	}
+	return nil
+}
+
+// clip keeps the part of a long line that lies round an index.
+func clip(l line, at int) line {
+	const most = 1000
+	if len(l.text) > most {
+		start := max(0, at-most/4)
+		l.offset, l.text = l.offset+int64(start), append(slices.Clone(l.text[start:min(len(l.text), start+most)]), "…"...)
+	}
+	return l
+}
+
+// print returns what there was no room for, unless the line fits.
+func (w *pageWriter) print(l line, separator byte) (rest line, fits bool) {
+	room := defaultMaxOutput - w.Len()
+	full := w.shown >= w.Lines && (separator == '-' || w.Grep == nil || w.matches > 0)
+	if full || len(l.text) > room && w.shown > 0 {
+		return l, false
+	}
+	if fits = len(l.text) <= room; !fits {
+		for room > 0 && !utf8.RuneStart(l.text[room]) {
+			room--
+		}
+		l.text, rest = l.text[:room], line{number: l.number, offset: l.offset + int64(room)}
+	}
+	if w.Context > 0 && w.last > 0 && l.number > w.last+1 {
+		w.WriteString("--\n")
+	}
+	if fmt.Fprint(w, l.number); l.offset > 0 {
+		fmt.Fprint(w, "+", l.offset)
+	}
+	w.WriteByte(separator)
+	w.Write(bytes.ToValidUTF8(l.text, nil))
+	w.WriteByte('\n')
+	if w.shown++; w.first == 0 {
+		w.first = l.number
+	}
+	w.last = l.number
+	return rest, fits
+}

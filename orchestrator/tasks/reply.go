@@ -1,0 +1,134 @@
+package tasks
+
+import (
+	"context"
+	"errors"
+	"regexp"
+	"strings"
+	"sync"
+	"time"
+
+	"cuemux/panes/runner"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// Reply is a task's new output and its state.
+type Reply struct {
+	ID, Output string
+	State      store.State
+	Elapsed    time.Duration
+	// Result is nil while the shell runs; the fields after it, up to Notes, hold only then.
+	Result    *store.Result
+	Waiting   prompts.Waiting
+	StdinOpen bool
+	Pane      string
+	// Left is the time to the deadline, or nil if there is none.
+	Left  *time.Duration
+	Notes []string
+}
+
+// Poll waits until a reply is due, and returns the output not yet returned.
+func (t *Task) Poll(ctx context.Context, poll Poll) (Reply, error) {
+	notes, err := t.moveDeadline(ctx, poll)
+	if err != nil {
+		return Reply{}, err
+	}
+	reply, err := t.pollOnce(ctx, poll)
+	reply.Notes = append(notes, reply.Notes...)
+	return reply, err
+}
+
+func (t *Task) pollOnce(ctx context.Context, poll Poll) (Reply, error) {
+	for deadline := t.tasks.endOfWait(poll); ; {
+		waited, err := t.await(ctx, poll, deadline)
+		if err != nil {
+			return Reply{}, err
+		}
+		reply, err := t.reply(ctx, poll, waited)
+		if errors.Is(err, errPromptGone) {
+			continue
+		} else if err == nil {
+			reply.Notes = append(reply.Notes, t.tasks.endedMeanwhile(ctx, t.record.ID)...)
+		}
+		return reply, err
+	}
+}
+
+// errPromptGone means that the prompt which ended a wait is no longer open: somebody
+// else has answered it, or the program is running a timer. Nothing was consumed.
+var errPromptGone = errors.New("the prompt has gone")
+
+// reply returns the unread output with the task's state and notes, and marks all that as told.
+func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply Reply, err error) {
+	screen := ""
+	if poll.Screen && !t.isOver() {
+		screen, _ = t.Runner().MarkedScreen(ctx) // once it has ended, its output serves
+	}
+	var hints []string
+	promptGone := false
+	status, before, err := t.advance(ctx, func(status runner.Status, before store.Position) store.Position {
+		if promptGone = waited.asked && status.Result == nil && status.Waiting == prompts.Working; promptGone {
+			return before
+		}
+		reply = t.statusReply(status)
+		log := t.Log(status)
+		after := readToEnd(status, log, before)
+		switch {
+		case poll.Screen && status.Live: // the screen uses up no output
+			reply.Output = screen
+			after.Offset, after.Draft, after.AltStart = before.Offset, before.Draft, before.AltStart
+		case poll.Whole:
+			reply.Output = t.excerpt(ctx, status, log, 0, poll.MaxOutput)
+		default:
+			reply.Output = t.excerpt(ctx, status, log, unreadFrom(before, status, log), poll.MaxOutput)
+		}
+		if status.Live && (poll.Screen || status.Waiting == prompts.Fullscreen) {
+			reply.Output = withoutBlankRows(reply.Output)
+		}
+		after.Search = waited.search
+		hints, after.Hints = t.newHints(ctx, status, poll, waited, before.Hints)
+		return after
+	})
+	if err != nil {
+		return Reply{}, err
+	} else if promptGone {
+		return Reply{}, errPromptGone
+	}
+	reply.Notes = append(append(hints, t.notes(ctx, reply, status, before)...), t.waitNotes(ctx, status, poll, waited)...)
+	t.told(ctx, status)
+	return reply, nil
+}
+
+var blankRows = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+
+// withoutBlankRows leaves one empty line for each empty area within a screen.
+func withoutBlankRows(screen string) string {
+	return blankRows().ReplaceAllString(strings.TrimLeft(screen, "\n"), "\n\n")
+}
+
+// statusReply is a reply without output or notes.
+func (t *Task) statusReply(status runner.Status) Reply {
+	reply := Reply{ID: t.record.ID, State: stateOf(status), Elapsed: t.elapsed(status), Result: status.Result}
+	if status.Result == nil {
+		reply.Waiting, reply.StdinOpen, reply.Pane = status.Waiting, status.StdinOpen, t.pane()
+	}
+	if left, has := status.TimeLeft(t.record); has {
+		reply.Left = &left
+	}
+	return reply
+}
+
+// Finish waits for the result of a task whose output was streamed, which counts
+// as read, and returns it with its notes.
+func (t *Task) Finish(ctx context.Context) (store.Result, []string, error) {
+	for {
+		reply, err := t.Poll(ctx, Poll{Wait: MaxWait, MaxOutput: 1})
+		if err != nil {
+			return store.Result{}, nil, err
+		}
+		if reply.Result != nil {
+			return *reply.Result, reply.Notes, nil
+		}
+	}
+}
