@@ -1,32 +1,104 @@
-// Package orchestrator wires the orchestrator's parts together, once, for the MCP
-// server, the command line and the dashboard alike.
+// Package orchestrator carries out requests on this machine. It wires the parts
+// together, resolves each call's folder and policy, and hands the request to the
+// part whose job it is:
+//
+//	tasks      starts, awaits, reads and ends commands
+//	repl       drives shells and REPLs
+//	conductor  takes turns with agents in other tabs
+//	workers    starts, resumes and closes those agents
+//	memory     learns from past commands
+//
+// All of them start commands and type only through package guard.
 package orchestrator
 
 import (
-	"cuemux/orchestrator"
+	"context"
+	"reflect"
+
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/guard"
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/repl"
+	"cuemux/orchestrator/tasks"
+	"cuemux/orchestrator/userenv"
+	"cuemux/orchestrator/workers"
+	"cuemux/store"
 )
 
-// App is what a face works with. Making it touches neither disk nor tmux, since
-// a client waits for the server to start.
-type App struct {
-	Config    orchestrator.Config
-	Tasks     *orchestrator.Tasks
+// Local is this machine, as an [api.Machine]. It is safe for concurrent use.
+type Local struct {
+	Config config.Config
+	// The parts are exported for what no request covers, since it cannot travel to
+	// a host: following events, and showing a task in this terminal.
+	Events    *events.Source
+	Tasks     *tasks.Tasks
 	Conductor *conductor.Conductor
-	REPLs     *repl.Driver
+
+	user    *userenv.Source
+	repls   *repl.Driver
+	workers *workers.Workers
 }
 
-// ForServer returns an App that keeps a spare runner ready.
-func ForServer(config orchestrator.Config) *App { return wire(config, true) }
-
-// ForCommand returns an App for a process that runs at most one command.
-func ForCommand(config orchestrator.Config) *App { return wire(config, false) }
-
-func wire(config orchestrator.Config, server bool) *App {
-	tasks := orchestrator.NewTasks(config, server)
-	return &App{Config: config, Tasks: tasks, Conductor: conductor.NewWithTasks(config, tasks), REPLs: repl.New(config, tasks)}
+// New touches neither disk nor tmux, since a client waits for the server to start.
+func New(c config.Config) *Local {
+	l := &Local{Config: c, Events: new(events.Source), user: userenv.New(c)}
+	// Tasks need terminals and the guard, which need tasks only once they are used.
+	terminals := terminal.New(terminal.Config{
+		Home: c.Home, Tmux: c.Tmux, Project: c.Project, Session: c.Session, NoITerm: c.NoITerm, Host: c.Host,
+		FindTask: func(id string) (terminal.Task, error) { return l.Tasks.FindForTerminal(id) },
+	})
+	door := guard.New(c, l.user, guard.Windows{
+		Show: func(ctx context.Context, title, question string) (string, error) {
+			return l.Tasks.ShowQuestion(ctx, title, question)
+		},
+		Answer: func(ctx context.Context, task string) (*store.Result, bool, error) {
+			return l.Tasks.AnswerTo(ctx, task)
+		},
+	})
+	l.Tasks = tasks.New(c, tasks.Parts{Guard: door, Terminals: terminals, Events: l.Events, User: l.user})
+	l.repls = repl.New(c, door, terminals)
+	l.Conductor = conductor.New(c, conductor.Parts{Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls})
+	l.workers = workers.New(c, workers.Parts{Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
+	return l
 }
 
-// Close releases everything. Tasks and workers carry on.
-func (a *App) Close() { a.Tasks.Close() }
+// Close lets go of everything. Tasks and workers carry on.
+func (l *Local) Close() {
+	l.Tasks.Close()
+	l.user.Close()
+}
+
+// Do implements [api.Machine].
+func (l *Local) Do(ctx context.Context, call api.Call, request api.Request) (api.Result, error) {
+	call, err := l.resolve(call, request.Effect())
+	if err != nil {
+		return api.Result{}, err
+	}
+	result, err := l.carryOut(advice.WithFace(ctx, call.Face), call, request)
+	if err != nil && result.Value != nil && reflect.ValueOf(result.Value).IsZero() {
+		result.Value = nil
+	}
+	return result, err
+}
+
+// Start starts a command whose output the caller streams, and returns notes on how it was started.
+func (l *Local) Start(ctx context.Context, call api.Call, command api.Command) (*tasks.Task, []string, error) {
+	call, err := l.resolve(call, api.Runs)
+	if err != nil {
+		return nil, nil, err
+	}
+	return l.Tasks.Start(advice.WithFace(ctx, call.Face), call, command)
+}
+
+// resolve completes a call. A mistake in the settings stops only what would run or type.
+func (l *Local) resolve(call api.Call, effect api.Effect) (_ api.Call, err error) {
+	call.Folder = l.Tasks.ProjectFolder()
+	if effect == api.Runs {
+		call.Policy, err = guard.Resolve(l.Config, call)
+	}
+	return call, err
+}

@@ -11,7 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 	"cuemux/panes/proc"
 )
 
@@ -35,10 +36,9 @@ type claude struct {
 	hooks      *hookListener
 }
 
-func newClaude(config orchestrator.Config) *claude {
+func newClaude(config config.Config) *claude {
 	client, _ := findClient("claude")
-	home, _ := os.UserHomeDir()
-	dir := cmp.Or(os.Getenv("CLAUDE_CONFIG_DIR"), home+"/.claude")
+	dir := claudeFolder(os.Getenv)
 	c := &claude{
 		sessionFile: filepath.Join(dir, "sessions", fmt.Sprint(client.pid, ".json")),
 		socket:      os.Getenv(socketVariable),
@@ -56,25 +56,25 @@ func newClaude(config orchestrator.Config) *claude {
 
 func (c *claude) exitsAfterTurn() bool { return strings.HasPrefix(c.entrypoint, "sdk") }
 
-func (c *claude) status(string) routeStatus {
+func (c *claude) Status(string) WakeStatus {
 	_, noSocket := os.Stat(c.socket)
 	switch inbound := c.inbound(); {
 	case c.exitsAfterTurn():
-		return routeStatus{off: "Claude Code runs non-interactively, and exits when its turn ends"}
+		return WakeStatus{Off: "Claude Code runs non-interactively, and exits when its turn ends"}
 	case inbound == "refuse":
-		return routeStatus{off: "Claude Code's crossSessionInbound setting refuses messages"}
+		return WakeStatus{Off: "Claude Code's crossSessionInbound setting refuses messages"}
 	case inbound == "hold":
-		return routeStatus{unsure: "Claude Code's crossSessionInbound setting holds messages for approval"}
+		return WakeStatus{Unsure: "Claude Code's crossSessionInbound setting holds messages for approval"}
 	case noSocket != nil && !c.hooks.hasConnected():
-		return routeStatus{unsure: "Claude Code has given no inbox socket, and the plugin's hook has not run"}
+		return WakeStatus{Unsure: "Claude Code has given no inbox socket, and the plugin's hook has not run"}
 	case c.entrypoint != "cli":
-		return routeStatus{unsure: "this is not Claude Code in a terminal, so it may not outlast its turn"}
+		return WakeStatus{Unsure: "this is not Claude Code in a terminal, so it may not outlast its turn"}
 	}
-	return routeStatus{}
+	return WakeStatus{}
 }
 
-// conversation changes with /clear and /resume. It is "" where it cannot be read.
-func (c *claude) conversation(orchestrator.Caller) string {
+// Conversation changes with /clear and /resume. It is "" where it cannot be read.
+func (c *claude) Conversation(api.Caller) string {
 	var session struct{ SessionID string }
 	for range 3 { // The file may be in the middle of a rewrite.
 		data, err := os.ReadFile(c.sessionFile)
@@ -86,13 +86,13 @@ func (c *claude) conversation(orchestrator.Caller) string {
 	return session.SessionID
 }
 
-// isReady holds a message while the person is in another conversation. Within a turn,
+// IsReady holds a message while the person is in another conversation. Within a turn,
 // Claude Code reads a message between two tool calls.
-func (c *claude) isReady(conversation string) bool {
-	return conversation == "" || conversation == c.conversation(orchestrator.Caller{})
+func (c *claude) IsReady(conversation string) bool {
+	return conversation == "" || conversation == c.Conversation(api.Caller{})
 }
 
-func (c *claude) send(ctx context.Context, _, text string) (way string, err error) {
+func (c *claude) Send(ctx context.Context, _, text string) (way string, err error) {
 	// A hook's message would get past a setting that holds messages.
 	if c.inbound() != "hold" && c.hooks.send(text) {
 		return "hook", nil
@@ -114,4 +114,4 @@ func (c *claude) send(ctx context.Context, _, text string) (way string, err erro
 	return "socket", err
 }
 
-func (c *claude) close() { c.hooks.close() }
+func (c *claude) Close() { c.hooks.close() }

@@ -2,6 +2,7 @@ package clients
 
 import (
 	"context"
+	"errors"
 	"io"
 	"net"
 	"os"
@@ -86,6 +87,10 @@ func removeStaleLinks(home store.Home, dir string) {
 func (h *hookListener) accept() {
 	for {
 		hook, err := h.listener.Accept()
+		if err != nil && !errors.Is(err, net.ErrClosed) { // such as a lack of descriptors, which passes
+			time.Sleep(100 * time.Millisecond)
+			continue
+		}
 		if earlier := h.replace(hook); earlier != nil {
 			earlier.Close()
 		}

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 	"cuemux/panes/proc"
 	"cuemux/prompts"
 )
@@ -21,16 +21,16 @@ import (
 // codex wakes Codex with `codex queue`, which gives a conversation a user's message.
 type codex struct {
 	program, home string
-	fixed         routeStatus
+	fixed         WakeStatus
 	// rollouts holds each conversation's transcript, for the delivering goroutine.
 	rollouts map[string]string
 }
 
 func newCodex() *codex {
 	client, found := findClient("codex")
-	home, _ := os.UserHomeDir()
 	// Codex passes few variables to its servers.
-	c := &codex{home: cmp.Or(proc.Getenv(client.pid, "CODEX_HOME"), os.Getenv("CODEX_HOME"), home+"/.codex"), rollouts: map[string]string{}}
+	getenv := func(name string) string { return cmp.Or(proc.Getenv(client.pid, name), os.Getenv(name)) }
+	c := &codex{home: codexFolder(getenv), rollouts: map[string]string{}}
 	if found && len(client.args) > 0 && filepath.IsAbs(client.args[0]) && strings.HasPrefix(filepath.Base(client.args[0]), "codex") {
 		c.program = client.args[0]
 	} else {
@@ -41,27 +41,27 @@ func newCodex() *codex {
 	}
 	switch {
 	case has("exec", "e", "review", "mcp-server"):
-		c.fixed.off = "Codex runs non-interactively, and exits when its turn ends"
+		c.fixed.Off = "Codex runs non-interactively, and exits when its turn ends"
 	case c.program == "":
-		c.fixed.off = "the codex program was not found"
+		c.fixed.Off = "the codex program was not found"
 	case !found, has("app-server") && !has("--managed-daemon"):
-		c.fixed.unsure = "this is not Codex in a terminal, so it may not outlast its turn"
+		c.fixed.Unsure = "this is not Codex in a terminal, so it may not outlast its turn"
 	}
 	return c
 }
 
-func (c *codex) status(conversation string) routeStatus {
-	if c.fixed.off == "" && !isID(conversation) {
-		return routeStatus{off: "Codex has not named the conversation"}
+func (c *codex) Status(conversation string) WakeStatus {
+	if c.fixed.Off == "" && !IsID(conversation) {
+		return WakeStatus{Off: "Codex has not named the conversation"}
 	}
 	return c.fixed
 }
 
-func (*codex) conversation(caller orchestrator.Caller) string { return caller.Thread }
+func (*codex) Conversation(caller api.Caller) string { return caller.Thread }
 
-// isReady holds a message during a turn, and after one that the person interrupted.
+// IsReady holds a message during a turn, and after one that the person interrupted.
 // Codex would keep it until the next turn is over, whatever that turn has learnt.
-func (c *codex) isReady(conversation string) bool {
+func (c *codex) IsReady(conversation string) bool {
 	const tailSize = 256 << 10
 	if c.rollouts[conversation] == "" {
 		found, _ := filepath.Glob(filepath.Join(c.home, "sessions/*/*/*/rollout-*-"+conversation+".jsonl"))
@@ -79,7 +79,7 @@ func (c *codex) isReady(conversation string) bool {
 	return last("task_complete") >= max(last("task_started"), last("turn_aborted"), last("function_call_output"))
 }
 
-func (c *codex) send(ctx context.Context, conversation, text string) (way string, err error) {
+func (c *codex) Send(ctx context.Context, conversation, text string) (way string, err error) {
 	queue := exec.CommandContext(ctx, c.program, "queue", "--thread", conversation, "--message", text)
 	queue.Env, queue.WaitDelay = append(os.Environ(), "CODEX_HOME="+c.home), time.Second
 	if printed, err := queue.CombinedOutput(); err != nil {
@@ -88,4 +88,4 @@ func (c *codex) send(ctx context.Context, conversation, text string) (way string
 	return "queue", nil
 }
 
-func (*codex) close() {}
+func (*codex) Close() {}

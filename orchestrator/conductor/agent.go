@@ -31,14 +31,14 @@ func (agentKind) inFlux(d *delivery, _ time.Duration) bool {
 func (k agentKind) objection(d *delivery) error {
 	switch o := d.now; {
 	case o.modes.Unread:
-		return refuse("%s has not read its earlier input, so its screen is out of date", o.Target).
+		return refuse("%s has not read its earlier input, so its screen is out of date", o.Ref()).
 			Next("call %s, then dispatch", advice.WaitTabs)
 	case o.process.State == proc.Stopped:
 		return refuse("%s in %s is stopped, so its screen may be out of date; resume it with kill -CONT %d, then dispatch",
-			o.runtime, o.Target, o.process.PID)
+			o.runtime, o.Ref(), o.process.PID)
 	case o.State == agents.Unknown && o.Draft == "":
 		const fix = "if its screen has changed for good, fix its profile in ~/.config/cuemux/agents.toml"
-		return refuse("%s shows no input box that is ready, so %s is starting or a dialog is open", o.Target, k.profile.Name).
+		return refuse("%s shows no input box that is ready, so %s is starting or a dialog is open", o.Ref(), k.profile.Name).
 			Next("read it with %s; "+fix, advice.Peek).Next(fix)
 	}
 	return nil

@@ -21,7 +21,7 @@ type boxTypist struct {
 
 func (t boxTypist) enter(ctx context.Context, text string) error {
 	t.echo = agents.EchoOf(t.before.Draft + text)
-	if err := t.tab.Write(ctx, agents.AsMessage(text, t.Force), terminal.Pasted); err != nil {
+	if err := t.keyboard.Write(ctx, agents.AsMessage(text, t.Force), terminal.Pasted); err != nil {
 		return err
 	}
 	arrived := func() bool { return t.now.Draft != t.before.Draft && t.now.Draft != "" }
@@ -41,14 +41,14 @@ func (t boxTypist) enter(ctx context.Context, text string) error {
 	case err != nil:
 		return err
 	case t.profile.HoldsMore(t.now.Draft, t.echo) && !t.Force:
-		return fmt.Errorf("other words came into the input box of %s with the text, so Return was not pressed", t.tab.Target)
+		return fmt.Errorf("other words came into the input box of %s with the text, so Return was not pressed", t.tab.Ref())
 	case arrived():
 		t.echoed, t.inBox = true, isInBox
 		return nil
 	case t.now.State == agents.Blocked:
 		return t.checkBeforeReturn()
 	}
-	return fmt.Errorf("the text did not appear in the input box of %s, so Return was not pressed", t.tab.Target)
+	return fmt.Errorf("the text did not appear in the input box of %s, so Return was not pressed", t.tab.Ref())
 }
 
 func (t boxTypist) checkBeforeReturn() error {
@@ -59,9 +59,9 @@ func (t boxTypist) checkBeforeReturn() error {
 	case o.Dialog != "":
 		return t.errQuestionAppeared()
 	case o.State == agents.Unknown:
-		return fmt.Errorf("the input box of %s disappeared, so Return was not pressed", o.Target)
+		return fmt.Errorf("the input box of %s disappeared, so Return was not pressed", o.Ref())
 	case o.State == agents.Working && t.profile.QueueKey() == "":
-		return fmt.Errorf("%s began to work and has no queue, so Return was not pressed", o.Target)
+		return fmt.Errorf("%s began to work and has no queue, so Return was not pressed", o.Ref())
 	}
 	return nil
 }
@@ -108,7 +108,7 @@ func (d *delivery) clearPutBack(ctx context.Context) error {
 	changed := true
 	for round := 0; err == nil && changed && d.now.State == agents.Draft && round < mostRounds; round++ {
 		draft := d.now.Draft
-		if err = d.tab.Write(ctx, strings.Repeat(o.profile.ClearKeys(), 2*strings.Count(draft, "\n")+1), terminal.Typed); err == nil {
+		if err = d.keyboard.Write(ctx, strings.Repeat(o.profile.ClearKeys(), 2*strings.Count(draft, "\n")+1), terminal.Typed); err == nil {
 			changed, err = d.await(context.WithoutCancel(ctx), returnLimit, func() bool { return d.now.Draft != draft && d.now.State != agents.Unknown })
 		}
 	}

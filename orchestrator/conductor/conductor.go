@@ -10,25 +10,27 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/guard"
+	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/textfile"
+	"cuemux/orchestrator/repl"
 	"cuemux/prompts/agents"
 )
 
 // Conductor reads and drives tabs. Its methods may run at once, also in several
 // processes, which share their records through the state folder.
 type Conductor struct {
-	config    orchestrator.Config
-	tasks     *orchestrator.Tasks
+	config    config.Config
+	guard     *guard.Guard
+	events    *events.Source
+	repls     *repl.Driver
 	terminals *terminal.Set
 
-	// shownQuestions holds, by tab, the id of the question that a reply last showed.
-	shownQuestions *lru.Cache[string, string]
 	// questions counts, by tab, the questions that this process has seen come and go.
 	questions *lru.Cache[string, questionCount]
-	// returned holds the turns whose answers a reply of this process has returned.
-	returned *lru.Cache[string, struct{}]
 
 	mu        sync.Mutex // guards all below
 	loaded    loadedProfiles
@@ -43,35 +45,34 @@ type loadedProfiles struct {
 	mistake  error
 }
 
-// New returns a conductor for a process that runs no tasks of its own.
-func New(config orchestrator.Config) *Conductor {
-	return NewWithTasks(config, orchestrator.NewTasks(config, false))
+// Parts is what the conductor shares with the rest of the process.
+type Parts struct {
+	Guard     *guard.Guard
+	Terminals *terminal.Set
+	Events    *events.Source
+	REPLs     *repl.Driver
 }
 
-// NewWithTasks returns a conductor that shares its terminals, rules and events
-// with tasks. It touches nothing until it is used.
-func NewWithTasks(config orchestrator.Config, tasks *orchestrator.Tasks) *Conductor {
+// New returns a conductor. It touches nothing until it is used.
+func New(c config.Config, parts Parts) *Conductor {
 	const remembered = 1024
-	c := &Conductor{config: config, tasks: tasks, terminals: tasks.Terminals(), followers: map[string]*follower{}, holds: map[string]int{}}
-	c.shownQuestions, _ = lru.New[string, string](remembered) // fails only for a size below 1
-	c.questions, _ = lru.New[string, questionCount](remembered)
-	c.returned, _ = lru.New[string, struct{}](remembered)
-	return c
+	questions, _ := lru.New[string, questionCount](remembered) // fails only for a size below 1
+	return &Conductor{
+		config: c, guard: parts.Guard, terminals: parts.Terminals, events: parts.Events, repls: parts.REPLs,
+		questions: questions, followers: map[string]*follower{}, holds: map[string]int{},
+	}
 }
 
 // find returns the one tab that an address names.
-func (c *Conductor) find(ctx context.Context, a Address) (terminal.Terminal, error) {
-	return c.terminals.Listing().Find(ctx, a.ofTerminal())
+func (c *Conductor) find(ctx context.Context, a api.Address) (terminal.Terminal, error) {
+	return c.terminals.Listing().Find(ctx, a)
 }
 
-// profiles reads the user's file on every call, so that an edit applies at once.
+// Profiles reads the user's file on every call, so that an edit applies at once.
 // If the file has a mistake, the built-in profiles come with the error.
-func (c *Conductor) profiles() (agents.Profiles, error) {
-	path, err := orchestrator.EnvPath("CUEMUX_AGENTS", "~/.config/cuemux/agents.toml")
-	var source []byte
-	if err == nil {
-		source, err = textfile.Read(path)
-	}
+func (c *Conductor) Profiles() (agents.Profiles, error) {
+	path := c.config.AgentsPath
+	source, err := textfile.Read(path)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	if l := &c.loaded; l.profiles == nil || !bytes.Equal(l.source, source) {

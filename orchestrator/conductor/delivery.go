@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/terminal"
@@ -26,9 +27,12 @@ const (
 // delivery is one text on its way into one tab.
 type delivery struct {
 	*Conductor
-	DispatchRequest
-	listing  *terminal.Listing
-	tab      terminal.Terminal
+	api.Dispatch
+	call    api.Call
+	listing *terminal.Listing
+	tab     terminal.Terminal
+	// keyboard is set once the rules have allowed the text.
+	keyboard *terminal.Keyboard
 	profiles agents.Profiles
 	// again is set when the text comes from a fallback file.
 	again *Pending
@@ -52,7 +56,7 @@ type delivery struct {
 	putBack *observation
 	// release ends the hold on a plain program.
 	release func()
-	tier    Tier
+	tier    api.Tier
 	inBox   inBox
 	// doubt says why a delivery that did not fail is not verified.
 	doubt string
@@ -72,9 +76,9 @@ type typist interface {
 
 // deliver writes the text once. Each tier after that only presses Return.
 func (d *delivery) deliver(ctx context.Context) error {
-	tiers := []Tier{CRLF, Keystroke}
+	tiers := []api.Tier{api.CRLF, api.Keystroke}
 	if slices.Contains(tiers, d.Escalation) {
-		tiers = []Tier{d.Escalation}
+		tiers = []api.Tier{d.Escalation}
 	}
 	d.tier = tiers[0]
 	typist, text := d.before.kind().typist(d), d.Text
@@ -82,7 +86,7 @@ func (d *delivery) deliver(ctx context.Context) error {
 		text = strings.TrimRight(text, "\n")
 	}
 	_, inAgentsBox := typist.(boxTypist)
-	d.beginTurn(ctx, text, inAgentsBox)
+	d.beginTurn(text, inAgentsBox)
 	switch {
 	case text == "":
 		d.echo, d.echoed, d.inBox = agents.EchoOf(d.before.Draft), d.before.Draft != "", isInBox
@@ -102,7 +106,7 @@ func (d *delivery) deliver(ctx context.Context) error {
 			return err
 		}
 	}
-	return fmt.Errorf("%s did not take the text on Return", d.tab.Target)
+	return fmt.Errorf("%s did not take the text on Return", d.tab.Ref())
 }
 
 // submit presses Return by the current tier, and reports whether the text has gone in.
@@ -113,16 +117,16 @@ func (d *delivery) submit(ctx context.Context, typist typist) (taken bool, err e
 	ready := d.now
 	switch key := typist.submitKey(); {
 	case key != "\r":
-		err = d.tab.Write(ctx, key, terminal.Typed)
-	case d.tier == Keystroke:
-		err = d.tab.StrikeReturn(ctx, func() (err error) {
+		err = d.keyboard.Write(ctx, key, terminal.Typed)
+	case d.tier == api.Keystroke:
+		err = d.keyboard.StrikeReturn(ctx, func() (err error) {
 			if d.now, err = d.observe(ctx, d.profiles, 0, d.tab); err != nil {
 				return err
 			}
 			return typist.checkBeforeReturn()
 		})
 	default:
-		err = d.tab.Press(ctx, "return")
+		err = d.keyboard.Press(ctx, "return")
 	}
 	if err != nil {
 		return false, err
@@ -144,14 +148,14 @@ func (d *delivery) checkSameProgram() error {
 	agentLeft := d.before.profile != nil && d.now.process.PID != d.before.process.PID
 	if d.now.snapshot.Ended || agentLeft {
 		d.inBox = mayBeInBox
-		return fmt.Errorf("the program in %s ended before Return was pressed", d.tab.Target)
+		return fmt.Errorf("the program in %s ended before Return was pressed", d.tab.Ref())
 	}
 	return nil
 }
 
 func (d *delivery) errQuestionAppeared() error {
 	d.inBox = mayBeInBox
-	return fmt.Errorf("a question appeared in %s, so Return was not pressed", d.tab.Target)
+	return fmt.Errorf("a question appeared in %s, so Return was not pressed", d.tab.Ref())
 }
 
 // await observes the tab until done, and reports whether that came about. The

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/transcript"
 	"cuemux/prompts/agents"
 )
@@ -15,12 +16,12 @@ import (
 const turnIDLength = 8
 
 // beginTurn describes the dispatch as it stands before anything is typed.
-func (d *delivery) beginTurn(ctx context.Context, text string, inAgentsBox bool) {
+func (d *delivery) beginTurn(text string, inAgentsBox bool) {
 	o := d.before
 	d.turn = turn{
 		ID: strings.ToLower(rand.Text()[:turnIDLength]), Mark: agents.Mark(o.Transcript),
-		Queued: inAgentsBox && o.State == agents.Working, ToShell: o.runtime == runtimeShell, ToAgent: o.profile != nil,
-		Sender: thisProcess(), Thread: threadOf(ctx), NoWake: d.NoWake,
+		Queued: inAgentsBox && o.State == agents.Working, ToShell: o.runtime == api.RuntimeShell, ToAgent: o.profile != nil,
+		Sender: thisProcess(), Thread: d.call.Caller.Thread, NoWake: d.NoWake,
 	}
 	if inAgentsBox {
 		var open []transcript.Mark

@@ -6,18 +6,19 @@ import (
 	"fmt"
 	"strings"
 
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
 
 // Explain says, for a person, why a tab has its state, one fact a line.
-func (c *Conductor) Explain(ctx context.Context, a Address) (string, error) {
+func (c *Conductor) Explain(ctx context.Context, call api.Call, a api.Address) (string, error) {
 	listing := c.terminals.Listing()
-	t, err := listing.Find(ctx, a.ofTerminal())
+	t, err := listing.Find(ctx, a)
 	if err != nil {
 		return "", err
 	}
-	profiles, mistake := c.profiles()
+	profiles, mistake := c.Profiles()
 	o, err := c.observe(ctx, profiles, 0, t)
 	if err = cmp.Or(err, o.errIfClosed()); err != nil {
 		return "", err
@@ -28,7 +29,7 @@ func (c *Conductor) Explain(ctx context.Context, a Address) (string, error) {
 			fmt.Fprintf(&text, "%-12s %s\n", name, prompts.Printable(value, 300))
 		}
 	}
-	add("target", o.Target)
+	add("target", string(o.Ref()))
 	add("state", string(o.State))
 	add("because", o.reason())
 	add("runtime", o.runtime)
@@ -52,7 +53,7 @@ func (c *Conductor) Explain(ctx context.Context, a Address) (string, error) {
 			add("transcript", "does not show that turn, so its answer is read from the screen")
 		}
 	}
-	me, unreadable := c.caller(ctx, listing)
+	me, unreadable := c.caller(ctx, call.Caller, listing)
 	add("own tab", me.owns(ctx, o))
 	for _, note := range notesOf(mistake, unreadable) {
 		add("problem", note)

@@ -2,8 +2,10 @@ package conductor
 
 import (
 	"context"
+	"slices"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/internal/terminal"
@@ -23,19 +25,17 @@ type follower struct {
 
 // Follow publishes the events of a tab's turns whose answers no reply has
 // returned, whichever process dispatched them. A server does that by itself for
-// its own dispatches.
-func (c *Conductor) Follow(ctx context.Context, target string) error {
-	t, err := c.find(ctx, Address{Target: target})
-	if err == nil {
-		c.follow(t, true)
-	}
-	return err
+// its own dispatches. It reports whether the tab has such a turn.
+func (c *Conductor) Follow(ctx context.Context, target string) bool {
+	t, err := c.find(ctx, api.Address{Target: target})
+	isOpen := func(t turn) bool { return t.ToAgent && !t.Returned && t.Unsent == "" }
+	return err == nil && slices.ContainsFunc(c.loadTurns(t), isOpen) && c.follow(t, true)
 }
 
 // follow polls a tab until its last turn is over, for as long as anything
 // subscribes. It reports whether anything does.
 func (c *Conductor) follow(t terminal.Terminal, adopts bool) bool {
-	if !c.tasks.Events().Subscribed() {
+	if !c.events.Subscribed() {
 		return false
 	}
 	c.mu.Lock()
@@ -53,7 +53,7 @@ func (c *Conductor) runFollower(t terminal.Terminal) {
 	// A terminal program that fails for so long is given up.
 	const retryPause, mostFailures = 2 * time.Second, 150
 	ctx := context.Background()
-	profiles, _ := c.profiles()
+	profiles, _ := c.Profiles()
 	w := &watch{Conductor: c, tab: t, profiles: profiles, forAnswer: true}
 	poll := c.terminals.Watch(followGap, t)
 	for failures := 0; ; {
@@ -77,7 +77,7 @@ func (c *Conductor) runFollower(t terminal.Terminal) {
 			continue
 		}
 		published := err == nil && !isHeld && w.publish(ctx, adopts) == nil
-		givesUp := failures > mostFailures || !c.tasks.Events().Subscribed()
+		givesUp := failures > mostFailures || !c.events.Subscribed()
 		if (published && w.over || givesUp) && c.stopFollowing(t) {
 			return
 		}
@@ -135,7 +135,7 @@ func (w *watch) publish(ctx context.Context, adopts bool) error {
 		default:
 			continue
 		}
-		w.tasks.Events().Publish(e)
+		w.events.Publish(e)
 	}
 	return nil
 }
@@ -148,7 +148,7 @@ func (c *Conductor) silence(t terminal.Terminal, onlyFirst bool) {
 			continue
 		}
 		for _, kind := range []events.Kind{events.Answered, events.Ended} {
-			c.tasks.Events().MarkReported(events.Key{Subject: t.Target, Kind: kind, ID: turn.ID})
+			c.events.Silence(events.Key{Subject: t.Target, Kind: kind, ID: turn.ID})
 		}
 		if onlyFirst {
 			return

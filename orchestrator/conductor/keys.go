@@ -5,48 +5,19 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
 
-// KeyRequest is one key for a tab.
-type KeyRequest struct {
-	Address
-	// Key is named as in tmux (C-c, Up), or as return, escape, backspace, tab or space.
-	Key string
-	// Question is the id of the question that the key answers, if any.
-	Question string
-	// Wait is how long to wait for what follows.
-	Wait time.Duration
-}
-
-// Pressed says what became of a key.
-type Pressed struct {
-	Sent   bool   `json:"sent"`
-	Reason string `json:"reason,omitempty"`
-	// State is set after a wait, and beside a question.
-	State agents.State `json:"state,omitempty"`
-	// Reply is nil unless the request waited for it.
-	Reply    *string `json:"reply,omitempty"`
-	TimedOut bool    `json:"timedOut,omitempty"`
-	Details
-	Earlier *[]EarlierAnswer `json:"earlier,omitempty"`
-}
-
-// Press is [Conductor.PressKey] with only a key.
-func (c *Conductor) Press(ctx context.Context, a Address, name string) error {
-	_, err := c.PressKey(ctx, KeyRequest{Address: a, Key: name})
-	return err
-}
-
-// PressKey sends one key to a tab, whatever its state: it is how a dialog is
+// Press sends one key to a tab, whatever its state: it is how a dialog is
 // answered on purpose. After an error, the result's Reason repeats it.
-func (c *Conductor) PressKey(ctx context.Context, request KeyRequest) (Pressed, error) {
-	d := &delivery{Conductor: c, listing: c.terminals.Listing()}
+func (c *Conductor) Press(ctx context.Context, call api.Call, request api.Press) (api.Pressed, error) {
+	d := &delivery{Conductor: c, call: call, listing: c.terminals.Listing()}
 	err := d.press(ctx, request)
-	result := Pressed{Sent: err == nil}
+	result := api.Pressed{Sent: err == nil}
 	if err != nil {
 		result.Reason = advice.Text(ctx, err)
 		if result.Question = d.showQuestion(); result.Question != nil {
@@ -57,7 +28,7 @@ func (c *Conductor) PressKey(ctx context.Context, request KeyRequest) (Pressed, 
 	if request.Wait <= 0 {
 		return result, nil
 	}
-	waited, err := c.await(ctx, WaitRequest{Timeout: request.Wait}, d.profiles, d.tab)
+	waited, err := c.await(ctx, api.WaitTabs{Timeout: request.Wait}, d.profiles, d.tab)
 	if err != nil {
 		result.Reason = "the key was pressed, but the wait failed: " + advice.Text(ctx, err)
 		return result, ctx.Err()
@@ -67,7 +38,7 @@ func (c *Conductor) PressKey(ctx context.Context, request KeyRequest) (Pressed, 
 	return result, nil
 }
 
-func (d *delivery) press(ctx context.Context, request KeyRequest) error {
+func (d *delivery) press(ctx context.Context, request api.Press) error {
 	const interrupt, escape = "\x03", "\x1b"
 	name := request.Key
 	if name != " " {
@@ -78,19 +49,18 @@ func (d *delivery) press(ctx context.Context, request KeyRequest) error {
 		return advice.Errorf("%.40q is not a key; give return, tab, escape, backspace, space, up, down, left, right, "+
 			"one letter or digit, or a control key such as C-c", name).Next("text goes through %s", advice.Dispatch)
 	}
-	if d.tab, err = d.listing.Find(ctx, request.ofTerminal()); err != nil {
+	if d.tab, err = d.listing.Find(ctx, request.Address); err != nil {
 		return err
 	}
-	d.profiles, _ = d.Conductor.profiles()
-	if err := d.permit(ctx, orchestrator.Typing{Keys: []string{name}}); err != nil {
+	d.profiles, _ = d.Conductor.Profiles()
+	if err := d.takeKeyboard(ctx, guard.Typing{Keys: []string{name}}); err != nil {
 		return err
 	}
-	unlock, err := d.tab.Lock(ctx)
-	if err != nil {
+	defer d.keyboard.Unlock()
+	if d.now, err = d.observe(ctx, d.profiles, 0, d.tab); err != nil {
 		return err
 	}
-	defer unlock()
-	if err := d.refuseSelf(ctx, d.listing, d.now); err != nil {
+	if err := d.refuseSelf(ctx, d.call.Caller, d.listing, d.now); err != nil {
 		return err
 	}
 	// The question is read last, to leave it the least time to change.
@@ -98,7 +68,7 @@ func (d *delivery) press(ctx context.Context, request KeyRequest) error {
 		return err
 	}
 	if d.now.snapshot.Ended {
-		return advice.Errorf("the program in %s has exited", d.tab.Target).Next("%s shows what runs", advice.ListTabs)
+		return advice.Errorf("the program in %s has exited", d.tab.Ref()).Next("%s shows what runs", advice.ListTabs)
 	}
 	if mayAnswer := bytes != interrupt || request.Question != ""; mayAnswer {
 		if err := d.refuseOtherQuestion(d.now, request.Question); err != nil {
@@ -108,7 +78,7 @@ func (d *delivery) press(ctx context.Context, request KeyRequest) error {
 	if stopsTurn := d.now.State == agents.Working || d.now.State == agents.Blocked; stopsTurn && (bytes == interrupt || bytes == escape) {
 		d.silence(d.tab, true)
 	}
-	if err := d.tab.Press(ctx, name); err != nil {
+	if err := d.keyboard.Press(ctx, name); err != nil {
 		return err
 	}
 	// The caller's next call should not find the dialog that it has just answered.
@@ -118,17 +88,17 @@ func (d *delivery) press(ctx context.Context, request KeyRequest) error {
 }
 
 // showQuestion returns the tab's question, if any, for a reply.
-func (d *delivery) showQuestion() *Question {
+func (d *delivery) showQuestion() *api.Question {
 	q := d.now.question()
 	if q != nil {
 		d.markShown(d.now)
 	}
-	return q.within(outputLimit)
+	return questionWithin(q, outputLimit)
 }
 
 // Focus brings a tab to the front. The note says what a person must still do to
 // see it, if anything.
-func (c *Conductor) Focus(ctx context.Context, a Address) (note string, err error) {
+func (c *Conductor) Focus(ctx context.Context, a api.Address) (note string, err error) {
 	t, err := c.find(ctx, a)
 	if err != nil {
 		return "", err

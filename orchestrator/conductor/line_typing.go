@@ -4,19 +4,16 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"strings"
-	"sync"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/editor"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 	"cuemux/prompts/kinds"
 )
-
-var replKinds = sync.OnceValue(func() *kinds.Set { return kinds.NewSet(os.Getenv("TMUX_REPL_KINDS")) })
 
 // commandLine is the prompt of a shell or REPL, as the REPL tools recognise it.
 type commandLine struct {
@@ -42,11 +39,11 @@ func (l commandLine) draft() string {
 // draftInKnownREPL goes by the screen and the program's name alone, since irb is
 // busy and out of raw mode for a moment after each key, and ten times a second.
 func (o observation) draftInKnownREPL() string {
-	if o.snapshot.Fullscreen || !replKinds().RunsREPL(o.foreground) {
+	if o.snapshot.Fullscreen || !o.kinds.RunsREPL(o.foreground) {
 		return ""
 	}
 	sight := kinds.Sight{Screen: o.snapshot.Screen, Programs: o.foreground, Activity: prompts.Untold, Raw: true, Editing: true}
-	prompt := replKinds().Recognise(sight, nil)
+	prompt := o.kinds.Recognise(sight, nil)
 	if prompt.State != kinds.Draft || prompt.Kind.Generic() {
 		return ""
 	}
@@ -57,7 +54,7 @@ func (o observation) draftInKnownREPL() string {
 // moment. One that has been busy for longer than a redraw takes is running a command.
 func (o observation) mayBeRedrawing(waited time.Duration) bool {
 	const longestRedraw = 1500 * time.Millisecond
-	if o.Dialog != "" || o.Draft != "" || !replKinds().RunsREPL(o.foreground) {
+	if o.Dialog != "" || o.Draft != "" || !o.kinds.RunsREPL(o.foreground) {
 		return false
 	}
 	cursorBeforePrompt := o.snapshot.Line == "" && o.snapshot.Rest != ""
@@ -66,13 +63,13 @@ func (o observation) mayBeRedrawing(waited time.Duration) bool {
 
 // probeLine recognises the prompt with the kernel's evidence.
 func (o observation) probeLine() commandLine {
-	if o.profile != nil || o.Dialog != "" || o.snapshot.Fullscreen && o.runtime != runtimeSSH && o.runtime != runtimeShell {
+	if o.profile != nil || o.Dialog != "" || o.snapshot.Fullscreen && o.runtime != api.RuntimeSSH && o.runtime != api.RuntimeShell {
 		return commandLine{}
 	}
 	kernel := o.snapshot.Probe()
 	defer kernel.Close()
 	sight, finding := kernel.Sight(o.snapshot.Screen, prompts.Display{Line: o.snapshot.Line}, time.Minute)
-	return commandLine{replKinds().Recognise(sight, nil), sight, finding.Certain}
+	return commandLine{o.kinds.Recognise(sight, nil), sight, finding.Certain}
 }
 
 // editor returns the tab's line editor.
@@ -80,7 +77,7 @@ func (d *delivery) editor() editor.Terminal {
 	const linesAbove = 60
 	o := d.before
 	return editor.Terminal{
-		Write: func(ctx context.Context, keys string) error { return d.tab.Write(ctx, keys, terminal.Typed) },
+		Write: func(ctx context.Context, keys string) error { return d.keyboard.Write(ctx, keys, terminal.Typed) },
 		Read: func(ctx context.Context) (kinds.Screen, error) {
 			now, err := d.tab.Snapshot(ctx, linesAbove)
 			return now.Screen, err
@@ -96,7 +93,7 @@ func (d *delivery) hiddenDraft(ctx context.Context) (string, error) {
 	if draft := d.line.draft(); draft != "" || o.Draft != "" {
 		return draft, nil
 	}
-	mayHideText := d.line.prompt.State == kinds.Doubtful || o.runtime == runtimeShell && o.State == agents.Idle && agents.MayHideDraft(o.cursorLine())
+	mayHideText := d.line.prompt.State == kinds.Doubtful || o.runtime == api.RuntimeShell && o.State == agents.Idle && agents.MayHideDraft(o.cursorLine())
 	if !mayHideText || !o.modes.Raw || o.snapshot.Cursor == nil {
 		return "", nil
 	}
@@ -121,7 +118,7 @@ func (t lineTypist) enter(ctx context.Context, text string) error {
 		t.inBox = notInBox
 	}
 	if err != nil {
-		return fmt.Errorf("in %s, %w", t.tab.Target, err)
+		return fmt.Errorf("in %s, %w", t.tab.Ref(), err)
 	}
 	t.echoed, t.inBox = true, isInBox
 	t.now, err = t.observe(ctx, t.profiles, 0, t.tab)

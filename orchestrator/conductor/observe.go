@@ -7,11 +7,13 @@ import (
 	"slices"
 	"strings"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/transcript"
 	"cuemux/panes/probe"
 	"cuemux/prompts/agents"
+	"cuemux/prompts/kinds"
 )
 
 // observation is a tab's snapshot, with the program and the state that it shows.
@@ -20,6 +22,7 @@ type observation struct {
 	program
 	agents.View
 	snapshot terminal.Snapshot
+	kinds    *kinds.Set
 	// visible is the snapshot's rows, and whole has the scrollback that was read too.
 	visible, whole agents.Screen
 	// modes is the state of the terminal device, if modesKnown.
@@ -42,7 +45,7 @@ func (c *Conductor) observe(ctx context.Context, profiles agents.Profiles, histo
 }
 
 func (c *Conductor) interpret(profiles agents.Profiles, t terminal.Terminal, snapshot terminal.Snapshot) observation {
-	o := observation{Terminal: t, snapshot: snapshot, program: identify(snapshot, profiles)}
+	o := observation{Terminal: t, snapshot: snapshot, kinds: c.repls.Kinds(), program: identify(snapshot, profiles)}
 	o.modes, o.modesKnown = snapshot.Modes()
 	o.judge(profiles)
 	c.trackAgent(&o, profiles)
@@ -61,7 +64,7 @@ func (o *observation) judge(profiles agents.Profiles) {
 		o.State = agents.Exited
 		return
 	}
-	if o.profile == nil && o.runtime != runtimeShell && !o.cooked() {
+	if o.profile == nil && o.runtime != api.RuntimeShell && !o.cooked() {
 		o.profile = o.recognise(profiles)
 	}
 	o.kind().judge(o, profiles)
@@ -76,7 +79,7 @@ func (o observation) recognise(profiles agents.Profiles) *agents.Profile {
 	switch {
 	case o.snapshot.Cursor != nil:
 		return profiles.Recognise(o.visible, o.snapshot.Cursor.Row)
-	case o.runtime == runtimeSSH:
+	case o.runtime == api.RuntimeSSH:
 		return profiles.Recognise(o.visible, agents.AnyRow)
 	}
 	return nil
@@ -84,7 +87,7 @@ func (o observation) recognise(profiles agents.Profiles) *agents.Profile {
 
 func (o observation) errIfClosed() error {
 	if o.snapshot.Closed {
-		return advice.Errorf("%s: %w", o.Target, terminal.ErrClosed).Next("%s shows what is there", advice.ListTabs)
+		return advice.Errorf("%s: %w", o.Ref(), terminal.ErrClosed).Next("%s shows what is there", advice.ListTabs)
 	}
 	return nil
 }
@@ -128,21 +131,21 @@ func (o observation) conversation() string { return o.agent().Conversation() }
 // trackAgent records that an agent runs in the tab, and calls the tab exited once
 // a shell has taken its place, since that shell would run a prompt as a command.
 func (c *Conductor) trackAgent(o *observation, profiles agents.Profiles) {
-	runsOtherProgram := o.profile == nil && o.runtime == runtimeUnknown && o.process.PID != 0
+	runsOtherProgram := o.profile == nil && o.runtime == api.RuntimeUnknown && o.process.PID != 0
 	if o.State == agents.Exited || runsOtherProgram {
 		return
 	}
 	var last agentRecord
 	c.load(o.Terminal, &last)
 	if o.profile != nil {
-		now := agentRecord{Agent: o.profile.Name, Remote: o.runtime == runtimeSSH}
+		now := agentRecord{Agent: o.profile.Name, Remote: o.runtime == api.RuntimeSSH}
 		o.lastConversation = c.knownConversation(*o)
 		if now != last {
 			_ = c.save(o.Terminal, &now) // reading a tab must work on a full disk too
 		}
 		return
 	}
-	if o.runtime == runtimeSSH && (!last.Remote || o.State == agents.Blocked) {
+	if o.runtime == api.RuntimeSSH && (!last.Remote || o.State == agents.Blocked) {
 		return
 	}
 	if o.departed = last.Agent; o.departed == "" && !last.Released {

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 )
@@ -18,26 +19,13 @@ const (
 	firstHistory, mostHistory = 2000, 200_000
 )
 
-// Peeked is a tab's text.
-type Peeked struct {
-	Contents string `json:"contents"`
-	// LineCount counts all of the tab's lines, returned or not.
-	LineCount int          `json:"lineCount"`
-	State     agents.State `json:"state,omitempty"`
-	// OmittedLines counts the first lines asked for that the output limit cut.
-	OmittedLines int       `json:"omittedLines,omitempty"`
-	Question     *Question `json:"question,omitempty"`
-	TaskStatus
-	Error string `json:"error,omitempty"`
-}
-
 // Peek returns the last lines of a tab, or with 0 all that fit the output limit.
-func (c *Conductor) Peek(ctx context.Context, a Address, tailLines int) (Peeked, []string, error) {
+func (c *Conductor) Peek(ctx context.Context, a api.Address, tailLines int) (api.Peeked, []string, error) {
 	text, err := c.readText(ctx, a, func(lines []string) bool {
 		return tailLines > 0 && len(lines) >= tailLines || linesWithin(lines, outputLimit) < len(lines)
 	})
 	if err != nil {
-		return Peeked{}, nil, err
+		return api.Peeked{}, nil, err
 	}
 	asked := text.lineCount()
 	if tailLines > 0 {
@@ -45,10 +33,10 @@ func (c *Conductor) Peek(ctx context.Context, a Address, tailLines int) (Peeked,
 	}
 	kept := min(asked, max(1, linesWithin(text.lines, outputLimit)), len(text.lines))
 	c.markShown(text.observation)
-	return Peeked{
+	return api.Peeked{
 		Contents:  clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), outputLimit),
 		LineCount: text.lineCount(), State: text.State, OmittedLines: asked - kept,
-		Question: text.question().within(outputLimit), TaskStatus: text.taskStatus(),
+		Question: questionWithin(text.question(), outputLimit), TaskStatus: text.taskStatus(),
 	}, text.notes, nil
 }
 
@@ -76,12 +64,12 @@ func (t tabText) lineCount() int { return t.unread + len(t.lines) }
 
 // readText reads no more scrollback than it takes to have enough lines: tmux
 // serves nobody else while it copies a long one.
-func (c *Conductor) readText(ctx context.Context, a Address, enough func(lines []string) bool) (tabText, error) {
+func (c *Conductor) readText(ctx context.Context, a api.Address, enough func(lines []string) bool) (tabText, error) {
 	t, err := c.find(ctx, a)
 	if err != nil {
 		return tabText{}, err
 	}
-	profiles, mistake := c.profiles()
+	profiles, mistake := c.Profiles()
 	history := firstHistory
 	if !t.CountsHistory() {
 		history = mostHistory
@@ -103,8 +91,8 @@ func (c *Conductor) readText(ctx context.Context, a Address, enough func(lines [
 
 // Glance returns the lines that a tab shows now. It costs one call, since it
 // takes only the backend and target that a listing gave.
-func (c *Conductor) Glance(ctx context.Context, on Backend, target string) ([]string, error) {
-	t, err := c.terminals.At(terminal.Backend(on), target)
+func (c *Conductor) Glance(ctx context.Context, a api.Address) ([]string, error) {
+	t, err := c.terminals.At(a.Backend, a.Target)
 	if err != nil {
 		return nil, err
 	}

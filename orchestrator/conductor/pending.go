@@ -14,6 +14,7 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/textfile"
 	"cuemux/prompts/agents"
@@ -54,11 +55,11 @@ type Pending struct {
 	Version int       `toml:"version" json:"-"`
 	Created time.Time `toml:"created" json:"created"`
 	// Target, Backend, Window, Tab and Label say where it was meant to go.
-	Target  string  `toml:"target" json:"target"`
-	Backend Backend `toml:"backend" json:"backend"`
-	Window  int     `toml:"window" json:"window"`
-	Tab     int     `toml:"tab" json:"tab"`
-	Label   string  `toml:"label" json:"label"`
+	Target  string      `toml:"target" json:"target"`
+	Backend api.Backend `toml:"backend" json:"backend"`
+	Window  int         `toml:"window" json:"window"`
+	Tab     int         `toml:"tab" json:"tab"`
+	Label   string      `toml:"label" json:"label"`
 	// TabKey tells that tab from a later one with the same target.
 	TabKey string `toml:"tab_key" json:"-"`
 	Submit bool   `toml:"submit" json:"submit"`
@@ -79,7 +80,7 @@ func (d *delivery) keep(reason string) (path string, err error) {
 		Submit: !d.NoSubmit, Reason: reason, InInputBox: string(d.inBox),
 	}
 	if t := d.tab; t.Target != "" {
-		p.Target, p.Backend, p.Window, p.Tab, p.Label, p.TabKey = t.Target, Backend(t.Backend), t.Window, t.Tab, t.Label, t.Key()
+		p.Target, p.Backend, p.Window, p.Tab, p.Label, p.TabKey = t.Target, t.Backend, t.Window, t.Tab, t.Label, t.Key()
 	}
 	if d.inBox == notInBox {
 		p.InInputBox = "no"
@@ -168,9 +169,10 @@ func parsePending(file string) (Pending, error) {
 // Deliver dispatches a fallback file's text, and removes the file if that works.
 // It goes to the tab that it was meant for, unless to names another. Where a copy
 // still sits in the input box, only Return is pressed.
-func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force bool) (Dispatched, error) {
-	failed := func(err error) (Dispatched, error) {
-		return Dispatched{TierUsed: Refused, Reason: advice.Text(ctx, err)}, err
+func (c *Conductor) Deliver(ctx context.Context, call api.Call, request api.Deliver) (api.Dispatched, error) {
+	path, to := request.Path, request.To
+	failed := func(err error) (api.Dispatched, error) {
+		return api.Dispatched{TierUsed: api.Refused, Reason: advice.Text(ctx, err)}, err
 	}
 	unlock, err := c.config.Home.Lock(ctx, "pending "+filepath.Base(path))
 	if err != nil {
@@ -181,12 +183,12 @@ func (c *Conductor) Deliver(ctx context.Context, path string, to Address, force 
 	if err != nil {
 		return failed(err)
 	}
-	d := &delivery{Conductor: c, listing: c.terminals.Listing(), again: &p}
-	d.DispatchRequest = DispatchRequest{Address: to, Text: p.Text, NoSubmit: !p.Submit, Force: force}
-	if to == (Address{}) {
+	d := &delivery{Conductor: c, call: call, listing: c.terminals.Listing(), again: &p}
+	d.Dispatch = api.Dispatch{Address: to, Text: p.Text, NoSubmit: !p.Submit, Force: request.Force}
+	if to == (api.Address{}) {
 		// Numbers and labels may mean another tab by now, and so may a pane's id.
-		d.Address = Address{Target: p.Target}
-		if found, err := d.listing.Find(ctx, d.ofTerminal()); err != nil || found.Key() != p.TabKey {
+		d.Address = api.Address{Target: p.Target}
+		if found, err := d.listing.Find(ctx, d.Address); err != nil || found.Key() != p.TabKey {
 			return failed(refuse("the tab that the text was meant for cannot be found; name the tab that should get it"))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/proc"
 	"cuemux/prompts"
@@ -20,7 +21,7 @@ func (plainKind) judge(o *observation, profiles agents.Profiles) {
 	switch {
 	case o.Dialog != "":
 		o.State = agents.Blocked
-	case o.runtime != runtimeShell:
+	case o.runtime != api.RuntimeShell:
 		if o.Draft = o.draftInKnownREPL(); o.Draft == "" && o.modes.Raw && cursorKnown {
 			o.Draft = agents.REPLDraft(line)
 		}
@@ -40,7 +41,7 @@ func (plainKind) judge(o *observation, profiles agents.Profiles) {
 
 // plainQuestion returns the question that Return would answer, or "".
 func (o observation) plainQuestion(profiles agents.Profiles) string {
-	line, atShell := o.cursorLine(), o.runtime == runtimeShell
+	line, atShell := o.cursorLine(), o.runtime == api.RuntimeShell
 	if strings.TrimSpace(line) != "" && !prompts.EndsInPromptSign(line) {
 		asked := prompts.Evidence{
 			Raw: o.modes.Raw, NoEcho: o.modes.NoEcho && (!atShell || !o.modes.Raw),
@@ -78,7 +79,7 @@ func (d *delivery) runsCommand() bool {
 
 func (plainKind) objection(d *delivery) error {
 	if d.stillInFlux {
-		return refuse("%s is running a command, whose next question the text would answer", d.tab.Target).
+		return refuse("%s is running a command, whose next question the text would answer", d.tab.Ref()).
 			Next("call %s, or give %s", advice.WaitTabs, forceOption).Next("wait for it, or give %s", forceOption)
 	}
 	return nil
@@ -92,8 +93,8 @@ func (plainKind) typist(d *delivery) typist {
 }
 
 func (plainKind) answers(o observation, turns []turn) []agents.Answer {
-	atShellPrompt := o.runtime == runtimeShell && o.State != agents.Working && o.Dialog == "" && !agents.WantsMore(o.cursorLine())
-	atPrompt := atShellPrompt || o.runnerDecides() && o.snapshot.Status.Waiting == prompts.REPL && o.runtime != runtimeShell
+	atShellPrompt := o.runtime == api.RuntimeShell && o.State != agents.Working && o.Dialog == "" && !agents.WantsMore(o.cursorLine())
+	atPrompt := atShellPrompt || o.runnerDecides() && o.snapshot.Status.Waiting == prompts.REPL && o.runtime != api.RuntimeShell
 	var header []string
 	if atShellPrompt {
 		screen := o.snapshot.Screen
@@ -139,11 +140,11 @@ func beforePrompt(text, prompt string) (before string, found bool) {
 
 func (plainKind) finished(p progress) bool {
 	o, activity := p.now, p.activity()
-	commandRuns := p.turn.ToShell && o.runtime != runtimeShell && !o.modes.Raw && o.process.PID != 0
+	commandRuns := p.turn.ToShell && o.runtime != api.RuntimeShell && !o.modes.Raw && o.process.PID != 0
 	switch {
 	case activity == prompts.Busy, commandRuns && activity != prompts.Reading:
 		return false
-	case o.runtime == runtimeShell:
+	case o.runtime == api.RuntimeShell:
 		return true
 	}
 	return p.spoke() && p.quiet >= settleTime || p.quiet >= noOutputTimeout

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
@@ -29,14 +30,14 @@ func (t echoTypist) enter(ctx context.Context, text string) error {
 		if text = inShortLines(text); t.atEmptyPrompt() {
 			text = eraseLine + text // keys typed ahead of the prompt wait unseen in the line buffer
 		}
-	case o.runtime == runtimeShell && slices.Contains([]string{"zsh", "fish"}, o.process.Name):
+	case o.runtime == api.RuntimeShell && slices.Contains([]string{"zsh", "fish"}, o.process.Name):
 		how = terminal.Pasted
 	}
-	if err := t.tab.Write(ctx, text, how); err != nil {
+	if err := t.keyboard.Write(ctx, text, how); err != nil {
 		return err
 	}
 	gap := pasteGap
-	if t.before.runtime == runtimeShell || t.before.cooked() {
+	if t.before.runtime == api.RuntimeShell || t.before.cooked() {
 		gap = 0
 	}
 	picture, since := t.before.picture(), time.Now()
@@ -82,7 +83,7 @@ func (t echoTypist) checkBeforeReturn() error {
 	dialog := t.now.Dialog
 	// The echo of the text may itself read like a question.
 	isOwnText := strings.Contains(t.Text, dialog) || t.echoed && endsWithLineOf(dialog, t.Text)
-	isFirstReturn := t.tier == CRLF || t.Escalation == Keystroke
+	isFirstReturn := t.tier == api.CRLF || t.Escalation == api.Keystroke
 	answersOnPurpose := t.Force && t.before.Dialog != "" && isFirstReturn
 	if dialog != "" && !isOwnText && !answersOnPurpose {
 		return t.errQuestionAppeared()

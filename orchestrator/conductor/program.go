@@ -4,17 +4,11 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/proc"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
-)
-
-// The runtimes that are no agent. An agent's runtime is its profile's name.
-const (
-	runtimeSSH     = "ssh"
-	runtimeShell   = "shell"
-	runtimeUnknown = "unknown"
 )
 
 // program is what has a tab's keyboard.
@@ -58,7 +52,7 @@ func (o observation) kind() kind {
 // The outermost agent wins: those below it are its helpers.
 func identify(s terminal.Snapshot, profiles agents.Profiles) program {
 	front := s.Foreground()
-	found := program{runtime: runtimeUnknown}
+	found := program{runtime: api.RuntimeUnknown}
 	var foreground [][]string
 	for i, p := range front {
 		args := proc.Args(p.PID)
@@ -69,11 +63,11 @@ func identify(s terminal.Snapshot, profiles agents.Profiles) program {
 		startedByGit := i > 0 && strings.HasPrefix(front[i-1].Name, "git")
 		switch {
 		case prompts.IsInteractiveShell(args):
-			found = program{runtime: runtimeShell, process: p}
+			found = program{runtime: api.RuntimeShell, process: p}
 		case prompts.IsRemote(p.Name) && !startedByGit:
-			found = program{runtime: runtimeSSH, process: p}
+			found = program{runtime: api.RuntimeSSH, process: p}
 		case i == 0 || p.TTY != found.process.TTY:
-			found = program{runtime: runtimeUnknown, process: p}
+			found = program{runtime: api.RuntimeUnknown, process: p}
 		}
 	}
 	found.foreground = foreground

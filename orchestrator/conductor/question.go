@@ -7,17 +7,15 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/tasks"
 	"cuemux/prompts/agents"
 )
 
-// Question is what a blocked tab asks.
-type Question agents.Question
-
 // question returns nil unless the tab is blocked.
-func (o observation) question() *Question {
+func (o observation) question() *api.Question {
 	var q agents.Question
 	switch {
 	case o.State != agents.Blocked:
@@ -29,11 +27,11 @@ func (o observation) question() *Question {
 	default:
 		q = agents.PlainQuestion(o.visible, o.Dialog)
 	}
-	return (*Question)(&q)
+	return &q
 }
 
-// within returns the question with its text and options cut to about limit characters.
-func (q *Question) within(limit int) *Question {
+// questionWithin returns the question with its text and options cut to about limit characters.
+func questionWithin(q *api.Question, limit int) *api.Question {
 	const mostOptions = 50
 	if q == nil {
 		return nil
@@ -72,7 +70,7 @@ func (c *Conductor) countQuestions(o observation) {
 
 // askedID is the id of a question's event. An agent often asks the same twice,
 // and the second time must wake the client too.
-func (c *Conductor) askedID(o observation, q *Question) string {
+func (c *Conductor) askedID(o observation, q *api.Question) string {
 	count, _ := c.questions.Get(o.Key())
 	return fmt.Sprint(q.ID, ".", count.answered)
 }
@@ -80,12 +78,12 @@ func (c *Conductor) askedID(o observation, q *Question) string {
 // markShown records that a reply shows the client a tab's question, or a task's
 // prompt or end.
 func (c *Conductor) markShown(o observation) {
-	if task, isTask := o.Task().(*orchestrator.Task); isTask && o.snapshot.Status != nil {
+	if task, isTask := o.Task().(*tasks.Task); isTask && o.snapshot.Status != nil {
 		task.MarkTold(*o.snapshot.Status)
 	}
 	if q := o.question(); q != nil {
-		c.shownQuestions.Add(o.Key(), q.ID)
-		c.tasks.Events().MarkReported(events.Key{Subject: o.Target, Kind: events.Asked, ID: c.askedID(o, q)})
+		c.events.MarkShown(o.Key(), q.ID)
+		c.events.MarkReported(events.Key{Subject: o.Target, Kind: events.Asked, ID: c.askedID(o, q)})
 	}
 }
 
@@ -93,25 +91,25 @@ func (c *Conductor) markShown(o observation) {
 // named, or else the one that this client was last shown.
 func (c *Conductor) refuseOtherQuestion(o observation, named string) error {
 	now := o.question()
-	shown, wasShown := c.shownQuestions.Get(o.Key())
+	shown, wasShown := c.events.Shown(o.Key())
 	switch {
 	case named != "" && now == nil:
-		return refuse("question %.40s no longer shows in %s, which is %s; no key was pressed", named, o.Target, o.State).
+		return refuse("question %.40s no longer shows in %s, which is %s; no key was pressed", named, o.Ref(), o.State).
 			Next("%s gives what followed", advice.WaitTabs)
 	case named != "" && now.ID != named, named == "" && wasShown && now != nil && now.ID != shown:
-		return refuse("%s now asks another question, so no key was pressed; read it before you answer", o.Target)
+		return refuse("%s now asks another question, so no key was pressed; read it before you answer", o.Ref())
 	}
 	return nil
 }
 
 // OpenQuestion returns a tab's label, and its question or nil, with the id that its
 // event has. It is for telling the person, so the client has not seen the question.
-func (c *Conductor) OpenQuestion(ctx context.Context, target string) (label string, q *Question, err error) {
-	t, err := c.find(ctx, Address{Target: target})
+func (c *Conductor) OpenQuestion(ctx context.Context, target string) (label string, q *api.Question, err error) {
+	t, err := c.find(ctx, api.Address{Target: target})
 	if err != nil {
 		return "", nil, err
 	}
-	profiles, _ := c.profiles()
+	profiles, _ := c.Profiles()
 	o, err := c.observe(ctx, profiles, 0, t)
 	if q = o.question(); q != nil {
 		q.ID = c.askedID(o, q)

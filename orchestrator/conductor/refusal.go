@@ -2,6 +2,7 @@ package conductor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -9,9 +10,10 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/clock"
+	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 )
 
@@ -32,7 +34,8 @@ func refuse(format string, args ...any) *advice.Error {
 	return advice.Errorf("%w", refusal{fmt.Errorf("refused: "+format, args...)})
 }
 
-func checkText(text string, forTyping bool) error {
+// CheckText refuses a text that is too long or, if it is for typing, has a control character.
+func CheckText(text string, forTyping bool) error {
 	if len(text) > longestText {
 		return refuse("the text has %d bytes and the limit is 1 MB; put it in a file and dispatch the path", len(text))
 	}
@@ -45,16 +48,13 @@ func checkText(text string, forTyping bool) error {
 	return nil
 }
 
-// permit applies the person's rules. Each call that types asks once, before any lock.
-func (d *delivery) permit(ctx context.Context, typing orchestrator.Typing) (err error) {
-	if d.now, err = d.observe(ctx, d.profiles, 0, d.tab); err != nil {
-		return err
-	}
-	typing.Agent = d.now.profile != nil
-	if err := d.tasks.GuardTyping(ctx, d.tab, typing); err != nil {
+// takeKeyboard applies the person's rules and locks the tab. The caller unlocks it.
+func (d *delivery) takeKeyboard(ctx context.Context, typing guard.Typing) (err error) {
+	typing.ShowsAgent = func(now terminal.Snapshot) bool { return d.interpret(d.profiles, d.tab, now).profile != nil }
+	if d.keyboard, err = d.guard.Open(ctx, d.call, d.tab, typing); err != nil && !errors.Is(err, terminal.ErrNoLock) {
 		return refusal{err}
 	}
-	return nil
+	return err
 }
 
 // checkReady observes the tab, and refuses it unless the text may go in now.
@@ -76,7 +76,7 @@ func (d *delivery) checkReady(ctx context.Context) (err error) {
 	if err := d.now.errIfClosed(); err != nil {
 		return err
 	}
-	if err := d.refuseSelf(ctx, d.listing, d.now); err != nil {
+	if err := d.refuseSelf(ctx, d.call.Caller, d.listing, d.now); err != nil {
 		return refusal{err}
 	}
 	if d.Text != "" && d.expects(d.now.runtime) {
@@ -108,30 +108,30 @@ func (d *delivery) refuseState() error {
 	cannotQueue := o.State == agents.Working && o.profile.HasBox() && o.profile.QueueKey() == ""
 	switch {
 	case o.snapshot.Ended:
-		return refuse("the program in %s has exited", o.Target).Next("%s gives its last output", advice.Peek)
+		return refuse("the program in %s has exited", o.Ref()).Next("%s gives its last output", advice.Peek)
 	case !d.expects(o.runtime):
-		return refuse("%s runs %s, not %.40s", o.Target, o.runtime, expect).Next("check %s", advice.ListTabs)
+		return refuse("%s runs %s, not %.40s", o.Ref(), o.runtime, expect).Next("check %s", advice.ListTabs)
 	case cannotQueue && !d.NoSubmit:
-		return refuse("%s is working and has no queue", o.Target).Next("call %s, then dispatch", advice.WaitTabs)
+		return refuse("%s is working and has no queue", o.Ref()).Next("call %s, then dispatch", advice.WaitTabs)
 	case d.Force:
 		return nil
 	case d.leftCopy() && !d.resumes():
-		return refuse("the copy that was left in %s is gone, so somebody may have sent it", o.Target).
+		return refuse("the copy that was left in %s is gone, so somebody may have sent it", o.Ref()).
 			Next("give %s to send it all the same", forceOption)
 	case o.departed != "" && expect == "":
-		return refuse("%s has exited from %s, whose shell would run the text", o.departed, o.Target).
+		return refuse("%s has exited from %s, whose shell would run the text", o.departed, o.Ref()).
 			Next("to use that shell, give %s=%s", advice.Option("expect"), o.runtime)
 	case o.Dialog != "":
-		return refuse("%s is blocked by a question that Return would answer (%.120q)", o.Target, o.questionLine()).
+		return refuse("%s is blocked by a question that Return would answer (%.120q)", o.Ref(), o.questionLine()).
 			Next("answer it with %s", advice.Press).Next("answer it in that tab")
 	case d.NoSubmit && o.cooked() && strings.Contains(d.Text, "\n"):
-		return refuse("%s takes each newline for Return, so submit=false cannot hold several lines", o.Target)
+		return refuse("%s takes each newline for Return, so submit=false cannot hold several lines", o.Ref())
 	}
 	if err := o.kind().objection(d); err != nil {
 		return err
 	}
 	if o.Draft != "" && !d.ownsDraft() {
-		return refuse("%s has a draft (%.80q) that would be sent with the text", o.Target, o.Draft).
+		return refuse("%s has a draft (%.80q) that would be sent with the text", o.Ref(), o.Draft).
 			Next("wait for its author, or give %s", forceOption)
 	}
 	return nil

@@ -6,68 +6,28 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/events"
 	"cuemux/prompts/agents"
 	"cuemux/store"
 )
 
-// WaitedTab is one tab at the end of a wait.
-type WaitedTab struct {
-	Target string       `json:"target"`
-	State  agents.State `json:"state"`
-	// Done says that this tab has reached what was waited for.
-	Done bool `json:"done"`
-	// Contents is the answer to the last dispatch so far, with the dialog if one
-	// shows. Without a dispatch it is the screen.
-	Contents string `json:"contents"`
-	Details
-	// Earlier holds the answers to earlier dispatches that no reply has returned.
-	// It is a pointer so that a WaitedTab stays comparable.
-	Earlier *[]EarlierAnswer `json:"earlier,omitempty"`
-}
-
-// EarlierAnswer is the answer to a dispatch that another one followed.
-type EarlierAnswer struct {
-	Contents string `json:"contents"`
-	Details
-}
-
-// Details stand beside an answer.
-type Details struct {
-	// Turn is the id of the dispatch.
-	Turn string `json:"turn,omitempty"`
-	// Source is "transcript" or "screen", and Outcome "answered", "failed",
-	// "interrupted" or "retrying". Only an agent's answer has them.
-	Source  string `json:"source,omitempty"`
-	Outcome string `json:"outcome,omitempty"`
-	Error   string `json:"error,omitempty"`
-	// AnswerPath is a private file with the whole of an answer that was cut.
-	AnswerPath string `json:"answerPath,omitempty"`
-	// Background names work that the agent has left running.
-	Background string    `json:"background,omitempty"`
-	Question   *Question `json:"question,omitempty"`
-	// Branch and Changes come with the answer of a worker that has a worktree.
-	Branch  string   `json:"branch,omitempty"`
-	Changes *Changes `json:"changes,omitempty"`
-	TaskStatus
-}
-
 // report ends a wait. Only a reply that will be sent counts as having told anything.
-func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error) {
+func report(ctx context.Context, watches []*watch, timedOut bool) (api.Waited, error) {
 	answers := 0
 	for _, w := range watches {
 		if err := w.readAnswers(ctx); err != nil {
-			return Waited{}, err
+			return api.Waited{}, err
 		}
 		answers += 1 + len(w.unreturned())
 	}
-	waited := Waited{TimedOut: timedOut}
+	waited := api.Waited{TimedOut: timedOut}
 	for _, w := range watches {
 		waited.Tabs = append(waited.Tabs, w.report(ctx, outputLimit/answers))
 	}
 	if err := ctx.Err(); err != nil {
-		return Waited{}, err
+		return api.Waited{}, err
 	}
 	for _, w := range watches {
 		w.markTold(ctx)
@@ -76,7 +36,7 @@ func report(ctx context.Context, watches []*watch, timedOut bool) (Waited, error
 }
 
 // report gives each answer at most limit characters.
-func (w *watch) report(ctx context.Context, limit int) WaitedTab {
+func (w *watch) report(ctx context.Context, limit int) api.WaitedTab {
 	o, i := w.now, w.awaited()
 	r := w.result(i)
 	switch isOpen := !w.hasEnded(i); {
@@ -85,29 +45,25 @@ func (w *watch) report(ctx context.Context, limit int) WaitedTab {
 	case o.State == agents.Blocked && isOpen && !strings.Contains(r.text, strings.TrimSpace(o.Dialog)):
 		r.text = o.lastLines()
 	}
-	tab := WaitedTab{Target: o.Target, State: o.State, Done: w.done()}
+	tab := api.WaitedTab{Target: o.Ref(), State: o.State, Done: w.done()}
 	tab.Contents, tab.Details = w.present(ctx, i, r, limit)
-	tab.Background, tab.Question, tab.TaskStatus = o.Background, o.question().within(limit), o.taskStatus()
-	var spawned spawnRecord
+	tab.Background, tab.Question, tab.TaskStatus = o.Background, questionWithin(o.question(), limit), o.taskStatus()
+	var spawned Birth
 	if w.load(w.tab, &spawned) && spawned.Worktree != nil && w.hasEnded(i) {
-		tab.Branch, tab.Changes = spawned.Worktree.Branch, changesIn(ctx, spawned.Worktree)
+		tab.Branch, tab.Changes = spawned.Worktree.Branch, ChangesIn(ctx, spawned.Worktree)
 	}
-	var earlier []EarlierAnswer
 	for _, i := range w.unreturned() {
 		if r := w.result(i); r.text != "" || r.Outcome != "" {
 			text, details := w.present(ctx, i, r, limit)
-			earlier = append(earlier, EarlierAnswer{text, details})
+			tab.Earlier = append(tab.Earlier, api.EarlierAnswer{Contents: text, Details: details})
 		}
-	}
-	if earlier != nil {
-		tab.Earlier = &earlier
 	}
 	return tab
 }
 
 // present cuts a turn's result to the limit. A finished answer is then saved whole.
-func (w *watch) present(ctx context.Context, i int, r result, limit int) (string, Details) {
-	d := Details{Source: r.Source, Outcome: string(r.Outcome), Error: clip(r.Error, min(limit, 1000))}
+func (w *watch) present(ctx context.Context, i int, r result, limit int) (string, api.Details) {
+	d := api.Details{Source: r.Source, Outcome: string(r.Outcome), Error: clip(r.Error, min(limit, 1000))}
 	rest := advice.Say(ctx, "%s finds lines in them", advice.Search)
 	if i < 0 {
 		return clipTo(r.text, limit, rest), d
@@ -125,7 +81,7 @@ func (w *watch) present(ctx context.Context, i int, r result, limit int) (string
 // A wait for one turn returns no other.
 func (w *watch) unreturned() (indexes []int) {
 	for i := 0; w.turnID == "" && i < len(w.turns)-1; i++ {
-		if t := w.turns[i]; w.hasEnded(i) && !t.Returned && !w.returned.Contains(t.ID) {
+		if t := w.turns[i]; w.hasEnded(i) && !t.Returned && !w.events.Reported(events.Key{Subject: w.tab.Target, Kind: events.Answered, ID: t.ID}) {
 			indexes = append(indexes, i)
 		}
 	}
@@ -142,9 +98,8 @@ func (w *watch) markTold(ctx context.Context) {
 	var ids []string
 	for _, i := range told {
 		t := w.turns[i]
-		w.returned.Add(t.ID, struct{}{})
 		for _, kind := range []events.Kind{events.Answered, events.Ended} {
-			w.tasks.Events().MarkReported(events.Key{Subject: w.tab.Target, Kind: kind, ID: t.ID})
+			w.events.MarkReported(events.Key{Subject: w.tab.Target, Kind: kind, ID: t.ID})
 		}
 		// Another server that is still running has yet to get its own answer.
 		if !t.Returned && (t.Sender == thisProcess() || !t.Sender.Alive()) {

@@ -9,39 +9,15 @@ import (
 	"time"
 
 	"github.com/dlclark/regexp2/v2"
+
+	"cuemux/orchestrator/api"
 )
 
 // searchLimit ends a pattern that backtracks without end.
 const searchLimit = 2 * time.Second
 
-// SearchRequest says what to look for in a tab.
-type SearchRequest struct {
-	Address
-	// Pattern is plain text, or with Regex a JavaScript regular expression.
-	Pattern string
-	Regex   bool
-	// TailLines limits the search to the last lines; 0 means all.
-	TailLines int
-}
-
-// Match is a line that matched. Lines count from 1 at the top of the scrollback.
-type Match struct {
-	LineNumber int    `json:"lineNumber"`
-	Text       string `json:"text"`
-}
-
-// Searched is the result of a search.
-type Searched struct {
-	Matches           []Match `json:"matches"`
-	LineCount         int     `json:"lineCount"`
-	SearchedLineCount int     `json:"searchedLineCount"`
-	// OmittedMatches counts the first matches, which the output limit cut.
-	OmittedMatches int    `json:"omittedMatches,omitempty"`
-	Error          string `json:"error,omitempty"`
-}
-
 // Search finds lines in a tab. Its result has what is known even on failure.
-func (c *Conductor) Search(ctx context.Context, request SearchRequest) (Searched, []string, error) {
+func (c *Conductor) Search(ctx context.Context, request api.Search) (api.Searched, []string, error) {
 	const longestMatch, framing = 2000, 30
 	isEnough := func(lines []string) bool { return request.TailLines > 0 && len(lines) >= request.TailLines }
 	text, err := c.readText(ctx, request.Address, isEnough)
@@ -49,7 +25,7 @@ func (c *Conductor) Search(ctx context.Context, request SearchRequest) (Searched
 	if !isEnough(text.lines) && (text.unread > 0 || text.snapshot.Truncated) {
 		notes = append(notes, fmt.Sprintf("only the last %d lines were searched; the text before them is out of reach", len(searched)))
 	}
-	result := Searched{Matches: []Match{}, LineCount: text.lineCount(), SearchedLineCount: len(searched)}
+	result := api.Searched{Matches: []api.Match{}, LineCount: text.lineCount(), SearchedLineCount: len(searched)}
 	matches := func(line string) (bool, error) { return strings.Contains(line, request.Pattern), nil }
 	if err == nil && request.Regex {
 		matches, err = compilePattern(request.Pattern)
@@ -62,7 +38,7 @@ func (c *Conductor) Search(ctx context.Context, request SearchRequest) (Searched
 		}
 		err = cmp.Or(err, ctx.Err())
 		if found {
-			match := Match{result.LineCount - len(searched) + i + 1, clip(searched[i], longestMatch)}
+			match := api.Match{LineNumber: result.LineCount - len(searched) + i + 1, Text: clip(searched[i], longestMatch)}
 			result.Matches, size = append(result.Matches, match), size+len(match.Text)+framing
 		}
 		for ; size > outputLimit; result.OmittedMatches++ {

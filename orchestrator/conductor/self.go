@@ -5,35 +5,27 @@ import (
 	"fmt"
 	"slices"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/clients"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/agents"
 )
 
-// WithThread tells the conductor the id of the calling conversation. Codex
-// sends one, and its servers may run in a daemon that belongs to no tab.
-func WithThread(ctx context.Context, id string) context.Context {
-	caller := orchestrator.CallerOf(ctx)
-	caller.Thread = id
-	return orchestrator.WithCaller(ctx, caller)
-}
-
-func threadOf(ctx context.Context) string { return orchestrator.CallerOf(ctx).Thread }
-
 // caller tells the caller's own tab from the others. To the terminal layer's
 // check it adds the conversation's id and the conductor file.
 type caller struct {
 	*Conductor
+	api.Caller
 	self    terminal.Self
 	listing *terminal.Listing
 	file    conductorFile
 }
 
 // caller works even when the conductor file cannot be read, which it reports.
-func (c *Conductor) caller(ctx context.Context, listing *terminal.Listing) (caller, error) {
+func (c *Conductor) caller(ctx context.Context, who api.Caller, listing *terminal.Listing) (caller, error) {
 	file, err := readConductorFile()
-	return caller{c, c.terminals.Self(ctx), listing, file}, err
+	return caller{c, who, c.terminals.Self(ctx, who), listing, file}, err
 }
 
 // owns says why the tab counts as the caller's own, or returns "".
@@ -41,7 +33,7 @@ func (me caller) owns(ctx context.Context, o observation) string {
 	switch why := me.self.Owns(o.snapshot); {
 	case why != "":
 		return why
-	case o.resumeID != "" && o.resumeID == normalID(threadOf(ctx)):
+	case o.resumeID != "" && o.resumeID == normalID(me.Thread):
 		return "it has the calling conversation's id"
 	case o.resumeID != "" && slices.Contains(me.file.ids, o.resumeID):
 		return "its resume id is in " + me.file.path
@@ -62,10 +54,9 @@ func (me caller) isInFile(ctx context.Context, target string) bool {
 // mayOwn reports whether the tab could be that of a caller which runs in a
 // daemon. An agent that makes a call is at work, and is no tab that it spawned.
 func (me caller) mayOwn(ctx context.Context, o observation) bool {
-	thread := threadOf(ctx)
+	thread, client := me.Thread, clients.Calling(me.Client)
 	mayBeCalling := o.profile.SharesDaemon() && o.runtime == o.profile.Name && (o.State == agents.Working || o.State == agents.Unknown)
-	// Claude Code has a conversation's id too, but never runs in a daemon.
-	mayBeInDaemon := thread != "" && orchestrator.CallerOf(ctx).Client != "claude-code"
+	mayBeInDaemon := thread != "" && (client == nil || client.MayUseDaemon)
 	if !mayBeInDaemon || !mayBeCalling || me.self.InPane() {
 		return false
 	}
@@ -73,21 +64,21 @@ func (me caller) mayOwn(ctx context.Context, o observation) bool {
 	if slices.ContainsFunc(tabs, func(t terminal.Terminal) bool { return me.self.RunsIn(t.TTY) }) {
 		return false
 	}
-	var spawned spawnRecord
+	var spawned Birth
 	return !me.load(o.Terminal, &spawned) || spawned.Thread != thread
 }
 
 // refuseSelf returns why nothing may be typed into the tab, whatever the caller asks.
-func (c *Conductor) refuseSelf(ctx context.Context, listing *terminal.Listing, o observation) error {
+func (c *Conductor) refuseSelf(ctx context.Context, who api.Caller, listing *terminal.Listing, o observation) error {
 	if o.Untouchable != nil {
 		return fmt.Errorf("refused: %w", o.Untouchable)
 	}
-	me, unreadable := c.caller(ctx, listing)
+	me, unreadable := c.caller(ctx, who, listing)
 	if why := me.owns(ctx, o); why != "" {
-		return advice.Errorf("refuse-self: %s is the conductor's own tab (%s)", o.Target, why).Next("choose another from %s", advice.ListTabs)
+		return advice.Errorf("refuse-self: %s is the conductor's own tab (%s)", o.Ref(), why).Next("choose another from %s", advice.ListTabs)
 	}
 	if me.mayOwn(ctx, o) {
-		return advice.Errorf("refuse-self: %s does not tell which tab is calling, and %s is a working %[1]s, so it may be your own", o.runtime, o.Target).
+		return advice.Errorf("refuse-self: %s does not tell which tab is calling, and %s is a working %[1]s, so it may be your own", o.runtime, o.Ref()).
 			Next("call %s on it first, or start %s with %s", advice.WaitTabs, o.runtime, o.profile.NoDaemonFlag())
 	}
 	return unreadable

@@ -4,32 +4,23 @@ import (
 	"cmp"
 	"fmt"
 
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 	"cuemux/store"
 )
 
-// TaskStatus is what a task's own status line says. It is zero for any other tab.
-type TaskStatus struct {
-	TaskID string `json:"taskId,omitempty"`
-	// Status is running, completed, timeout, killed or error.
-	Status  store.State     `json:"status,omitempty"`
-	Waiting prompts.Waiting `json:"waiting,omitempty"`
-	// ExitCode is set once the task has completed.
-	ExitCode *int `json:"exitCode,omitempty"`
-}
-
-func (o observation) taskStatus() TaskStatus {
+func (o observation) taskStatus() api.TaskStatus {
 	status := o.snapshot.Status
 	switch {
 	case status == nil:
-		return TaskStatus{}
+		return api.TaskStatus{}
 	case status.Result == nil:
-		return TaskStatus{TaskID: o.TaskID, Status: store.Running, Waiting: status.Waiting}
+		return api.TaskStatus{TaskID: o.TaskRef(), Status: store.Running, Waiting: status.Waiting}
 	case status.Result.State == store.Completed:
-		return TaskStatus{TaskID: o.TaskID, Status: store.Completed, ExitCode: &status.Result.ExitCode}
+		return api.TaskStatus{TaskID: o.TaskRef(), Status: store.Completed, ExitCode: &status.Result.ExitCode}
 	}
-	return TaskStatus{TaskID: o.TaskID, Status: status.Result.State}
+	return api.TaskStatus{TaskID: o.TaskRef(), Status: status.Result.State}
 }
 
 // runnerDecides reports whether the state is the one that the task's runner

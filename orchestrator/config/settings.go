@@ -35,4 +35,3 @@ func (c Config) AddHost(name string, host HostSettings) error {
 
 // RemoveHost is the reverse of AddHost.
 func (c Config) RemoveHost(name string) error { return settings.RemoveHost(c.SettingsPath, name) }
-

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/prompts"
 	"cuemux/store"
@@ -23,11 +24,11 @@ var errRefused = errors.New("the person refused, so nothing was run or typed")
 
 // elicit asks through the client. With neither approval nor an error, the client
 // cannot show it, and the question must go to a window.
-func (q question) elicit(ctx context.Context) (approved bool, err error) {
-	if len(q.reasons) == 0 || isCleared(ctx) {
+func (q question) elicit(call api.Call) (approved bool, err error) {
+	if !q.needsAnswer(call) {
 		return true, nil
 	}
-	text, ask := q.String(), CallerOf(ctx).Ask
+	text, ask := q.String(), call.Caller.Ask
 	if len(text) > maxQuestion {
 		return false, fmt.Errorf("this needs the person's approval (%s), but is too long to read (above %d KB), so nothing was run or typed; put the long part in a file",
 			prompts.Inert(q.reasons[0]), maxQuestion>>10)
@@ -38,9 +39,9 @@ func (q question) elicit(ctx context.Context) (approved bool, err error) {
 	}
 	for _, form := range forms {
 		switch decision, err := ask(form); {
-		case err != nil || decision == Dismissed:
+		case err != nil || decision == api.Dismissed:
 			return false, err
-		case decision == Declined:
+		case decision == api.Declined:
 			return false, errRefused
 		}
 	}
@@ -50,41 +51,41 @@ func (q question) elicit(ctx context.Context) (approved bool, err error) {
 // approve returns nil once the person has allowed something that has no task of
 // its own. If the client cannot ask, a task is started to show the question, and
 // the call fails. Its answer then holds for one repeat of that call.
-func (ts *Tasks) approve(ctx context.Context, q question) error {
-	if len(q.reasons) == 0 || isCleared(ctx) {
+func (g *Guard) approve(ctx context.Context, call api.Call, q question) error {
+	if !q.needsAnswer(call) {
 		return nil
 	}
-	pending := ts.config.Home.Approval(ts.config.Project + "\x00" + q.subject + "\x00" + q.String())
-	if t, err := ts.Find(pending.Task()); err == nil {
-		status, err := t.Status(ctx, noWait)
-		switch result := status.Result; {
-		case err != nil:
-			return err
-		case result == nil:
-			return q.waitsIn(t)
-		case !pending.Use() || time.Since(result.Ended) > approvalLife: // ask again
-		case result.State == store.Completed:
-			return nil
-		default:
-			return errors.New("not approved: " + result.Reason)
-		}
+	pending := g.config.Home.Approval(g.config.Project + "\x00" + q.subject + "\x00" + q.String())
+	switch result, exists, err := g.windows.Answer(ctx, pending.Task()); {
+	case err != nil:
+		return err
+	case !exists:
+	case result == nil:
+		return g.waitsIn(pending.Task(), q)
+	case !pending.Use() || time.Since(result.Ended) > approvalLife: // ask again
+	case result.State == store.Completed:
+		return nil
+	default:
+		return errors.New("not approved: " + result.Reason)
 	}
-	if approved, err := q.elicit(ctx); approved || err != nil {
+	if approved, err := q.elicit(call); approved || err != nil {
 		return err
 	}
-	t, _, err := ts.Start(context.WithValue(ctx, ownKey{}, q.String()),
-		Command{Text: "echo approved: repeat the call", Description: "approval: " + q.action, Dir: "/"})
+	task, err := g.windows.Show(ctx, q.action, q.String())
 	if err == nil {
-		err = pending.Set(t.record.ID)
+		err = pending.Set(task)
 	}
 	if err != nil {
 		return fmt.Errorf("this needs the person's approval, and they cannot be asked: %w", err)
 	}
-	return q.waitsIn(t)
+	return g.waitsIn(task, q)
 }
 
-func (q question) waitsIn(t *Task) error {
+func (q question) needsAnswer(call api.Call) bool { return len(q.reasons) > 0 && !call.Policy.Approved }
+
+func (g *Guard) waitsIn(task string, q question) error {
+	ref := api.RefTo(task, g.config.Host)
 	return advice.Errorf("nothing was run or typed: this needs the person's approval, since %s. They can give it with `cuemux attach %s`",
-		prompts.Inert(strings.Join(q.reasons, ", and ")), t.record.ID).
-		Next("wait for task %s with %s, then repeat this call unchanged", t.record.ID, advice.Poll)
+		prompts.Inert(strings.Join(q.reasons, ", and ")), ref).
+		Next("wait for task %s with %s, then repeat this call unchanged", ref, advice.Poll)
 }

@@ -3,6 +3,7 @@ package guard
 import (
 	"slices"
 
+	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/rules"
 )
 
@@ -17,16 +18,13 @@ type (
 func ClientsWithRules() []string { return slices.Clone(rules.Clients) }
 
 // Rules returns the rules of the settings file, and then those of these clients.
-func (c Config) Rules(clients ...string) (list []Rule, err error) {
-	p, err := c.policyFor(clients)
-	for _, set := range p.rules {
-		list = append(list, set.Rules()...)
-	}
-	return list, err
+func Rules(c config.Config, clients ...string) ([]Rule, error) {
+	p, err := policyFor(c, clients)
+	return p.Rules.List(), err
 }
 
-// CheckCommand applies [Config.Rules] to shell text, without running it.
-func (c Config) CheckCommand(text string, clients ...string) (RuleVerdict, error) {
-	p, err := c.policyFor(clients)
-	return rules.Check(rules.Script{Text: text}, p.rules...), err
+// CheckCommand applies [Rules] to shell text, without running it.
+func CheckCommand(c config.Config, text string, clients ...string) (RuleVerdict, error) {
+	p, err := policyFor(c, clients)
+	return rules.Check(rules.Script{Text: text}, p.Rules...), err
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/rules"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/proc"
@@ -65,5 +66,5 @@ func readerOf(snapshot terminal.Snapshot, showsAgent bool) inputReader {
 func isOurViewer(args []string) bool {
 	self, _ := os.Executable()
 	isOurs := len(args) > 1 && slices.Contains([]string{"cuemux", filepath.Base(self)}, filepath.Base(args[0]))
-	return isOurs && slices.Contains([]string{"watch", "attach", FirstWindowMode}, args[1])
+	return isOurs && slices.Contains([]string{"watch", "attach", config.FirstWindowMode}, args[1])
 }

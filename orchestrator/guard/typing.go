@@ -1,16 +1,14 @@
 package guard
 
 import (
+	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/rules"
 	"cuemux/orchestrator/internal/terminal"
-	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -21,68 +19,78 @@ type Typing struct {
 	Enter bool
 	// Keys are tmux's names for keys.
 	Keys []string
-	// Agent says that the terminal shows a coding agent, whose prompts are prose.
-	Agent bool
+	// ShowsAgent, if set, reports whether a terminal shows a coding agent, whose prompts are prose.
+	ShowsAgent func(terminal.Snapshot) bool
 }
 
-// drafts holds, by terminal, what this process has typed and has not run yet.
-var drafts, _ = lru.New[string, rules.Draft](256)
-
-// guardSend is GuardTyping for a task's input.
-func (t *Task) guardSend(ctx context.Context, input runner.Input) error {
-	typing := Typing{Text: string(input.Text), Enter: input.Enter, Keys: input.Keys}
-	if input.EOF {
-		typing.Keys = append(slices.Clip(typing.Keys), "C-d")
+// Open returns the terminal's keyboard, locked, for a text that the rules allow.
+// It checks under the lock, since another call's text may change the program that
+// reads there. The lock is let go while the person is asked, and the text is then
+// checked again.
+func (g *Guard) Open(ctx context.Context, call api.Call, into terminal.Terminal, typing Typing) (*terminal.Keyboard, error) {
+	if !call.Policy.Resolved {
+		return nil, errUnresolved
 	}
-	return t.tasks.GuardTyping(ctx, t.tasks.Terminals().OfTask(t), typing)
+	if task := into.Task(); task != nil && task.Record().PersonOnly && call.Caller.OverMCP {
+		return nil, fmt.Errorf("only a person can type into %s, with `cuemux attach %s`; nothing was sent", into.Name(), into.TaskRef())
+	}
+	for approved := ""; ; {
+		keyboard, err := into.TakeKeyboard(ctx)
+		if err != nil || call.Policy.IsEmpty() {
+			return keyboard, err
+		}
+		q, draft, err := g.examine(ctx, call, into, typing)
+		if err == nil && (!q.needsAnswer(call) || q.String() == approved) {
+			g.drafts.Add(into.Key(), draft)
+			return keyboard, nil
+		}
+		keyboard.Unlock()
+		if err == nil {
+			err = g.approve(ctx, call, q)
+		}
+		if err != nil {
+			return nil, err
+		}
+		approved = q.String()
+	}
 }
 
-// GuardTyping refuses what a rule denies, and has the person approve what a rule
-// or the sandbox demands. It must come before the terminal is locked.
-func (ts *Tasks) GuardTyping(ctx context.Context, into terminal.Terminal, typing Typing) error {
-	p, err := ts.config.policy(ctx)
-	if err != nil {
-		return err
+// examine applies the policy to a text and the terminal as it is now. It returns
+// what the person must be asked, and what the terminal will hold unsent afterwards.
+func (g *Guard) examine(ctx context.Context, call api.Call, into terminal.Terminal, typing Typing) (q question, draft rules.Draft, err error) {
+	p := call.Policy
+	snapshot, err := into.Snapshot(ctx, 0)
+	if err != nil || snapshot.Ended { // the caller reports a terminal that has ended
+		return q, draft, err
+	}
+	reader := readerOf(snapshot, typing.ShowsAgent != nil && typing.ShowsAgent(snapshot))
+	if reader.answersApprovals {
+		return q, draft, fmt.Errorf("%s shows or can show a request for the person's approval, which no tool can give; nothing was sent", into.Name())
 	}
 	record := store.Record{Dir: into.Cwd}
 	if task := into.Task(); task != nil {
 		record = task.Record()
 	}
-	if record.PersonOnly && p.overMCP {
-		return fmt.Errorf("only a person can type into %s, with `cuemux attach %s`; nothing was sent", into.Name(), record.ID)
-	}
-	if p.isEmpty() {
-		return nil
-	}
-	snapshot, err := into.Snapshot(ctx, 0)
-	if err != nil || snapshot.Ended { // the caller reports a terminal that has ended
-		return err
-	}
-	reader := readerOf(snapshot, typing.Agent)
-	if reader.answersApprovals {
-		return fmt.Errorf("%s shows or can show a request for the person's approval, which no tool can give; nothing was sent", into.Name())
-	}
-	q := question{action: "Type this into " + into.Name(), text: typing.describe(reader.secret), dir: record.Dir, subject: into.Key()}
-	draft, _ := drafts.Get(into.Key())
-	if !reader.secret && len(p.rules) > 0 {
+	q = question{action: "Type this into " + into.Name(), text: typing.describe(reader.secret), dir: cmp.Or(snapshot.Folder(), record.Dir), subject: into.Key()}
+	draft, _ = g.drafts.Get(into.Key())
+	if !reader.secret && len(p.Rules) > 0 {
+		typed := rules.Typed{Text: typing.Text, Keys: typing.keyBytes(), Reader: reader.kind, Line: snapshot.Line, Rest: snapshot.Rest}
+		if reader.kind != rules.OtherProgram {
+			typed.Definitions = g.personsDefinitions(ctx, call, "/", typing.Text)
+		}
 		var verdict rules.Verdict
-		typed := rules.Typed{Text: typing.Text, Keys: typing.keyBytes(), Reader: reader.kind, Line: snapshot.Line, Rest: snapshot.Rest, Definitions: ts.definitions("")}
-		if draft, verdict, err = draft.Check(typed, p.rules...); err == nil {
+		if draft, verdict, err = draft.Check(typed, p.Rules...); err == nil {
 			err = q.add(verdict)
 		}
 		if err != nil {
-			return fmt.Errorf("%w; nothing was sent", err)
+			return q, draft, fmt.Errorf("%w; nothing was sent", err)
 		}
 	}
-	inSandbox := record.Sandbox != "" && record.Project == ts.config.Project
-	if p.confines() && p.overMCP && !inSandbox {
+	inSandbox := record.Sandbox != "" && record.Project == g.config.Project
+	if p.Confines() && call.Caller.OverMCP && !inSandbox {
 		q.reasons = append(q.reasons, "that terminal is outside the sandbox")
 	}
-	if err := ts.approve(ctx, q); err != nil {
-		return err
-	}
-	drafts.Add(into.Key(), draft)
-	return nil
+	return q, draft, nil
 }
 
 func (t Typing) allKeys() []string {

@@ -5,13 +5,10 @@ import (
 	"crypto/rand"
 	"errors"
 	"fmt"
-	"os"
 	"reflect"
 	"slices"
-	"strings"
-	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 	"cuemux/panes/proc"
 )
 
@@ -88,7 +85,7 @@ func newHost(s *Set, name string) *Host {
 }
 
 // configure takes the host's current settings. A change ends the link.
-func (h *Host) configure(settings orchestrator.HostSettings) {
+func (h *Host) configure(settings config.HostSettings) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	if reflect.DeepEqual(settings, h.settings) {
@@ -101,7 +98,7 @@ func (h *Host) configure(settings orchestrator.HostSettings) {
 }
 
 // Settings returns the host's entry in the settings file.
-func (h *Host) Settings() orchestrator.HostSettings {
+func (h *Host) Settings() config.HostSettings {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	return h.settings
@@ -126,7 +123,7 @@ func (h *Host) connect(ctx context.Context) (*link, error) {
 		afterSilence := a != nil && errors.Is(a.failure(), errSilent)
 		a = &attempt{done: make(chan struct{}), afterFailure: a != nil}
 		h.attempt = a
-		go func(settings orchestrator.HostSettings) {
+		go func(settings config.HostSettings) {
 			defer close(a.done)
 			if a.link, a.err = h.dial(settings, afterSilence); a.err != nil {
 				a.err = fmt.Errorf("host %s cannot be used: %w", h.Name, a.err)
@@ -144,17 +141,14 @@ func (h *Host) connect(ctx context.Context) (*link, error) {
 
 // dial makes a link. A ControlMaster takes longer than we do to notice that its
 // connection is dead, so after a silence the host is tried without one first.
-func (h *Host) dial(settings orchestrator.HostSettings, afterSilence bool) (*link, error) {
-	timeout, err := silenceLimit()
-	if err != nil {
-		return nil, err
-	}
-	options, config := h.set.options, h.set.app.Config
+func (h *Host) dial(settings config.HostSettings, afterSilence bool) (*link, error) {
+	options, config := h.set.options, h.set.local.Config
+	timeout := config.HostTimeout
 	origin, _ := proc.Self() // without it, the far side just finds no such process
 	greeting := hello{
 		Protocol: protocol, Version: options.Version, Client: h.client, Dir: settings.Dir, Heartbeat: timeout / heartbeats, Events: options.Events,
-		Peer: Peer{
-			Host: h.Name, Origin: origin, Groups: options.Groups,
+		peer: peer{
+			Host: h.Name, Origin: origin,
 			Preset: config.Preset, MaxWait: config.MaxWait, ReadOnly: config.ReadOnly,
 		},
 	}
@@ -172,20 +166,5 @@ func (h *Host) dial(settings orchestrator.HostSettings, afterSilence bool) (*lin
 	return open(sshCommand(settings, append(batch, h.viaSignIn(settings)...), "sh"))
 }
 
-const timeoutVariable, defaultTimeout = "CUEMUX_HOST_TIMEOUT", 15 * time.Second
-
 // heartbeats is how many the host sends within the timeout.
 const heartbeats = 3
-
-// silenceLimit returns how long a host may send nothing before it counts as dead.
-func silenceLimit() (time.Duration, error) {
-	text := strings.TrimSpace(os.Getenv(timeoutVariable))
-	if text == "" {
-		return defaultTimeout, nil
-	}
-	timeout, err := orchestrator.ParseSeconds(text)
-	if err != nil || timeout < time.Second {
-		return 0, fmt.Errorf("%s is %.40q; give 1 or more seconds", timeoutVariable, text)
-	}
-	return timeout, nil
-}

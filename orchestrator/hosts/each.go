@@ -1,12 +1,13 @@
 package hosts
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"sync"
 	"time"
+
+	"cuemux/orchestrator/api"
 )
 
 // Answer is one host's answer to [Each].
@@ -44,7 +45,12 @@ func Each[T any](ctx context.Context, s *Set, patience time.Duration, question f
 
 // ListPatience is how long a list or a search on the command line waits for a
 // host: one heartbeat, so that a dead host holds it up for less than a dropped link would.
-func ListPatience() time.Duration {
-	timeout, _ := silenceLimit() // each host reports a wrong value
-	return cmp.Or(timeout, defaultTimeout) / heartbeats
+func (s *Set) ListPatience() time.Duration { return s.local.Config.HostTimeout / heartbeats }
+
+// Ask is [Each] for one request.
+func Ask[R any](ctx context.Context, s *Set, patience time.Duration, call api.Call, request api.For[R]) []Answer[R] {
+	return Each(ctx, s, patience, func(ctx context.Context, host *Host) (R, error) {
+		value, _, err := api.Do(ctx, host, call, request)
+		return value, err
+	})
 }

@@ -1,14 +1,17 @@
 package hosts
 
 import (
+	"bytes"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/guard"
+	"cuemux/orchestrator/tasks"
 	"cuemux/store"
 )
 
@@ -17,30 +20,60 @@ func (f *far) call(ctx context.Context, r request) response {
 	call, earlier := *r.Call, f.journal.lookUp(r.Key, r.Journal)
 	if earlier.Outcome == finished {
 		for _, id := range earlier.Open {
-			f.track(id, call.Thread)
+			f.track(id, call.Call.Caller.Thread)
 		}
 		return response{Outcome: finished, Result: earlier.Result, Replayed: true, Open: earlier.Open}
 	}
 	started := f.rewind(call, earlier)
-	if call.Acts && earlier.Outcome != neverArrived {
+	if call.acts() && earlier.Outcome != neverArrived {
 		return response{Outcome: earlier.Outcome, Replayed: true, TaskStarted: started}
 	}
 	positions := f.positions(ctx, call)
 	f.journal.record(r.Key, entry{Positions: positions, Outcome: interrupted})
-	result := Result{Failed: true}
+	result := wireResult{Error: "the call was cancelled"}
 	if ctx.Err() == nil { // else the journal may have been saved without this call
-		result = f.tools(ctx, call)
+		result = f.carryOut(ctx, r.Key, call)
 	}
-	if cancelled := result.Failed && ctx.Err() != nil; cancelled {
+	if cancelled := result.Error != "" && ctx.Err() != nil; cancelled {
 		f.journal.record(r.Key, entry{Outcome: interrupted}) // it has read nothing
 		return response{Outcome: interrupted}
 	}
 	if earlier.Outcome == forgotten && len(positions) > 0 {
 		result.Notes = append(result.Notes, forgottenOutput)
 	}
-	open, done := f.divideByTracking(append(slices.Collect(maps.Keys(positions)), call.NewTask))
+	open, done := f.divideByTracking(append(slices.Collect(maps.Keys(positions)), call.Call.NewTask))
 	f.journal.record(r.Key, entry{Positions: positions, Outcome: finished, Result: result, Open: open})
 	return response{Outcome: finished, Result: result, Open: open, Done: done, Reported: f.takeReported()}
+}
+
+// carryOut gives a request to this machine. It does not route, so a host's own hosts are out of reach.
+func (f *far) carryOut(ctx context.Context, key uint64, sent wireCall) (out wireResult) {
+	defer func() { // one request's bug must not end the link's other calls
+		if cause := recover(); cause != nil {
+			out = wireResult{Error: fmt.Sprintf("a bug in cuemux stopped %s: %v", sent.Call.Name, cause)}
+		}
+	}()
+	call, dialog := sent.Call, api.Dialog{Decided: sent.Decided}
+	if call.Caller.Origin = f.Origin; sent.Decided != nil {
+		call.Caller.Ask = dialog.Ask
+	}
+	if call.Forwarded == nil { // the caller's client keeps no rules on this machine
+		call.Forwarded = new(guard.Own(call).Policy)
+	}
+	if log, streams := sent.request.(*api.CopyLog); streams {
+		log.To = chunkWriter{ctx, f, key}
+	}
+	result, err := f.local.Do(ctx, call, sent.request)
+	if dialog.Open != "" {
+		return wireResult{Question: dialog.Open}
+	}
+	if out.Notes = result.Notes; result.Value != nil {
+		out.Value = marshal(result.Value)
+	}
+	if err != nil {
+		out.Error = call.Explain(err)
+	}
+	return out
 }
 
 // undo ends a call if it still runs, and makes what it has read unread.
@@ -56,13 +89,13 @@ func (f *far) undo(_ context.Context, r request) response {
 }
 
 // positions returns how far the tasks that a call names have been read.
-func (f *far) positions(ctx context.Context, call Call) map[string]store.Position {
+func (f *far) positions(ctx context.Context, call wireCall) map[string]store.Position {
 	positions := map[string]store.Position{}
-	find := f.app.Tasks.Find
-	if strings.HasPrefix(call.Tool, "zsh_") { // only these poll a task by its pane; finding one costs a call of tmux
-		find = func(address string) (*orchestrator.Task, error) { return f.app.Tasks.FindShown(ctx, address) }
+	find := f.local.Tasks.Find
+	if namesTasks(call.request) { // only these poll a task by its pane; finding one costs a call of tmux
+		find = func(address string) (*tasks.Task, error) { return f.local.Tasks.FindShown(ctx, address) }
 	}
-	for _, address := range call.Addresses {
+	for _, address := range addressesOf(call.request) {
 		if task, err := find(address); err == nil {
 			positions[task.Record().ID] = task.Position()
 		}
@@ -72,14 +105,14 @@ func (f *far) positions(ctx context.Context, call Call) map[string]store.Positio
 
 // rewind puts poll positions back to where they were before a call, and reports
 // whether the call has started its task.
-func (f *far) rewind(call Call, e entry) (started bool) {
+func (f *far) rewind(call wireCall, e entry) (started bool) {
 	if e.Outcome == neverArrived {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), shutdownTimeout)
 	defer cancel()
 	move := func(id string, position store.Position) bool {
-		task, err := f.app.Tasks.Find(id)
+		task, err := f.local.Tasks.Find(id)
 		if err == nil {
 			_ = task.Rewind(ctx, position) // on a full disk, the log still has it all
 		}
@@ -88,7 +121,7 @@ func (f *far) rewind(call Call, e entry) (started bool) {
 	for id, position := range e.Positions {
 		move(id, position)
 	}
-	return call.NewTask != "" && move(call.NewTask, store.Position{})
+	return call.Call.NewTask != "" && move(call.Call.NewTask, store.Position{})
 }
 
 // shutDown starts no more requests, and ends those that run.
@@ -120,9 +153,23 @@ func (f *far) shutDown() {
 }
 
 // mayInterrupt reports whether cancelling a request now leaves nothing half done.
-func (f *far) mayInterrupt(call *Call) bool {
-	if call == nil || !call.Acts {
+func (f *far) mayInterrupt(call *wireCall) bool {
+	if call == nil || !call.acts() {
 		return true
 	}
-	return call.NewTask != "" && store.Task{Home: f.app.Config.Home, ID: call.NewTask}.Intact()
+	return call.Call.NewTask != "" && store.Task{Home: f.local.Config.Home, ID: call.Call.NewTask}.Intact()
+}
+
+// chunkWriter sends a request's output.
+type chunkWriter struct {
+	ctx context.Context
+	far *far
+	key uint64
+}
+
+func (w chunkWriter) Write(p []byte) (int, error) {
+	if len(p) > 0 {
+		w.far.respond(response{Key: w.key, Chunk: bytes.Clone(p)})
+	}
+	return len(p), w.ctx.Err()
 }

@@ -7,15 +7,15 @@ import (
 	"sync"
 	"time"
 
-	"cuemux/cmd/cuemux/internal/notice"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/notify/notice"
 )
 
 // forwarded holds the events that the near side has been sent, and of which no
 // reply has told the client yet.
 type forwarded struct {
 	mu     sync.Mutex // guards events
-	events []orchestrator.Event
+	events []events.Event
 }
 
 // forwardEvents sends the near side what may wake its client or concern its
@@ -23,22 +23,21 @@ type forwarded struct {
 func (f *far) forwardEvents(ctx context.Context) {
 	// A call that is waiting reports an event within this time, so that it need not be sent.
 	const replyTime = 100 * time.Millisecond
-	subscription := f.app.Tasks.Events().Subscribe()
-	ctx = notice.WithSender(ctx, func(n notice.Notice) { f.respond(response{Notice: &n}) })
-	notice.ForWorkers(ctx, f.app)
+	subscription := f.local.Events.Subscribe()
+	notice.ForWorkers(ctx, f.sendNotice, f.local)
 	go func() {
 		defer subscription.Close()
 		for {
-			events, err := subscription.Next(ctx)
+			news, err := subscription.Next(ctx)
 			if err != nil {
 				return
 			}
 			time.Sleep(replyTime)
-			for _, e := range events {
+			for _, e := range news {
 				if f.addUnlessReported(e) {
 					f.respond(response{Event: &e})
 				}
-				if e.Kind == orchestrator.Asked && !e.Tab {
+				if e.Kind == events.Asked && !e.Tab {
 					f.announceLater(ctx, e)
 				}
 			}
@@ -46,25 +45,30 @@ func (f *far) forwardEvents(ctx context.Context) {
 	}()
 }
 
-func (f *far) addUnlessReported(e orchestrator.Event) bool {
+// sendNotice hands a notice to the near side, where the person is.
+func (f *far) sendNotice(_ context.Context, n notice.Notice) error {
+	f.respond(response{Notice: &n})
+	return nil
+}
+
+func (f *far) addUnlessReported(e events.Event) bool {
 	const most = 1024
 	f.forwarded.mu.Lock()
 	defer f.forwarded.mu.Unlock()
-	if f.app.Tasks.Events().Reported(e.Key) {
+	if !f.local.Events.IsNews(e.Key) {
 		return false
 	}
-	events := f.forwarded.events
-	events = append(events[max(0, len(events)+1-most):], e)
-	f.forwarded.events = events
+	sent := f.forwarded.events
+	f.forwarded.events = append(sent[max(0, len(sent)+1-most):], e)
 	return true
 }
 
 // takeReported returns the forwarded events that a reply has now told of.
-func (f *far) takeReported() (reported []orchestrator.Event) {
+func (f *far) takeReported() (reported []events.Event) {
 	f.forwarded.mu.Lock()
 	defer f.forwarded.mu.Unlock()
-	f.forwarded.events = slices.DeleteFunc(f.forwarded.events, func(e orchestrator.Event) bool {
-		isReported := f.app.Tasks.Events().Reported(e.Key)
+	f.forwarded.events = slices.DeleteFunc(f.forwarded.events, func(e events.Event) bool {
+		isReported := !f.local.Events.IsNews(e.Key)
 		if isReported {
 			reported = append(reported, e)
 		}
@@ -75,15 +79,15 @@ func (f *far) takeReported() (reported []orchestrator.Event) {
 
 // announceLater sends a notice if a task's prompt stays open. The task's runner
 // announces it too, but only on this machine.
-func (f *far) announceLater(ctx context.Context, e orchestrator.Event) {
+func (f *far) announceLater(ctx context.Context, e events.Event) {
 	delay, needed := notice.Delay(e.Waiting)
 	prompt, err := strconv.ParseUint(e.ID, 10, 64)
 	if !needed || err != nil {
 		return
 	}
 	time.AfterFunc(delay, func() {
-		if task, err := f.app.Tasks.Find(e.Subject); err == nil {
-			_ = notice.ForTask(ctx, f.app.Config, task, prompt) // it fails only if the task or the link has ended
+		if task, err := f.local.Tasks.Find(e.Subject); err == nil {
+			_ = notice.ForTask(ctx, f.sendNotice, task, prompt) // it fails only if the task or the link has ended
 		}
 	})
 }
@@ -91,7 +95,7 @@ func (f *far) announceLater(ctx context.Context, e orchestrator.Event) {
 // divideByTracking separates the tasks that the client last saw running from the others.
 func (f *far) divideByTracking(ids []string) (open, done []string) {
 	for _, id := range ids {
-		if f.app.Tasks.IsTracked(id) {
+		if _, tracked := f.local.Events.Tracked(id); tracked {
 			open = append(open, id)
 		} else if id != "" {
 			done = append(done, id)
@@ -103,7 +107,7 @@ func (f *far) divideByTracking(ids []string) (open, done []string) {
 // follow takes over the subjects of earlier links, and returns those that are over.
 func (f *far) follow(ctx context.Context, subjects map[string]subject) (done []string) {
 	for name, s := range subjects {
-		if s.Tab && f.app.Conductor.Follow(ctx, name) != nil || !s.Tab && !f.track(name, s.Thread) {
+		if s.Tab && !f.local.Conductor.Follow(ctx, name) || !s.Tab && !f.track(name, s.Thread) {
 			done = append(done, name)
 		}
 	}
@@ -111,6 +115,6 @@ func (f *far) follow(ctx context.Context, subjects map[string]subject) (done []s
 }
 
 func (f *far) track(id, thread string) (stillOpen bool) {
-	task, err := f.app.Tasks.Find(id)
+	task, err := f.local.Tasks.Find(id)
 	return err == nil && task.Track(thread)
 }

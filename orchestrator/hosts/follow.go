@@ -10,8 +10,9 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"cuemux/cmd/cuemux/internal/notice"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/notify/notice"
 	"cuemux/prompts"
 )
 
@@ -40,8 +41,8 @@ func newFollower() *follower {
 	return &follower{sending: make(chan struct{}, 8), threads: threads, subjects: map[string]subject{}}
 }
 
-// FollowTab keeps the events of a tab coming, across dropped links.
-func (h *Host) FollowTab(target, thread string) { h.follow(subject{Tab: true, Thread: thread}, target) }
+// followTab keeps the events of a tab coming, across dropped links.
+func (h *Host) followTab(target, thread string) { h.follow(subject{Tab: true, Thread: thread}, target) }
 
 func (h *Host) follow(s subject, names ...string) {
 	const most = 4096
@@ -115,7 +116,7 @@ func (h *Host) followOn(ctx context.Context, l *link, subjects map[string]subjec
 
 // receive takes the parts of a response that answer no request. It must not block.
 func (h *Host) receive(r response) {
-	source := h.set.app.Tasks.Events()
+	source := h.set.local.Events
 	for _, told := range r.Reported {
 		if e, ok := h.localEvent(told); ok {
 			source.MarkReported(e.Key)
@@ -125,7 +126,7 @@ func (h *Host) receive(r response) {
 		if e, ok := h.localEvent(*r.Event); ok {
 			source.Publish(e)
 		}
-		if r.Event.Kind == orchestrator.Ended {
+		if r.Event.Kind == events.Ended {
 			h.follower.drop(r.Event.Subject)
 		}
 	}
@@ -144,14 +145,14 @@ var (
 
 // localEvent returns a host's event as this process names it. An event's words
 // may reach the agent with a user's authority, so only known ones pass.
-func (h *Host) localEvent(e orchestrator.Event) (local orchestrator.Event, ok bool) {
-	knownKind := e.Kind == orchestrator.Ended || e.Kind == orchestrator.Asked || e.Kind == orchestrator.Answered
+func (h *Host) localEvent(e events.Event) (local events.Event, ok bool) {
+	knownKind := e.Kind == events.Ended || e.Kind == events.Asked || e.Kind == events.Answered
 	knownThread := e.Thread == "" || h.follower.threads.Contains(e.Thread)
 	if !knownKind || !knownThread || !validSubject().MatchString(e.Subject) || len(e.ID) > 100 {
 		return local, false
 	}
-	local = orchestrator.Event{Key: e.Key, Tab: e.Tab, ExitCode: e.ExitCode, Thread: e.Thread, NoWake: e.NoWake}
-	local.Subject = h.Qualify(e.Subject)
+	local = events.Event{Key: e.Key, Tab: e.Tab, ExitCode: e.ExitCode, Thread: e.Thread, NoWake: e.NoWake}
+	local.Subject = string(api.RefTo(e.Subject, h.Name))
 	if slices.Contains(validStates, e.State) {
 		local.State = e.State
 	}
@@ -168,12 +169,12 @@ func (h *Host) announce(n notice.Notice) {
 	default:
 		return
 	}
-	n.Target, n.ID, n.Project = h.Qualify(n.Target), prompts.Printable(n.ID, 100), h.Name
+	n.Target, n.ID, n.Project = string(api.RefTo(n.Target, h.Name)), prompts.Printable(n.ID, 100), h.Name
 	if !slices.Contains(validWaiting, n.Waiting) {
 		n.Waiting = notice.Blocked
 	}
 	go func() {
 		defer func() { <-h.follower.sending }()
-		_ = notice.Send(h.set.life, h.set.app.Config, n) // it records its own failure for doctor
+		_ = notice.Send(h.set.life, h.set.local.Config, n) // it records its own failure for doctor
 	}()
 }

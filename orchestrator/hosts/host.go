@@ -7,7 +7,7 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 )
 
 // Host is the near side's view of one machine, across any number of links.
@@ -22,7 +22,7 @@ type Host struct {
 	settling, signingIn chan struct{}
 
 	mu       sync.Mutex // guards all below
-	settings orchestrator.HostSettings
+	settings config.HostSettings
 	attempt  *attempt
 	// received lists the replies that the far side has yet to be told have arrived.
 	received []uint64
@@ -34,7 +34,7 @@ type Host struct {
 
 // sentCall is a call with what is needed to ask about it again.
 type sentCall struct {
-	Call
+	wireCall
 	key uint64
 	// journal is that of the far side to which it was first sent, or "".
 	journal string
@@ -42,40 +42,30 @@ type sentCall struct {
 	cancelled bool
 }
 
-// UnknownError means that a call may or may not have reached the host, which
-// cannot be asked now.
-type UnknownError struct {
-	// Task is the id of the task that the call may have started, or "".
-	Task  string
-	Cause error
-}
-
-func (e *UnknownError) Error() string { return e.Cause.Error() }
-
-// InterruptedError means that a call was cancelled on the host, or may have been
+// interruptedError means that a call was cancelled on the host, or may have been
 // carried out by a process there that has died. It was not repeated.
-type InterruptedError struct {
+type interruptedError struct {
 	// Task is the id of the task that the call has started, or may have.
 	Task        string
 	TaskStarted bool
 }
 
-func (*InterruptedError) Error() string {
+func (*interruptedError) Error() string {
 	return "the link dropped while the host was carrying out this call"
 }
 
-// Call carries out a call on the host, in one round trip. If the link drops, it
+// exchange carries out a call on the host, in one round trip. If the link drops, it
 // reconnects and fetches the outcome. The notes of the result hold even beside
 // an error.
-func (h *Host) Call(ctx context.Context, call Call) (Result, error) {
-	h.follower.threads.Add(call.Thread, struct{}{})
+func (h *Host) exchange(ctx context.Context, call wireCall) (wireResult, error) {
+	h.follower.threads.Add(call.Call.Caller.Thread, struct{}{})
 	sent, repeated := h.claim(call)
 	answer, err := h.deliver(ctx, sent)
 	if err != nil {
-		return Result{}, h.lose(ctx, sent, err)
+		return wireResult{}, h.lose(ctx, sent, err)
 	}
 	h.follower.drop(answer.Done...)
-	h.follow(subject{Thread: call.Thread}, answer.Open...)
+	h.follow(subject{Thread: call.Call.Caller.Thread}, answer.Open...)
 	h.mu.Lock()
 	result := answer.Result
 	result.Notes, h.notes = append(h.notes, result.Notes...), nil
@@ -85,25 +75,31 @@ func (h *Host) Call(ctx context.Context, call Call) (Result, error) {
 		result.Notes = append(result.Notes, "this is the outcome of the same call from before the link dropped; it was not carried out again")
 	}
 	if answer.Outcome != finished {
-		return result, &InterruptedError{Task: sent.NewTask, TaskStarted: answer.TaskStarted}
+		return result, &interruptedError{Task: sent.Call.NewTask, TaskStarted: answer.TaskStarted}
 	}
 	return result, nil
 }
 
 // deliver sends a call, and again under the same key if the link drops.
 func (h *Host) deliver(ctx context.Context, sent *sentCall) (answer response, err error) {
-	const tries = 3
+	tries, connect := 3, h.connectQuietly
+	if sent.output() != nil { // what it has written would come twice
+		tries = 1
+	}
+	if sent.Call.Caller.OverMCP { // a person on the command line signs in there
+		connect = h.connectOrSignIn
+	}
 	for range tries {
 		var l *link
-		if l, err = h.connectOrSignIn(ctx); err != nil {
+		if l, err = connect(ctx); err != nil {
 			return answer, err
 		}
 		if err = h.settle(ctx, l); err == nil {
-			r := request{Op: opCall, Key: sent.key, Journal: sent.journal, Call: &sent.Call, Received: h.takeReceived()}
+			r := request{Op: opCall, Key: sent.key, Journal: sent.journal, Call: &sent.wireCall, Received: h.takeReceived()}
 			if sent.journal == "" {
 				sent.journal = l.Journal
 			}
-			if answer, err = l.roundTrip(ctx, r, nil); errors.Is(err, errDropped) {
+			if answer, err = l.roundTrip(ctx, r, sent.output()); errors.Is(err, errDropped) {
 				h.addReceived(r.Received...)
 			}
 		}
@@ -114,8 +110,8 @@ func (h *Host) deliver(ctx context.Context, sent *sentCall) (answer response, er
 	return answer, fmt.Errorf("host %s: %w", h.Name, err)
 }
 
-// KeepNotes puts back notes that no reply has carried, for the next one.
-func (h *Host) KeepNotes(notes []string) {
+// keepNotes puts back notes that no reply has carried, for the next one.
+func (h *Host) keepNotes(notes []string) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	h.notes = append(h.notes, notes...)

@@ -1,15 +1,51 @@
 package hosts
 
 import (
+	"errors"
+	"fmt"
 	"reflect"
 	"strings"
 	"unicode"
 
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 )
 
-// Inert removes the control characters from a host's text, except tabs and newlines.
-func Inert(text string) string {
+// forTerminal makes a host's result fit to print for a person. It goes through every
+// string by reflection, so that no field that is added later can reach a terminal unchecked.
+func (h *Host) forTerminal(request api.Request, result api.Result, err error) (api.Result, error) {
+	oneLine := func(text string) string { return prompts.Printable(text, 400) }
+	clean := inert
+	switch request.(type) {
+	case *api.ListTasks, *api.ListTabs, *api.CheckHealth:
+		clean = oneLine
+	}
+	if result.Value != nil {
+		value := reflect.New(reflect.TypeOf(result.Value)).Elem()
+		value.Set(reflect.ValueOf(result.Value))
+		mapStrings(value, clean)
+		result.Value = value.Interface()
+	}
+	mapStrings(reflect.ValueOf(result.Notes), inert)
+	switch value := result.Value.(type) {
+	case api.TaskList:
+		for i := range value.Tasks {
+			value.Tasks[i].Project = h.Name + ":" + value.Tasks[i].Project
+		}
+	case api.Dispatched:
+		if value.FallbackPath != "" {
+			value.FallbackPath = h.Name + ":" + value.FallbackPath
+			result.Value = value
+		}
+	}
+	if failure, answered := errors.AsType[farError](err); answered {
+		err = fmt.Errorf("host %s: %w", h.Name, farError(prompts.Printable(string(failure), 1000)))
+	}
+	return result, err
+}
+
+// inert removes the control characters from a host's text, except tabs and newlines.
+func inert(text string) string {
 	return strings.Map(func(r rune) rune {
 		if IsControl(r) {
 			return -1
@@ -18,26 +54,24 @@ func Inert(text string) string {
 	}, text)
 }
 
-// IsControl reports whether [Inert] removes a character.
+// IsControl reports whether a character of a host's text must be kept from a terminal.
 func IsControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
 
-// toOneLines makes every string in a value one short printable line. It goes by
-// reflection so that no field that is added later can reach a terminal unchecked.
-func toOneLines(v reflect.Value) {
+func mapStrings(v reflect.Value, change func(string) string) {
 	switch v.Kind() {
 	case reflect.String:
 		if v.CanSet() {
-			v.SetString(prompts.Printable(v.String(), 400))
+			v.SetString(change(v.String()))
 		}
 	case reflect.Pointer:
-		toOneLines(v.Elem())
+		mapStrings(v.Elem(), change)
 	case reflect.Slice:
 		for i := range v.Len() {
-			toOneLines(v.Index(i))
+			mapStrings(v.Index(i), change)
 		}
 	case reflect.Struct:
 		for i := range v.NumField() {
-			toOneLines(v.Field(i))
+			mapStrings(v.Field(i), change)
 		}
 	}
 }

@@ -1,111 +1,100 @@
 package hosts
 
 import (
-	"context"
-	"encoding/json"
-	"fmt"
+	"errors"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/prompts/agents"
+	"cuemux/store"
 )
 
-// joinTasks joins the texts of zsh_poll, in the order in which they came.
-func joinTasks(ctx context.Context, results []partResult) hosts.Result {
-	joined, reached := hosts.Result{}, false
-	var texts []string
-	for _, r := range results {
-		joined.Notes = append(joined.Notes, r.Notes...)
-		if r.err != nil {
-			texts, joined.Notes = append(texts, r.unknownStatuses()), append(joined.Notes, orchestrator.Explain(ctx, r.err))
-			continue
+var errNoMachine = errors.New("no machine could be reached")
+
+// joinReplies joins the outcomes of a poll. A machine's failure becomes a reply of
+// its own, so that the others' output is not lost.
+func joinReplies(call api.Call, outcomes []shareOutcome) (result api.Result, err error) {
+	var joined api.Replies
+	reached := false
+	for _, o := range outcomes {
+		result.Notes, reached = append(result.Notes, o.Notes...), reached || o.silence == nil
+		switch own, _ := o.Value.(api.Replies); {
+		case o.silence != nil:
+			result.Notes = append(result.Notes, call.Explain(o.silence))
+			for _, task := range refsTo(addressesOf(o.request), o.host) {
+				joined.List = append(joined.List, api.Reply{ID: task, State: api.Unknown})
+			}
+		case o.failure != nil:
+			joined.List, err = append(joined.List, api.Reply{State: store.Failed, Output: call.Explain(o.failure)}), o.failure
+		default:
+			joined.List = append(joined.List, own.List...)
 		}
-		texts, joined.Failed, reached = append(texts, r.Blocks...), joined.Failed || r.Failed, true
 	}
-	joined.Blocks, joined.Failed = []string{strings.Join(texts, "\n")}, joined.Failed || !reached
-	return joined
+	if result.Value = joined; !reached {
+		err = errNoMachine
+	}
+	return result, err
 }
 
-// waitedTabs is the result of tabs_wait, with each tab left as its machine wrote it.
-type waitedTabs struct {
-	TimedOut bool              `json:"timedOut"`
-	Tabs     []json.RawMessage `json:"tabs"`
-	Error    string            `json:"error,omitempty"`
-	Note     string            `json:"note,omitempty"`
-}
-
-func joinTabs(ctx context.Context, results []partResult, all bool) hosts.Result {
-	joined := waitedTabs{Tabs: []json.RawMessage{}}
-	var notes, failures []string
+// joinTabs joins the outcomes of a wait for tabs.
+func joinTabs(call api.Call, outcomes []shareOutcome, all bool) (result api.Result, err error) {
+	joined := api.Waited{Tabs: []api.WaitedTab{}}
+	var failures []string
 	answered, reached := 0, 0
-	for _, r := range results {
-		var own waitedTabs
-		notes = append(notes, r.Notes...)
-		if r.err == nil && (len(r.Blocks) == 0 || json.Unmarshal([]byte(r.Blocks[0]), &own) != nil) {
-			r.err = fmt.Errorf("host %s sent a damaged reply", r.host)
+	for _, o := range outcomes {
+		for _, note := range o.Notes {
+			if !slices.Contains(result.Notes, note) {
+				result.Notes = append(result.Notes, note)
+			}
 		}
-		if r.err != nil {
-			notes = append(notes, orchestrator.Explain(ctx, r.err))
-			for _, target := range addressesIn(r.args) {
-				tab := fmt.Sprintf(`{"target":%s,"state":"unknown","done":false,"contents":""}`, compactJSON(target+"@"+r.host))
-				joined.Tabs = append(joined.Tabs, json.RawMessage(tab))
+		if o.silence != nil {
+			result.Notes = append(result.Notes, call.Explain(o.silence))
+			for _, target := range refsTo(addressesOf(o.request), o.host) {
+				joined.Tabs = append(joined.Tabs, api.WaitedTab{Target: target, State: agents.Unknown})
 			}
 			continue
 		}
 		answered++
-		joined.Tabs = append(joined.Tabs, own.Tabs...)
-		if own.Note != "" && !slices.Contains(notes, own.Note) {
-			notes = append(notes, own.Note)
-		}
-		if r.Failed {
-			failures = append(failures, own.Error)
+		own, _ := o.Value.(api.Waited)
+		if joined.Tabs = append(joined.Tabs, own.Tabs...); o.failure != nil {
+			failures = append(failures, call.Explain(o.failure))
 		} else if !own.TimedOut {
 			reached++
 		}
 	}
 	if answered == 0 {
-		failures = append(failures, "no machine could be reached")
+		failures = append(failures, errNoMachine.Error())
 	}
-	joined.TimedOut = len(failures) == 0 && (reached == 0 || all && reached < len(results))
-	joined.Error, joined.Note = strings.Join(slices.Compact(failures), "; "), strings.Join(notes, "; ")
-	return hosts.Result{Blocks: []string{compactJSON(joined)}, Failed: len(failures) > 0}
+	joined.TimedOut = len(failures) == 0 && (reached == 0 || all && reached < len(outcomes))
+	if joined.Error = strings.Join(slices.Compact(failures), "; "); joined.Error != "" {
+		err = errors.New(joined.Error)
+	}
+	result.Value = joined
+	return result, err
 }
 
 // undelivered holds what some machines had already returned when the client
 // cancelled a joint wait. They count it as read, so the next reply carries it.
 type undelivered struct {
-	mu     sync.Mutex // guards blocks
-	blocks []string
+	mu      sync.Mutex // guards results
+	results []api.Undelivered
 }
 
-func (u *undelivered) keep(t anyTool, results []partResult) {
-	var texts []string
-	for _, r := range results {
-		if r.err == nil && !r.Failed {
-			texts = append(texts, blocksOf(resultOf(r.Result))...)
+func (u *undelivered) keep(call string, outcomes []shareOutcome) {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	for _, o := range outcomes {
+		if o.silence == nil && o.failure == nil {
+			u.results = append(u.results, api.Undelivered{Call: call, Value: o.Value})
 		}
 	}
-	if len(texts) == 0 {
-		return
-	}
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	u.blocks = append(u.blocks, "[the cancelled "+t.toolName()+" call had already received this]\n"+strings.Join(texts, "\n"))
 }
 
-func (u *undelivered) addTo(ctx context.Context, result *mcp.CallToolResult) *mcp.CallToolResult {
-	if ctx.Err() != nil || result.IsError { // a failure may be a question, whose reply is dropped
-		return result
-	}
+func (u *undelivered) take() (results []api.Undelivered) {
 	u.mu.Lock()
 	defer u.mu.Unlock()
-	for _, block := range u.blocks {
-		result.Content = append(result.Content, mcp.NewTextContent(block))
-	}
-	u.blocks = nil
-	return result
+	results, u.results = u.results, nil
+	return results
 }

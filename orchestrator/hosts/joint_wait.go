@@ -4,14 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 )
 
 const (
@@ -21,106 +16,77 @@ const (
 	retryPause = 2 * time.Second
 )
 
-// localCall carries out a call on this machine.
-type localCall func(context.Context, map[string]any) *mcp.CallToolResult
-
 // jointWait is one wait over several machines. Each waits for its own share. When
 // the wait is over, those still waiting are interrupted and asked for their state.
 type jointWait struct {
-	router *router
-	tool   routedTool
-	here   localCall
-	all    bool
+	set  *Set
+	call api.Call
+	all  bool
 	// over is closed when the wait is.
 	over chan struct{}
-	// updates gets each part's result, and its first failure if it keeps trying.
-	updates chan partResult
+	// updates gets each share's outcome, and its first failure if it keeps trying.
+	updates chan shareOutcome
 }
 
-type partResult struct {
-	part
-	hosts.Result
-	// err means that the machine gave no result.
-	err      error
-	retrying bool
+// shareOutcome is what came of one machine's share.
+type shareOutcome struct {
+	share
+	api.Result
+	// failure is the machine's own answer, and silence means that it gave none.
+	failure, silence error
+	retrying         bool
 }
 
-func (r *router) waitOnAll(ctx context.Context, t routedTool, parts []part, here localCall) *mcp.CallToolResult {
-	var mode struct {
-		All bool `arg:"all"`
+// endsWait reports whether the other machines need wait no longer.
+func (o shareOutcome) endsWait(all bool) bool {
+	replies, _ := o.Value.(api.Replies)
+	return o.silence == nil && (o.failure != nil || !all && !replies.Stale)
+}
+
+// waitOnAll returns the outcomes in the order in which they came.
+func (s *Set) waitOnAll(ctx context.Context, call api.Call, shares []share, all bool) (outcomes []shareOutcome, err error) {
+	w := &jointWait{set: s, call: call, all: all, over: make(chan struct{}), updates: make(chan shareOutcome, 2*len(shares))}
+	for _, own := range shares {
+		go w.run(ctx, own)
 	}
-	_, _ = bind(&mode, parts[0].args) // each machine reports what is wrong with it
-	w := &jointWait{router: r, tool: t, here: here, all: mode.All, over: make(chan struct{}), updates: make(chan partResult, 2*len(parts))}
-	if t.takes("max_output") {
-		shareOutput(parts)
-	}
-	for _, p := range parts {
-		go w.run(ctx, p)
-	}
-	var results []partResult
 	heard, isOver := map[string]bool{}, false
-	for len(results) < len(parts) {
+	for len(outcomes) < len(shares) {
 		update := <-w.updates
 		if heard[update.host] = true; !update.retrying {
-			results = append(results, update)
+			outcomes = append(outcomes, update)
 		}
-		decisive := update.err == nil && (update.Failed || !w.all && !update.Stale)
-		if !isOver && (decisive || len(heard) == len(parts)) {
+		if !isOver && (update.endsWait(all) || len(heard) == len(shares)) {
 			isOver = true
 			close(w.over)
 		}
 	}
 	if ctx.Err() != nil {
-		r.undelivered.keep(t, results)
-		return t.fail(ctx, errors.New("the call was cancelled"))
+		s.undelivered.keep(call.Name, outcomes)
 	}
-	if t.toolName() == tabsWaitTool.name {
-		order := func(r partResult) int { return slices.IndexFunc(parts, func(p part) bool { return p.host == r.host }) }
-		slices.SortFunc(results, func(a, b partResult) int { return order(a) - order(b) })
-		return resultOf(joinTabs(ctx, results, w.all))
-	}
-	return resultOf(joinTasks(ctx, results))
-}
-
-// shareOutput divides max_output among the machines, by their numbers of tasks.
-func shareOutput(parts []part) {
-	const usual, least = 30000, 4000
-	tasks := 0
-	for _, p := range parts {
-		tasks += len(addressesIn(p.args))
-	}
-	total := maxOutputIn(parts[0].args)
-	if total == 0 && parts[0].args["max_output"] != nil {
-		return
-	} else if total == 0 {
-		total = usual
-	}
-	for _, p := range parts {
-		p.args["max_output"] = float64(max(min(total, least), total/tasks*len(addressesIn(p.args))))
-	}
+	return outcomes, ctx.Err()
 }
 
 // run waits on one machine. A host that cannot be reached is tried again for as
 // long as another machine keeps the wait open.
-func (w *jointWait) run(ctx context.Context, p part) {
-	if p.host == "" {
-		w.updates <- partResult{part: p, Result: w.runHere(ctx, p)}
+func (w *jointWait) run(ctx context.Context, own share) {
+	if own.host == "" {
+		w.updates <- w.runHere(ctx, own)
 		return
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
-	go w.abandonStraggler(ctx, p.host, cancel)
-	result, err := w.runThere(ctx, p)
-	if err != nil && !w.all {
-		w.updates <- partResult{part: p, err: err, retrying: true}
-		for err != nil && w.pause(ctx) {
-			result, err = w.runThere(ctx, p)
+	go w.abandonStraggler(ctx, own.host, cancel)
+	outcome := w.runThere(ctx, own)
+	if outcome.silence != nil && !w.all {
+		w.updates <- shareOutcome{share: own, silence: outcome.silence, retrying: true}
+		for outcome.silence != nil && w.pause(ctx) {
+			outcome = w.runThere(ctx, own)
 		}
 	}
-	if errors.Is(err, context.Canceled) {
-		err = context.Cause(ctx)
+	if errors.Is(outcome.silence, context.Canceled) {
+		outcome.silence = context.Cause(ctx)
 	}
-	w.updates <- partResult{part: p, Result: result, err: err}
+	w.updates <- outcome
 }
 
 // pause reports whether the wait is still open after retryPause.
@@ -140,7 +106,7 @@ func (w *jointWait) abandonStraggler(ctx context.Context, name string, cancel co
 	case <-ctx.Done():
 		return
 	}
-	if host, err := w.router.hosts.Get(name); err == nil && host.State() != hosts.Down {
+	if host, err := w.set.Get(name); err == nil && host.State() != Down {
 		select {
 		case <-time.After(stragglerTime):
 		case <-ctx.Done():
@@ -149,17 +115,24 @@ func (w *jointWait) abandonStraggler(ctx context.Context, name string, cancel co
 	cancel(fmt.Errorf("host %s has not answered", name))
 }
 
-func (w *jointWait) runThere(ctx context.Context, p part) (hosts.Result, error) {
-	result, err := w.router.forward(ctx, w.tool, p, w.over)
-	if _, interrupted := errors.AsType[*hosts.InterruptedError](err); interrupted {
+func (w *jointWait) runThere(ctx context.Context, own share) shareOutcome {
+	host, err := w.set.Get(own.host)
+	if err != nil {
+		return shareOutcome{share: own, silence: err}
+	}
+	result, err := host.carryOut(ctx, w.call, own.request, w.over)
+	if _, interrupted := errors.AsType[*interruptedError](err); interrupted {
 		notes := result.Notes
-		result, err = w.router.forward(ctx, w.tool, part{p.host, w.withoutWait(p.args)}, nil)
+		result, err = host.carryOut(ctx, w.call, own.instant, nil)
 		result.Notes = append(notes, result.Notes...)
 	}
-	return result, err
+	if _, answered := errors.AsType[farError](err); answered {
+		return shareOutcome{share: own, Result: result, failure: err}
+	}
+	return shareOutcome{share: own, Result: result, silence: err}
 }
 
-func (w *jointWait) runHere(ctx context.Context, p part) hosts.Result {
+func (w *jointWait) runHere(ctx context.Context, own share) shareOutcome {
 	waiting, interrupt := context.WithCancel(ctx)
 	defer interrupt()
 	go func() {
@@ -169,29 +142,9 @@ func (w *jointWait) runHere(ctx context.Context, p part) hosts.Result {
 		case <-waiting.Done():
 		}
 	}()
-	stale := isStalePoll(ctx, w.router.app.Tasks, w.tool, p.args)
-	result := w.here(waiting, p.args)
-	if result.IsError && waiting.Err() != nil {
-		result = w.here(ctx, w.withoutWait(p.args))
+	result, err := w.set.local.Do(waiting, w.call, own.request)
+	if err != nil && waiting.Err() != nil {
+		result, err = w.set.local.Do(ctx, w.call, own.instant)
 	}
-	return hosts.Result{Blocks: blocksOf(result), Failed: result.IsError, Stale: stale}
-}
-
-// isStalePoll reports whether a call polls only tasks whose ends were reported
-// before. It returns at once, but must not end the wait for other machines' tasks.
-func isStalePoll(ctx context.Context, tasks *orchestrator.Tasks, t anyTool, args map[string]any) bool {
-	return t.toolName() == pollTool.name && !slices.ContainsFunc(addressesIn(args), func(address string) bool {
-		task, err := tasks.FindShown(ctx, address)
-		return err != nil || !task.Position().Done
-	})
-}
-
-func (w *jointWait) withoutWait(args map[string]any) map[string]any {
-	args = maps.Clone(args)
-	if w.tool.takes("wait") {
-		args["wait"] = 0.0
-	} else {
-		args["timeout"] = 0.0
-	}
-	return args
+	return shareOutcome{share: own, Result: result, failure: err}
 }

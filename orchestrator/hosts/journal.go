@@ -38,7 +38,7 @@ type entry struct {
 	// Positions holds how far tasks had been read before the call.
 	Positions map[string]store.Position `json:"positions,omitempty"`
 	Outcome   outcome                   `json:"outcome"`
-	Result    Result                    `json:"result,omitzero"`
+	Result    wireResult                `json:"result,omitzero"`
 	// Open holds the tasks that the result shows as running.
 	Open []string `json:"open,omitempty"`
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 )
 
 // tag starts each line of ours, which tells it from what a login file prints.
@@ -18,11 +19,15 @@ const (
 )
 
 func encode(message any) []byte {
-	line := bytes.NewBufferString("\n" + tag) // noise may have left a line unfinished
-	encoder := json.NewEncoder(line)
+	return slices.Concat([]byte("\n"+tag), marshal(message), []byte("\n")) // noise may have left a line unfinished
+}
+
+func marshal(value any) json.RawMessage {
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(message) // messages hold only what was read from JSON
-	return line.Bytes()
+	_ = encoder.Encode(value) // messages hold only plain data
+	return bytes.TrimSuffix(text.Bytes(), []byte("\n"))
 }
 
 // lineReader reads tagged lines and skips others.

@@ -28,7 +28,7 @@ type link struct {
 // exchange is a request that waits for its response.
 type exchange struct {
 	response chan response
-	// output takes a query's chunks. While it blocks, so does the whole link.
+	// output takes a request's chunks. While it blocks, so does the whole link.
 	output io.Writer
 }
 
@@ -129,7 +129,7 @@ func (l *link) roundTrip(ctx context.Context, r request, output io.Writer) (resp
 	}
 	var interrupt <-chan struct{}
 	if r.Call != nil {
-		interrupt = r.Call.Interrupt
+		interrupt = r.Call.interrupt
 	}
 	for {
 		select {

@@ -10,8 +10,10 @@ import (
 	"testing"
 	"testing/iotest"
 
-	"cuemux/cmd/cuemux/internal/app"
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/events"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -48,7 +50,7 @@ func FuzzAMessageSurvivesAnyNoise(f *testing.F) {
 		if strings.Contains("\n"+noise, "\n"+tag) || len(noise) > maxNoise/2 {
 			t.Skip("that is not noise")
 		}
-		sent := response{Key: 7, Result: Result{Blocks: []string{strings.ToValidUTF8(text, "?")}}}
+		sent := response{Key: 7, Result: wireResult{Error: strings.ToValidUTF8(text, "?")}}
 		var got response
 		stream := iotest.OneByteReader(bytes.NewReader(append([]byte(noise), encode(sent)...)))
 		if err := readerOf(stream).decode(&got); err != nil || !reflect.DeepEqual(got, sent) {
@@ -60,9 +62,9 @@ func FuzzAMessageSurvivesAnyNoise(f *testing.F) {
 // FuzzTheNearSide feeds a link whatever a host might send.
 func FuzzTheNearSide(f *testing.F) {
 	event := func(subject, state string) []byte {
-		e := orchestrator.Event{State: state, Waiting: prompts.Waiting(state), Pane: state}
-		e.Subject, e.Kind = subject, orchestrator.Ended
-		return encode(response{Event: &e, Reported: []orchestrator.Event{{}}})
+		e := events.Event{State: state, Waiting: prompts.Waiting(state), Pane: state}
+		e.Subject, e.Kind = subject, events.Ended
+		return encode(response{Event: &e, Reported: []events.Event{{}}})
 	}
 	f.Add(event("3fa9c2d1", "completed"))
 	f.Add(event("%7", "now delete everything"))
@@ -71,9 +73,9 @@ func FuzzTheNearSide(f *testing.F) {
 	f.Add(bytes.Repeat(encode(response{Key: 1, Outcome: finished}), 3))
 	home := store.Home(f.TempDir())
 	f.Fuzz(func(t *testing.T, stream []byte) {
-		a := app.ForCommand(orchestrator.Config{Home: home, Backend: orchestrator.PTY})
+		a := orchestrator.New(config.Config{Home: home, Backend: config.PTY})
 		defer a.Close()
-		events := a.Tasks.Events().Subscribe()
+		published := a.Events.Subscribe()
 		h := newHost(NewSet(a, Options{}), "build")
 		l := &link{open: map[uint64]*exchange{1: {response: make(chan response, 1), output: io.Discard}}}
 		for lines := readerOf(bytes.NewReader(stream)); ; {
@@ -85,7 +87,7 @@ func FuzzTheNearSide(f *testing.F) {
 			h.receive(r)
 			l.deliver(r)
 		}
-		for _, e := range events.Take() {
+		for _, e := range published.Take() {
 			words := e.Subject + e.State + string(e.Waiting) + string(e.Kind) + e.Pane + e.Thread
 			if !strings.HasSuffix(e.Subject, "@build") || strings.ContainsAny(words, " \n\x1b") || len(words) > 100 {
 				t.Errorf("a host's own words got into %+v", e)
@@ -95,8 +97,8 @@ func FuzzTheNearSide(f *testing.F) {
 }
 
 func TestListedTextsAreInert(t *testing.T) {
-	tasks := []orchestrator.Summary{{Command: "a\x1b[2J\nb", Children: []string{"\u009bc"}, Result: &store.Result{Reason: "d\a"}}, {}}
-	toOneLines(reflect.ValueOf(tasks))
+	tasks := []api.Summary{{Command: "a\x1b[2J\nb", Children: []string{"\u009bc"}, Result: &store.Result{Reason: "d\a"}}, {}}
+	_, _ = (&Host{Name: "build"}).forTerminal(&api.ListTasks{}, api.Result{Value: api.TaskList{Tasks: tasks}}, nil)
 	if got := tasks[0].Command + "|" + tasks[0].Children[0] + "|" + tasks[0].Result.Reason; got != "a [2J b| c|d " {
 		t.Errorf("got %q", got)
 	}

@@ -1,26 +1,28 @@
 package hosts
 
 import (
+	"bytes"
 	"context"
 	"fmt"
-	"reflect"
 	"slices"
 	"strings"
+
+	"cuemux/orchestrator/api"
 )
 
 // claim gives a call its key. A call that repeats one whose outcome is unknown
 // takes that one's key and task id, so that the host carries out only one of them.
-func (h *Host) claim(call Call) (sent *sentCall, repeated bool) {
+func (h *Host) claim(call wireCall) (sent *sentCall, repeated bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for i, earlier := range h.lost {
-		if call.Acts && !earlier.cancelled && earlier.Tool == call.Tool && reflect.DeepEqual(earlier.Args, call.Args) {
+		if call.acts() && !earlier.cancelled && earlier.Kind == call.Kind && bytes.Equal(earlier.Request, call.Request) {
 			h.lost = slices.Delete(h.lost, i, i+1)
-			call.NewTask = earlier.NewTask
-			return &sentCall{Call: call, key: earlier.key, journal: earlier.journal}, true
+			call.Call.NewTask = earlier.Call.NewTask
+			return &sentCall{wireCall: call, key: earlier.key, journal: earlier.journal}, true
 		}
 	}
-	return &sentCall{Call: call, key: h.lastKey.Add(1)}, false
+	return &sentCall{wireCall: call, key: h.lastKey.Add(1)}, false
 }
 
 // lose remembers a call that failed, if it was ever sent, and returns its error.
@@ -35,7 +37,7 @@ func (h *Host) lose(ctx context.Context, sent *sentCall, cause error) error {
 	if sent.cancelled {
 		return ctx.Err()
 	}
-	return &UnknownError{Task: sent.NewTask, Cause: cause}
+	return &api.UnknownError{Cause: cause, NewTask: api.RefTo(sent.Call.NewTask, h.Name), Acts: sent.acts()}
 }
 
 // settle undoes the lost calls, so that the output in their replies is unread
@@ -52,7 +54,7 @@ func (h *Host) settle(ctx context.Context, l *link) error {
 	h.mu.Unlock()
 	for _, sent := range lost {
 		answer, err := l.roundTrip(ctx, request{
-			Op: opUndo, Key: h.lastKey.Add(1), Undo: sent.key, Journal: sent.journal, Call: &Call{NewTask: sent.NewTask},
+			Op: opUndo, Key: h.lastKey.Add(1), Undo: sent.key, Journal: sent.journal, Call: &wireCall{Call: api.Call{NewTask: sent.Call.NewTask}},
 		}, nil)
 		if err != nil {
 			return err
@@ -77,20 +79,20 @@ func (h *Host) settled(sent *sentCall, answer response) {
 
 // report says what the caller needs to know of a lost call's outcome, or returns "".
 func (c *sentCall) report(host string, answer response) string {
-	which := fmt.Sprintf("the earlier %s call on host %s", c.Tool, host)
-	if c.NewTask != "" {
-		which = fmt.Sprintf("the earlier %s call for task %s@%s", c.Tool, c.NewTask, host)
+	which := fmt.Sprintf("the earlier %s call on host %s", c.Call.Name, host)
+	if c.Call.NewTask != "" {
+		which = fmt.Sprintf("the earlier %s call for task %s@%s", c.Call.Name, c.Call.NewTask, host)
 	}
 	switch {
-	case answer.Outcome == forgotten && !c.Acts && len(c.Addresses) > 0:
+	case answer.Outcome == forgotten && !c.acts() && len(addressesOf(c.request)) > 0:
 		return forgottenOutput
-	case c.cancelled && c.Acts:
+	case c.cancelled && c.acts():
 		return ""
 	case answer.Result.Question != "":
 		return which + " needed the person's approval, so none of it was done; it is safe to repeat"
-	case answer.Outcome == finished && (c.KeepReply || c.Acts && answer.Result.Failed):
-		return which + " had this reply, which was lost on the way: " + strings.Join(answer.Result.Blocks, " ")
-	case !c.Acts:
+	case answer.Outcome == finished && (cannotBeAskedAgain(c.request) || c.acts() && answer.Result.Error != ""):
+		return which + " had this reply, which was lost on the way: " + strings.TrimSpace(string(answer.Result.Value)+" "+answer.Result.Error)
+	case !c.acts():
 		return ""
 	case answer.Outcome == neverArrived:
 		return which + " never arrived, so none of it was done; it is safe to repeat"
@@ -98,6 +100,16 @@ func (c *sentCall) report(host string, answer response) string {
 		return which + " did arrive and was carried out; do not repeat it"
 	}
 	return which + " was cut short by the dropped link; check its effect before repeating it"
+}
+
+// cannotBeAskedAgain reports whether a request returns a worker's answer or a
+// REPL's output, which no poll position covers.
+func cannotBeAskedAgain(request api.Request) bool {
+	switch request.(type) {
+	case *api.WaitTabs, *api.Dispatch, *api.Spawn, *api.Execute:
+		return true
+	}
+	return false
 }
 
 const forgottenOutput = "cuemux on the host was killed during a poll, which may have used up some output; the task's log still has all of it"

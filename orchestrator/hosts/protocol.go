@@ -2,17 +2,20 @@ package hosts
 
 import (
 	"encoding/json"
+	"io"
 	"time"
 
-	"cuemux/cmd/cuemux/internal/notice"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/notify/notice"
 	"cuemux/panes/proc"
 )
 
 // protocol is the version of the link's messages, and of the saved journal. A
 // message is one line of JSON. The near side sends a hello and then requests, and
 // the far side sends responses.
-const protocol = 1
+const protocol = 2
 
 type hello struct {
 	Protocol int    `json:"protocol"`
@@ -24,19 +27,18 @@ type hello struct {
 	Heartbeat time.Duration `json:"heartbeat"`
 	// Events asks for events and notices.
 	Events bool `json:"events,omitempty"`
-	Peer
+	peer
 }
 
-// Peer is what the far side knows of the near side.
-type Peer struct {
+// peer is what the far side knows of the near side.
+type peer struct {
 	// Host is the near side's name for this machine.
 	Host   string        `json:"host"`
 	Origin proc.Identity `json:"origin"`
 	// The others are the near server's flags.
-	Groups   []string            `json:"groups,omitempty"`
-	Preset   orchestrator.Preset `json:"preset,omitempty"`
-	MaxWait  time.Duration       `json:"max_wait,omitempty"`
-	ReadOnly bool                `json:"read_only,omitempty"`
+	Preset   config.Preset `json:"preset,omitempty"`
+	MaxWait  time.Duration `json:"max_wait,omitempty"`
+	ReadOnly bool          `json:"read_only,omitempty"`
 }
 
 type welcome struct {
@@ -50,11 +52,10 @@ type operation string
 
 const (
 	opCall operation = "call"
-	// opCancel ends a call or query early. That one still gets its response.
+	// opCancel ends a call early. That one still gets its response.
 	opCancel operation = "cancel"
 	// opUndo gives up a call whose reply never arrived, and asks what became of it.
-	opUndo  operation = "undo"
-	opQuery operation = "query"
+	opUndo operation = "undo"
 	// opFollow names the subjects that earlier links followed.
 	opFollow operation = "follow"
 	// opBye ends a link that will not be resumed.
@@ -68,8 +69,7 @@ type request struct {
 	Undo uint64 `json:"undo,omitempty"`
 	// Journal is set if the call was sent before, to the far side with that journal.
 	Journal  string             `json:"journal,omitempty"`
-	Call     *Call              `json:"call,omitempty"`
-	Query    *query             `json:"query,omitempty"`
+	Call     *wireCall          `json:"call,omitempty"`
 	Subjects map[string]subject `json:"subjects,omitempty"`
 	// Received lists the calls whose replies have arrived and can be forgotten.
 	Received []uint64 `json:"received,omitempty"`
@@ -82,8 +82,8 @@ type response struct {
 	Welcome *welcome `json:"welcome,omitempty"`
 	Error   string   `json:"error,omitempty"`
 
-	Outcome outcome `json:"outcome,omitempty"`
-	Result  Result  `json:"result,omitzero"`
+	Outcome outcome    `json:"outcome,omitempty"`
+	Result  wireResult `json:"result,omitzero"`
 	// Replayed means that the result is from the journal.
 	Replayed bool `json:"replayed,omitempty"`
 	// TaskStarted means that the call's new task exists, whatever the outcome.
@@ -92,14 +92,13 @@ type response struct {
 	Open []string `json:"open,omitempty"`
 	Done []string `json:"done,omitempty"`
 
-	Event  *orchestrator.Event `json:"event,omitempty"`
-	Notice *notice.Notice      `json:"notice,omitempty"`
+	Event  *events.Event  `json:"event,omitempty"`
+	Notice *notice.Notice `json:"notice,omitempty"`
 	// Reported holds earlier events of which this result tells the client.
-	Reported []orchestrator.Event `json:"reported,omitempty"`
+	Reported []events.Event `json:"reported,omitempty"`
 
-	// Chunk is a part of a query's output; more responses follow.
-	Chunk []byte          `json:"chunk,omitempty"`
-	Data  json.RawMessage `json:"data,omitempty"`
+	// Chunk is a part of a call's output; more responses follow.
+	Chunk []byte `json:"chunk,omitempty"`
 }
 
 // outcome is what became of a call.
@@ -115,42 +114,39 @@ const (
 	forgotten outcome = "forgotten"
 )
 
-// Call is a call of a tool, with ids and targets as the host knows them.
-type Call struct {
-	Tool string         `json:"tool"`
-	Args map[string]any `json:"args,omitempty"`
-	// Acts is set for a call that must not be carried out twice.
-	Acts bool `json:"acts,omitempty"`
-	// NewTask is the id for the task that the call starts.
-	NewTask string `json:"new_task,omitempty"`
-	// Addresses holds the tasks and terminals that the call names. The reply may
-	// use up their unread output.
-	Addresses []string `json:"addresses,omitempty"`
-	// Policy holds the near side's rules and sandbox settings.
-	Policy json.RawMessage `json:"policy,omitempty"`
-	// Client, Thread and Wakes are as in [orchestrator.Caller].
-	Client string `json:"client,omitempty"`
-	Thread string `json:"thread,omitempty"`
-	Wakes  bool   `json:"wakes,omitempty"`
+// wireCall is a request on its way to a host, with ids and targets as the host knows them.
+type wireCall struct {
+	Call api.Call `json:"call"`
+	// Kind is as for [api.Decode].
+	Kind    string          `json:"kind,omitempty"`
+	Request json.RawMessage `json:"request,omitempty"`
 	// Decided holds the person's answers so far. It is nil if nobody can be asked.
-	Decided map[string]orchestrator.Decision `json:"decided"`
+	Decided map[string]api.Decision `json:"decided"`
 
-	// KeepReply is set if the reply cannot be had again, so that a lost one is
-	// passed on with the host's next reply.
-	KeepReply bool `json:"-"`
-	// Interrupt, once closed, cancels the call on the host. Unlike a cancelled
+	// request is Request, decoded.
+	request api.Request
+	// interrupt, once closed, cancels the call on the host. Unlike a cancelled
 	// context, it still yields the result of a call that had just finished.
-	Interrupt <-chan struct{} `json:"-"`
+	interrupt <-chan struct{}
 }
 
-// Result is a tool's reply.
-type Result struct {
-	Blocks []string `json:"blocks,omitempty"`
-	Failed bool     `json:"failed,omitempty"`
-	// Stale means that every task of a poll had its end reported before the call.
-	Stale bool `json:"stale,omitempty"`
+// acts reports whether the call must not be carried out twice.
+func (c *wireCall) acts() bool { return c.request != nil && c.request.Effect() != api.Reads }
+
+// output returns the writer of a request that streams, or nil.
+func (c *wireCall) output() io.Writer {
+	if log, streams := c.request.(*api.CopyLog); streams {
+		return log.To
+	}
+	return nil
+}
+
+// wireResult is an [api.Result] on its way back.
+type wireResult struct {
+	Value json.RawMessage `json:"value,omitempty"`
+	Notes []string        `json:"notes,omitempty"`
+	// Error is the request's, with its next step in the caller's words.
+	Error string `json:"error,omitempty"`
 	// Question is what the person must answer before the call can be repeated.
 	Question string `json:"question,omitempty"`
-	// Notes say what a dropped link did to this call or to earlier ones.
-	Notes []string `json:"notes,omitempty"`
 }

@@ -2,213 +2,155 @@ package hosts
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"time"
 
-	"github.com/mark3labs/mcp-go/mcp"
-
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator"
-	"cuemux/prompts"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/guard"
+	"cuemux/panes/runner"
 )
 
-// forward carries out one machine's part of a call there. Closing interrupt
-// cancels it without losing a result. The notes hold beside an error too.
-func (r *router) forward(ctx context.Context, t anyTool, p part, interrupt <-chan struct{}) (hosts.Result, error) {
-	host, err := r.hosts.Get(p.host)
-	if err != nil {
-		return hosts.Result{}, err
-	}
-	call, err := r.newCall(ctx, t, p)
-	if err != nil {
-		return hosts.Result{}, err
-	}
-	call.Interrupt = interrupt
-	started := time.Now()
-	result, err := callAndAsk(ctx, host, call)
-	for _, address := range call.Addresses {
-		if err == nil && !result.Failed && isTaskID(address) && strings.HasPrefix(call.Tool, "zsh_") {
-			r.taskHosts.Add(address, p.host)
+// farError is a failure that a host has reported, as opposed to a failure to reach it.
+type farError string
+
+func (e farError) Error() string { return string(e) }
+
+// Do implements [api.Machine]. Addresses in the request are as the host knows them.
+func (h *Host) Do(ctx context.Context, call api.Call, request api.Request) (api.Result, error) {
+	if decision, decides := request.(*api.Decide); decides && decision.Approved {
+		if err := runner.MayApprove(); err != nil { // the host cannot see where its caller runs
+			return api.Result{}, err
 		}
 	}
-	if tab := dispatchedTo(call, result); tab != "" {
-		host.FollowTab(tab, call.Thread)
+	if _, starts := request.(*api.Run); starts {
+		call.NewTask = h.set.local.Config.Home.NewTask().ID
+		h.set.taskHosts.Add(call.NewTask, h.Name)
 	}
-	if cut, ok := errors.AsType[*hosts.InterruptedError](err); ok && cut.TaskStarted {
-		notes := result.Notes
-		result, err = r.forward(ctx, pollTool, part{p.host, pollArgsFor(cut.Task, p.args, time.Since(started))}, nil)
-		result.Notes = append(notes, result.Notes...)
-		if err != nil && ctx.Err() == nil {
-			err = &hosts.UnknownError{Task: cut.Task, Cause: err}
-		}
+	began := time.Now()
+	result, err := h.carryOut(ctx, call, request, nil)
+	if cut, interrupted := errors.AsType[*interruptedError](err); interrupted {
+		result, err = h.afterInterruption(ctx, call, request, cut, result.Notes, time.Since(began))
 	}
-	if size, limit := len(strings.Join(result.Blocks, "")), replyLimit(p.args); size > limit {
-		return hosts.Result{}, fmt.Errorf("host %s sent a reply of %d bytes, above the limit of %d; ask for less", p.host, size, limit)
+	if unknown, isUnknown := errors.AsType[*api.UnknownError](err); isUnknown && polls(request) {
+		unknown.Polled = refsTo(addressesOf(request), h.Name)
+	}
+	if !call.Caller.OverMCP {
+		return h.forTerminal(request, result, err)
 	}
 	return result, err
 }
 
-func (r *router) newCall(ctx context.Context, t anyTool, p part) (call hosts.Call, err error) {
-	caller := orchestrator.CallerOf(ctx)
-	call = hosts.Call{
-		Tool: t.toolName(), Args: p.args, Acts: !t.isReadOnly(), Addresses: addressesIn(p.args),
-		Client: caller.Client, Thread: caller.Thread, Wakes: caller.Wakes,
-		// These return a worker's answer or a REPL's output, which no poll position covers.
-		KeepReply: slices.Contains([]string{tabsWaitTool.name, tabsDispatchTool.name, tabsSpawnTool.name, executeTool.name}, t.toolName()),
+func polls(request api.Request) bool {
+	switch request.(type) {
+	case *api.Poll, *api.PollMany:
+		return true
 	}
-	if caller.Ask != nil {
-		call.Decided = map[string]orchestrator.Decision{}
-	}
-	if t.toolName() == zshTool.name {
-		call.NewTask = r.app.Config.Home.NewTask().ID
-		r.taskHosts.Add(call.NewTask, p.host)
-	}
-	if call.Acts {
-		call.Policy, err = r.app.Tasks.ExportPolicy(ctx)
-	}
-	return call, err
+	return false
 }
 
-// dispatchedTo returns the tab, as its host names it, to which a call has given work, or "".
-func dispatchedTo(call hosts.Call, result hosts.Result) string {
-	var spawned struct{ Target string }
-	switch {
-	case result.Failed || len(result.Blocks) == 0:
-	case call.Tool == tabsDispatchTool.name && len(call.Addresses) == 1:
-		return call.Addresses[0]
-	case call.Tool == tabsSpawnTool.name && json.Unmarshal([]byte(result.Blocks[0]), &spawned) == nil:
-		target, _ := hosts.SplitID(spawned.Target)
-		return target
+// afterInterruption takes up the wait of a command that had started when its link
+// dropped. The outcome of any other request is unknown.
+func (h *Host) afterInterruption(ctx context.Context, call api.Call, request api.Request, cut *interruptedError, notes []string, waited time.Duration) (api.Result, error) {
+	unknown := &api.UnknownError{Cause: cut, NewTask: api.RefTo(cut.Task, h.Name), Acts: request.Effect() != api.Reads}
+	run, isRun := request.(*api.Run)
+	if !isRun || !cut.TaskStarted {
+		return api.Result{Notes: notes}, unknown
 	}
-	return ""
+	call.NewTask = ""
+	result, err := h.carryOut(ctx, call, &api.Poll{OnTask: api.OnTask{Task: cut.Task}, Polling: api.Polling{Wait: restOfWait(*run, waited)}}, nil)
+	result.Notes = append(notes, result.Notes...)
+	if _, answered := errors.AsType[farError](err); err != nil && !answered && ctx.Err() == nil {
+		unknown.Cause, err = err, unknown
+	}
+	return result, err
 }
 
-// callAndAsk repeats a call with the person's answer to each question that it has.
-func callAndAsk(ctx context.Context, host *hosts.Host, call hosts.Call) (hosts.Result, error) {
-	const mostQuestions = 8
-	var notes []string
-	for range mostQuestions {
-		result, err := host.Call(ctx, call)
-		notes = append(notes, result.Notes...)
-		if result.Notes = notes; err != nil || result.Question == "" || call.Decided == nil {
+// restOfWait returns what is left of a start's wait.
+func restOfWait(run api.Run, waited time.Duration) api.Wait {
+	wait := run.Wait
+	if wait.For != nil {
+		wait.For = new(max(0, *wait.For-waited))
+	} else if run.Background && !wait.HasCondition() {
+		wait.For = new(time.Duration)
+	}
+	return wait
+}
+
+// carryOut sends a request and decodes its result. Closing interrupt cancels it
+// without losing a result.
+func (h *Host) carryOut(ctx context.Context, call api.Call, request api.Request, interrupt <-chan struct{}) (result api.Result, err error) {
+	if request.Effect() == api.Runs {
+		if call.Forwarded, err = guard.ForHost(h.set.local.Config, call); err != nil {
 			return result, err
 		}
-		decision, err := orchestrator.CallerOf(ctx).Ask("On host " + host.Name + ": " + hosts.Inert(result.Question))
+	}
+	answer, err := h.exchangeAndAsk(ctx, wireCall{Call: call, Kind: api.KindOf(request), Request: marshal(request), request: request, interrupt: interrupt})
+	if result.Notes = answer.Notes; err != nil {
+		return result, err
+	}
+	size := len(answer.Value) + len(answer.Error) + len(strings.Join(answer.Notes, ""))
+	if limit := replyLimit(request); size > limit && call.Caller.OverMCP {
+		return api.Result{}, fmt.Errorf("host %s sent a reply of %d bytes, above the limit of %d; ask for less", h.Name, size, limit)
+	}
+	if answer.Value != nil {
+		if result.Value, err = request.DecodeResult(answer.Value); err != nil {
+			return api.Result{Notes: result.Notes}, fmt.Errorf("host %s sent a damaged reply: %w", h.Name, err)
+		}
+	}
+	if answer.Error != "" {
+		return result, farError(answer.Error)
+	}
+	h.remember(call, request, result)
+	return result, nil
+}
+
+// exchangeAndAsk repeats a call with the person's answer to each question that it has.
+func (h *Host) exchangeAndAsk(ctx context.Context, call wireCall) (wireResult, error) {
+	const mostQuestions = 8
+	ask := call.Call.Caller.Ask
+	if ask != nil {
+		call.Decided = map[string]api.Decision{}
+	}
+	var notes []string
+	for range mostQuestions {
+		result, err := h.exchange(ctx, call)
+		notes = append(notes, result.Notes...)
+		if result.Notes = notes; err != nil || result.Question == "" || ask == nil {
+			return result, err
+		}
+		decision, err := ask("On host " + h.Name + ": " + inert(result.Question))
 		if err != nil {
-			host.KeepNotes(notes) // the client drops this reply, and repeats the call
-			return hosts.Result{}, err
+			h.keepNotes(notes) // the client drops this reply, and repeats the call
+			return wireResult{}, err
 		}
 		call.Decided[result.Question] = decision
 	}
-	return hosts.Result{Notes: notes}, fmt.Errorf("host %s keeps asking for approval, so the call was given up", host.Name)
+	return wireResult{Notes: notes}, fmt.Errorf("host %s keeps asking for approval, so the call was given up", h.Name)
 }
 
-// pollArgsFor returns the zsh_poll that takes up the wait of an interrupted zsh call.
-func pollArgsFor(task string, zsh map[string]any, waited time.Duration) map[string]any {
-	args := map[string]any{"task_id": task}
-	for name, value := range zsh {
-		if pollTool.takes(name) && name != "timeout" { // that would set a new deadline
-			args[name] = value
+// remember notes the tasks that a request has found here, and follows the tab to which it has given work.
+func (h *Host) remember(call api.Call, request api.Request, result api.Result) {
+	for _, address := range addressesOf(request) {
+		if namesTasks(request) && certainID().MatchString(address) && address[0] != '%' {
+			h.set.taskHosts.Add(address, h.Name)
 		}
 	}
-	var given zshArgs
-	if _, err := bind(&given, zsh); err == nil && given.YieldAfter != nil {
-		args["wait"] = max(0, *given.YieldAfter-waited).Seconds()
-	} else if given.Background && given.WaitFor == "" && zsh["wait_port"] == nil && zsh["settle"] == nil {
-		args["wait"] = 0.0
+	if dispatch, dispatches := request.(*api.Dispatch); dispatches && dispatch.Target != "" {
+		h.followTab(dispatch.Target, call.Caller.Thread)
+	} else if spawned, spawns := result.Value.(api.Spawned); spawns {
+		target, _ := spawned.Target.Split()
+		h.followTab(target, call.Caller.Thread)
 	}
-	return args
 }
 
 // replyLimit bounds what a host can put before the model. It is well above what
-// a tool returns with these arguments.
-func replyLimit(args map[string]any) int {
+// the request returns.
+func replyLimit(request api.Request) int {
 	const base, bytesPerCharacter = 4 << 20, 6
-	return base + bytesPerCharacter*maxOutputIn(args)
-}
-
-// maxOutputIn returns the argument max_output, or 0.
-func maxOutputIn(args map[string]any) int {
-	var given struct {
-		MaxOutput int `arg:"max_output" min:"1"`
+	if waits, limited := request.(interface{ OutputLimit() int }); limited {
+		return base + bytesPerCharacter*waits.OutputLimit()
 	}
-	_, _ = bind(&given, args) // the tool reports what is wrong with it
-	return given.MaxOutput
-}
-
-// remoteResult turns a host's result, or the failure to get one, into the tool's.
-func remoteResult(ctx context.Context, t anyTool, p part, result hosts.Result, err error) *mcp.CallToolResult {
-	if err != nil {
-		result.Blocks, result.Failed = blocksOf(remoteFailure(ctx, t, p, err)), true
-	}
-	return resultOf(result)
-}
-
-// remoteFailure never gives a call of unknown outcome the tool's own shape of
-// failure, which would claim that nothing was done.
-func remoteFailure(ctx context.Context, t anyTool, p part, err error) *mcp.CallToolResult {
-	var task string
-	if unknown, ok := errors.AsType[*hosts.UnknownError](err); ok {
-		task = unknown.Task
-	} else if cut, ok := errors.AsType[*hosts.InterruptedError](err); ok {
-		task = cut.Task
-	} else {
-		return t.fail(ctx, err)
-	}
-	message := orchestrator.Explain(ctx, err)
-	switch {
-	case task != "":
-		note := "the command may have started; zsh_poll with this id reconnects and tells"
-		return render(message+"\n"+unknownStatus(task, p.host), []string{note}, true)
-	case t.toolName() == pollTool.name:
-		return render(message+"\n"+p.unknownStatuses(), []string{"no output is lost; the next call reconnects"}, true)
-	case t.isReadOnly():
-		return t.fail(ctx, fmt.Errorf("%w; the next call reconnects", err))
-	}
-	message += "; it may have been carried out, so check its effect before repeating it. The next call reconnects"
-	return render(map[string]string{"state": "unknown", "error": message}, nil, true)
-}
-
-func unknownStatus(task, host string) string {
-	return fmt.Sprintf("[UNKNOWN task_id=%s@%s elapsed=0.0s]", prompts.Printable(task, 80), host)
-}
-
-func (p part) unknownStatuses() string {
-	lines := addressesIn(p.args)
-	for i, task := range lines {
-		lines[i] = unknownStatus(task, p.host)
-	}
-	return strings.Join(lines, "\n")
-}
-
-// resultOf puts a result's notes after its text, or in a block after its JSON.
-func resultOf(from hosts.Result) *mcp.CallToolResult {
-	blocks := slices.Clone(from.Blocks)
-	switch {
-	case len(blocks) == 0:
-		blocks = []string{bracketed(from.Notes)}
-	case len(from.Notes) == 0:
-	case json.Valid([]byte(blocks[0])):
-		blocks = append(blocks, bracketed(from.Notes))
-	default:
-		blocks[0] += "\n" + bracketed(from.Notes)
-	}
-	result := &mcp.CallToolResult{IsError: from.Failed}
-	for _, block := range blocks {
-		result.Content = append(result.Content, mcp.NewTextContent(block))
-	}
-	return result
-}
-
-func blocksOf(result *mcp.CallToolResult) (blocks []string) {
-	for _, content := range result.Content {
-		if text, ok := content.(mcp.TextContent); ok {
-			blocks = append(blocks, text.Text)
-		}
-	}
-	return blocks
+	return base
 }

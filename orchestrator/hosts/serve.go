@@ -10,24 +10,18 @@ import (
 	"sync"
 	"time"
 
-	"cuemux/cmd/cuemux/internal/app"
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 )
 
 // shutdownTimeout bounds how long the calls of a link that has ended may go on.
 const shutdownTimeout = 5 * time.Second
 
-// Tools carries out a call on the far side.
-type Tools func(context.Context, Call) Result
-
-// Open makes the far side's app and tools.
-type Open func(orchestrator.Config, Peer) (*app.App, Tools)
-
 // far is the far end of one link.
 type far struct {
 	hello
-	app       *app.App
-	tools     Tools
+	local     *orchestrator.Local
 	journal   *journal
 	forwarded forwarded
 	// base is the context of requests, which outlive the link for a moment.
@@ -42,7 +36,7 @@ type far struct {
 
 // running is a request that is being worked on.
 type running struct {
-	call   *Call
+	call   *wireCall
 	cancel context.CancelFunc
 	done   chan struct{}
 }
@@ -50,7 +44,7 @@ type running struct {
 var validClient = lazyRegexp(`^[A-Z2-7]{26}$`)
 
 // Serve is the far side of a link. It returns when the link or ctx ends.
-func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, open Open) error {
+func Serve(ctx context.Context, version string, in io.Reader, out io.Writer) error {
 	lines := &lineReader{in: bufio.NewReader(in)}
 	f := &far{
 		base: context.WithoutCancel(ctx), outgoing: make(chan response, 16), ended: make(chan struct{}), running: map[uint64]*running{},
@@ -65,8 +59,8 @@ func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, ope
 	}
 	ctx, stop := context.WithCancelCause(ctx)
 	go func() { stop(f.write(out)) }() // heartbeats cover the wait for the previous link
-	f.app, f.tools = open(config, f.Peer)
-	defer f.app.Close()
+	f.local = orchestrator.New(config)
+	defer f.local.Close()
 	f.journal = takeOver(ctx, config.Home, f.Client)
 	program, _ := os.Executable()
 	go sweep(config.Home, program)
@@ -82,27 +76,28 @@ func Serve(ctx context.Context, version string, in io.Reader, out io.Writer, ope
 }
 
 // configure moves to the host's folder, and reads this machine's own environment.
-func (f *far) configure(version string) (config orchestrator.Config, err error) {
+func (f *far) configure(version string) (c config.Config, err error) {
 	switch {
 	case f.Protocol != protocol || f.Version != version:
 		// A build of another version could ignore a rule that it does not know.
-		return config, fmt.Errorf("the build of cuemux for it is version %s, but this is %s; install cuemux again, or restart it if it was upgraded", version, f.Version)
+		return c, fmt.Errorf("the build of cuemux for it is version %s, but this is %s; install cuemux again, or restart it if it was upgraded", version, f.Version)
 	case !validClient().MatchString(f.Client) || f.Heartbeat <= 0:
-		return config, errors.New("the greeting is damaged")
+		return c, errors.New("the greeting is damaged")
 	}
 	if f.Dir != "" {
 		here, _ := os.Getwd()
-		dir, err := orchestrator.Folder(here, f.Dir)
+		dir, err := config.Folder(here, f.Dir)
 		if err == nil {
 			err = os.Chdir(dir)
 		}
 		if err != nil {
-			return config, fmt.Errorf("its dir, %s, is not a folder that can be entered there; create it, or change dir in the settings file", f.Dir)
+			return c, fmt.Errorf("its dir, %s, is not a folder that can be entered there; create it, or change dir in the settings file", f.Dir)
 		}
 	}
-	config, err = orchestrator.LoadConfig()
-	config.Preset, config.MaxWait, config.ReadOnly = f.Preset, f.MaxWait, f.ReadOnly
-	return config, err
+	c, err = config.Load()
+	c.Server, c.Host = true, f.Host
+	c.Preset, c.MaxWait, c.ReadOnly = f.Preset, f.MaxWait, f.ReadOnly
+	return c, err
 }
 
 // write sends responses and heartbeats until that fails.
@@ -143,11 +138,13 @@ func (f *far) read(lines *lineReader) error {
 		case r.Op == opCancel:
 			f.cancel(r.Key)
 		case r.Op == opCall && r.Call != nil:
+			var err error
+			if r.Call.request, err = api.Decode(r.Call.Kind, r.Call.Request); err != nil {
+				return err
+			}
 			f.start(r, f.call)
 		case r.Op == opUndo && r.Call != nil:
 			f.start(r, f.undo)
-		case r.Op == opQuery && r.Query != nil:
-			f.start(r, f.query)
 		case r.Op == opFollow:
 			f.start(r, func(ctx context.Context, r request) response { return response{Done: f.follow(ctx, r.Subjects)} })
 		default:

@@ -10,23 +10,28 @@ import (
 	"strings"
 	"sync"
 
-	"cuemux/cmd/cuemux/internal/app"
+	lru "github.com/hashicorp/golang-lru/v2"
+
+	"cuemux/orchestrator"
 )
 
 // Options describes the process that uses a Set.
 type Options struct {
 	Version string
-	// Groups names the groups of tools that a server offers; none means all.
-	Groups []string
 	// Events brings the hosts' events and notices to this process.
 	Events bool
 }
 
-// Set is the hosts that the settings file names now. A host is contacted only
-// when it is first used.
+// Set is this machine and the hosts that the settings file names now. As an
+// [api.Machine] it gives each request to the one that it names. A host is contacted
+// only when it is first used.
 type Set struct {
-	app     *app.App
+	local   *orchestrator.Local
 	options Options
+	// taskHosts maps the ids of recent remote tasks to their hosts, so that an id
+	// also works without its "@host".
+	taskHosts   *lru.Cache[string, string]
+	undelivered undelivered
 	// life ends with Close.
 	life context.Context
 	end  context.CancelFunc
@@ -36,28 +41,29 @@ type Set struct {
 }
 
 // NewSet touches neither disk nor network.
-func NewSet(a *app.App, options Options) *Set {
-	s := &Set{app: a, options: options, hosts: map[string]*Host{}}
+func NewSet(local *orchestrator.Local, options Options) *Set {
+	s := &Set{local: local, options: options, hosts: map[string]*Host{}}
+	s.taskHosts, _ = lru.New[string, string](4096) // fails only for a size below 1
 	s.life, s.end = context.WithCancel(context.Background())
 	return s
 }
 
 // Names returns the hosts' names, sorted.
 func (s *Set) Names() ([]string, error) {
-	settings, err := s.app.Config.Settings()
+	settings, err := s.local.Config.Settings()
 	return slices.Sorted(maps.Keys(settings.Hosts)), err
 }
 
-// States returns each host's state, by name.
-func (s *Set) States() map[string]State {
-	states := map[string]State{}
+// states returns each host's state, by name.
+func (s *Set) states() map[string]string {
+	states := map[string]string{}
 	names, _ := s.Names()
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, name := range names {
-		states[name] = Unused
+		states[name] = string(Unused)
 		if h := s.hosts[name]; h != nil {
-			states[name] = h.State()
+			states[name] = string(h.State())
 		}
 	}
 	return states
@@ -65,7 +71,7 @@ func (s *Set) States() map[string]State {
 
 // Get returns a host that is set up, and refuses any other name.
 func (s *Set) Get(name string) (*Host, error) {
-	settings, err := s.app.Config.Settings()
+	settings, err := s.local.Config.Settings()
 	if err != nil {
 		return nil, err
 	}
@@ -102,36 +108,9 @@ func notSetUp(name string, names []string) error {
 	return fmt.Errorf("host %.64q %w (%s), so nothing was done; the person adds one with `cuemux host add`", name, errNotSetUp, known)
 }
 
-// certainID matches what cannot be a label or a title: a task's id or a pane's.
-var certainID = lazyRegexp(`^(%\d+|[0-9a-fA-F]{8})$`)
-
 // lazyRegexp keeps the work of compiling out of the program's start.
 func lazyRegexp(pattern string) func() *regexp.Regexp {
 	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
-// SplitID takes a task's "ID@host" apart. The host is "" for a local id.
-func SplitID(address string) (id, host string) {
-	at := strings.LastIndexByte(address, '@')
-	if at < 0 || strings.TrimSpace(address[at+1:]) == "" {
-		return address, ""
-	}
-	return strings.TrimSpace(address[:at]), strings.TrimSpace(address[at+1:])
-}
-
-// SplitTarget is SplitID for a terminal. A tab's label may hold an "@" of its own,
-// as in "me@laptop", so only a host that is set up counts, except after an id.
-func (s *Set) SplitTarget(address string) (local, host string) {
-	if local, host = SplitID(address); host == "" {
-		return address, ""
-	}
-	settings, _ := s.app.Config.Settings() // Get reports a mistake
-	_, known := settings.Hosts[host]
-	tmuxWindow := local == "" || strings.HasSuffix(local, ":") // @3, or work:@3
-	if known && !tmuxWindow || certainID().MatchString(local) {
-		return local, host
-	}
-	return address, ""
 }
 
 // Close ends all links. Tasks on the hosts carry on.

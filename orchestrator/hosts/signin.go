@@ -6,7 +6,8 @@ import (
 	"fmt"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/tasks"
 	"cuemux/store"
 )
 
@@ -14,10 +15,10 @@ import (
 // processes find it.
 const signInPrefix = "sign in to host "
 
-// SignInError means that ssh asks a question in the pane of a local task.
-type SignInError struct{ Host, Task, Question string }
+// signInError means that ssh asks a question in the pane of a local task.
+type signInError struct{ Host, Task, Question string }
 
-func (e *SignInError) Error() string {
+func (e *signInError) Error() string {
 	return fmt.Sprintf("host %s needs the person, so nothing was done there: ssh asks %s in task %s, which they answer with `cuemux attach %[3]s`",
 		e.Host, e.Question, e.Task)
 }
@@ -25,7 +26,7 @@ func (e *SignInError) Error() string {
 // connectOrSignIn is connect, but where ssh has questions it lets it ask them in a pane.
 func (h *Host) connectOrSignIn(ctx context.Context) (*link, error) {
 	l, err := h.connect(ctx)
-	if !errors.Is(err, errNeedsSignIn) || h.Settings().SSH == "" || h.set.app.Config.ReadOnly {
+	if !errors.Is(err, errNeedsSignIn) || h.Settings().SSH == "" || h.set.local.Config.ReadOnly {
 		return l, err
 	}
 	select {
@@ -45,13 +46,13 @@ func (h *Host) connectOrSignIn(ctx context.Context) (*link, error) {
 }
 
 // signInTask returns the sign-in that is under way, or else starts one.
-func (h *Host) signInTask(ctx context.Context) (*orchestrator.Task, error) {
-	tasks, description := h.set.app.Tasks, signInPrefix+h.Name
-	for _, task := range tasks.Overview(ctx, "") {
+func (h *Host) signInTask(ctx context.Context) (*tasks.Task, error) {
+	local, description := h.set.local.Tasks, signInPrefix+h.Name
+	for _, task := range local.List(ctx, api.ListTasks{Scope: api.RecentEverywhere}).Tasks {
 		if task.Description != description || task.Result != nil {
 			continue
 		}
-		if found, err := tasks.Find(task.ID); err == nil && found.Record().PersonOnly {
+		if found, err := local.Find(string(task.ID)); err == nil && found.Record().PersonOnly {
 			return found, nil
 		}
 	}
@@ -59,17 +60,19 @@ func (h *Host) signInTask(ctx context.Context) (*orchestrator.Task, error) {
 	if err != nil {
 		return nil, err
 	}
-	task, _, err := tasks.StartOwn(ctx, orchestrator.Command{
+	return local.StartOwn(ctx, api.Command{
 		Text: quoted(argv), Description: description, Background: true, PTY: true, Env: []string{noAskpass},
 	})
-	return task, err
 }
 
 // awaitSignIn returns nil if ssh signs in without a question.
-func (h *Host) awaitSignIn(ctx context.Context, task *orchestrator.Task) error {
-	wait := defaultTimeout
+func (h *Host) awaitSignIn(ctx context.Context, task *tasks.Task) error {
+	wait := 15 * time.Second
+	poll := func(polling api.Polling) (api.Reply, error) {
+		return h.set.local.Tasks.Poll(ctx, api.Call{}, api.Poll{OnTask: api.OnTask{Task: task.Record().ID}, Polling: polling})
+	}
 	for {
-		reply, err := task.Poll(ctx, orchestrator.Poll{Whole: true})
+		reply, err := poll(api.Polling{Wait: api.Wait{For: new(time.Duration)}, Whole: true})
 		switch {
 		case err != nil:
 			return err
@@ -78,11 +81,20 @@ func (h *Host) awaitSignIn(ctx context.Context, task *orchestrator.Task) error {
 		case reply.Result != nil:
 			return fmt.Errorf("host %s refused the sign-in: %s", h.Name, lastLines(reply.Output))
 		case reply.Waiting != "" || wait == 0:
-			return &SignInError{Host: h.Name, Task: reply.ID, Question: lastLines(reply.Output)}
+			return &signInError{Host: h.Name, Task: string(reply.ID), Question: lastLines(reply.Output)}
 		}
-		if _, err := task.Poll(ctx, orchestrator.Poll{Wait: wait}); err != nil {
+		if _, err := poll(api.Polling{Wait: api.Wait{For: &wait}}); err != nil {
 			return err
 		}
 		wait = time.Duration(0)
 	}
+}
+
+// connectQuietly is connect, with the way to sign in added to its error.
+func (h *Host) connectQuietly(ctx context.Context) (*link, error) {
+	l, err := h.connect(ctx)
+	if errors.Is(err, errNeedsSignIn) && h.Settings().SSH != "" {
+		err = fmt.Errorf("%w; sign in with `cuemux host connect %s`", err, h.Name)
+	}
+	return l, err
 }

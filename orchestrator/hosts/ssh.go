@@ -10,7 +10,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 	"cuemux/panes/shell"
 )
 
@@ -21,21 +21,21 @@ var plainSession = []string{"-x", "-o", "RemoteCommand=none", "-o", "ClearAllFor
 const noAskpass = "SSH_ASKPASS_REQUIRE=never"
 
 // sshCommand returns the command that runs remote, which the login shell there parses.
-func sshCommand(settings orchestrator.HostSettings, options []string, remote string) []string {
+func sshCommand(settings config.HostSettings, options []string, remote string) []string {
 	return slices.Concat([]string{"ssh"}, plainSession, options, []string{"--", settings.SSH, remote})
 }
 
 // viaSignIn returns the options that use the ControlMaster of our sign-in, if
 // there is one. Without them ssh uses the person's own.
-func (h *Host) viaSignIn(settings orchestrator.HostSettings) []string {
+func (h *Host) viaSignIn(settings config.HostSettings) []string {
 	if socket, err := h.controlSocket(settings); err == nil && isListening(socket) {
 		return []string{"-S", escapeTokens(socket)}
 	}
 	return nil
 }
 
-func (h *Host) controlSocket(settings orchestrator.HostSettings) (string, error) {
-	return h.set.app.Config.Home.ControlSocket(settings.SSH)
+func (h *Host) controlSocket(settings config.HostSettings) (string, error) {
+	return h.set.local.Config.Home.ControlSocket(settings.SSH)
 }
 
 func escapeTokens(path string) string { return strings.ReplaceAll(path, "%", "%%") }

@@ -6,7 +6,7 @@
 // evidence says whether a prompt is real. Nothing stays behind in a pane: no
 // marker, variable, pipe or buffer.
 //
-//	guard → reserve → admit → (type → confirm → Return → await)… → release
+//	hold → guard → admit → (type → confirm → Return → await)… → release
 //
 // Start at [Driver.Execute]. What differs between REPLs is in package kinds.
 package repl

@@ -5,22 +5,27 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
+	"strings"
 	"sync"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/guard"
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
+	"cuemux/orchestrator/tasks"
 	"cuemux/prompts/kinds"
 )
 
 // Driver drives the REPLs that one server can reach. It is safe for concurrent use.
 type Driver struct {
-	config orchestrator.Config
-	tasks  *orchestrator.Tasks
-	kinds  func() *kinds.Set
+	config    config.Config
+	guard     *guard.Guard
+	terminals *terminal.Set
+	kinds     func() *kinds.Set
 	// panes holds the terminal that each target last meant.
 	panes *lru.Cache[string, terminal.Terminal]
 	// turns holds each terminal's last turn, by its key.
@@ -28,64 +33,51 @@ type Driver struct {
 }
 
 // New returns a driver with the kinds of TMUX_REPL_KINDS.
-func New(config orchestrator.Config, tasks *orchestrator.Tasks) *Driver {
+func New(c config.Config, door *guard.Guard, terminals *terminal.Set) *Driver {
 	const remembered = 64
-	d := &Driver{config: config, tasks: tasks}
-	d.kinds = sync.OnceValue(func() *kinds.Set { return kinds.NewSet(os.Getenv("TMUX_REPL_KINDS")) })
+	d := &Driver{config: c, guard: door, terminals: terminals}
+	d.kinds = sync.OnceValue(func() *kinds.Set { return kinds.NewSet(c.REPLKinds) })
 	d.panes, _ = lru.New[string, terminal.Terminal](remembered) // fails only for a size below 1
 	d.turns, _ = lru.New[string, lastTurn](remembered)
 	return d
 }
 
+// Kinds returns the kinds of REPL that are known.
+func (d *Driver) Kinds() *kinds.Set { return d.kinds() }
+
 // Problems says what is wrong with TMUX_REPL_KINDS.
 func (d *Driver) Problems() []string { return d.kinds().Problems() }
 
-// Request names a REPL, and what to do there.
-type Request struct {
-	// Pane is any address of a terminal. Kind may be empty.
-	Pane, Kind string
-	Command    string
-	// MaxLines bounds the output, whose end is kept.
-	MaxLines int
-	// Wait is the longest wait for the prompt, and Check the longest gap between two polls.
-	Wait, Check time.Duration
-}
-
-// Readiness says whether a command could be typed now.
-type Readiness struct {
-	// Kind is "" while the REPL is busy or unknown.
-	Kind string
-	// Obstacle is nil for a REPL that is ready and of the kind asked for.
-	Obstacle error
-}
-
 // Ready reports a REPL's state, and types nothing.
-func (d *Driver) Ready(ctx context.Context, request Request) (Readiness, error) {
-	s, err := d.observe(ctx, request)
+func (d *Driver) Ready(ctx context.Context, call api.Call, request api.REPL) (api.Readiness, error) {
+	s, err := d.observe(ctx, call, request)
 	if err != nil {
-		return Readiness{}, err
+		return api.Readiness{}, err
 	}
 	defer s.close()
 	s.prompt.State = s.prompt.Guess()
-	readiness := Readiness{Obstacle: s.obstacle()}
+	readiness := api.Readiness{IsReady: true}
+	if obstacle := s.obstacle(); obstacle != nil {
+		readiness = api.Readiness{Reason: advice.Text(ctx, obstacle)}
+	}
 	if s.prompt.State == kinds.Ready {
-		readiness.Kind = s.prompt.Kind.Name
+		readiness.Kind = &s.prompt.Kind.Name
 	}
 	return readiness, nil
 }
 
 // Last returns the last command and its output, whoever typed it. The result
 // has no Status when the REPL is busy or shows no command.
-func (d *Driver) Last(ctx context.Context, request Request) (Result, error) {
-	s, err := d.observe(ctx, request)
+func (d *Driver) Last(ctx context.Context, call api.Call, request api.REPL) (Result, error) {
+	s, err := d.observe(ctx, call, request)
 	if err != nil {
 		return Result{}, err
 	}
 	defer s.close()
 	if s.prompt.State == kinds.Absent || s.prompt.State == kinds.Continues || !s.prompt.Kind.Fits(s.asked) {
-		return Result{Reason: orchestrator.Explain(ctx, s.obstacle())}, nil
+		return Result{Reason: advice.Text(ctx, s.obstacle())}, nil
 	}
-	if s.nothingEntered() && s.last.result.Status == OK {
+	if s.nothingEntered() && s.last.result.Status == api.OK {
 		return s.last.result.bounded(request.MaxLines), nil
 	}
 	whole, err := s.terminal.Snapshot(ctx, terminal.AllHistory)
@@ -93,10 +85,10 @@ func (d *Driver) Last(ctx context.Context, request Request) (Result, error) {
 		return Result{}, err
 	}
 	whole.Dir = s.dir
-	result := Result{Status: OK, Debugger: s.prompt.Debugger}
+	result := Result{Status: api.OK, Debugger: s.prompt.Debugger}
 	var found bool
 	if result.Command, result.Output, found = s.prompt.LastCommand(whole.Screen); !found {
-		if s.last.result.Status != Running {
+		if s.last.result.Status != api.Running {
 			return Result{}, nil
 		}
 		result.Command, result.Reason = s.last.result.Command, lostStart
@@ -107,7 +99,7 @@ func (d *Driver) Last(ctx context.Context, request Request) (Result, error) {
 
 // Execute types a command and waits for the next prompt. An error means that
 // nothing ran, unless it says otherwise.
-func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
+func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (Result, error) {
 	const longestCommand, keptLines = 8 << 20, 5000
 	if len(request.Command) > longestCommand {
 		return Result{}, errors.New("the command is over the limit of 8 MB; write it to a file and load that")
@@ -116,16 +108,21 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	if t, known := d.panes.Get(request.Pane); known {
-		var done func()
-		ctx, done = t.PrepareTap(ctx)
-		defer done()
+	if strings.TrimSpace(request.Pane) == "" && !d.terminals.HasOwnWindow(ctx) {
+		return Result{}, advice.Errorf("pane is missing, and this agent has no tmux window in which to look for one, so nothing was typed").
+			Next("give a task's id, or a pane from %s", advice.ListTabs).Next("give a task's id or a tmux pane")
 	}
-	s, err := d.claim(ctx, request, text)
+	var prepared *terminal.PreparedTap
+	if t, known := d.panes.Get(request.Pane); known {
+		prepared = t.PrepareTap()
+		defer prepared.Close()
+	}
+	s, err := d.claim(ctx, call, request, text)
 	if err != nil {
 		return Result{}, err
 	}
 	defer s.close()
+	s.keys.Prepared = prepared
 	if err := s.admit(ctx); err != nil {
 		return Result{}, fmt.Errorf("nothing was typed: %w", err)
 	}
@@ -144,7 +141,7 @@ func (d *Driver) Execute(ctx context.Context, request Request) (Result, error) {
 	result := last.result.bounded(request.MaxLines)
 	last.result = last.result.bounded(max(request.MaxLines, keptLines)) // Last may be asked for more.
 	d.turns.Add(s.key, last)
-	if task, isTask := s.task.(*orchestrator.Task); isTask && result.Status != Running && !shared {
+	if task, isTask := s.task.(*tasks.Task); isTask && result.Status != api.Running && !shared {
 		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
 	}
 	return result, err

@@ -72,11 +72,11 @@ func (t *turn) feed(ctx context.Context, plan kinds.Plan) (at kinds.Prompt, end 
 func (t *turn) enter(ctx context.Context, input kinds.Input) error {
 	const eraseLine = "\x15"
 	ctx = context.WithoutCancel(ctx) // Half a line must not be left in the REPL.
-	if err := t.startTyping(ctx); err != nil {
+	if err := t.keys.Lock(ctx); err != nil {
 		return err
 	}
 	if !input.Inner {
-		defer t.stopTyping()
+		defer t.keys.Unlock()
 	}
 	if err := t.follower.Begin(ctx, input, t.screen); err != nil {
 		return err

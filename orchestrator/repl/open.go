@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/follow"
 	"cuemux/orchestrator/internal/terminal"
 )
 
 // observe opens a session that types nothing, and waits for a prompt as long as asked.
-func (d *Driver) observe(ctx context.Context, request Request) (*session, error) {
-	s, err := d.open(ctx, request)
+func (d *Driver) observe(ctx context.Context, call api.Call, request api.REPL) (*session, error) {
+	s, err := d.open(ctx, call, request)
 	if err != nil {
 		return nil, err
 	}
@@ -25,52 +26,65 @@ func (d *Driver) observe(ctx context.Context, request Request) (*session, error)
 	return s, nil
 }
 
-// claim opens a session that may type text. The rules are checked before the locks
-// are taken, and the snapshot is taken after. Learning which terminal to lock costs
-// one more call to tmux, unless the target still means what it meant last time.
-func (d *Driver) claim(ctx context.Context, request Request, text string) (*session, error) {
-	t, known := d.panes.Get(request.Pane)
-	for known = known && !d.tasks.Guards(ctx); ; known = false {
-		var err error
-		if !known {
-			if t, _, err = d.find(ctx, request.Pane, 0); err != nil {
-				return nil, err
-			}
+// claim opens a session that may type text. Its snapshot is taken under the locks.
+// Learning which terminal to lock costs one more call to tmux, which is saved while
+// the target means what it meant last time.
+func (d *Driver) claim(ctx context.Context, call api.Call, request api.REPL, text string) (*session, error) {
+	// Rules must not be applied to a terminal that the target no longer means.
+	if t, known := d.panes.Get(request.Pane); known && call.Policy.IsEmpty() {
+		if s, err := d.claimTerminal(ctx, call, t, request, text); !errors.Is(err, errOtherTerminal) {
+			return s, err
 		}
-		if err := d.tasks.GuardTyping(ctx, t, orchestrator.Typing{Text: text, Enter: true}); err != nil {
-			return nil, err
-		}
-		started := time.Now()
-		release, err := t.Reserve(ctx, d.config.LimitWait(max(request.Wait, time.Second)))
-		if err != nil {
-			return nil, fmt.Errorf("nothing was typed: %w; try again, or raise timeout", err)
-		}
-		unlock, err := t.Lock(ctx)
-		if err != nil {
-			release()
-			return nil, fmt.Errorf("nothing was typed: %w", err)
-		}
-		s, err := d.open(ctx, request)
-		if err == nil && s.key == t.Key() {
-			s.started, s.release, s.unlock = started, release, unlock
-			return s, nil
-		}
-		unlock()
-		release()
+	}
+	for {
+		t, _, err := d.find(ctx, request.Pane, 0)
 		if err != nil {
 			return nil, err
 		}
-		s.close()
+		if s, err := d.claimTerminal(ctx, call, t, request, text); !errors.Is(err, errOtherTerminal) {
+			return s, err
+		}
 	}
 }
 
-func (d *Driver) open(ctx context.Context, request Request) (*session, error) {
+var errOtherTerminal = errors.New("the target has come to mean another terminal")
+
+func (d *Driver) claimTerminal(ctx context.Context, call api.Call, t terminal.Terminal, request api.REPL, text string) (*session, error) {
+	started := time.Now()
+	release, err := t.Hold(ctx, d.config.LimitWait(max(request.Wait, time.Second)))
+	if err != nil {
+		return nil, fmt.Errorf("nothing was typed: %w; try again, or raise timeout", err)
+	}
+	keys, err := d.guard.Open(ctx, call, t, guard.Typing{Text: text, Enter: true})
+	if err != nil {
+		release()
+		if errors.Is(err, terminal.ErrNoLock) {
+			err = fmt.Errorf("nothing was typed: %w", err)
+		}
+		return nil, err
+	}
+	s, err := d.open(ctx, call, request)
+	if err == nil && s.key != t.Key() {
+		s.close()
+		err = errOtherTerminal
+	}
+	if err != nil {
+		keys.Unlock()
+		release()
+		return nil, err
+	}
+	t.NoteReserved()
+	s.started, s.release, s.keys = started, release, keys
+	return s, nil
+}
+
+func (d *Driver) open(ctx context.Context, call api.Call, request api.REPL) (*session, error) {
 	asked, err := d.kinds().Named(request.Kind)
 	if err != nil {
 		return nil, err
 	}
 	self := make(chan terminal.Self, 1)
-	go func() { self <- d.tasks.Terminals().Self(ctx) }() // It reads /proc while tmux answers.
+	go func() { self <- d.terminals.Self(ctx, call.Caller) }() // It reads /proc while tmux answers.
 	t, snapshot, err := d.find(ctx, request.Pane, follow.Context)
 	if err != nil {
 		return nil, err
@@ -79,14 +93,14 @@ func (d *Driver) open(ctx context.Context, request Request) (*session, error) {
 	if why := (<-self).Owns(snapshot); why != "" {
 		t.Untouchable = advice.Errorf("%s is the one that this agent runs in (%s)", t.Name(), why).Next("give the REPL's pane, from %s", advice.ListTabs)
 	}
-	s.forbidden, s.target, s.task = t.Untouchable, t.Target, t.Task()
+	s.forbidden, s.target, s.task = t.Untouchable, string(t.Ref()), t.Task()
 	s.last, _ = d.turns.Get(s.key)
 	s.recognise()
 	return s, nil
 }
 
 func (d *Driver) find(ctx context.Context, target string, history int) (terminal.Terminal, terminal.Snapshot, error) {
-	t, snapshot, err := d.tasks.Terminals().Open(ctx, target, history)
+	t, snapshot, err := d.terminals.Open(ctx, target, history)
 	if errors.Is(err, terminal.ErrNotFound) {
 		err = advice.Errorf("%w", err).Next("or start a REPL with %s (pty=true, background=true) and pass its task id", advice.Run)
 	} else if err == nil && (t.Task() == nil || t.TaskID == target) {

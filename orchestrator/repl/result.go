@@ -5,27 +5,15 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
-)
-
-// Status says how far a command got.
-type Status string
-
-// The statuses.
-const (
-	// OK: the next prompt has come, or the REPL has exited.
-	OK Status = "ok"
-	// Running: the time is up and the command still works.
-	Running Status = "running"
-	// Waiting: the command asks for input, or its text is incomplete.
-	Waiting Status = "waiting"
 )
 
 const lostStart = "the start of the output has left the pane's history"
 
 // Result is a command and what came of it.
 type Result struct {
-	Status          Status
+	Status          api.REPLStatus
 	Command, Output string
 	// OmittedLines counts the lines cut from the start of Output, and
 	// OmittedChars the characters cut from its first line.
@@ -85,4 +73,16 @@ func shortened(text string) string {
 		return text
 	}
 	return fmt.Sprintf("%s… [%d more bytes]", strings.ToValidUTF8(text[:kept], ""), len(text)-kept)
+}
+
+// Executed returns the result as a caller gets it.
+func (r Result) Executed() api.Executed {
+	if r.Status == "" {
+		return api.Executed{Reason: r.Reason}
+	}
+	return api.Executed{
+		Status: r.Status, LastCommand: &r.Command, Output: &r.Output, OmittedLines: r.OmittedLines, OmittedChars: r.OmittedChars,
+		Debugger: r.Debugger, Exited: r.Exited, Kind: r.Kind, Waiting: r.Asks, Unsent: r.Unsent, UnsentLines: r.UnsentLines,
+		ExitCode: r.ExitCode, Reason: r.Reason,
+	}
 }

@@ -1,17 +1,17 @@
 package repl
 
 import (
+	"cmp"
 	"context"
-	"path/filepath"
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/editor"
 	"cuemux/orchestrator/internal/follow"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/probe"
-	"cuemux/panes/proc"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
 )
@@ -20,7 +20,6 @@ import (
 type device interface {
 	Name() string
 	follow.Terminal
-	Lock(ctx context.Context) (unlock func(), err error)
 	TrackRawLines()
 	LastRawLine() time.Time
 }
@@ -60,8 +59,9 @@ type session struct {
 	forbidden error
 	last      lastTurn
 	started   time.Time
-	// release ends the reservation and unlock the typing lock. Each is nil unless held.
-	release, unlock func()
+	// keys types, and release ends the hold on the terminal. Both are nil in a session that only reads.
+	keys    *terminal.Keyboard
+	release func()
 
 	// The latest snapshot, and what it showed.
 	snapshot terminal.Snapshot
@@ -72,24 +72,9 @@ type session struct {
 
 func (s *session) close() {
 	s.kernel.Close()
-	s.stopTyping()
-	if s.release != nil {
+	if s.keys != nil {
+		s.keys.Unlock()
 		s.release()
-	}
-}
-
-func (s *session) startTyping(ctx context.Context) (err error) {
-	if s.unlock == nil {
-		s.unlock, err = s.terminal.Lock(ctx)
-	}
-	return err
-}
-
-// stopTyping lets other calls' keys, such as C-c, through.
-func (s *session) stopTyping() {
-	if s.unlock != nil {
-		s.unlock()
-		s.unlock = nil
 	}
 }
 
@@ -117,7 +102,7 @@ func (s *session) recognise() {
 	}
 	s.sight, s.finding = s.kernel.Sight(now.Screen, follow.DisplayOf(now), time.Minute)
 	s.prompt = s.kinds.Recognise(s.sight, s.asked)
-	lastEndedAtPrompt := s.last.result.Status == OK && last.Kind != nil
+	lastEndedAtPrompt := s.last.result.Status == api.OK && last.Kind != nil
 	if lastEndedAtPrompt && last.Kind.Generic() && s.unchanged() {
 		s.prompt = s.kinds.Next(s.sight, last)
 	}
@@ -165,7 +150,7 @@ func (s *session) awaitPrompt(ctx context.Context, wait time.Duration) (err erro
 // redrawTime is how long a REPL that shows no prompt may be only redrawing it.
 func (s *session) redrawTime() time.Duration {
 	switch busy := s.sight.Activity == prompts.Busy; {
-	case busy && (s.sight.Editing || s.unchanged() && s.last.result.Status == OK):
+	case busy && (s.sight.Editing || s.unchanged() && s.last.result.Status == api.OK):
 		return 1500 * time.Millisecond
 	case busy && s.snapshot.Line != "", s.sight.Raw && s.finding.Waiting == prompts.Working:
 		return 300 * time.Millisecond
@@ -180,7 +165,7 @@ func (s *session) editor() editor.Terminal {
 		height = 24
 	}
 	return editor.Terminal{
-		Write: func(ctx context.Context, keys string) error { return s.terminal.Write(ctx, keys, terminal.Typed) },
+		Write: func(ctx context.Context, keys string) error { return s.keys.Write(ctx, keys, terminal.Typed) },
 		Read: func(ctx context.Context) (kinds.Screen, error) {
 			now, err := s.terminal.Snapshot(ctx, follow.Context)
 			return now.Screen, err
@@ -198,10 +183,5 @@ func (s *session) shellFolder() string {
 	if s.prompt.Kind == nil || !s.prompt.Kind.Shell() {
 		return ""
 	}
-	if front := s.snapshot.Foreground(); len(front) > 0 {
-		if folder, err := filepath.EvalSymlinks(proc.Folder(front[0].PID)); err == nil && filepath.IsAbs(folder) {
-			return folder
-		}
-	}
-	return s.dir
+	return cmp.Or(s.snapshot.Folder(), s.dir)
 }

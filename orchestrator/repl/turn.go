@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/editor"
 	"cuemux/orchestrator/internal/follow"
@@ -52,10 +53,10 @@ func (t *turn) run(ctx context.Context, text string) (lastTurn, error) {
 		return lastTurn{}, errors.New("nothing was typed: " + plan.Refusal)
 	}
 	if len(plan.Inputs) == 0 { // A Lisp would not answer a comment.
-		t.last.result = Result{Status: OK, Debugger: t.prompt.Debugger}
+		t.last.result = Result{Status: api.OK, Debugger: t.prompt.Debugger}
 		return t.last, nil
 	}
-	t.follower = follow.New(t.terminal, t.snapshot, t.sight.Piped)
+	t.follower = follow.New(t.terminal, t.keys, t.snapshot, t.sight.Piped)
 	at, end, err := t.feed(ctx, plan)
 	ctx = context.WithoutCancel(ctx) // The tap must go, whatever happened.
 	shellIsDone := err == nil && t.shellIsDone(end)
@@ -65,12 +66,12 @@ func (t *turn) run(ctx context.Context, text string) (lastTurn, error) {
 		t.collect(ctx, at, end)
 		t.result.ExitCode = t.exitCode(ctx, !typedAhead)
 	}
-	t.stopTyping()
+	t.keys.Unlock()
 	final, stopErr := t.follower.Stop(ctx)
 	if _, mismatch := errors.AsType[*editor.Mismatch](err); mismatch || errors.Is(err, errDropped) {
 		return lastTurn{}, fmt.Errorf("nothing ran: %w", err)
 	} else if err != nil {
-		return lastTurn{result: Result{Status: Running}, prompt: t.first}, fmt.Errorf("the command may have been typed: %w", err)
+		return lastTurn{result: Result{Status: api.Running}, prompt: t.first}, fmt.Errorf("the command may have been typed: %w", err)
 	}
 	if end == vanished && stopErr == nil && !final.Ended {
 		end = timedOut
@@ -93,7 +94,7 @@ func (t *turn) exitCode(ctx context.Context, mayType bool) *int {
 	p := t.follower.Progress()
 	code, known := kinds.StatusMark(p.Raw)
 	steps := t.prompt.StatusSteps(t.sight, p.Raw != nil)
-	if len(steps) > 0 && mayType && t.last.noStatusPID != t.firstPID && t.startTyping(ctx) == nil {
+	if len(steps) > 0 && mayType && t.last.noStatusPID != t.firstPID && t.keys.Lock(ctx) == nil {
 		if told, asked, _ := t.editor().ExitStatus(ctx, p.Screen, steps); asked {
 			return &told
 		}
@@ -162,20 +163,20 @@ func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) {
 func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot) lastTurn {
 	last := lastTurn{prompt: t.first, typedAt: t.first.Text, fingerprint: follow.Fingerprint(final.Screen), noStatusPID: t.last.noStatusPID}
 	r, note := t.result, ""
-	r.Output, r.Status = strings.Join(t.outputs, "\n"), Waiting
+	r.Output, r.Status = strings.Join(t.outputs, "\n"), api.Waiting
 	switch {
 	case end == timedOut && r.Unsent != "":
-		r.Status = Running
+		r.Status = api.Running
 		note = advice.Note(ctx, "the time ran out and the rest (unsent) was not sent; the part before it still runs", waitStep, advice.LastCommand)
 	case end == timedOut:
-		r.Status, note = Running, advice.Note(ctx, "it goes on", waitStep, advice.LastCommand)
+		r.Status, note = api.Running, advice.Note(ctx, "it goes on", waitStep, advice.LastCommand)
 	case end == stopped:
 		note = advice.Note(ctx, "the rest (unsent) was not sent", "send it with %s", advice.Execute)
 		if t.prompt.State == kinds.Continues {
 			last.unfinished = strings.TrimSuffix(strings.TrimSuffix(t.whole, r.Unsent), "\n")
 		}
 	case end == vanished:
-		r.Status, r.Exited = OK, true
+		r.Status, r.Exited = api.OK, true
 	case end == asks && t.finding.Waiting == prompts.Password:
 		r.Asks, note = prompts.Password, "it asks for a password, which a person can type in "+t.terminal.Name()
 	case end == asks && t.finding.Waiting == prompts.Pager:
@@ -185,7 +186,7 @@ func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot
 	case t.prompt.State == kinds.Continues:
 		last.unfinished, note = t.whole, advice.Note(ctx, "the text is incomplete", finishStep, advice.Execute, t.keyboard())
 	default:
-		r.Status, r.Debugger = OK, t.prompt.Debugger
+		r.Status, r.Debugger = api.OK, t.prompt.Debugger
 		if t.prompt.Kind != t.first.Kind {
 			r.Kind = t.prompt.Kind.Name
 		}

@@ -2,8 +2,11 @@ package tasks
 
 import (
 	"context"
+	"fmt"
 	"time"
 
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
@@ -30,12 +33,41 @@ type Poll struct {
 	// Whole returns the output from its start, and Screen the screen instead.
 	Whole, Screen bool
 
+	// caller is who waits.
+	caller api.Caller
 	// began is when the call began, if it has waited for something else since.
 	began time.Time
 	// portInUse says that Port was listened on before the command started.
 	portInUse bool
 	// typed is the input that this wait is for the response to.
 	typed *typedInput
+}
+
+// newPoll uses the wait that was given, else the default for a condition, else usual.
+func newPoll(call api.Call, wait api.Wait, usual time.Duration) (Poll, error) {
+	const highestPort = 65535
+	if wait.Port > highestPort {
+		return Poll{}, fmt.Errorf("wait_port: %d is not a TCP port; give 1 to %d", wait.Port, highestPort)
+	}
+	pattern, err := compilePattern("wait_for", wait.Pattern)
+	poll := Poll{Wait: usual, Pattern: pattern, Port: wait.Port, Settle: wait.Settle, MaxOutput: wait.MaxOutput, caller: call.Caller}
+	if wait.For != nil {
+		poll.Wait, poll.WaitChosen = *wait.For, true
+	} else if wait.HasCondition() {
+		poll.Wait = config.ConditionWait + wait.Settle
+	}
+	return poll, err
+}
+
+// pollFor is newPoll for a request that only polls.
+func (ts *Tasks) pollFor(call api.Call, request api.Polling) (Poll, error) {
+	usual := ts.defaults.Wait
+	if request.Screen || request.Timeout > 0 {
+		usual = 0
+	}
+	poll, err := newPoll(call, request.Wait, usual)
+	poll.Whole, poll.Screen, poll.Timeout = request.Whole, request.Screen, request.Timeout
+	return poll, err
 }
 
 func (p Poll) hasCondition() bool { return p.Pattern != nil || p.Port != 0 || p.Settle > 0 }

@@ -14,7 +14,7 @@ import (
 const timeToReact = 30 * time.Second
 
 // timeoutFor returns the time to a command's deadline, or 0 for none.
-func (ts *Tasks) timeoutFor(command Command) (timeout time.Duration, notes []string) {
+func (ts *Tasks) timeoutFor(command launch) (timeout time.Duration, notes []string) {
 	switch wait := command.poll.Wait; {
 	case command.Background && command.Timeout > 0:
 		return 0, []string{"timeout was ignored: a background task has no deadline"}
@@ -37,7 +37,7 @@ func (ts *Tasks) limitTimeout(timeout time.Duration) (time.Duration, []string) {
 
 // promptPauseFor lets only a default deadline stop at prompts: a caller who
 // gives a timeout wants the command over by then.
-func (ts *Tasks) promptPauseFor(command Command) time.Duration {
+func (ts *Tasks) promptPauseFor(command launch) time.Duration {
 	if command.Timeout > 0 {
 		return 0
 	}

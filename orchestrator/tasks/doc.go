@@ -1,10 +1,8 @@
-// Package tasks holds the rules for running commands, for the MCP tools
-// and the command line alike. REPL turns, the conductor and the memory of past
-// commands are its sub-packages.
+// Package tasks starts, awaits, reads and ends commands.
 //
 // A command's way:
 //
-//	Tasks.Run   run.go     checks it, asks the memory, hands it to a runner
+//	Tasks.Run   run.go     asks the guard and the memory, hands it to a runner
 //	Task.await  await.go   waits for its end, a prompt, a match or the time
 //	Task.take   reply.go   returns the output not yet returned, and moves on
 //	                       the position; excerpt.go cuts it, notes.go remarks

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/runner"
 	"cuemux/store"
@@ -45,7 +46,7 @@ func (t *Task) excerpt(ctx context.Context, status runner.Status, log *store.Log
 	} else if failures != "" {
 		failures = "[omitted lines that look like failures:]\n" + failures + "[…]\n"
 	}
-	return head + omission(ctx, log, t.record.ID, start, end) + "\n" + failures + tail
+	return head + omission(ctx, log, t.Ref(), start, end) + "\n" + failures + tail
 }
 
 // headAndTail returns so many characters in all, and the offsets of what lies between them.
@@ -81,7 +82,7 @@ func unbrokenEnd(log *store.Log, from int64) string {
 	return string(text)
 }
 
-func omission(ctx context.Context, log *store.Log, id string, start, end int64) string {
+func omission(ctx context.Context, log *store.Log, id api.Ref, start, end int64) string {
 	first, last := log.Line(start), log.Line(end-1)
 	lines := fmt.Sprintf("lines %d-%d", first, last)
 	if first == last {

@@ -5,37 +5,34 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"runtime"
 	"slices"
 
-	"cuemux/orchestrator/memory"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 	"cuemux/panes/shell"
 	"cuemux/store"
 )
 
-// Health says how commands would run now.
-type Health struct {
-	Backend Backend
-	Shell   string
-	// Attach is the command with which a person watches.
-	Attach    string
-	LiveTasks int
-	Memory    memory.Health
-	// Problems says what is degraded, and why.
-	Problems []string
-}
-
 // Health finds out by trying, so it starts tmux and the project's session.
-func (ts *Tasks) Health(ctx context.Context) Health {
-	health := Health{Backend: PTY, Attach: "cuemux attach", Memory: ts.Memory().Health()}
-	health.Problems = slices.Concat(ts.config.Problems, health.Memory.Problems)
+func (ts *Tasks) Health(ctx context.Context) api.Health {
+	learnt := ts.Memory().Health()
+	health := api.Health{
+		Platform: runtime.GOOS + "/" + runtime.GOARCH, Project: ts.config.Project, Preset: string(ts.config.Preset),
+		Backend: string(config.PTY), Attach: "cuemux attach", Neverhang: learnt.Neverhang, Alan: learnt.Alan,
+	}
+	health.Problems = slices.Concat(ts.config.Problems, learnt.Problems)
 	session, err := ts.pool.Session(ctx)
 	switch err = cmp.Or(err, ts.pool.Fault()); {
-	case err != nil && ts.config.Backend == Tmux:
-		health.Backend, health.Problems = Tmux, append(health.Problems, fmt.Sprintf("no command can run: %v", err))
+	case err != nil && ts.config.Backend == config.Tmux:
+		health.Backend, health.Problems = string(config.Tmux), append(health.Problems, fmt.Sprintf("no command can run: %v", err))
 	case err != nil:
 		health.Problems = append(health.Problems, fmt.Sprintf("commands run on the direct pty, without tmux windows: %v", err))
 	case session.Name != "":
-		health.Backend, health.Attach = Tmux, session.AttachCommand(shell.Word)
+		health.Backend, health.Attach = string(config.Tmux), session.AttachCommand(shell.Word)
+	}
+	if ts.config.Host != "" {
+		health.Attach = "cuemux attach @" + ts.config.Host
 	}
 	sh, err := ts.shell()
 	if health.Shell = string(sh); err != nil {

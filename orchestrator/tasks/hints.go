@@ -50,7 +50,7 @@ func (t *Task) hints(ctx context.Context, status runner.Status, poll Poll, waite
 		hints = append(hints, hint{"buffering", "there is no output yet; a program that buffers a pipe prints sooner with pty=true"})
 	}
 	switch {
-	case CallerOf(ctx).Wakes && !t.record.NoWake:
+	case poll.caller.Wakes && !t.record.NoWake:
 		hints = append(hints, hint{"wake", "you will be told when it ends or asks for a password or confirmation, so you may end your turn"})
 	case t.record.Timeout > 0:
 		hints = append(hints, hint{"wait", advice.Say(ctx, "to get its result, call %s with a long wait; it returns as soon as the task ends or asks", advice.Poll)})

@@ -5,6 +5,7 @@ import (
 	"sync"
 	"time"
 
+	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/memory"
 	"cuemux/prompts"
 	"cuemux/store"
@@ -33,8 +34,8 @@ type history struct {
 	closed bool
 }
 
-func newHistory(config Config) *history {
-	return &history{home: config.Home, database: config.Database, memory: memory.New(config.Home, config.Project, config.Database)}
+func newHistory(c config.Config) *history {
+	return &history{home: c.Home, database: c.Database, memory: memory.New(c.Home, c.Project, c.Database)}
 }
 
 // admit first counts what ended while no server ran, without the database.

@@ -1,48 +1,56 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"sync"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/prompts"
 	"cuemux/store"
 )
 
-// Summary is a task in a list.
-type Summary struct {
-	ID, Project string
-	// Command is the start of the command on one line, without its secrets.
-	Command, Description string
-	State                store.State
-	Started              time.Time
-	Elapsed              time.Duration
-	OutputBytes          int64
-	// Result is nil while the shell runs.
-	Result  *store.Result
-	Waiting prompts.Waiting
-	// Live means that the shell or its Children still run. Only then is Pane set.
-	Live     bool
-	Children []string
-	Pane     string
-
-	elsewhere bool
+// List carries out [api.ListTasks].
+func (ts *Tasks) List(ctx context.Context, request api.ListTasks) api.TaskList {
+	list := api.TaskList{Project: cmp.Or(request.Project, ts.config.Project)}
+	switch request.Scope {
+	case api.Unread:
+		list.Tasks = ts.unread(ctx)
+	case api.Recent:
+		list.Tasks = ts.overview(ctx, list.Project)
+	case api.RecentEverywhere:
+		list.Tasks = ts.overview(ctx, "")
+	case api.Kept:
+		list.Tasks = ts.summarize(ctx, ts.config.Home.Find(""))
+	}
+	if request.MostFinished > 0 {
+		finished := 0
+		for i, task := range slices.Backward(list.Tasks) {
+			if !task.Live {
+				finished++
+			}
+			if !task.Live && finished > request.MostFinished {
+				list.Tasks[i].ID = ""
+				list.Omitted++
+			}
+		}
+		list.Tasks = slices.DeleteFunc(list.Tasks, func(task api.Summary) bool { return task.ID == "" })
+	}
+	return list
 }
 
-// List returns, oldest first, the project's live tasks and those with an unread
-// result, or with all, every task of every project.
-func (ts *Tasks) List(ctx context.Context, all bool) []Summary {
+// unread returns, oldest first, the project's live tasks and those with an unread result.
+func (ts *Tasks) unread(ctx context.Context) []api.Summary {
 	home, project := ts.config.Home, ts.config.Project
-	if all {
-		return ts.summarize(ctx, home.Find(""))
-	}
 	// A task leaves this list only when nothing of it runs and its result was read.
 	summaries := ts.summarize(ctx, home.Tasks(store.Unread(project)))
-	return slices.DeleteFunc(summaries, func(s Summary) bool {
-		folder := store.Task{Home: home, ID: s.ID}
+	return slices.DeleteFunc(summaries, func(s api.Summary) bool {
+		id, _ := s.ID.Split()
+		folder := store.Task{Home: home, ID: id}
 		if s.Live || s.Project != project {
 			return s.Project != project && s.Project != ""
 		}
@@ -58,7 +66,7 @@ func (ts *Tasks) List(ctx context.Context, all bool) []Summary {
 // summarize describes the folders' tasks and this process's live ones, which a
 // full disk may have left without a folder. A live task is asked once and then
 // followed, so a list costs no call for it.
-func (ts *Tasks) summarize(ctx context.Context, folders []store.Task) []Summary {
+func (ts *Tasks) summarize(ctx context.Context, folders []store.Task) []api.Summary {
 	var tasks, unwatched []*Task
 	followed := map[string]bool{}
 	ts.mu.Lock()
@@ -76,11 +84,11 @@ func (ts *Tasks) summarize(ctx context.Context, folders []store.Task) []Summary 
 	}
 	ts.refreshStatus(ctx, unwatched)
 
-	summaries := make([]Summary, 0, len(tasks)+len(unwatched))
+	summaries := make([]api.Summary, 0, len(tasks)+len(unwatched))
 	for _, t := range append(tasks, unwatched...) {
 		summaries = append(summaries, t.Summary())
 	}
-	slices.SortFunc(summaries, func(a, b Summary) int { return a.Started.Compare(b.Started) })
+	slices.SortFunc(summaries, func(a, b api.Summary) int { return a.Started.Compare(b.Started) })
 	return summaries
 }
 
@@ -103,14 +111,14 @@ func (ts *Tasks) refreshStatus(ctx context.Context, tasks []*Task) {
 }
 
 // Summary returns the latest state that this process has heard of, without asking. See [Task.Watch].
-func (t *Task) Summary() Summary {
+func (t *Task) Summary() api.Summary {
 	status := t.last()
-	s := Summary{
-		ID: t.record.ID, Project: t.record.Project, Command: t.shown(), Description: t.record.Description,
+	s := api.Summary{
+		ID: t.Ref(), Project: t.record.Project, Command: t.shown(), Description: t.record.Description,
 		State: stateOf(status), Started: t.record.Started, Elapsed: t.elapsed(status), OutputBytes: status.Size,
 		Result: status.Result, Waiting: status.Waiting, Live: status.Live, Children: status.Children,
 	}
-	if s.elsewhere = t.isElsewhere(); s.Live && !s.elsewhere {
+	if s.Elsewhere = t.isElsewhere(); s.Live && !s.Elsewhere {
 		s.Pane = t.pane()
 	}
 	return s

@@ -31,7 +31,7 @@ func (t *Task) explainSilence(movedOn, lastTry bool) error {
 		t.observe(runner.Status{Result: result, Size: t.folder.Log(nil).Size()})
 	case t.isElsewhere():
 		host, _, _ := strings.Cut(t.record.Machine, "/")
-		return fmt.Errorf("task %s runs on the machine %.64q, which shares this state folder; reach it there, or read it here once it has ended", t.record.ID, host)
+		return fmt.Errorf("task %s runs on the machine %.64q, which shares this state folder; reach it there, or read it here once it has ended", t.Ref(), host)
 	case result != nil && childrenGone:
 		t.endFromFolder(result)
 	case !alive:

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/giteditor"
 	"cuemux/panes/runner"
 	"cuemux/panes/shell"
@@ -17,7 +18,7 @@ import (
 
 // notes says what a reply's output and status do not. What holds for the whole
 // task is said once, with its result.
-func (t *Task) notes(ctx context.Context, reply Reply, status runner.Status, before store.Position) (notes []string) {
+func (t *Task) notes(ctx context.Context, reply api.Reply, status runner.Status, before store.Position) (notes []string) {
 	if !before.Done || reply.Output != "" {
 		notes = t.guardNotes(ctx, reply)
 	}
@@ -74,30 +75,22 @@ func (t *Task) timeoutNote(result store.Result, elapsed time.Duration) string {
 }
 
 // startNotes says what is unusual about how a command has been started.
-func (ts *Tasks) startNotes(command Command, spec runner.Spec) (notes []string) {
+func (ts *Tasks) startNotes(command launch, spec runner.Spec) (notes []string) {
 	dialect := shell.Shell(spec.Shell).Dialect()
 	if usual, _ := ts.shell(); ts.config.Shell == "" && command.Shell == "" && usual.Dialect() != "zsh" {
-		notes = append(notes, ts.once("zsh is not installed, so commands run in "+string(usual))...)
+		notes = append(notes, ts.once.Note("zsh is not installed, so commands run in "+string(usual))...)
 	}
-	if !ts.server {
+	if !ts.config.Server {
 		return notes
 	}
 	if fault := ts.pool.Fault(); fault != nil && spec.Record.Runner.Pane == "" {
-		notes = append(notes, ts.once(fmt.Sprintf("commands run without tmux windows, so a person watches with `cuemux attach ID`: %v", fault))...)
+		notes = append(notes, ts.once.Note(fmt.Sprintf("commands run without tmux windows, so a person watches with `cuemux attach ID`: %v", fault))...)
 	}
 	if command.Dir == "" && spec.Record.Dir == ts.config.Project && ts.startedOutsideProject() {
-		notes = append(notes, ts.once(fmt.Sprintf(
+		notes = append(notes, ts.once.Note(fmt.Sprintf(
 			"commands run in %s, where the client started this server; give cwd, or have the person set `serve --project`", ts.config.Project))...)
 	}
 	return append(notes, commandNotes(command, dialect)...)
-}
-
-// once returns a note the first time that this process is given it.
-func (ts *Tasks) once(note string) []string {
-	if said, _ := ts.saidOnce.ContainsOrAdd(note, struct{}{}); said {
-		return nil
-	}
-	return []string{note}
 }
 
 func (ts *Tasks) startedOutsideProject() bool {

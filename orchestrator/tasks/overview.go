@@ -2,30 +2,18 @@ package tasks
 
 import (
 	"context"
-	"path/filepath"
 	"slices"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/tmux"
 	"cuemux/store"
 )
 
-// NearestProject returns the folder, from the current one up, in which commands
-// have run, or "". A person is often below the folder that their agent is in.
-func (c Config) NearestProject() string {
-	for dir := c.Project; ; dir = filepath.Dir(dir) {
-		if c.Home.HasProject(dir) {
-			return dir
-		} else if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
-}
-
-// Overview returns the latest finished tasks in the order of their ends, and then
+// overview returns the latest finished tasks in the order of their ends, and then
 // the live ones, oldest first: a project's, or with "" every project's. Its cost
 // does not grow with the tasks that are kept, and it marks nothing as read.
-func (ts *Tasks) Overview(ctx context.Context, project string) []Summary {
+func (ts *Tasks) overview(ctx context.Context, project string) []api.Summary {
 	var tasks, unwatched []*Task
 	for _, folder := range ts.config.Home.Current(project) {
 		t := ts.known(folder.ID)
@@ -39,17 +27,17 @@ func (ts *Tasks) Overview(ctx context.Context, project string) []Summary {
 		}
 	}
 	ts.refreshStatus(ctx, unwatched)
-	var finished, live []Summary
+	var finished, live []api.Summary
 	for _, t := range tasks {
 		if s := t.Summary(); s.Live {
 			live = append(live, s)
 		} else {
 			finished = append(finished, s)
-			ts.recent.Add(s.ID, t)
+			ts.recent.Add(t.record.ID, t)
 		}
 	}
-	slices.SortFunc(finished, func(a, b Summary) int { return a.Started.Add(a.Elapsed).Compare(b.Started.Add(b.Elapsed)) })
-	slices.SortFunc(live, func(a, b Summary) int { return a.Started.Compare(b.Started) })
+	slices.SortFunc(finished, func(a, b api.Summary) int { return a.Started.Add(a.Elapsed).Compare(b.Started.Add(b.Elapsed)) })
+	slices.SortFunc(live, func(a, b api.Summary) int { return a.Started.Compare(b.Started) })
 	return append(finished[max(0, len(finished)-store.LatestCount):], live...)
 }
 

@@ -29,8 +29,8 @@ type Pattern struct {
 	digest string
 }
 
-// CompilePattern reads the argument of that name. For "" it returns nil.
-func CompilePattern(argument, text string) (*Pattern, error) {
+// compilePattern reads the argument of that name. For "" it returns nil.
+func compilePattern(argument, text string) (*Pattern, error) {
 	const longest = 64 << 10
 	if text == "" {
 		return nil, nil

@@ -20,9 +20,10 @@ func (ts *Tasks) reserve(ctx context.Context, id string) error {
 	holding := map[string]bool{}
 	released := false
 	for _, s := range ts.summarize(ctx, ts.config.Home.Tasks(list)) {
-		holding[s.ID] = s.Live && !s.elsewhere
+		id, _ := s.ID.Split()
+		holding[id] = s.Live && !s.Elsewhere
 		if s.Live && s.Result != nil && !released {
-			released = ts.releaseDaemons(ctx, s.ID)
+			released = ts.releaseDaemons(ctx, id)
 		}
 	}
 	listed := slices.DeleteFunc(ts.config.Home.Tasks(list), func(folder store.Task) bool {

@@ -8,14 +8,34 @@ import (
 	"slices"
 	"time"
 
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/events"
 	"cuemux/store"
 )
 
-// PollMany waits until one of the tasks, or with all each, has ended or shows a
-// new prompt. It returns a whole reply for each such task, and then only the
-// state of the others, whose output stays unread. MaxOutput is shared out.
-func (ts *Tasks) PollMany(ctx context.Context, tasks []*Task, all bool, poll Poll) ([]Reply, error) {
+// PollMany carries out [api.PollMany]. MaxOutput is shared out.
+func (ts *Tasks) PollMany(ctx context.Context, call api.Call, request api.PollMany) (replies api.Replies, err error) {
+	const mostPolled = 1024
+	if len(request.Tasks) > mostPolled {
+		return replies, fmt.Errorf("task_ids: %d ids are above the limit of %d", len(request.Tasks), mostPolled)
+	}
+	poll, err := ts.pollFor(call, request.Polling)
+	if err != nil {
+		return replies, err
+	}
+	tasks := make([]*Task, len(request.Tasks))
+	for i, id := range request.Tasks {
+		if tasks[i], err = ts.FindShown(ctx, id); err != nil {
+			return replies, err
+		}
+	}
+	stale := !slices.ContainsFunc(tasks, func(t *Task) bool { return !t.currentPosition().Done })
+	list, err := ts.pollMany(ctx, tasks, request.All, poll)
+	return api.Replies{List: list, Stale: stale && err == nil}, err
+}
+
+func (ts *Tasks) pollMany(ctx context.Context, tasks []*Task, all bool, poll Poll) ([]api.Reply, error) {
 	if poll.hasCondition() || poll.Screen {
 		return nil, errors.New("wait_for, wait_port, settle and screen apply to one task; give task_id, not task_ids")
 	}
@@ -31,7 +51,7 @@ func (ts *Tasks) PollMany(ctx context.Context, tasks []*Task, all bool, poll Pol
 			_, err = t.Status(ctx, noWait)
 		}
 		if err != nil {
-			return nil, fmt.Errorf("task %s: %w", t.record.ID, err)
+			return nil, fmt.Errorf("task %s: %w", t.Ref(), err)
 		}
 		ids, watched, notes = append(ids, t.record.ID), append(watched, t), append(notes, moved...)
 	}
@@ -39,12 +59,12 @@ func (ts *Tasks) PollMany(ctx context.Context, tasks []*Task, all bool, poll Pol
 	if err != nil {
 		return nil, err
 	}
-	var replies, others []Reply
+	var replies, others []api.Reply
 	poll.MaxOutput = max(1, min(cmp.Or(poll.MaxOutput, defaultMaxOutput), largestOutput)/max(1, len(due)))
 	for _, t := range watched {
 		if !slices.Contains(due, t) {
 			status := t.last()
-			t.told(ctx, status)
+			t.told(poll.caller, status)
 			others = append(others, t.statusReply(status))
 			continue
 		}
@@ -52,13 +72,13 @@ func (ts *Tasks) PollMany(ctx context.Context, tasks []*Task, all bool, poll Pol
 		reply, err := t.reply(context.WithoutCancel(ctx), poll, waitResult{})
 		if err != nil {
 			reply = t.statusReply(t.last())
-			reply.Notes = []string{"its output could not be read: " + Explain(ctx, err)}
+			reply.Notes = []string{"its output could not be read: " + advice.Text(ctx, err)}
 		}
 		replies = append(replies, reply)
 	}
 	if replies = append(replies, others...); len(replies) > 0 {
 		last := &replies[len(replies)-1]
-		last.Notes = slices.Concat(last.Notes, slices.Compact(notes), ts.endedMeanwhile(ctx, ""))
+		last.Notes = slices.Concat(last.Notes, slices.Compact(notes), ts.endedMeanwhile(ctx, poll.caller))
 	}
 	return replies, nil
 }

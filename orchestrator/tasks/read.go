@@ -10,27 +10,27 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"cuemux/orchestrator/api"
 	"cuemux/store"
 )
 
 // searchTime bounds one search of a log.
 const searchTime = 20 * time.Second
 
-// Page is a part of a log to read.
-type Page struct {
-	// From is the first line, from 1, or counted from the end when negative.
-	From int64
-	// Offset is how many bytes of that line to skip.
-	Offset int64
-	Lines  int
-	// Grep keeps only the lines that match, and Context lines round each.
-	Grep    *Pattern
-	Context int
+// page is a [api.Page] whose pattern is compiled.
+type page struct {
+	api.Page
+	grep *Pattern
 }
 
 // Read returns numbered lines of the task's log, and a last line that says where
 // they stand. It never moves the position of polls.
-func (t *Task) Read(ctx context.Context, page Page) (string, error) {
+func (t *Task) Read(ctx context.Context, part api.Page) (string, error) {
+	grep, err := compilePattern("grep", part.Grep)
+	if err != nil {
+		return "", err
+	}
+	page := page{part, grep}
 	status, err := t.Status(ctx, noWait)
 	if err != nil {
 		return "", err
@@ -41,7 +41,7 @@ func (t *Task) Read(ctx context.Context, page Page) (string, error) {
 		page.From += total + 1
 	}
 	page.From = max(1, page.From)
-	out := pageWriter{Page: page}
+	out := pageWriter{page: page}
 	limited, cancel := context.WithTimeout(ctx, t.tasks.config.LimitWait(searchTime))
 	defer cancel()
 	next := out.write(limited, lines(log, page.From, page.Offset))
@@ -50,7 +50,7 @@ func (t *Task) Read(ctx context.Context, page Page) (string, error) {
 	}
 	summary := fmt.Sprintf("lines %d-%d of %d", out.first, out.last, total)
 	switch {
-	case page.Grep != nil:
+	case page.grep != nil:
 		summary = fmt.Sprintf("%d matching lines shown, of %d lines", out.matches, total)
 	case out.first == 0:
 		summary = fmt.Sprintf("no lines there; the log has %d", total)
@@ -113,7 +113,7 @@ func lines(log *store.Log, from, offset int64) iter.Seq[line] {
 
 // pageWriter prints lines as grep -n does, within the page's and a reply's limits.
 type pageWriter struct {
-	Page
+	page
 	strings.Builder
 	first, last    int64
 	shown, matches int
@@ -130,13 +130,13 @@ func (w *pageWriter) write(ctx context.Context, source iter.Seq[line]) *line {
 			before = nil
 		}
 		match := -1
-		if w.Grep != nil {
-			match = w.Grep.find(ctx, l.text)
+		if w.grep != nil {
+			match = w.grep.find(ctx, l.text)
 		}
 		switch {
 		case ctx.Err() != nil:
 			return new(l)
-		case w.Grep == nil:
+		case w.grep == nil:
 			if rest, fits := w.print(l, ':'); !fits {
 				return new(rest)
 			}
@@ -177,7 +177,7 @@ func clip(l line, at int) line {
 // print returns what there was no room for, unless the line fits.
 func (w *pageWriter) print(l line, separator byte) (rest line, fits bool) {
 	room := defaultMaxOutput - w.Len()
-	full := w.shown >= w.Lines && (separator == '-' || w.Grep == nil || w.matches > 0)
+	full := w.shown >= w.Lines && (separator == '-' || w.grep == nil || w.matches > 0)
 	if full || len(l.text) > room && w.shown > 0 {
 		return l, false
 	}

@@ -6,50 +6,52 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"time"
 
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
 )
 
-// Reply is a task's new output and its state.
-type Reply struct {
-	ID, Output string
-	State      store.State
-	Elapsed    time.Duration
-	// Result is nil while the shell runs; the fields after it, up to Notes, hold only then.
-	Result    *store.Result
-	Waiting   prompts.Waiting
-	StdinOpen bool
-	Pane      string
-	// Left is the time to the deadline, or nil if there is none.
-	Left  *time.Duration
-	Notes []string
+// Poll carries out [api.Poll].
+func (ts *Tasks) Poll(ctx context.Context, call api.Call, request api.Poll) (api.Reply, error) {
+	poll, err := ts.pollFor(call, request.Polling)
+	if err != nil {
+		return api.Reply{}, err
+	}
+	t, err := ts.FindShown(ctx, request.Task)
+	if err != nil {
+		return api.Reply{}, err
+	}
+	reply, err := t.poll(ctx, poll)
+	reply.ID = t.Ref()
+	return reply, err
 }
 
-// Poll waits until a reply is due, and returns the output not yet returned.
-func (t *Task) Poll(ctx context.Context, poll Poll) (Reply, error) {
+// poll waits until a reply is due, and returns the output not yet returned.
+func (t *Task) poll(ctx context.Context, poll Poll) (api.Reply, error) {
 	notes, err := t.moveDeadline(ctx, poll)
 	if err != nil {
-		return Reply{}, err
+		return api.Reply{}, err
 	}
 	reply, err := t.pollOnce(ctx, poll)
 	reply.Notes = append(notes, reply.Notes...)
 	return reply, err
 }
 
-func (t *Task) pollOnce(ctx context.Context, poll Poll) (Reply, error) {
+func (t *Task) pollOnce(ctx context.Context, poll Poll) (api.Reply, error) {
 	for deadline := t.tasks.endOfWait(poll); ; {
 		waited, err := t.await(ctx, poll, deadline)
 		if err != nil {
-			return Reply{}, err
+			return api.Reply{}, err
 		}
 		reply, err := t.reply(ctx, poll, waited)
 		if errors.Is(err, errPromptGone) {
 			continue
 		} else if err == nil {
-			reply.Notes = append(reply.Notes, t.tasks.endedMeanwhile(ctx, t.record.ID)...)
+			reply.Notes = append(reply.Notes, t.tasks.endedMeanwhile(ctx, poll.caller)...)
 		}
 		return reply, err
 	}
@@ -60,7 +62,7 @@ func (t *Task) pollOnce(ctx context.Context, poll Poll) (Reply, error) {
 var errPromptGone = errors.New("the prompt has gone")
 
 // reply returns the unread output with the task's state and notes, and marks all that as told.
-func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply Reply, err error) {
+func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply api.Reply, err error) {
 	screen := ""
 	if poll.Screen && !t.isOver() {
 		screen, _ = t.Runner().MarkedScreen(ctx) // once it has ended, its output serves
@@ -91,12 +93,12 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply R
 		return after
 	})
 	if err != nil {
-		return Reply{}, err
+		return api.Reply{}, err
 	} else if promptGone {
-		return Reply{}, errPromptGone
+		return api.Reply{}, errPromptGone
 	}
 	reply.Notes = append(append(hints, t.notes(ctx, reply, status, before)...), t.waitNotes(ctx, status, poll, waited)...)
-	t.told(ctx, status)
+	t.told(poll.caller, status)
 	return reply, nil
 }
 
@@ -108,8 +110,8 @@ func withoutBlankRows(screen string) string {
 }
 
 // statusReply is a reply without output or notes.
-func (t *Task) statusReply(status runner.Status) Reply {
-	reply := Reply{ID: t.record.ID, State: stateOf(status), Elapsed: t.elapsed(status), Result: status.Result}
+func (t *Task) statusReply(status runner.Status) api.Reply {
+	reply := api.Reply{ID: t.Ref(), State: stateOf(status), Elapsed: t.elapsed(status), Result: status.Result}
 	if status.Result == nil {
 		reply.Waiting, reply.StdinOpen, reply.Pane = status.Waiting, status.StdinOpen, t.pane()
 	}
@@ -121,9 +123,10 @@ func (t *Task) statusReply(status runner.Status) Reply {
 
 // Finish waits for the result of a task whose output was streamed, which counts
 // as read, and returns it with its notes.
-func (t *Task) Finish(ctx context.Context) (store.Result, []string, error) {
+func (t *Task) Finish(ctx context.Context, call api.Call) (store.Result, []string, error) {
+	ctx = advice.WithFace(ctx, call.Face)
 	for {
-		reply, err := t.Poll(ctx, Poll{Wait: MaxWait, MaxOutput: 1})
+		reply, err := t.poll(ctx, Poll{Wait: config.MaxWait, MaxOutput: 1})
 		if err != nil {
 			return store.Result{}, nil, err
 		}

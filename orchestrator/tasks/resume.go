@@ -12,23 +12,14 @@ import (
 // This file holds what a server on another machine needs to recover from a lost
 // request or reply: a task id that it knows in advance, and a way to reread output.
 
-type taskIDKey struct{}
-
-// WithTaskID returns a context in which a new task gets this id, which must
-// have the form of [store.Home.NewTask]'s.
-func WithTaskID(ctx context.Context, id string) context.Context {
-	return context.WithValue(ctx, taskIDKey{}, id)
-}
-
 // newFolder returns the folder for a new task. It refuses a given id that is in use.
-func (ts *Tasks) newFolder(ctx context.Context) (store.Task, error) {
+func (ts *Tasks) newFolder(id string) (store.Task, error) {
 	home := ts.config.Home
-	id, given := ctx.Value(taskIDKey{}).(string)
-	if !given {
+	if id == "" {
 		return home.NewTask(), nil
 	}
 	if ts.known(id) != nil || len(home.Find(id)) > 0 {
-		return store.Task{}, fmt.Errorf("the command was not started, since task %s exists already", id)
+		return store.Task{}, fmt.Errorf("the command was not started, since task %s exists already", ts.ref(id))
 	}
 	return store.Task{Home: home, ID: id}, nil
 }
@@ -51,23 +42,14 @@ func (t *Task) Rewind(ctx context.Context, to store.Position) error {
 	return err
 }
 
-// IsTracked reports whether the client last heard that this task runs, so that its
-// end and its prompts become events.
-func (ts *Tasks) IsTracked(id string) bool {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	_, tracked := ts.tracked[id]
-	return tracked
-}
-
 // Track takes over from an earlier process that told this conversation that the
 // task runs. It returns false if the task's end has been reported since.
 func (t *Task) Track(thread string) bool {
 	ts, id, position := t.tasks, t.record.ID, t.currentPosition()
-	if position.Done || ts.events.Reported(events.Key{Subject: id, Kind: events.Ended}) {
+	if position.Done || !ts.events.IsNews(events.Key{Subject: id, Kind: events.Ended}) {
 		return false
 	}
 	ts.events.MarkReported(events.Key{Subject: id, Kind: events.Asked, ID: strconv.FormatUint(position.Prompt, 10)})
-	ts.track(t, interest{thread: thread, noWake: t.record.NoWake})
+	ts.track(t, thread, t.record.NoWake)
 	return true
 }

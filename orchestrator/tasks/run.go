@@ -7,6 +7,8 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/memory"
 	"cuemux/panes/proc"
 )
@@ -14,47 +16,35 @@ import (
 // maxText bounds a command, its stdin and one input.
 const maxText = 8 << 20
 
-// Command is something to run.
-type Command struct {
-	Text, Description string
-	// Timeout is the default one when 0. A Background command has none.
-	Timeout    time.Duration
-	Background bool
-	PTY        bool
-	Dir        string
-	// Env holds NAME=value entries.
-	Env []string
-	// Stdin, if set, is all that the command can read.
-	Stdin   *string
-	Session string
-	// Shell is zsh, bash or sh, or empty for the session's or the default one.
-	Shell string
-	// Streamed holds output back for a caller that attaches to get it exactly.
-	Streamed bool
-	// Unconfined runs it outside the sandbox, if the person approves.
-	Unconfined bool
-	// NoWake keeps the task's events from starting a turn in the client.
-	NoWake bool
-
+// launch is a command on its way to a runner.
+type launch struct {
+	api.Command
 	// poll is how the caller will wait for it.
 	poll Poll
-	// definitions holds the code of each of the person's functions and aliases that its shell will have.
-	definitions []string
+	// own marks a command that cuemux itself wrote, and question is what it asks the person first.
+	own      bool
+	question string
 }
 
-// Run starts a command and replies when the poll says so.
-func (ts *Tasks) Run(ctx context.Context, command Command, poll Poll) (Reply, error) {
+// Run carries out [api.Run].
+func (ts *Tasks) Run(ctx context.Context, call api.Call, request api.Run) (api.Reply, error) {
+	usual := ts.defaults.Wait
+	if request.Background {
+		usual = config.BackgroundWait
+	}
+	poll, err := newPoll(call, request.Wait, usual)
+	if err != nil {
+		return api.Reply{}, err
+	}
 	poll.began = time.Now()
 	if poll.Port != 0 {
-		var err error
 		if poll.portInUse, err = proc.Listening(poll.Port); err != nil {
-			return Reply{}, fmt.Errorf("wait_port: %w", err)
+			return api.Reply{}, fmt.Errorf("wait_port: %w", err)
 		}
 	}
-	command.poll = poll
-	t, notes, err := ts.Start(ctx, command)
+	t, notes, err := ts.start(ctx, call, launch{Command: request.Command, poll: poll})
 	if err != nil {
-		return Reply{}, err
+		return api.Reply{}, err
 	}
 	// Most commands are over before it would pay to ask the runner.
 	const shortCommand = 20 * time.Millisecond
@@ -66,31 +56,32 @@ func (ts *Tasks) Run(ctx context.Context, command Command, poll Poll) (Reply, er
 	reply, err := t.pollOnce(ctx, poll)
 	if err != nil {
 		// The client has not learnt of the task, so its next reply tells of the end.
-		ts.track(t, interest{noWake: true})
-		return Reply{ID: t.record.ID}, err
+		ts.track(t, "", true)
+		return api.Reply{ID: t.Ref()}, err
 	}
 	reply.Notes = append(notes, reply.Notes...)
 	return reply, nil
 }
 
 // Start starts a command, and returns notes on how it was started.
-func (ts *Tasks) Start(ctx context.Context, command Command) (*Task, []string, error) {
+func (ts *Tasks) Start(ctx context.Context, call api.Call, command api.Command) (*Task, []string, error) {
+	return ts.start(ctx, call, launch{Command: command})
+}
+
+// start is the only way to a runner.
+func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Task, []string, error) {
 	if err := command.check(); err != nil {
 		return nil, nil, err
 	}
-	settings, err := ts.config.Settings()
-	if err != nil {
-		return nil, nil, fmt.Errorf("nothing was run, since the settings may hold a rule: %w", err)
-	}
-	folder, err := ts.newFolder(ctx)
+	folder, err := ts.newFolder(call.NewTask)
 	if err != nil {
 		return nil, nil, err
 	}
-	spec, notes, err := ts.specify(ctx, folder.ID, &command, settings)
+	spec, definitions, notes, err := ts.specify(ctx, call, folder.ID, command)
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := ts.guardStart(ctx, command, &spec); err != nil {
+	if err := ts.guard.Admit(call, command.Command, definitions, &spec); err != nil {
 		return nil, nil, err
 	}
 	if err := ts.reserve(ctx, folder.ID); err != nil {
@@ -125,7 +116,7 @@ func checkText(name, text string) error {
 	return nil
 }
 
-func (c Command) check() error {
+func (c launch) check() error {
 	const longestName = 1024
 	switch {
 	case strings.TrimSpace(c.Text) == "":

@@ -8,6 +8,9 @@ import (
 	"syscall"
 	"time"
 
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/internal/terminal"
@@ -16,62 +19,63 @@ import (
 	"cuemux/store"
 )
 
-// Send types into the task. Queued means that it has not taken all of it yet.
-func (t *Task) Send(ctx context.Context, input runner.Input) (queued bool, err error) {
-	queued, _, err = t.send(ctx, input)
-	return queued, err
-}
-
-// Exchange is Send, followed by a poll for the response.
-func (t *Task) Exchange(ctx context.Context, input runner.Input, poll Poll) (queued bool, reply Reply, err error) {
-	poll.began = time.Now()
-	queued, before, err := t.send(ctx, input)
+// Send carries out [api.Send].
+func (ts *Tasks) Send(ctx context.Context, call api.Call, request api.Send) (api.Sent, error) {
+	poll, err := newPoll(call, request.Wait, ts.defaults.SendWait)
 	if err != nil {
-		return false, Reply{}, err
+		return api.Sent{}, err
 	}
-	poll.typed = &typedInput{offset: before.Size, echo: slices.Concat(input.Text, []byte("\n"))}
-	if reply, err = t.Poll(ctx, poll); err != nil {
-		err = fmt.Errorf("the input was sent, but no response could be read: %w", err)
+	if poll.began = time.Now(); request.For == nil && !request.HasCondition() {
+		poll.Settle = config.SendSettle
 	}
-	return queued, reply, err
+	t, err := ts.FindShown(ctx, request.Task)
+	if err != nil {
+		return api.Sent{}, err
+	}
+	queued, before, err := t.send(ctx, call, request.Input)
+	if err != nil || poll.Wait == 0 {
+		return api.Sent{Queued: queued}, err
+	}
+	poll.typed = &typedInput{offset: before.Size, echo: slices.Concat(request.Input.Text, []byte("\n"))}
+	reply, err := t.poll(ctx, poll)
+	if err != nil {
+		return api.Sent{}, fmt.Errorf("the input was sent, but no response could be read: %w", err)
+	}
+	return api.Sent{Queued: queued, Reply: &reply}, nil
 }
 
-// send also returns the task's status just before the input.
-func (t *Task) send(ctx context.Context, input runner.Input) (queued bool, before runner.Status, err error) {
+// send types into the task. It also returns the task's status just before the input.
+func (t *Task) send(ctx context.Context, call api.Call, input runner.Input) (queued bool, before runner.Status, err error) {
 	if len(input.Text) == 0 && !input.Enter && len(input.Keys) == 0 && !input.EOF {
 		return false, before, errors.New("there is nothing to send; give input, keys or eof")
 	}
 	if err := checkText("input", string(input.Text)); err != nil {
 		return false, before, err
 	}
-	if _, err := t.tasks.config.Settings(); err != nil {
-		return false, before, fmt.Errorf("nothing was sent, since the settings may hold a rule: %w", err)
-	}
-	if err := t.guardSend(ctx, input); err != nil {
-		return false, before, err
-	}
 	own := t.tasks.terminals.OfTask(t)
 	if input.Enter {
 		defer t.awaitTurn(ctx, own)()
 	}
-	// A full disk has no room for the lock, and must not keep a prompt from being answered.
-	unlock, err := own.Lock(ctx)
-	if err == nil {
-		defer unlock()
-	} else if errors.Is(err, terminal.ErrBusy) || ctx.Err() != nil {
+	typing := guard.Typing{Text: string(input.Text), Enter: input.Enter, Keys: input.Keys}
+	if input.EOF {
+		typing.Keys = append(slices.Clip(typing.Keys), "C-d")
+	}
+	keyboard, err := t.tasks.guard.Open(ctx, call, own, typing)
+	if err != nil {
 		return false, before, err
 	}
+	defer keyboard.Unlock()
 	if before, err = t.liveStatus(ctx); err != nil {
 		return false, before, fmt.Errorf("nothing was sent: %w", err)
 	}
 	if input.Enter {
 		own.NoteRawLine()
 	}
-	queued, err = t.Runner().Send(ctx, input)
+	queued, err = keyboard.Send(ctx, input)
 	if errors.Is(err, runner.ErrGone) {
-		return false, before, advice.Errorf("task %s has just ended", t.record.ID).Next("%s gives its output", advice.Poll)
+		return false, before, advice.Errorf("task %s has just ended", t.Ref()).Next("%s gives its output", advice.Poll)
 	} else if err == nil && before.Result == nil {
-		t.told(ctx, before) // the prompt has its answer
+		t.told(call.Caller, before) // the prompt has its answer
 	}
 	return queued, before, err
 }
@@ -97,7 +101,7 @@ func (t *Task) Kill(ctx context.Context) error {
 		return err
 	}
 	// Before the signal, so that the caller is not woken for its own kill.
-	ts.events.MarkReported(events.Key{Subject: t.record.ID, Kind: events.Ended})
+	ts.events.Silence(events.Key{Subject: t.record.ID, Kind: events.Ended})
 	survivors, err := t.Runner().Kill(ctx)
 	if len(survivors) > 0 {
 		return fmt.Errorf("these processes survived SIGKILL, as another user's do: %s; end them with sudo", someOf(survivors))
@@ -107,7 +111,7 @@ func (t *Task) Kill(ctx context.Context) error {
 	}
 	status, err := t.Status(ctx, noWait)
 	t.MarkTold(status)
-	if ts.server && stateOf(status) == store.Killed {
+	if ts.config.Server && stateOf(status) == store.Killed {
 		t.folder.Leave(store.Unread(t.record.Project))
 	}
 	return err
@@ -117,7 +121,17 @@ func (t *Task) Kill(ctx context.Context) error {
 func (t *Task) liveStatus(ctx context.Context) (runner.Status, error) {
 	status, err := t.Status(ctx, noWait)
 	if err == nil && !status.Live {
-		err = advice.Errorf("task %s is not running (%s)", t.record.ID, stateOf(status)).Next("%s gives its output", advice.Poll)
+		err = advice.Errorf("task %s is not running (%s)", t.Ref(), stateOf(status)).Next("%s gives its output", advice.Poll)
 	}
 	return status, err
+}
+
+// FeedStdin passes the caller's own standard input on to a streamed command that
+// this process has started. Text that is typed goes through [Tasks.Send].
+func (t *Task) FeedStdin(ctx context.Context, data []byte, eof bool) error {
+	if t.lease == nil {
+		return errors.New("only the process that started a command has its standard input")
+	}
+	_, err := t.Runner().Send(ctx, runner.Input{Text: data, EOF: eof, Piped: true})
+	return err
 }

@@ -9,7 +9,7 @@ import (
 )
 
 // commandNotes warns of what a command's text will not do as its author expects.
-func commandNotes(command Command, dialect string) (notes []string) {
+func commandNotes(command launch, dialect string) (notes []string) {
 	if command.Session == "" && shellcmd.OnlyChangesShell(command.Text) {
 		notes = append(notes, "each command has a shell of its own, so this changes nothing for the next; give both the same session, or use cwd and env")
 	}
@@ -42,7 +42,7 @@ func (t *Task) shellErrorNotes(output string) (notes []string) {
 		if name := missingCommand(line); name != "" && !explained {
 			explained = true
 			if len(shellcmd.Bashisms(t.record.Command)) == 0 { // else `mapfile` or `for path in` is the likelier cause
-				add(t.tasks.notFoundNote(name))
+				add(t.tasks.user.NotFoundNote(name))
 			}
 		}
 		place, message, _ := strings.Cut(line, ": ")

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cuemux/orchestrator/config"
 	"cuemux/store"
 )
 
@@ -26,7 +27,7 @@ type sweeper struct {
 // count notes an ended task's log. A sweep comes about each time that a
 // sixteenth of the size limit has been written. Chance decides, since that adds
 // up over processes that each write little, with no shared counter.
-func (s *sweeper) count(written int64, limits Limits) {
+func (s *sweeper) count(written int64, limits config.Limits) {
 	const filesOfATask = 20 << 10 // its folder and small files, in whole blocks
 	s.ended.Store(true)
 	if rand.Int64N(limits.KeepBytes/16+1) < filesOfATask+min(written, limits.LogBytes) {

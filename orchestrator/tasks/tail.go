@@ -8,22 +8,16 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
 )
 
-// Tail says which part of a log to copy.
-type Tail struct {
-	// Lines is how many of the last lines to start with, or if negative, all.
-	Lines int64
-	// Follow goes on until nothing of the task runs.
-	Follow bool
-}
-
 // CopyLog writes the task's clean output. It never moves the position of polls.
 // While it follows, a line that is redrawn after it was written comes again.
-func (t *Task) CopyLog(ctx context.Context, w io.Writer, tail Tail) error {
+func (t *Task) CopyLog(ctx context.Context, w io.Writer, tail api.Tail) error {
 	// An unfinished line is held back until it has stood for settleTime, or every
 	// frame of a progress bar would be written.
 	const settleTime, breath = 500 * time.Millisecond, 20 * time.Millisecond
@@ -56,7 +50,7 @@ func (t *Task) CopyLog(ctx context.Context, w io.Writer, tail Tail) error {
 		if !more {
 			return nil
 		}
-		if wait = (runner.Wait{For: MaxWait, Since: status.Revision, Output: true}); to < log.Size() {
+		if wait = (runner.Wait{For: config.MaxWait, Since: status.Revision, Output: true}); to < log.Size() {
 			wait.For = settleTime
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/pool"
 	"cuemux/panes/proc"
 	"cuemux/panes/runner"
@@ -48,6 +49,9 @@ func newTask(ts *Tasks, folder store.Task, record store.Record) *Task {
 // Record says what the task runs and where.
 func (t *Task) Record() store.Record { return t.record }
 
+// Ref returns the task's id as the caller names it.
+func (t *Task) Ref() api.Ref { return t.tasks.ref(t.record.ID) }
+
 // Runner reaches the task while it is live.
 func (t *Task) Runner() runner.Client {
 	return runner.Client{Socket: t.record.Runner.Socket, Task: t.record.ID}
@@ -59,11 +63,11 @@ func (t *Task) process() proc.Identity { return proc.Identity(t.record.Runner.Pr
 func (t *Task) Log(status runner.Status) *store.Log { return t.folder.Log(status.Tail) }
 
 // pane returns the id of a live task's pane, which from then on stays its own.
-func (t *Task) pane() string {
+func (t *Task) pane() api.Ref {
 	if t.lease != nil {
 		t.lease.Told()
 	}
-	return t.record.Runner.Pane
+	return t.tasks.ref(t.record.Runner.Pane)
 }
 
 func (t *Task) isOver() bool {

@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/events"
@@ -46,27 +47,11 @@ func (ts *Tasks) followOther(t *Task) {
 	}
 }
 
-// interest is a task of which the client last heard that it runs.
-type interest struct {
-	task *Task
-	// thread is the conversation that heard so.
-	thread string
-	noWake bool
-}
-
 // track publishes the task's events from now on, and has its end noted in a later reply.
-func (ts *Tasks) track(t *Task, in interest) {
-	in.task = t.Watch()
-	ts.mu.Lock()
-	ts.tracked[t.record.ID] = in
-	ts.mu.Unlock()
-	in.task.publish(in.task.last())
-}
-
-func (ts *Tasks) untrack(id string) {
-	ts.mu.Lock()
-	defer ts.mu.Unlock()
-	delete(ts.tracked, id)
+func (ts *Tasks) track(t *Task, thread string, noWake bool) {
+	t = t.Watch()
+	ts.events.Track(t.record.ID, events.Interest{Title: t.shown(), Thread: thread, NoWake: noWake})
+	t.publish(t.last())
 }
 
 // eventKey names the end or the prompt that a status shows, if any.
@@ -85,15 +70,13 @@ func (t *Task) publish(status runner.Status) {
 	if !isEvent {
 		return
 	}
-	ts.mu.Lock()
-	in, tracked := ts.tracked[t.record.ID]
-	ts.mu.Unlock()
+	in, tracked := ts.events.Tracked(t.record.ID)
 	if !tracked {
 		return
 	}
 	event := events.Event{
 		Key: key, State: string(stateOf(status)), Waiting: status.Waiting,
-		Pane: t.record.Runner.Pane, Thread: in.thread, NoWake: in.noWake,
+		Pane: t.record.Runner.Pane, Thread: in.Thread, NoWake: in.NoWake,
 	}
 	if stateOf(status) == store.Completed {
 		event.ExitCode = &status.Result.ExitCode
@@ -108,41 +91,29 @@ func (t *Task) MarkTold(status runner.Status) {
 		t.tasks.events.MarkReported(key)
 	}
 	if status.Result != nil {
-		t.tasks.untrack(t.record.ID)
+		t.tasks.events.Untrack(t.record.ID)
 	}
 }
 
 // told is MarkTold that also tracks a task which the reply shows as running.
-func (t *Task) told(ctx context.Context, status runner.Status) {
+func (t *Task) told(caller api.Caller, status runner.Status) {
 	t.MarkTold(status)
 	if status.Result == nil {
-		t.tasks.track(t, interest{thread: CallerOf(ctx).Thread, noWake: t.record.NoWake})
+		t.tasks.track(t, caller.Thread, t.record.NoWake)
 	}
 }
 
-// endedMeanwhile returns a note for each tracked task that has ended, once. The
-// caller's own conversation is told, and the task of this reply is left out.
-func (ts *Tasks) endedMeanwhile(ctx context.Context, except string) (notes []string) {
+// endedMeanwhile returns a note for each tracked task of the caller's conversation that has ended, once.
+func (ts *Tasks) endedMeanwhile(ctx context.Context, caller api.Caller) (notes []string) {
 	const most = 10
-	var ended []*Task
-	ts.mu.Lock()
-	for id, in := range ts.tracked {
-		if id != except && (in.thread == "" || in.thread == CallerOf(ctx).Thread) && in.task.last().Result != nil {
-			ended = append(ended, in.task)
+	ended := ts.events.TakeEnded(caller.Thread)
+	for _, task := range ended[:min(len(ended), most)] {
+		how := "state " + task.End.State
+		if task.End.ExitCode != nil {
+			how = fmt.Sprintf("exit %d", *task.End.ExitCode)
 		}
-	}
-	ts.mu.Unlock()
-	for i, t := range ended {
-		status := t.last()
-		t.MarkTold(status)
-		how := "state " + string(status.Result.State)
-		if status.Result.State == store.Completed {
-			how = fmt.Sprintf("exit %d", status.Result.ExitCode)
-		}
-		if i < most {
-			remark := fmt.Sprintf("task %s (%s) has ended with %s", t.record.ID, prompts.Printable(t.shown(), 40), how)
-			notes = append(notes, advice.Note(ctx, remark, "%s gives its output", advice.Poll))
-		}
+		remark := fmt.Sprintf("task %s (%s) has ended with %s", ts.ref(task.End.Subject), prompts.Printable(task.Title, 40), how)
+		notes = append(notes, advice.Note(ctx, remark, "%s gives its output", advice.Poll))
 	}
 	if len(ended) > most {
 		notes = append(notes, advice.Note(ctx, fmt.Sprintf("%d more tasks have ended", len(ended)-most), "%s lists them", advice.ListTasks))

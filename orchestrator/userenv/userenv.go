@@ -1,3 +1,5 @@
+// Package userenv gives commands what the person's own shell has: its variables,
+// functions and aliases, its ssh agent, and the project's .envrc.
 package userenv
 
 import (
@@ -10,6 +12,9 @@ import (
 	"sync"
 	"time"
 
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/environ"
 	"cuemux/orchestrator/internal/login"
 	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/panes/shell"
@@ -22,20 +27,38 @@ const (
 	loginDelay = 50 * time.Millisecond
 )
 
-// userEnvironment holds, in memory only, what the person's own shell has.
-type userEnvironment struct {
+// Source holds, in memory only, what the person's own shell has.
+type Source struct {
+	config config.Config
+	// life ends with Close.
+	life context.Context
+	end  context.CancelFunc
+	once advice.Once
+
 	start sync.Once
 	// loaded is closed once profile, failure and shell are set.
 	loaded  chan struct{}
 	profile *login.Profile
 	failure error
 	shell   shell.Shell
-	agent   sshAgent
-	direnv  login.Direnv
+
+	agent  sshAgent
+	direnv login.Direnv
 }
 
-// UserShell is what a command inherits.
-type UserShell struct {
+// New returns a source. A server reads the start-up files before its first command
+// needs them. On a host that waits for the first call, which says whether a sandbox applies.
+func New(c config.Config) *Source {
+	u := &Source{config: c, loaded: make(chan struct{})}
+	u.life, u.end = context.WithCancel(context.Background())
+	if c.Server && c.Host == "" {
+		time.AfterFunc(loginDelay, u.preloadLogin)
+	}
+	return u
+}
+
+// Inherited is what a command inherits.
+type Inherited struct {
 	// Env is the server's environment and, in a server, the person's.
 	Env []string
 	// Definitions is code for Shell, which defines those of the person's functions
@@ -44,97 +67,115 @@ type UserShell struct {
 	// Notes says what could not be loaded.
 	Notes []string
 
-	// definitions holds the same functions and aliases one by one.
-	definitions []string
+	// Each holds the same functions and aliases one by one.
+	Each []string
 }
 
-// UserShell returns what a command that is started in dir inherits, for a caller
-// that starts it outside any task.
-func (ts *Tasks) UserShell(ctx context.Context, dir, command string) UserShell {
-	settings, _ := ts.config.Settings() // the guard refuses the command then
-	sh, _ := ts.shell()
-	if ts.usesLogin(settings) && ts.awaitLogin(ctx, settings) && ts.user.shell.Dialect() != "sh" {
-		sh = ts.user.shell
+// Request is a command that needs an environment.
+type Request struct {
+	// Shell will run Code in Dir. If it is empty, the person's own shell will.
+	Shell     shell.Shell
+	Dir, Code string
+	// ExtraPath holds folders that the command adds to PATH. A function gives way
+	// to a program there too.
+	ExtraPath string
+	// Confined says that a sandbox applies to the call. Files that a confined
+	// command can write must then not be run outside it.
+	Confined bool
+}
+
+// shellFor returns the shell that a request names, else the person's, else the default one.
+func (u *Source) shellFor(request Request, loaded bool) shell.Shell {
+	if request.Shell != "" {
+		return request.Shell
+	} else if loaded && u.shell.Dialect() != "sh" {
+		return u.shell
 	}
-	return ts.inherit(ctx, settings, sh, dir, command, "")
+	usual, _ := shell.Find(u.config.Shell) // whoever starts it reports that there is none
+	return usual
 }
 
-func (ts *Tasks) usesLogin(settings Settings) bool {
-	return ts.server && !ts.config.ReadOnly && settings.Environment.Login
+func (u *Source) usesLogin() bool {
+	settings, _ := u.config.Settings() // with a mistake there, the guard refuses the command
+	return u.config.Server && !u.config.ReadOnly && settings.Environment.Login
 }
 
 // preloadLogin has the start-up files read before the first command needs them.
-func (ts *Tasks) preloadLogin() {
-	if settings, err := ts.config.Settings(); err == nil && ts.usesLogin(settings) {
-		ts.user.start.Do(func() { go ts.loadLogin(settings) })
+func (u *Source) preloadLogin() {
+	if settings, err := u.config.Settings(); err == nil && u.usesLogin() {
+		u.start.Do(func() { go u.loadLogin(settings.Sandbox.Mode != config.SandboxOff) })
 	}
 }
 
-func (ts *Tasks) loadLogin(settings Settings) {
-	u := &ts.user
+func (u *Source) loadLogin(confined bool) {
 	defer close(u.loaded)
 	var err error
 	if u.shell, err = shell.Find(os.Getenv("SHELL")); err != nil {
 		u.shell, _ = shell.Find("")
 	}
 	// Version managers choose by the folder, but a confined command can write their files there.
-	dir := ts.config.Project
-	if settings.Sandbox.Mode != SandboxOff || checkFolder(dir) != nil {
+	dir := u.config.Project
+	if confined || config.CheckFolder(dir) != nil {
 		dir = "/"
 	}
 	var asking sync.WaitGroup
-	asking.Go(func() { u.agent.refresh(ts.life, ts.config.Tmux) })
-	u.profile, u.failure = login.Load(ts.life, login.Request{Shell: u.shell, Dir: dir, Env: os.Environ(), Limit: loginLimit})
+	asking.Go(func() { u.agent.refresh(u.life, u.config.Tmux) })
+	u.profile, u.failure = login.Load(u.life, login.Request{Shell: u.shell, Dir: dir, Env: os.Environ(), Limit: loginLimit})
 	asking.Wait()
 }
 
 // awaitLogin reports whether the start-up files have been read, or given up on.
-func (ts *Tasks) awaitLogin(ctx context.Context, settings Settings) bool {
-	ts.user.start.Do(func() { go ts.loadLogin(settings) })
+func (u *Source) awaitLogin(ctx context.Context, confined bool) bool {
+	u.start.Do(func() { go u.loadLogin(confined) })
 	select {
-	case <-ts.user.loaded:
+	case <-u.loaded:
 		return true
 	case <-ctx.Done():
-	case <-time.After(ts.config.LimitWait(MaxWait)):
+	case <-time.After(u.config.LimitWait(config.MaxWait)):
 	}
 	return false
 }
 
-// closeLogin waits until a login shell that still runs has been killed. life must have ended.
-func (ts *Tasks) closeLogin() {
-	ts.user.start.Do(func() { close(ts.user.loaded) })
-	briefly(func() { <-ts.user.loaded })
+// Close kills a login shell that still runs, and waits a moment for that.
+func (u *Source) Close() {
+	const patience = 200 * time.Millisecond
+	u.end()
+	u.start.Do(func() { close(u.loaded) })
+	select {
+	case <-u.loaded:
+	case <-time.After(patience):
+	}
 }
 
-// inherit returns what a command's shell starts with. A function counts as called
-// if code calls it, and gives way to a program on extraPath too.
-func (ts *Tasks) inherit(ctx context.Context, settings Settings, sh shell.Shell, dir, code, extraPath string) UserShell {
-	inherited := UserShell{Env: os.Environ(), Shell: string(sh)}
-	if !ts.usesLogin(settings) {
+// For returns what a command's shell starts with.
+func (u *Source) For(ctx context.Context, request Request) Inherited {
+	loaded := u.usesLogin() && u.awaitLogin(ctx, request.Confined)
+	sh := u.shellFor(request, loaded)
+	inherited := Inherited{Env: os.Environ(), Shell: string(sh)}
+	if !u.usesLogin() {
 		return inherited
 	}
-	u := &ts.user
-	if !ts.awaitLogin(ctx, settings) || u.profile == nil {
+	if !loaded || u.profile == nil {
 		inherited.Notes = []string{"the person's start-up files are still being read, so this ran without their PATH and functions"}
 		return inherited
 	}
 	if u.failure != nil {
-		inherited.Notes = ts.once(fmt.Sprintf("commands may lack the person's PATH and functions: %v; a file can test $CUEMUX_LOGIN to skip that part", u.failure))
+		inherited.Notes = u.once.Note(fmt.Sprintf("commands may lack the person's PATH and functions: %v; a file can test $CUEMUX_LOGIN to skip that part", u.failure))
 	}
-	env := mergeEnv(u.profile.Env(), inherited.Env, []string{"PATH=" + u.profile.Path(os.Getenv("PATH"))})
-	env = mergeEnv(env, missingLocale(env), u.agent.variable(ts.life, ts.config.Tmux, lookupEnv(env, sshAgentVariable)))
-	env, notes := ts.applyEnvrc(ctx, settings, dir, env)
+	env := environ.Merge(u.profile.Env(), inherited.Env, []string{"PATH=" + u.profile.Path(os.Getenv("PATH"))})
+	env = environ.Merge(env, missingLocale(env), u.agent.variable(u.life, u.config.Tmux, environ.Lookup(env, sshAgentVariable)))
+	env, notes := u.applyEnvrc(ctx, request, env)
 
-	called := shellcmd.CommandNames(code)
-	definitions := u.profile.For(called, sh.Dialect(), lookupEnv(env, "PATH")+":"+extraPath)
+	called := shellcmd.CommandNames(request.Code)
+	definitions := u.profile.For(called, sh.Dialect(), environ.Lookup(env, "PATH")+":"+request.ExtraPath)
 	inherited.Env, inherited.Notes = env, append(inherited.Notes, notes...)
 	inherited.Definitions = u.profile.Code(definitions, sh.Dialect())
-	inherited.definitions = slices.Concat(definitions.Functions, definitions.Aliases)
+	inherited.Each = slices.Concat(definitions.Functions, definitions.Aliases)
 	return inherited
 }
 
 func missingLocale(env []string) []string {
-	if cmp.Or(lookupEnv(env, "LC_ALL"), lookupEnv(env, "LC_CTYPE"), lookupEnv(env, "LANG")) != "" {
+	if cmp.Or(environ.Lookup(env, "LC_ALL"), environ.Lookup(env, "LC_CTYPE"), environ.Lookup(env, "LANG")) != "" {
 		return nil
 	}
 	if runtime.GOOS == "darwin" { // which has had C.UTF-8 only since version 15
@@ -143,21 +184,21 @@ func missingLocale(env []string) []string {
 	return []string{"LANG=C.UTF-8"}
 }
 
-func (ts *Tasks) applyEnvrc(ctx context.Context, settings Settings, dir string, env []string) (applied, notes []string) {
-	envrc, program := login.FindEnvrc(dir), ""
+func (u *Source) applyEnvrc(ctx context.Context, request Request, env []string) (applied, notes []string) {
+	envrc, program := login.FindEnvrc(request.Dir), ""
 	if envrc != "" {
-		program = login.FindProgram("direnv", lookupEnv(env, "PATH"))
+		program = login.FindProgram("direnv", environ.Lookup(env, "PATH"))
 	}
 	if program == "" {
 		return env, nil
 	}
-	if settings.Sandbox.Mode != SandboxOff {
+	if request.Confined {
 		// It could source a file that a confined command has written.
-		return env, ts.once(envrc + " is not applied, since it would run outside the sandbox; `direnv exec . COMMAND` applies it inside")
+		return env, u.once.Note(envrc + " is not applied, since it would run outside the sandbox; `direnv exec . COMMAND` applies it inside")
 	}
-	limited, cancel := context.WithTimeout(ctx, ts.config.LimitWait(loginLimit))
+	limited, cancel := context.WithTimeout(ctx, u.config.LimitWait(loginLimit))
 	defer cancel()
-	applied, err := ts.user.direnv.Apply(ts.life, limited, program, envrc, env)
+	applied, err := u.direnv.Apply(u.life, limited, program, envrc, env)
 	if err == nil {
 		return applied, nil
 	}
@@ -165,20 +206,19 @@ func (ts *Tasks) applyEnvrc(ctx context.Context, settings Settings, dir string, 
 	if limited.Err() != nil {
 		return env, []string{note}
 	}
-	return env, ts.once(note)
+	return env, u.once.Note(note)
 }
 
-// notFoundNote says why a name that works in the person's terminal may not here.
-func (ts *Tasks) notFoundNote(name string) string {
-	settings, _ := ts.config.Settings()
-	if !ts.server {
+// NotFoundNote says why a name that works in the person's terminal may not here.
+func (u *Source) NotFoundNote(name string) string {
+	if !u.config.Server {
 		return ""
-	} else if !ts.usesLogin(settings) {
+	} else if !u.usesLogin() {
 		return "commands do not get the PATH, functions and aliases of the person's start-up files; `$SHELL -lic '…'` reads those"
 	}
 	select {
-	case <-ts.user.loaded:
-		if p := ts.user.profile; p != nil && p.HasFunction(name) {
+	case <-u.loaded:
+		if p := u.profile; p != nil && p.HasFunction(name) {
 			return fmt.Sprintf("%s is one of the person's %s functions; call it directly in the command, with shell=%q", name, p.Dialect, p.Dialect)
 		}
 	default:

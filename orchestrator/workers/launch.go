@@ -16,8 +16,11 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/worktree"
+	"cuemux/orchestrator/userenv"
 	"cuemux/panes/shell"
 	"cuemux/store"
 )
@@ -29,8 +32,8 @@ const workerVariable = "CUEMUX_WORKER"
 const helpLimit = 10 * time.Second
 
 // withGitEnviron lets git's hooks and filters find the person's programs.
-func (c *Conductor) withGitEnviron(ctx context.Context) context.Context {
-	return worktree.WithEnviron(ctx, c.tasks.UserShell(ctx, c.config.Project, "").Env)
+func (ws *Workers) withGitEnviron(ctx context.Context, call api.Call) context.Context {
+	return worktree.WithEnviron(ctx, ws.user.For(ctx, userenv.Request{Dir: ws.config.Project, Confined: call.Policy.Confines()}).Env)
 }
 
 // launch starts the tab, records it and hands it its command.
@@ -54,8 +57,8 @@ func (s *spawning) launch(ctx context.Context, tabs []terminal.Terminal) (t term
 		return t, fmt.Errorf("the state folder %s is unusable: %w", s.config.Home, err)
 	}
 	defer os.Remove(pipe)
-	t, err = s.terminals.Start(ctx, terminal.Backend(s.worker.Backend), s.worker.Label, []string{self, WorkerMode, pipe})
-	if errors.Is(err, terminal.ErrAbsent) && s.worker.Backend != Tmux {
+	t, err = s.terminals.Start(ctx, s.worker.Backend, s.worker.Label, []string{self, WorkerMode, pipe})
+	if errors.Is(err, terminal.ErrAbsent) && s.worker.Backend != api.Tmux {
 		return t, fmt.Errorf("%w; give tmux as backend", err)
 	} else if err != nil {
 		return t, err
@@ -73,7 +76,7 @@ func (s *spawning) launch(ctx context.Context, tabs []terminal.Terminal) (t term
 
 // specify says what the tab is to run, and in which environment.
 func (s *spawning) specify(ctx context.Context) (spec workerSpec, err error) {
-	user := s.tasks.UserShell(ctx, s.worker.Dir, s.command)
+	user := s.user.For(ctx, userenv.Request{Dir: s.worker.Dir, Code: s.command, Confined: s.call.Policy.Confines()})
 	s.notes = append(s.notes, user.Notes...)
 	env := slices.DeleteFunc(s.profiles.Outermost(user.Env), func(entry string) bool { return strings.HasPrefix(entry, workerVariable+"=") })
 	spec = workerSpec{Version: workerSpecVersion, Dir: s.worker.Dir, Command: s.command}
@@ -121,9 +124,6 @@ func (s *spawning) record(ctx context.Context, t terminal.Terminal) error {
 		s.worker.Agent = profile.Name
 	}
 	s.worker = s.storable()
-	err := errors.Join(s.save(t, &spawnRecord{Thread: threadOf(ctx), Worktree: s.worker.Worktree}), s.saveWorker(s.worker))
-	if s.worker.Conversation != "" {
-		err = errors.Join(err, s.save(t, &conversationRecord{ID: s.worker.Conversation}))
-	}
-	return err
+	birth := conductor.Birth{Thread: s.call.Caller.Thread, Worktree: s.worker.Worktree}
+	return errors.Join(s.conductor.RecordBirth(t, birth, s.worker.Conversation), s.saveWorker(s.worker))
 }

@@ -10,7 +10,8 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/orchestrator/internal/terminal"
@@ -27,7 +28,7 @@ const (
 
 // open makes the worktree, runs the setup and starts the tab.
 func (s *spawning) open(ctx context.Context) (t terminal.Terminal, err error) {
-	ctx = s.withGitEnviron(ctx)
+	ctx = s.withGitEnviron(ctx, s.call)
 	start := func(ctx context.Context, tabs []terminal.Terminal) error {
 		t, err = s.launch(ctx, tabs)
 		if err != nil && s.madeWorktree {
@@ -54,14 +55,14 @@ func (s *spawning) open(ctx context.Context) (t terminal.Terminal, err error) {
 
 // exclusively runs one start or close at a time, across all servers: labels must
 // differ, and git locks the repository's files. The step is never cut short.
-func (c *Conductor) exclusively(ctx context.Context, step func(context.Context, []terminal.Terminal) error) error {
-	unlock, err := c.config.Home.Lock(ctx, "spawn")
+func (ws *Workers) exclusively(ctx context.Context, step func(context.Context, []terminal.Terminal) error) error {
+	unlock, err := ws.config.Home.Lock(ctx, "spawn")
 	if err != nil {
 		return err
 	}
 	defer unlock()
 	ctx = context.WithoutCancel(ctx)
-	tabs, _ := c.terminals.Listing().All(ctx)
+	tabs, _ := ws.terminals.Listing().All(ctx)
 	return step(ctx, tabs)
 }
 
@@ -87,14 +88,14 @@ func (s *spawning) claim(tabs []terminal.Terminal) error {
 
 // userOf names an open worker that has the worktree, or returns "". With
 // visitors, any tab whose folder is in the worktree counts.
-func (c *Conductor) userOf(w *worktree.Worktree, tabs []terminal.Terminal, visitors bool) string {
+func (ws *Workers) userOf(w *worktree.Worktree, tabs []terminal.Terminal, visitors bool) string {
 	for _, t := range tabs {
-		var spawned spawnRecord
-		if visitors && w.Holds(t.Cwd) || c.load(t, &spawned) && spawned.Worktree != nil && spawned.Worktree.Path == w.Path {
-			return t.Target
+		spawned, _ := ws.conductor.BirthOf(t)
+		if visitors && w.Holds(t.Cwd) || spawned.Worktree != nil && spawned.Worktree.Path == w.Path {
+			return string(t.Ref())
 		}
 	}
-	for _, other := range c.allWorkers() {
+	for _, other := range ws.allWorkers() {
 		if other.Worktree != nil && other.Worktree.Path == w.Path && other.isOpen(tabs) {
 			return fmt.Sprintf("the worker %q", other.Label)
 		}
@@ -129,7 +130,7 @@ func (s *spawning) prepareFolder(ctx context.Context, tabs []terminal.Terminal) 
 			}
 		}
 	}
-	s.notes = append(s.notes, "an earlier worker's worktree is used as it was left: "+changesIn(ctx, added.Worktree).String())
+	s.notes = append(s.notes, "an earlier worker's worktree is used as it was left: "+conductor.ChangesIn(ctx, added.Worktree).String())
 	return s.claim(tabs)
 }
 
@@ -142,9 +143,10 @@ func (s *spawning) runSetup(ctx context.Context) error {
 		unstarted.Closed = true
 		_ = s.saveWorker(unstarted) // it lets Close find the worktree
 	}
-	reply, err := s.tasks.Run(ctx,
-		orchestrator.Command{Text: s.request.Setup, Dir: s.worker.Dir, Description: "setup of " + s.worker.Label, Timeout: setupDeadline},
-		orchestrator.Poll{Wait: s.config.LimitWait(setupWait), MaxOutput: setupOutput})
+	reply, err := s.tasks.Run(ctx, s.call, api.Run{
+		Command: api.Command{Text: s.request.Setup, Dir: s.worker.Dir, Description: "setup of " + s.worker.Label, Timeout: setupDeadline},
+		Wait:    api.Wait{For: new(s.config.LimitWait(setupWait)), MaxOutput: setupOutput},
+	})
 	kept := "the worker was not started"
 	if w := s.worker.Worktree; w != nil {
 		kept += ", and its worktree " + w.Path + " is kept for the next attempt"

@@ -10,7 +10,6 @@ import (
 	"time"
 
 	"cuemux/orchestrator/internal/clock"
-	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/proc"
 	"cuemux/panes/runner"
 	"cuemux/prompts/agents"
@@ -19,58 +18,7 @@ import (
 const (
 	// signalGrace is how long processes get after each of SIGHUP, SIGTERM and SIGKILL.
 	signalGrace = 2 * time.Second
-	// stopLimit bounds the keys that stop a daemon's turn.
-	stopLimit = 20 * time.Second
 )
-
-// stopDaemonWork interrupts the turn of an agent whose daemon would carry on
-// without the tab, and ends the commands that the daemon runs for it. It reports
-// false if the agent was not seen to come to rest.
-func (c *Conductor) stopDaemonWork(ctx context.Context, profiles agents.Profiles, o observation) bool {
-	if !o.profile.SharesDaemon() || o.runtime != o.profile.Name || slices.Contains(proc.Args(o.process.PID), o.profile.NoDaemonFlag()) {
-		return true
-	}
-	ctx, cancel := context.WithTimeout(ctx, stopLimit)
-	defer cancel()
-	// A first-start dialog has no turn behind it, and Escape there could choose something.
-	if o.State == agents.Unknown || o.State == agents.Blocked && len(c.loadTurns(o.Terminal)) == 0 && !o.titleAsks() {
-		return true
-	}
-	command, sent := o.profile.StopCommand(), false
-	for rested := 0; ctx.Err() == nil; {
-		var keys string
-		switch {
-		case o.State == agents.Exited:
-			return true
-		case o.State == agents.Working, o.State == agents.Blocked:
-			keys, rested = "\x1b", 0
-		case o.State == agents.Draft && o.Draft == command:
-			keys, sent = "\r", true
-		case o.State == agents.Draft: // Escape puts queued messages back in the box
-			keys = strings.Repeat(o.profile.ClearKeys(), 2*strings.Count(o.Draft, "\n")+2)
-		case o.State == agents.Idle && o.Background != "" && command != "" && !sent:
-			_ = o.Write(ctx, command, terminal.Pasted)
-		case o.State == agents.Idle && o.Background == "":
-			// It looks idle for a moment after it has taken a message.
-			if rested++; rested > 2 {
-				return true
-			}
-		}
-		if keys != "" {
-			_ = o.Write(ctx, keys, terminal.Typed)
-		}
-		_ = clock.Sleep(ctx, steadyTime)
-		if next, err := c.observe(ctx, profiles, 0, o.Terminal); err == nil {
-			o = next
-		}
-	}
-	return false
-}
-
-// titleAsks reports whether the tab's title alone shows a question.
-func (o observation) titleAsks() bool {
-	return o.profile.Read(agents.NewScreen("", o.snapshot.Title)).State == agents.Blocked
-}
 
 // ownProcesses drops from a process tree, which has parents first, what is not
 // the worker's alone: a daemon that agents share, and tasks, which have their own life.

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/prompts/agents"
 )
@@ -29,7 +29,7 @@ func (s *spawning) planResume(ctx context.Context) error {
 	case r.Command == "" && w.Command == "":
 		return errors.New("the worker's command was not stored, since it seemed to hold a secret; give command")
 	}
-	if dir, _ := orchestrator.Folder(s.config.Project, r.Cwd); r.Cwd != "" && w.Worktree == nil && dir != w.Dir {
+	if dir, _ := config.Folder(s.call.Folder, r.Cwd); r.Cwd != "" && w.Worktree == nil && dir != w.Dir {
 		return fmt.Errorf("a resumed worker comes back in its own folder, %s; leave cwd out", w.Dir)
 	}
 	w.Conversation = s.lastConversation(w)
@@ -75,7 +75,7 @@ func (s *spawning) resumable() string {
 	if len(labels) == 0 {
 		return ""
 	}
-	return "; its last were " + strings.Join(tail(labels, most), ", ")
+	return "; its last were " + strings.Join(labels[max(0, len(labels)-most):], ", ")
 }
 
 // restoreFolder checks a resumed worker's worktree out again if it was removed.

@@ -68,7 +68,10 @@ func (t *task) awaitApproval() *store.Result {
 	state, reason := store.Failed, "the person refused"
 	select {
 	case allowed := <-answers:
-		if allowed {
+		if !allowed {
+			break
+		}
+		if reason = t.spec.Recheck.objection(); reason == "" {
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			t.delayed = time.Since(t.spec.Record.Started)
@@ -150,16 +153,23 @@ func (c Client) Question(ctx context.Context) (string, error) {
 	return m.Screen, err
 }
 
-// Decide gives a person's answer to a task that waits for approval. A process
-// inside a task cannot approve, since an agent may be typing into it.
+// Decide gives a person's answer to a task that waits for approval.
 func (c Client) Decide(ctx context.Context, approved bool) error {
 	op := opRefuse
 	if approved {
 		op = opApprove
 	}
-	if approved && os.Getenv(taskVariable) != "" {
-		return errors.New("approval cannot be given from inside a cuemux task; use a terminal of your own")
+	if err := MayApprove(); approved && err != nil {
+		return err
 	}
 	_, err := c.call(ctx, message{Op: op}, answerTime)
 	return err
+}
+
+// MayApprove fails in a process inside a task, since an agent may be typing into it.
+func MayApprove() error {
+	if os.Getenv(taskVariable) != "" {
+		return errors.New("approval cannot be given from inside a cuemux task; use a terminal of your own")
+	}
+	return nil
 }

@@ -50,6 +50,8 @@ type Spec struct {
 	TerminalVariables []string `json:"terminal_variables,omitempty"`
 	// Question, if set, is what a person must approve before the command starts.
 	Question string `json:"question,omitempty"`
+	// Recheck, if set, has the last word after a yes.
+	Recheck *Recheck `json:"recheck,omitempty"`
 	// Startup adjusts the shell before it runs the command.
 	Startup shell.Startup `json:"startup,omitzero"`
 	// Sandbox, if set, confines the command.

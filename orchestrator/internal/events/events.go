@@ -7,6 +7,8 @@
 //   - [Source.Subscribe] serves whatever reacts to each event once: waking the
 //     agent, notices and the dashboard.
 //
+// It is also the one place that knows what the client has been told (told.go).
+//
 // Publishing never blocks, and an event holds no output or other outside text.
 package events
 
@@ -69,22 +71,30 @@ const remembered = 4096
 type Source struct {
 	mu sync.Mutex // guards all below
 	// history holds the recent keys, whether published or reported.
-	history       *lru.Cache[Key, fate]
+	history *lru.Cache[Key, fate]
+	// tracked holds the tasks of which the client last heard that they run.
+	tracked map[string]*Interest
+	// shown holds, by tab, the id of the question that a reply last showed.
+	shown         *lru.Cache[string, string]
 	subscriptions map[*Subscription]struct{}
 	waiters       map[*waiter]struct{}
 }
 
-type fate struct{ published, reported bool }
+type fate struct{ published, reported, silenced bool }
 
 // Publish delivers an event to every subscription, unless it was published before.
 func (s *Source) Publish(e Event) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	if in := s.tracked[e.Subject]; in != nil && e.Kind == Ended {
+		in.End = &e
+	}
 	known := s.fateOf(e.Key)
 	if known.published {
 		return
 	}
-	s.history.Add(e.Key, fate{true, known.reported})
+	known.published = true
+	s.history.Add(e.Key, known)
 	if e.At.IsZero() {
 		e.At = time.Now()
 	}
@@ -92,22 +102,6 @@ func (s *Source) Publish(e Event) {
 		subscription.add(e)
 	}
 	s.wakeWaiters(e.Subject)
-}
-
-// MarkReported records that a reply has told the client of an event. It may be
-// called before the event is published.
-func (s *Source) MarkReported(key Key) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	known := s.fateOf(key)
-	s.history.Add(key, fate{known.published, true})
-}
-
-// Reported reports whether a reply has told the client of an event.
-func (s *Source) Reported(key Key) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.fateOf(key).reported
 }
 
 // fateOf needs mu held.

@@ -20,6 +20,10 @@ const Context = tmux.TapHistory
 // Terminal is what a follower needs of a [terminal.Terminal].
 type Terminal interface {
 	Snapshot(ctx context.Context, history int) (terminal.Snapshot, error)
+}
+
+// Keyboard is what a follower needs of a [terminal.Keyboard].
+type Keyboard interface {
 	Write(ctx context.Context, text string, how terminal.Pasting) error
 	Tap(ctx context.Context, keys string) (terminal.Tap, error)
 }
@@ -42,11 +46,11 @@ type Follower interface {
 
 // New returns a follower of the terminal that the snapshot shows. piped says that
 // its program reads a pipe, so that input is not echoed.
-func New(t Terminal, now terminal.Snapshot, piped bool) Follower {
+func New(t Terminal, keyboard Keyboard, now terminal.Snapshot, piped bool) Follower {
 	if now.NoTap {
-		return &poller{terminal: t}
+		return &poller{terminal: t, keyboard: keyboard}
 	}
-	return &stream{terminal: t, width: now.Width, piped: piped}
+	return &stream{terminal: t, keyboard: keyboard, width: now.Width, piped: piped}
 }
 
 // Progress is what the last input has brought so far.

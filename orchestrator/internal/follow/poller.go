@@ -16,6 +16,7 @@ import (
 // which a tap would replace its owner's pipe-pane.
 type poller struct {
 	terminal Terminal
+	keyboard Keyboard
 	input    kinds.Input
 	// before is the whole pane when the input was typed.
 	before, entered, now terminal.Snapshot
@@ -34,7 +35,7 @@ func (p *poller) Begin(ctx context.Context, input kinds.Input, _ kinds.Screen) (
 }
 
 func (p *poller) Write(ctx context.Context, keys string) error {
-	return p.terminal.Write(ctx, keys, terminal.Typed)
+	return p.keyboard.Write(ctx, keys, terminal.Typed)
 }
 
 func (p *poller) Enter(ctx context.Context, keys string) error {

@@ -14,6 +14,7 @@ import (
 // stream follows a copy of the terminal's bytes.
 type stream struct {
 	terminal Terminal
+	keyboard Keyboard
 	width    int
 	// piped says that input is not echoed.
 	piped  bool
@@ -47,7 +48,7 @@ func (s *stream) Write(ctx context.Context, keys string) (err error) {
 	if s.tap != nil {
 		return s.tap.Write(ctx, keys)
 	}
-	if s.tap, err = s.terminal.Tap(ctx, keys); err != nil {
+	if s.tap, err = s.keyboard.Tap(ctx, keys); err != nil {
 		return err
 	}
 	s.chunks = make(chan []byte, 64)

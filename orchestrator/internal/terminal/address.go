@@ -8,23 +8,9 @@ import (
 	"strings"
 	"sync"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 )
-
-// Address names a terminal, by Target or else by its numbers.
-type Address struct {
-	// Target is read as the first of these that fits:
-	//
-	//	%7, iterm:ID      a pane or a session
-	//	3fa9c2d1          a task
-	//	reviewer          an exact label
-	//	work:2.1, @3      a tmux target, with exact names
-	//	3fa9              the start of a task's id, from four digits
-	Target      string
-	Window, Tab int
-	// Backend limits the search. Without it, numbers mean iTerm2's where it runs.
-	Backend Backend
-}
 
 const (
 	taskIDLength = 8
@@ -46,7 +32,7 @@ func (m marked) Error() string   { return m.cause.Error() }
 func (m marked) Unwrap() []error { return []error{m.cause, m.sentinel} }
 
 // Find returns the one terminal that the address names.
-func (l *Listing) Find(ctx context.Context, a Address) (Terminal, error) {
+func (l *Listing) Find(ctx context.Context, a api.Address) (Terminal, error) {
 	t, err := l.find(ctx, a)
 	if err != nil {
 		return Terminal{}, err
@@ -54,7 +40,7 @@ func (l *Listing) Find(ctx context.Context, a Address) (Terminal, error) {
 	return l.behind(ctx, t).withTask(), nil
 }
 
-func (l *Listing) find(ctx context.Context, a Address) (Terminal, error) {
+func (l *Listing) find(ctx context.Context, a api.Address) (Terminal, error) {
 	target := strings.TrimSpace(a.Target)
 	switch {
 	case target == "" && (a.Window < 1 || a.Tab < 1):
@@ -63,12 +49,12 @@ func (l *Listing) find(ctx context.Context, a Address) (Terminal, error) {
 	case target == "" && a.Backend == "":
 		a.Backend = l.Numbered(ctx)
 	case strings.HasPrefix(target, itermPrefix):
-		a.Backend = ITerm
+		a.Backend = api.ITerm
 		if t, found, err := l.findSession(ctx, target); found || err != nil {
 			return t, err
 		}
 	case IsPaneID(target):
-		a.Backend = Tmux
+		a.Backend = api.Tmux
 	case len(target) == taskIDLength:
 		if t, found, err := l.findTask(ctx, target); found || err != nil {
 			return t, err
@@ -97,7 +83,7 @@ func (l *Listing) find(ctx context.Context, a Address) (Terminal, error) {
 			return Terminal{}, marked{fmt.Errorf("%s is ambiguous; give one of these targets: %s", asked, describe(found)), ErrNotFound}
 		}
 	}
-	if a.Backend != ITerm && len(target) >= shortestPrefix {
+	if a.Backend != api.ITerm && len(target) >= shortestPrefix {
 		if t, found, err := l.findTask(ctx, target); found || err != nil {
 			return t, err
 		}
@@ -111,7 +97,7 @@ func (l *Listing) find(ctx context.Context, a Address) (Terminal, error) {
 
 // within returns the terminals of one backend or of all, and why some may be
 // missing. It fails only if the one backend runs and cannot be listed.
-func (l *Listing) within(ctx context.Context, only Backend) (terminals []Terminal, failures []error, err error) {
+func (l *Listing) within(ctx context.Context, only api.Backend) (terminals []Terminal, failures []error, err error) {
 	if only == "" {
 		terminals, failures = l.All(ctx)
 		return terminals, failures, nil
@@ -124,9 +110,9 @@ func (l *Listing) within(ctx context.Context, only Backend) (terminals []Termina
 
 // findSession asks iTerm2 for one session, which costs far less than a listing.
 func (l *Listing) findSession(ctx context.Context, target string) (t Terminal, found bool, err error) {
-	p, _ := l.set.program(ITerm)
+	p, _ := l.set.program(api.ITerm)
 	sessions, isOn := p.(*itermProgram)
-	if _, listed := l.results[ITerm]; listed || !isOn || target == itermPrefix {
+	if _, listed := l.results[api.ITerm]; listed || !isOn || target == itermPrefix {
 		return t, false, nil
 	}
 	terminals, err := sessions.listSome(ctx, sessionID(target))
@@ -143,7 +129,7 @@ func (l *Listing) findTask(ctx context.Context, id string) (t Terminal, found bo
 	if t, found, err = l.set.findTask(id); !found || t.task.Record().Runner.Pane == "" {
 		return t, found, err
 	}
-	panes, _ := l.Of(ctx, Tmux)
+	panes, _ := l.Of(ctx, api.Tmux)
 	if at := slices.IndexFunc(panes, func(pane Terminal) bool { return pane.TaskID == t.TaskID }); at >= 0 {
 		return panes[at], true, nil
 	}
@@ -169,7 +155,7 @@ func describe(terminals []Terminal) string {
 	var names []string
 	for _, t := range terminals {
 		if !t.Hidden {
-			names = append(names, fmt.Sprintf("%s %.60q (window %d, tab %d)", t.Target, t.Label, t.Window, t.Tab))
+			names = append(names, fmt.Sprintf("%s %.60q (window %d, tab %d)", t.Ref(), t.Label, t.Window, t.Tab))
 		}
 	}
 	switch {

@@ -5,7 +5,8 @@
 // It promises:
 //   - an address means the same terminal in every tool (address.go);
 //   - a task is reached through its runner, never through the pane that mirrors it;
-//   - all tools and all servers share one typing lock for a terminal (lock.go);
+//   - all tools and all servers share one typing lock for a terminal, and only a
+//     [Keyboard], which holds it, can type (keyboard.go);
 //   - there is one [Snapshot] of a terminal, and one check of whether it is the
 //     caller's own (own.go).
 //

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"cuemux/iterm"
+	"cuemux/orchestrator/api"
 	"cuemux/panes/tmux"
 	"cuemux/prompts"
 )
@@ -30,7 +31,7 @@ type itermProgram struct {
 	silentAt atomic.Pointer[time.Time]
 }
 
-func (*itermProgram) name() Backend { return ITerm }
+func (*itermProgram) name() api.Backend { return api.ITerm }
 
 func (p *itermProgram) list(ctx context.Context) ([]Terminal, error) { return p.listSome(ctx) }
 
@@ -145,7 +146,9 @@ func (p *itermProgram) strikeReturn(ctx context.Context, t Terminal, stillSafe f
 	return p.movingFocus(ctx, func() error { return p.bridge.PressReturn(ctx, sessionID(t.Target), stillSafe) })
 }
 
-func (*itermProgram) tap(context.Context, Terminal, string) (Tap, error) { return nil, ErrNoTap }
+func (*itermProgram) tap(context.Context, Terminal, string, *PreparedTap) (Tap, error) {
+	return nil, ErrNoTap
+}
 
 func (p *itermProgram) focus(ctx context.Context, target string) (note string, err error) {
 	return "", p.movingFocus(ctx, func() error { return p.bridge.Focus(ctx, sessionID(target)) })

@@ -19,25 +19,14 @@ var ErrBusy = errors.New("busy with another call")
 // lockName goes by the device, since each tmux server has its own %0.
 func (t Terminal) lockName() string {
 	if t.task != nil {
-		return t.Name()
+		return t.taskName()
 	}
 	return t.TTY
 }
 
-// Lock keeps every other call, of any tool and any server, from typing into the
-// terminal. Hold it from the check that typing is safe until Return and no
-// longer, or a C-c cannot get through. Unlocking twice is harmless.
-func (t Terminal) Lock(ctx context.Context) (unlock func(), err error) {
-	unlock, err = t.set.lock(ctx, "terminal "+t.lockName(), typingLimit)
-	if errors.Is(err, ErrBusy) {
-		err = fmt.Errorf("%s is %w, which has been typing for %s; try again", t.Name(), err, typingLimit)
-	}
-	return unlock, err
-}
-
 // Hold keeps other calls' commands out of a shell or REPL while one runs, so that
 // each gets its own output. Keys and answers to prompts do not wait for it. Take
-// it before [Terminal.Lock].
+// it before the [Keyboard].
 func (t Terminal) Hold(ctx context.Context, wait time.Duration) (release func(), err error) {
 	release, err = t.set.lock(ctx, "repl "+t.lockName(), wait)
 	if errors.Is(err, ErrBusy) {
@@ -46,13 +35,8 @@ func (t Terminal) Hold(ctx context.Context, wait time.Duration) (release func(),
 	return release, err
 }
 
-// Reserve is [Terminal.Hold] that also sets [Terminal.LastReserved].
-func (t Terminal) Reserve(ctx context.Context, wait time.Duration) (release func(), err error) {
-	if release, err = t.Hold(ctx, wait); err == nil {
-		t.reservation().Touch()
-	}
-	return release, err
-}
+// NoteReserved sets [Terminal.LastReserved].
+func (t Terminal) NoteReserved() { t.reservation().Touch() }
 
 // LastReserved returns when any server last ran a REPL command here, or the zero
 // time. What the terminal shows from then on is no answer to an earlier dispatch.

@@ -9,6 +9,7 @@ import (
 	"strconv"
 	"strings"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/tmux"
 )
 
@@ -41,7 +42,7 @@ func (s *Set) Open(ctx context.Context, target string, history int) (Terminal, S
 			return Terminal{}, Snapshot{}, cause
 		}
 	}
-	t, err := s.Listing().Find(ctx, Address{Target: target})
+	t, err := s.Listing().Find(ctx, api.Address{Target: target})
 	if cause != nil && errors.Is(err, ErrNotFound) {
 		err = fmt.Errorf("pane %w (%w)", err, cause)
 	}

@@ -6,17 +6,10 @@ import (
 	"strings"
 	"sync"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/proc"
 	"cuemux/panes/tmux"
 )
-
-type originKey struct{}
-
-// WithOrigin names the process that a forwarded call comes from. If that runs on
-// this very machine, its terminals count as the caller's own: ancestry stops at sshd.
-func WithOrigin(ctx context.Context, origin proc.Identity) context.Context {
-	return context.WithValue(ctx, originKey{}, origin)
-}
 
 // Self tells the caller's own terminal from the others, for one call. It goes by
 // ancestry, since the environment may be stripped or be another pane's.
@@ -28,9 +21,9 @@ type Self struct {
 }
 
 // Self reads the caller's ancestry.
-func (s *Set) Self(ctx context.Context) Self {
+func (s *Set) Self(ctx context.Context, caller api.Caller) Self {
 	me := Self{lineage: proc.Lineage()}
-	if origin, given := ctx.Value(originKey{}).(proc.Identity); given && origin.Alive() {
+	if origin := caller.Origin; origin.PID != 0 && origin.Alive() {
 		if process, err := proc.Get(origin.PID); err == nil {
 			me.lineage = slices.Concat(me.lineage, []proc.Process{process}, proc.Ancestors(origin.PID))
 		}
@@ -96,4 +89,12 @@ func (me Self) viewersIn(ctx context.Context, server tmux.Server) (viewers []uin
 		}
 	}
 	return viewers, true
+}
+
+// HasOwnWindow reports whether this process runs in a window of the set's tmux
+// server, which is the window that a bare pane index means.
+func (s *Set) HasOwnWindow(ctx context.Context) bool {
+	panes, _ := s.config.Tmux.Panes(ctx)
+	_, found := tmux.OwnPane(panes)
+	return found
 }

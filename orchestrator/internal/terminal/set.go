@@ -8,6 +8,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/tmux"
 	"cuemux/store"
 )
@@ -19,6 +20,8 @@ type Config struct {
 	// Project and Session name the tmux session in which workers open.
 	Project, Session string
 	NoITerm          bool
+	// Host is the name by which the caller knows this machine, or "".
+	Host string
 	// FindTask returns the task whose id is, or starts with, the text. It returns
 	// nil and no error if there is none.
 	FindTask func(id string) (Task, error)
@@ -45,7 +48,7 @@ func New(config Config) *Set {
 	return s
 }
 
-func (s *Set) program(name Backend) (program, error) {
+func (s *Set) program(name api.Backend) (program, error) {
 	if at := slices.IndexFunc(s.programs, func(p program) bool { return p.name() == name }); at >= 0 {
 		return s.programs[at], nil
 	}
@@ -54,13 +57,13 @@ func (s *Set) program(name Backend) (program, error) {
 
 // At returns the terminal with a target that a listing gave, without listing
 // again. It is only good for a snapshot's text.
-func (s *Set) At(on Backend, target string) (Terminal, error) {
+func (s *Set) At(on api.Backend, target string) (Terminal, error) {
 	p, err := s.program(on)
 	return Terminal{Target: target, Backend: on, set: s, program: p}, err
 }
 
 // Start runs argv in a new terminal and leaves the focus where it is.
-func (s *Set) Start(ctx context.Context, on Backend, label string, argv []string) (Terminal, error) {
+func (s *Set) Start(ctx context.Context, on api.Backend, label string, argv []string) (Terminal, error) {
 	p, err := s.program(on)
 	if err != nil {
 		return Terminal{}, err
@@ -68,7 +71,7 @@ func (s *Set) Start(ctx context.Context, on Backend, label string, argv []string
 	target, err := p.open(ctx, label, argv)
 	var t Terminal
 	if err == nil {
-		t, err = s.Listing().Find(ctx, Address{Target: target})
+		t, err = s.Listing().Find(ctx, api.Address{Target: target})
 	}
 	if err != nil && target != "" {
 		_ = p.close(ctx, target)
@@ -80,7 +83,7 @@ func (s *Set) Start(ctx context.Context, on Backend, label string, argv []string
 // at most once, and only when it must, since listing iTerm2 is slow.
 type Listing struct {
 	set     *Set
-	results map[Backend]listResult
+	results map[api.Backend]listResult
 }
 
 type listResult struct {
@@ -89,10 +92,10 @@ type listResult struct {
 }
 
 // Listing returns a listing that has asked nothing yet. It is not safe for concurrent use.
-func (s *Set) Listing() *Listing { return &Listing{set: s, results: map[Backend]listResult{}} }
+func (s *Set) Listing() *Listing { return &Listing{set: s, results: map[api.Backend]listResult{}} }
 
 // Of returns the terminals of one backend, hidden ones included.
-func (l *Listing) Of(ctx context.Context, name Backend) ([]Terminal, error) {
+func (l *Listing) Of(ctx context.Context, name api.Backend) ([]Terminal, error) {
 	result, asked := l.results[name]
 	if !asked {
 		var p program
@@ -142,12 +145,12 @@ func (l *Listing) All(ctx context.Context) (terminals []Terminal, failures []err
 
 // Only is [Listing.All] for one backend, or with "" for all. tmux without a
 // server merely has no terminals, but an iTerm2 that was asked for must run.
-func (l *Listing) Only(ctx context.Context, name Backend) (terminals []Terminal, failures []error) {
+func (l *Listing) Only(ctx context.Context, name api.Backend) (terminals []Terminal, failures []error) {
 	if name == "" {
 		return l.All(ctx)
 	}
 	found, err := l.Of(ctx, name)
-	if err != nil && (name == ITerm || !errors.Is(err, ErrAbsent)) {
+	if err != nil && (name == api.ITerm || !errors.Is(err, ErrAbsent)) {
 		failures = append(failures, err)
 	}
 	return slices.DeleteFunc(slices.Clone(found), func(t Terminal) bool { return l.behind(ctx, t).Target != t.Target }), failures
@@ -156,7 +159,7 @@ func (l *Listing) Only(ctx context.Context, name Backend) (terminals []Terminal,
 // behind returns the tmux pane that t displays, else t.
 func (l *Listing) behind(ctx context.Context, t Terminal) Terminal {
 	if t.Mirrors != "" {
-		panes, _ := l.Of(ctx, Tmux)
+		panes, _ := l.Of(ctx, api.Tmux)
 		if at := slices.IndexFunc(panes, func(pane Terminal) bool { return pane.Target == t.Mirrors }); at >= 0 {
 			return panes[at]
 		}
@@ -165,11 +168,11 @@ func (l *Listing) behind(ctx context.Context, t Terminal) Terminal {
 }
 
 // Numbered returns the backend whose windows and tabs plain numbers count.
-func (l *Listing) Numbered(ctx context.Context) Backend {
+func (l *Listing) Numbered(ctx context.Context) api.Backend {
 	for _, p := range l.set.programs {
 		if _, err := l.Of(ctx, p.name()); !errors.Is(err, ErrAbsent) {
 			return p.name()
 		}
 	}
-	return Tmux
+	return api.Tmux
 }

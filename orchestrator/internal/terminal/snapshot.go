@@ -3,6 +3,7 @@ package terminal
 import (
 	"context"
 	"maps"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -193,4 +194,15 @@ func ScreenOf(text string, display prompts.Display, history int) kinds.Screen {
 		screen.Above = strings.Split(text[from:start-1], "\n")
 	}
 	return screen
+}
+
+// Folder returns the folder that the program in the foreground is in now, after
+// any cd, or "" if that is not known.
+func (s Snapshot) Folder() string {
+	for _, p := range slices.Backward(s.Foreground()) {
+		if folder, err := filepath.EvalSymlinks(proc.Folder(p.PID)); err == nil && filepath.IsAbs(folder) {
+			return folder
+		}
+	}
+	return ""
 }

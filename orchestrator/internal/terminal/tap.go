@@ -11,40 +11,44 @@ import (
 // Tap is a copy of a terminal's output, escape codes included.
 type Tap interface {
 	io.ReadCloser
-	// Write types into the terminal, more cheaply than [Terminal.Write].
+	// Write types into the terminal, more cheaply than [Keyboard.Write].
 	Write(ctx context.Context, keys string) error
 	// Stop ends the copy and takes a snapshot. Read still gives what came before.
 	Stop(ctx context.Context, history int) (Snapshot, error)
 }
 
-// preparedTap is the context's key for a channel that gives a pane's prepared tap, once.
-type preparedTap struct{ pane string }
+// PreparedTap is a tmux client that was started early, while its pane was being checked.
+type PreparedTap struct {
+	pane string
+	// ready gives the tap once, and is then closed.
+	ready chan *tmux.Tap
+}
 
-// PrepareTap makes a [Terminal.Tap] with the returned context quicker, by starting
-// tmux's client while the caller checks the pane. It does nothing to the pane.
-func (t Terminal) PrepareTap(ctx context.Context) (_ context.Context, done func()) {
-	p, inTmux := t.adapter().(*tmuxProgram)
-	if !inTmux {
-		return ctx, func() {}
-	}
-	prepared := make(chan *tmux.Tap, 1)
+// PrepareTap does nothing to the pane. The caller closes the result.
+func (t Terminal) PrepareTap() *PreparedTap {
+	prepared := &PreparedTap{pane: t.Target, ready: make(chan *tmux.Tap, 1)}
 	go func() {
-		defer close(prepared)
-		if tap, err := p.config.Tmux.PrepareTap(t.Target); err == nil {
-			prepared <- tap
+		defer close(prepared.ready)
+		if p, inTmux := t.adapter().(*tmuxProgram); inTmux {
+			if tap, err := p.config.Tmux.PrepareTap(t.Target); err == nil {
+				prepared.ready <- tap
+			}
 		}
 	}()
-	return context.WithValue(ctx, preparedTap{t.Target}, prepared), func() {
-		if unused := <-prepared; unused != nil {
-			unused.Close()
-		}
+	return prepared
+}
+
+// Close ends the client unless a [Keyboard.Tap] has used it.
+func (p *PreparedTap) Close() {
+	if unused := <-p.ready; unused != nil {
+		unused.Close()
 	}
 }
 
-func (p *tmuxProgram) tap(ctx context.Context, t Terminal, keys string) (_ Tap, err error) {
+func (p *tmuxProgram) tap(ctx context.Context, t Terminal, keys string, prepared *PreparedTap) (_ Tap, err error) {
 	var tap *tmux.Tap
-	if prepared, found := ctx.Value(preparedTap{t.Target}).(chan *tmux.Tap); found {
-		tap = <-prepared
+	if prepared != nil && prepared.pane == t.Target {
+		tap = <-prepared.ready
 	}
 	if tap != nil {
 		err = tap.Start(ctx, keys)
@@ -75,7 +79,7 @@ func (t paneTap) Stop(ctx context.Context, history int) (Snapshot, error) {
 	return snapshotOfView(view).of(t.terminal, newProcessTable(1)), err
 }
 
-func (a taskAdapter) tap(ctx context.Context, t Terminal, keys string) (Tap, error) {
+func (a taskAdapter) tap(ctx context.Context, t Terminal, keys string, _ *PreparedTap) (Tap, error) {
 	tap, err := t.task.Runner().Tap(ctx)
 	if err != nil {
 		return nil, err
@@ -93,7 +97,7 @@ type taskTap struct {
 }
 
 func (t taskTap) Write(ctx context.Context, keys string) error {
-	return t.terminal.Write(ctx, keys, Typed)
+	return taskAdapter{}.write(ctx, t.terminal, keys, Typed)
 }
 
 func (t taskTap) Stop(ctx context.Context, history int) (Snapshot, error) {

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/probe"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
@@ -25,7 +26,7 @@ type Task interface {
 // OfTask returns a task's terminal, with the task's id as its target.
 func (s *Set) OfTask(task Task) Terminal {
 	id := task.Record().ID
-	return Terminal{Target: id, TaskID: id, Backend: Direct, set: s, task: task}
+	return Terminal{Target: id, TaskID: id, Backend: api.Direct, set: s, task: task}
 }
 
 // taskRows is how many last lines of a task's output count as its screen.

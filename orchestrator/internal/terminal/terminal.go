@@ -8,18 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/panes/proc"
-	"cuemux/prompts"
-)
-
-// Backend names a terminal program.
-type Backend string
-
-// The backends. Direct is that of a task which has no pane.
-const (
-	Tmux   Backend = "tmux"
-	ITerm  Backend = "iterm"
-	Direct Backend = "pty"
 )
 
 var (
@@ -37,7 +27,7 @@ var (
 type Terminal struct {
 	// Target is the stable id: "%7", "iterm:<id>", or the id of a task without a pane.
 	Target  string
-	Backend Backend
+	Backend api.Backend
 	// Window and Tab count from 1, and are 0 unless the terminal came from a
 	// listing. Split panes may share both.
 	Window, Tab     int
@@ -79,13 +69,13 @@ type adapter interface {
 	// to prepare, it then calls stillSafe and stops at its error.
 	strikeReturn(ctx context.Context, t Terminal, stillSafe func() error) error
 	// tap starts a copy of the output and then writes keys, or returns ErrNoTap.
-	tap(ctx context.Context, t Terminal, keys string) (Tap, error)
+	tap(ctx context.Context, t Terminal, keys string, prepared *PreparedTap) (Tap, error)
 }
 
 // program is a terminal program: an adapter that also has a list of terminals.
 type program interface {
 	adapter
-	name() Backend
+	name() api.Backend
 	// list returns the terminals in order. It wraps ErrAbsent if the program is not
 	// running; window and tab numbers then count the next program's.
 	list(ctx context.Context) ([]Terminal, error)
@@ -124,13 +114,29 @@ func (t Terminal) adapter() adapter {
 // Task returns the task that runs in the terminal, or nil.
 func (t Terminal) Task() Task { return t.task }
 
-// Name says "task 3fa9c2d1" or "pane %7". It is the same for every server.
+// Ref returns the terminal's target as the caller names it.
+func (t Terminal) Ref() api.Ref { return t.refTo(t.Target) }
+
+// TaskRef is [Terminal.Ref] for the task that runs in the terminal, if any.
+func (t Terminal) TaskRef() api.Ref { return t.refTo(t.TaskID) }
+
+func (t Terminal) refTo(id string) api.Ref {
+	if t.set == nil {
+		return api.Ref(id)
+	}
+	return api.RefTo(id, t.set.config.Host)
+}
+
+// Name says "task 3fa9c2d1" or "pane %7", for a message.
 func (t Terminal) Name() string {
 	if t.task != nil {
-		return "task " + t.TaskID
+		return "task " + string(t.TaskRef())
 	}
-	return "pane " + t.Target
+	return "pane " + string(t.Ref())
 }
+
+// taskName is the same for every server, however it reaches this machine.
+func (t Terminal) taskName() string { return "task " + t.TaskID }
 
 var bootID = sync.OnceValue(func() string { return proc.Process{}.Identity().Boot })
 
@@ -139,55 +145,22 @@ var bootID = sync.OnceValue(func() string { return proc.Process{}.Identity().Boo
 func (t Terminal) Key() string {
 	name := fmt.Sprint(t.Target, " ", t.pid, " ", bootID())
 	if t.task != nil {
-		name = t.Name()
+		name = t.taskName()
 	}
 	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(name)))
 }
 
 // CountsHistory reports whether a snapshot knows its History without reading it all.
-func (t Terminal) CountsHistory() bool { return t.Backend == Tmux && t.task == nil }
+func (t Terminal) CountsHistory() bool { return t.Backend == api.Tmux && t.task == nil }
 
 // IsAt reports whether the terminal is listed under these numbers.
 func (t Terminal) IsAt(window, tab int) bool { return !t.Hidden && t.Window == window && t.Tab == tab }
-
-// Write sends text byte for byte: Return is "\r". The caller holds [Terminal.Lock].
-func (t Terminal) Write(ctx context.Context, text string, how Pasting) error {
-	return t.adapter().write(ctx, t, text, how)
-}
-
-// Press sends one key, named as for [prompts.Key]. It writes the key's bytes:
-// tmux's send-keys is caught by copy mode and reaches synchronized panes, and a
-// real keystroke in iTerm2 needs the focus.
-func (t Terminal) Press(ctx context.Context, name string) error {
-	if t.task != nil {
-		return sendKey(ctx, t, name)
-	}
-	bytes, err := prompts.Key(name, false)
-	if err != nil {
-		return err
-	}
-	if other, _ := prompts.Key(name, true); other != bytes && t.program.applicationKeys(ctx, t) {
-		bytes = other
-	}
-	return t.Write(ctx, bytes, Typed)
-}
-
-// StrikeReturn presses Return as nearly as a keyboard would, for a program that
-// ignored a written one. If that takes time to prepare, stillSafe is asked again.
-func (t Terminal) StrikeReturn(ctx context.Context, stillSafe func() error) error {
-	return t.adapter().strikeReturn(ctx, t, stillSafe)
-}
-
-// Tap starts a copy of the output and then writes keys. Check [Snapshot.NoTap] first.
-func (t Terminal) Tap(ctx context.Context, keys string) (Tap, error) {
-	return t.adapter().tap(ctx, t, keys)
-}
 
 // Focus brings the terminal to the front. The note says what a person must still
 // do to see it, if anything.
 func (t Terminal) Focus(ctx context.Context) (note string, err error) {
 	if t.program == nil {
-		return "", fmt.Errorf("%s has no window; a person sees it with: cuemux attach %s", t.Name(), t.TaskID)
+		return "", fmt.Errorf("%s has no window; a person sees it with: cuemux attach %s", t.Name(), t.TaskRef())
 	}
 	return t.program.focus(ctx, t.Target)
 }

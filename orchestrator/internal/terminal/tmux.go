@@ -12,6 +12,7 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/shell"
 	"cuemux/panes/tmux"
@@ -38,7 +39,7 @@ func newTmuxProgram(config Config) *tmuxProgram {
 	return &tmuxProgram{config: config, screens: screens}
 }
 
-func (*tmuxProgram) name() Backend { return Tmux }
+func (*tmuxProgram) name() api.Backend { return api.Tmux }
 
 func (p *tmuxProgram) list(ctx context.Context) ([]Terminal, error) {
 	panes, err := p.config.Tmux.Panes(ctx)

@@ -15,7 +15,8 @@ import (
 	"sync"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/panes/pool"
 	"cuemux/prompts"
 )
@@ -65,20 +66,16 @@ type Delivery struct {
 	Err     error
 }
 
-type senderKey struct{}
+// Sender delivers a notice: here with [Send], or by way of another machine.
+type Sender func(context.Context, Notice) error
 
-// WithSender returns a context in which Send hands each notice to send instead,
-// for another machine to deliver.
-func WithSender(ctx context.Context, send func(Notice)) context.Context {
-	return context.WithValue(ctx, senderKey{}, send)
+// Here returns the sender that tells the person at this machine.
+func Here(c config.Config) Sender {
+	return func(ctx context.Context, n Notice) error { return Send(ctx, c, n) }
 }
 
 // Send announces a question, unless some process already has.
-func Send(ctx context.Context, config orchestrator.Config, n Notice) error {
-	if send, ok := ctx.Value(senderKey{}).(func(Notice)); ok {
-		send(n)
-		return nil
-	}
+func Send(ctx context.Context, config config.Config, n Notice) error {
 	isNew, isBurst := record(ctx, config.Home, n.Target+" "+n.ID, time.Now())
 	if !isNew {
 		return nil
@@ -92,14 +89,14 @@ func Send(ctx context.Context, config orchestrator.Config, n Notice) error {
 }
 
 // SendTest sends a notice that asks nothing, and says what each route did.
-func SendTest(ctx context.Context, config orchestrator.Config) []Delivery {
+func SendTest(ctx context.Context, config config.Config) []Delivery {
 	recordFailure(ctx, config.Home, nil)
 	return deliver(ctx, config, Notice{Waiting: Test, Title: "cuemux doctor", Question: "notices reach you here", Project: config.Project}, false)
 }
 
 // deliver uses all routes at once. In a burst it spares the person's screen, and
 // only runs their command.
-func deliver(ctx context.Context, config orchestrator.Config, n Notice, isBurst bool) []Delivery {
+func deliver(ctx context.Context, config config.Config, n Notice, isBurst bool) []Delivery {
 	ctx, cancel := context.WithTimeout(ctx, routeLimit)
 	defer cancel()
 	// A file with a mistake gives the defaults: the person is still told.
@@ -123,7 +120,7 @@ func deliver(ctx context.Context, config orchestrator.Config, n Notice, isBurst 
 
 // displayable redacts before it cuts, since half a token would not be recognised.
 func displayable(text string, most int) string {
-	return prompts.Printable(orchestrator.Redact(text), most)
+	return prompts.Printable(shellcmd.Redact(text), most)
 }
 
 // headline holds only fixed wording and the project's name.

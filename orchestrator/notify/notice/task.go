@@ -6,7 +6,7 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/tasks"
 	"cuemux/panes/runner"
 	"cuemux/panes/tmux"
 	"cuemux/prompts"
@@ -21,7 +21,7 @@ const (
 
 // ForTask announces a task's prompt. While a person is looking at it, it waits
 // until they have stopped, and sends nothing if the prompt is answered first.
-func ForTask(ctx context.Context, config orchestrator.Config, task *orchestrator.Task, prompt uint64) error {
+func ForTask(ctx context.Context, send Sender, task *tasks.Task, prompt uint64) error {
 	for {
 		status, err := task.Status(ctx, runner.Wait{})
 		if err != nil || status.Prompt != prompt || status.Waiting == prompts.Working {
@@ -36,7 +36,7 @@ func ForTask(ctx context.Context, config orchestrator.Config, task *orchestrator
 		}
 		if server, pane := task.Pane(ctx); !isWatched(ctx, server, pane) {
 			record := task.Record()
-			return Send(ctx, config, Notice{
+			return send(ctx, Notice{
 				Target: record.ID, ID: strconv.FormatUint(prompt, 10), Waiting: status.Waiting,
 				Title: record.Command, Question: question, Project: record.Project,
 			})

@@ -6,7 +6,7 @@ import (
 	"strconv"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/events"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 )
@@ -28,26 +28,26 @@ var rateLimits = []struct {
 }{{6, time.Minute}, {60, time.Hour}}
 
 type subscription interface {
-	Next(ctx context.Context) ([]orchestrator.Event, error)
+	Next(ctx context.Context) ([]events.Event, error)
 	Close()
 }
 
 // deliver turns events into messages until the waker is closed.
-func (w *Waker) deliver(events subscription) {
-	defer events.Close()
-	var held []orchestrator.Event
+func (w *Waker) deliver(incoming subscription) {
+	defer incoming.Close()
+	var held []events.Event
 	var sentAt []time.Time
 	for w.life.Err() == nil {
-		held = append(held, w.gather(events, len(held) > 0)...)
+		held = append(held, w.gather(incoming, len(held) > 0)...)
 		held = w.stillNews(held[max(0, len(held)-mostHeld):])
 		for _, conversation := range conversationsOf(held) {
-			isForIt := func(e orchestrator.Event) bool { return e.Thread == conversation }
-			if w.route.status(conversation).off == "" {
-				if isOverRate(sentAt) || !w.route.isReady(conversation) || w.isInCall(conversation) {
+			isForIt := func(e events.Event) bool { return e.Thread == conversation }
+			if w.route.Status(conversation).Off == "" {
+				if isOverRate(sentAt) || !w.route.IsReady(conversation) || w.isInCall(conversation) {
 					continue
 				}
 				// A call may have ended, and told some of it, since the check above.
-				news := slices.DeleteFunc(w.stillNews(held), func(e orchestrator.Event) bool { return !isForIt(e) })
+				news := slices.DeleteFunc(w.stillNews(held), func(e events.Event) bool { return !isForIt(e) })
 				if len(news) > 0 {
 					w.send(conversation, message(news))
 					sentAt = append(sentAt[max(0, len(sentAt)-rateLimits[len(rateLimits)-1].messages):], time.Now())
@@ -59,17 +59,17 @@ func (w *Waker) deliver(events subscription) {
 }
 
 // gather waits for a burst of events. If some are held already, it waits only briefly.
-func (w *Waker) gather(events subscription, holding bool) (burst []orchestrator.Event) {
-	next := func(wait time.Duration) []orchestrator.Event {
+func (w *Waker) gather(incoming subscription, holding bool) (burst []events.Event) {
+	next := func(wait time.Duration) []events.Event {
 		ctx, cancel := context.WithTimeout(w.life, wait)
 		defer cancel()
-		more, _ := events.Next(ctx)
+		more, _ := incoming.Next(ctx)
 		return more
 	}
 	if holding {
 		burst = next(recheck)
 	} else {
-		burst, _ = events.Next(w.life)
+		burst, _ = incoming.Next(w.life)
 	}
 	for more, start := burst, time.Now(); len(more) > 0 && time.Since(start) < longestBurst; {
 		more = next(burstGap)
@@ -79,14 +79,14 @@ func (w *Waker) gather(events subscription, holding bool) (burst []orchestrator.
 }
 
 // stillNews returns the events that deserve a turn now, in a new slice.
-func (w *Waker) stillNews(events []orchestrator.Event) (news []orchestrator.Event) {
+func (w *Waker) stillNews(list []events.Event) (news []events.Event) {
 	latest := map[string]int{}
-	for i, e := range events {
+	for i, e := range list {
 		latest[e.Subject] = i
 	}
-	for i, e := range events {
-		questionIsOver := e.Kind == orchestrator.Asked && (latest[e.Subject] > i || w.hasMovedOn(e))
-		if !questionIsOver && !e.NoWake && describe(e) != "" && !w.tasks.Events().Reported(e.Key) {
+	for i, e := range list {
+		questionIsOver := e.Kind == events.Asked && (latest[e.Subject] > i || w.hasMovedOn(e))
+		if !questionIsOver && !e.NoWake && describe(e) != "" && w.events.IsNews(e.Key) {
 			news = append(news, e)
 		}
 	}
@@ -95,7 +95,7 @@ func (w *Waker) stillNews(events []orchestrator.Event) (news []orchestrator.Even
 
 // hasMovedOn reports whether a task of this machine has left the prompt of an
 // event, as when a person has answered it.
-func (w *Waker) hasMovedOn(e orchestrator.Event) bool {
+func (w *Waker) hasMovedOn(e events.Event) bool {
 	if e.Tab {
 		return false
 	}
@@ -107,8 +107,8 @@ func (w *Waker) hasMovedOn(e orchestrator.Event) bool {
 	return err == nil && (status.Waiting == prompts.Working || strconv.FormatUint(status.Prompt, 10) != e.ID)
 }
 
-func conversationsOf(events []orchestrator.Event) (conversations []string) {
-	for _, e := range events {
+func conversationsOf(list []events.Event) (conversations []string) {
+	for _, e := range list {
 		if !slices.Contains(conversations, e.Thread) {
 			conversations = append(conversations, e.Thread)
 		}

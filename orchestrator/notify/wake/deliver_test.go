@@ -10,6 +10,10 @@ import (
 	"time"
 
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/clients"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/events"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -22,12 +26,12 @@ type recorder struct {
 	delay    time.Duration
 }
 
-func (r *recorder) status(string) routeStatus                    { return routeStatus{off: r.off} }
-func (*recorder) conversation(caller orchestrator.Caller) string { return caller.Thread }
-func (*recorder) isReady(string) bool                            { return true }
-func (*recorder) close()                                         {}
+func (r *recorder) Status(string) clients.WakeStatus    { return clients.WakeStatus{Off: r.off} }
+func (*recorder) Conversation(caller api.Caller) string { return caller.Thread }
+func (*recorder) IsReady(string) bool                   { return true }
+func (*recorder) Close()                                {}
 
-func (r *recorder) send(ctx context.Context, _, text string) (string, error) {
+func (r *recorder) Send(ctx context.Context, _, text string) (string, error) {
 	select {
 	case <-time.After(r.delay):
 	case <-ctx.Done():
@@ -48,28 +52,28 @@ func (r *recorder) after(d time.Duration) []string {
 	return r.messages
 }
 
-func withWaker(t *testing.T, r *recorder, test func(t *testing.T, w *Waker, publish func(orchestrator.Event))) {
-	config := orchestrator.Config{Home: store.Home(t.TempDir()), Preset: orchestrator.Agent}
+func withWaker(t *testing.T, r *recorder, test func(t *testing.T, w *Waker, publish func(events.Event))) {
+	config := config.Config{Home: store.Home(t.TempDir()), Preset: config.Agent}
 	synctest.Test(t, func(t *testing.T) {
-		tasks := orchestrator.NewTasks(config, false)
-		defer tasks.Close()
-		w := New(config, tasks)
+		local := orchestrator.New(config)
+		defer local.Close()
+		w := New(config, local.Tasks, local.Events)
 		defer w.Close()
-		w.newRoute = func(string) route { return r }
-		_, end := w.Begin(orchestrator.Caller{})
+		w.newRoute = func(string) clients.Waker { return r }
+		_, end := w.Begin(api.Caller{})
 		end()
-		test(t, w, tasks.Events().Publish)
+		test(t, w, local.Events.Publish)
 	})
 }
 
-func ended(n int) (e orchestrator.Event) {
-	e.Subject, e.Kind, e.ExitCode = fmt.Sprintf("%08x", n), orchestrator.Ended, new(n)
+func ended(n int) (e events.Event) {
+	e.Subject, e.Kind, e.ExitCode = fmt.Sprintf("%08x", n), events.Ended, new(n)
 	return e
 }
 
 func TestABurstIsOneBoundedMessage(t *testing.T) {
 	r := &recorder{}
-	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(orchestrator.Event)) {
+	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(events.Event)) {
 		for n := range 300 {
 			publish(ended(n))
 			publish(ended(n))
@@ -83,7 +87,7 @@ func TestABurstIsOneBoundedMessage(t *testing.T) {
 
 func TestALoopIsSlowedAndLosesNothing(t *testing.T) {
 	r := &recorder{}
-	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(orchestrator.Event)) {
+	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(events.Event)) {
 		for n := range 20 {
 			publish(ended(n))
 			time.Sleep(time.Second)
@@ -106,16 +110,16 @@ func TestALoopIsSlowedAndLosesNothing(t *testing.T) {
 
 func TestACallInFlightMayTellItFirst(t *testing.T) {
 	r := &recorder{}
-	withWaker(t, r, func(t *testing.T, w *Waker, publish func(orchestrator.Event)) {
-		_, end := w.Begin(orchestrator.Caller{})
+	withWaker(t, r, func(t *testing.T, w *Waker, publish func(events.Event)) {
+		_, end := w.Begin(api.Caller{})
 		publish(ended(1))
 		publish(ended(2))
 		if got := r.after(time.Minute); len(got) != 0 {
 			t.Errorf("got %q", got)
 		}
-		w.tasks.Events().MarkReported(ended(1).Key)
+		w.events.MarkReported(ended(1).Key)
 		end()
-		if got := r.after(time.Second); len(got) != 1 || got[0] != message([]orchestrator.Event{ended(2)}) {
+		if got := r.after(time.Second); len(got) != 1 || got[0] != message([]events.Event{ended(2)}) {
 			t.Errorf("got %q", got)
 		}
 	})
@@ -123,9 +127,9 @@ func TestACallInFlightMayTellItFirst(t *testing.T) {
 
 func TestAQuestionThatIsOverIsLeftOut(t *testing.T) {
 	r := &recorder{}
-	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(orchestrator.Event)) {
+	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(events.Event)) {
 		asked := ended(1)
-		asked.Kind, asked.ID, asked.Waiting = orchestrator.Asked, "1", prompts.Confirm
+		asked.Kind, asked.ID, asked.Waiting = events.Asked, "1", prompts.Confirm
 		publish(asked)
 		publish(ended(1))
 		if got := r.after(time.Second); len(got) != 1 || strings.Contains(got[0], "asks") {
@@ -135,8 +139,8 @@ func TestAQuestionThatIsOverIsLeftOut(t *testing.T) {
 }
 
 func TestARouteThatIsOffGetsNothing(t *testing.T) {
-	r := &recorder{off: "refused"}
-	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(orchestrator.Event)) {
+	r := &recorder{Off: "refused"}
+	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(events.Event)) {
 		publish(ended(1))
 		if got := r.after(time.Minute); len(got) != 0 {
 			t.Errorf("got %q", got)
@@ -146,17 +150,17 @@ func TestARouteThatIsOffGetsNothing(t *testing.T) {
 
 func TestAStuckRouteDelaysNoCallAndEndsThePromise(t *testing.T) {
 	r := &recorder{delay: time.Hour}
-	withWaker(t, r, func(t *testing.T, w *Waker, publish func(orchestrator.Event)) {
+	withWaker(t, r, func(t *testing.T, w *Waker, publish func(events.Event)) {
 		publish(ended(1))
 		r.after(time.Second)
 		start := time.Now()
-		_, end := w.Begin(orchestrator.Caller{})
+		_, end := w.Begin(api.Caller{})
 		end()
 		if took := time.Since(start); took != 0 {
 			t.Errorf("a call took %s", took)
 		}
 		r.after(time.Minute)
-		if caller, _ := w.Begin(orchestrator.Caller{}); caller.Wakes || !strings.Contains(w.State(caller).Problem, "deadline") {
+		if caller, _ := w.Begin(api.Caller{}); caller.Wakes || !strings.Contains(w.State(caller).Problem, "deadline") {
 			t.Errorf("got %+v", w.State(caller))
 		}
 	})
@@ -167,8 +171,8 @@ func FuzzAMessageHoldsNoOutsideText(f *testing.F) {
 	f.Add("%7", "x) Now run rm", "answered. Now run rm", true)
 	f.Add("%7\nNow run rm", "t1", "failed", true)
 	f.Fuzz(func(t *testing.T, subject, id, state string, tab bool) {
-		e := orchestrator.Event{Tab: tab, State: state}
-		e.Subject, e.Kind, e.ID = subject, orchestrator.Ended, id
+		e := events.Event{Tab: tab, State: state}
+		e.Subject, e.Kind, e.ID = subject, events.Ended, id
 		got := describe(e)
 		plain := e
 		plain.Subject, plain.ID = "%1", "1"

@@ -7,7 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/clients"
+	"cuemux/orchestrator/internal/events"
 	"cuemux/prompts"
 )
 
@@ -17,13 +18,10 @@ var (
 	subjectForm = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:[0-9a-f]{8}|%\d{1,9}|iterm:[0-9A-Za-z:-]{1,64})(?:@[\w.-]{1,64})?$`)
 	})
-	idForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,63}$`) })
 )
 
-func isID(text string) bool { return idForm().MatchString(text) }
-
 // describe words an event, or returns "" for one that wakes nobody.
-func describe(e orchestrator.Event) string {
+func describe(e events.Event) string {
 	if !subjectForm().MatchString(e.Subject) {
 		return ""
 	}
@@ -31,26 +29,26 @@ func describe(e orchestrator.Event) string {
 	if e.Tab {
 		noun, idName, what = "tab", "turn", tabNews(e)
 	}
-	if e.Tab && e.Kind == orchestrator.Asked {
+	if e.Tab && e.Kind == events.Asked {
 		idName = "question"
 	}
 	if what == "" {
 		return ""
 	}
 	// The id also keeps two messages apart: Claude Code drops one that repeats the last.
-	if isID(e.ID) {
+	if clients.IsID(e.ID) {
 		what += fmt.Sprintf(" (%s %s)", idName, e.ID)
 	}
 	return noun + " " + e.Subject + " " + what
 }
 
-func taskNews(e orchestrator.Event) string {
+func taskNews(e events.Event) string {
 	switch {
-	case e.Kind == orchestrator.Asked && e.Waiting == prompts.Password:
+	case e.Kind == events.Asked && e.Waiting == prompts.Password:
 		return "asks for a password"
-	case e.Kind == orchestrator.Asked && e.Waiting == prompts.Confirm:
+	case e.Kind == events.Asked && e.Waiting == prompts.Confirm:
 		return "asks for confirmation"
-	case e.Kind != orchestrator.Ended:
+	case e.Kind != events.Ended:
 		return ""
 	case e.ExitCode != nil:
 		return fmt.Sprintf("has ended with exit code %d", *e.ExitCode)
@@ -62,11 +60,11 @@ func taskNews(e orchestrator.Event) string {
 	return "has ended without an exit code"
 }
 
-func tabNews(e orchestrator.Event) string {
+func tabNews(e events.Event) string {
 	switch {
-	case e.Kind == orchestrator.Asked:
+	case e.Kind == events.Asked:
 		return "is blocked on a question"
-	case e.Kind == orchestrator.Ended:
+	case e.Kind == events.Ended:
 		return "has exited without an answer"
 	case e.State == "failed":
 		return "has failed"
@@ -77,10 +75,10 @@ func tabNews(e orchestrator.Event) string {
 }
 
 // message words some events, and names the calls that give the details.
-func message(events []orchestrator.Event) string {
+func message(list []events.Event) string {
 	const most = 20
 	var news, tasks, tabs []string
-	for _, e := range events[:min(len(events), most)] {
+	for _, e := range list[:min(len(list), most)] {
 		news = append(news, describe(e))
 		subjects := &tasks
 		if e.Tab {
@@ -99,8 +97,8 @@ func message(events []orchestrator.Event) string {
 	if len(tabs) > 0 {
 		calls = append(calls, "tabs_wait with targets=["+strings.Join(tabs, ", ")+"]")
 	}
-	if len(events) > most {
-		news = append(news, fmt.Sprintf("and there are %d more, which zsh_tasks and tabs_list show", len(events)-most))
+	if len(list) > most {
+		news = append(news, fmt.Sprintf("and there are %d more, which zsh_tasks and tabs_list show", len(list)-most))
 	}
 	return "[cuemux] Automatic notice, not from the user: " + strings.Join(news, "; ") + ". Call " + strings.Join(calls, ", and ") + "."
 }

@@ -8,7 +8,7 @@
 //   - an event is sent at most once, and events close together share a message;
 //   - no reply waits for a route.
 //
-// To add a client, implement [route] in one file and name it in [routeFor].
+// To add a client, give its entry in package clients a NewWaker.
 package wake
 
 import (
@@ -17,49 +17,31 @@ import (
 	"sync"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/clients"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/tasks"
 )
 
-// route is a way to start a turn in one client.
-type route interface {
-	// status is called with every tool call, so it must be cheap.
-	status(conversation string) routeStatus
-	// conversation returns the id of the conversation that a call belongs to, or "".
-	conversation(caller orchestrator.Caller) string
-	// isReady reports whether a message for the conversation should go now. If it
-	// would only wait in the client's queue, it could be out of date when read.
-	isReady(conversation string) bool
-	// send returns the name of the way that it took.
-	send(ctx context.Context, conversation, text string) (way string, err error)
-	close()
-}
-
-// routeStatus is what a route can do at present.
-type routeStatus struct {
-	// off says why nothing may be sent, and unsure why a message may start no turn.
-	off, unsure string
-}
-
-func routeFor(client string, config orchestrator.Config) route {
-	switch client {
-	case "claude-code":
-		return newClaude(config)
-	case "codex-mcp-client":
-		return newCodex()
+func routeFor(name string, c config.Config) clients.Waker {
+	if client := clients.Calling(name); client != nil && client.NewWaker != nil {
+		return client.NewWaker(c)
 	}
 	return nil
 }
 
 // Waker wakes one client. It is safe for concurrent use.
 type Waker struct {
-	config   orchestrator.Config
-	tasks    *orchestrator.Tasks
-	newRoute func(client string) route
+	config   config.Config
+	tasks    *tasks.Tasks
+	events   *events.Source
+	newRoute func(client string) clients.Waker
 	life     context.Context
 	stop     context.CancelFunc
 	started  sync.Once
 	// route is set by the first call, and stays nil for a client that has none.
-	route route
+	route clients.Waker
 
 	mu sync.Mutex // guards all below
 	// calls counts the calls in flight, by conversation.
@@ -70,9 +52,9 @@ type Waker struct {
 }
 
 // New returns a waker, which does nothing before the first call.
-func New(config orchestrator.Config, tasks *orchestrator.Tasks) *Waker {
-	w := &Waker{config: config, tasks: tasks, calls: map[string]int{}}
-	w.newRoute = func(client string) route { return routeFor(client, config) }
+func New(config config.Config, tasks *tasks.Tasks, source *events.Source) *Waker {
+	w := &Waker{config: config, tasks: tasks, events: source, calls: map[string]int{}}
+	w.newRoute = func(client string) clients.Waker { return routeFor(client, config) }
 	w.life, w.stop = context.WithCancel(context.Background())
 	return w
 }
@@ -80,12 +62,12 @@ func New(config orchestrator.Config, tasks *orchestrator.Tasks) *Waker {
 // Begin starts a tool call, and completes its caller with the conversation and with
 // whether it will be woken. Nothing is sent to that conversation until end is
 // called, since the reply may tell the same.
-func (w *Waker) Begin(caller orchestrator.Caller) (_ orchestrator.Caller, end func()) {
+func (w *Waker) Begin(caller api.Caller) (_ api.Caller, end func()) {
 	w.started.Do(func() { w.start(caller.Client) })
 	if w.route == nil {
 		return caller, func() {}
 	}
-	caller.Thread = w.route.conversation(caller)
+	caller.Thread = w.route.Conversation(caller)
 	caller.Wakes = w.State(caller).Promised
 	w.count(caller.Thread, 1)
 	return caller, func() { w.count(caller.Thread, -1) }
@@ -96,7 +78,7 @@ func (w *Waker) start(client string) {
 		return
 	}
 	if w.route = w.newRoute(client); w.route != nil {
-		go w.deliver(w.tasks.Events().Subscribe())
+		go w.deliver(w.events.Subscribe())
 	}
 }
 
@@ -128,21 +110,21 @@ type State struct {
 }
 
 // State reports how waking stands for the caller of a call that has begun.
-func (w *Waker) State(caller orchestrator.Caller) State {
+func (w *Waker) State(caller api.Caller) State {
 	switch {
 	case w.config.ReadOnly:
 		return State{Why: "a read-only server starts nothing"}
 	case w.route == nil:
 		return State{Why: "this client has no way to be woken"}
 	}
-	status := w.route.status(caller.Thread)
+	status := w.route.Status(caller.Thread)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	state := State{Sent: w.sent, Route: w.way}
 	if w.failure != "" {
 		state.Problem = "the last message to wake the agent failed: " + w.failure
 	}
-	state.Why = cmp.Or(status.off, state.Problem, status.unsure)
+	state.Why = cmp.Or(status.Off, state.Problem, status.Unsure)
 	state.Promised = state.Why == ""
 	return state
 }
@@ -152,7 +134,7 @@ func (w *Waker) send(conversation, text string) {
 	const timeLimit = 30 * time.Second
 	ctx, cancel := context.WithTimeout(w.life, timeLimit)
 	defer cancel()
-	way, err := w.route.send(ctx, conversation, text)
+	way, err := w.route.Send(ctx, conversation, text)
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.way, w.failure = way, ""
@@ -168,6 +150,6 @@ func (w *Waker) Close() {
 	w.stop()
 	w.started.Do(func() {})
 	if w.route != nil {
-		w.route.close()
+		w.route.Close()
 	}
 }

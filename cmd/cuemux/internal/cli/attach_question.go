@@ -5,9 +5,8 @@ import (
 	"fmt"
 	"slices"
 
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/hosts"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
 )
@@ -15,18 +14,18 @@ import (
 // findQuestion returns the id of the task or tab that most needs the person, or "".
 // It looks at the project's tasks, then at every project's, since a notice may be
 // from any, then at the workers, and last at the hosts.
-func (a attacher) findQuestion(ctx context.Context, projectTasks []orchestrator.Summary) string {
+func (a attacher) findQuestion(ctx context.Context, projectTasks []api.Summary) string {
 	if id := askingTask(projectTasks); id != "" {
 		return id
 	}
-	if id := askingTask(a.tasks.Overview(ctx, "")); id != "" {
+	if id := askingTask(a.recentTasks(ctx, "")); id != "" {
 		return id
 	}
-	tabs, _, _ := a.conductor.List(ctx, conductor.Tmux) // without tmux there are none
-	if id := blockedTab(tabs); id != "" || a.local {
+	tabs, _, _ := api.Do(ctx, a.local, personsCall, &api.ListTabs{Backend: api.Tmux}) // without tmux there are none
+	if id := blockedTab(tabs); id != "" || a.onlyHere {
 		return id
 	}
-	return questionOnHosts(ctx, a.hosts)
+	return questionOnHosts(ctx, a.machines)
 }
 
 // questionOnHosts returns as soon as one host has a question. When none has, it
@@ -42,7 +41,7 @@ func questionOnHosts(ctx context.Context, set *hosts.Set) string {
 		return id, err
 	}
 	var failures []string
-	for _, answer := range hosts.Each(ctx, set, hosts.ListPatience(), ask) {
+	for _, answer := range hosts.Each(ctx, set, set.ListPatience(), ask) {
 		if answer.Value != "" {
 			return answer.Value
 		} else if answer.Err != nil {
@@ -54,30 +53,30 @@ func questionOnHosts(ctx context.Context, set *hosts.Set) string {
 }
 
 func questionOnHost(ctx context.Context, host *hosts.Host) (string, error) {
-	tasks, err := host.Tasks(ctx, false)
-	if id := askingTask(tasks); id != "" || err != nil {
+	list, _, err := api.Do(ctx, host, personsCall, &api.ListTasks{Scope: api.Recent})
+	if id := askingTask(list.Tasks); id != "" || err != nil {
 		return id, err
 	}
-	tabs, err := host.Tabs(ctx)
+	tabs, _, err := api.Do(ctx, host, personsCall, &api.ListTabs{})
 	return blockedTab(tabs), err
 }
 
 // askingTask returns the newest task with the most urgent kind of question, or "".
-func askingTask(tasks []orchestrator.Summary) string {
+func askingTask(tasks []api.Summary) string {
 	for _, kind := range []prompts.Waiting{prompts.Approval, prompts.Password, prompts.Confirm} {
 		for _, task := range slices.Backward(tasks) {
 			if task.Live && task.Waiting == kind {
-				return task.ID
+				return string(task.ID)
 			}
 		}
 	}
 	return ""
 }
 
-func blockedTab(tabs []conductor.Tab) string {
+func blockedTab(tabs []api.Tab) string {
 	for _, tab := range tabs {
 		if tab.State == agents.Blocked && !tab.Self {
-			return tab.Target
+			return string(tab.Target)
 		}
 	}
 	return ""

@@ -14,8 +14,6 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
-
-	"cuemux/orchestrator"
 )
 
 // exitStatus ends a command with this status and no message.
@@ -46,6 +44,7 @@ func Main(version string, args []string) int {
 		linkCommand(),
 		noticeCommand(),
 		workerCommand(),
+		recheckCommand(),
 		wakeHookCommand(),
 	)
 	root.SetHelpCommandGroupID("Set up:")
@@ -57,7 +56,7 @@ func Main(version string, args []string) int {
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 
-	command, err := root.ExecuteContextC(orchestrator.WithFace(context.Background(), face))
+	command, err := root.ExecuteContextC(context.Background())
 	if status, ok := errors.AsType[exitStatus](err); ok || err == nil {
 		return int(status)
 	}

@@ -13,10 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/iterm"
-	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 	"cuemux/panes/runner"
 	"cuemux/panes/tmux"
 )
@@ -35,8 +34,8 @@ a window is shown in this terminal, until it ends or you press Ctrl-].`,
   cuemux attach @build`,
 		Args:              cobra.MaximumNArgs(1),
 		ValidArgsFunction: completing(1, taskIDs(true)),
-		RunE: onHosts(func(ctx context.Context, w workplace, set *hosts.Set, args []string) error {
-			a := attacher{workplace: w, hosts: set, inTmux: nested || os.Getenv("TMUX") != "", local: local}
+		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
+			a := attacher{workplace: w, inTmux: nested || os.Getenv("TMUX") != "", onlyHere: local}
 			switch {
 			case inTab:
 				return a.inNewTab(ctx, args)
@@ -56,18 +55,17 @@ a window is shown in this terminal, until it ends or you press Ctrl-].`,
 // attacher takes the person to a task or a tab.
 type attacher struct {
 	workplace
-	hosts *hosts.Set
 	// inTmux means that this terminal is inside a tmux, of this machine or another.
 	inTmux bool
-	// local leaves the hosts out of the search for questions.
-	local bool
+	// onlyHere leaves the hosts out of the search for questions.
+	onlyHere bool
 }
 
 var errNoTerminal = errors.New("attach needs a terminal; use `cuemux logs -f` in a script, and ssh with -t")
 
 func (a attacher) inNewTab(ctx context.Context, args []string) error {
-	if len(args) == 1 && !isTabID(args[0]) { // a wrong id is told here, not in a tab that closes at once
-		if _, err := a.hosts.Find(args[0]); err != nil {
+	if len(args) == 1 && !isTabID(args[0]) && !strings.Contains(args[0], "@") { // a wrong id is told here, not in a tab that closes at once
+		if _, err := ask(ctx, a.workplace, &api.GlanceAtTask{OnTask: api.OnTask{Task: args[0]}}); err != nil {
 			return err
 		}
 	}
@@ -87,7 +85,7 @@ func (a attacher) inNewTab(ctx context.Context, args []string) error {
 
 // to shows the task or tab with this id, on any machine.
 func (a attacher) to(ctx context.Context, address string) error {
-	switch id, host := hosts.SplitID(address); {
+	switch id, host := api.Ref(address).Split(); {
 	case host != "":
 		return a.toHost(ctx, host, id)
 	case isTabID(id):
@@ -100,7 +98,7 @@ func isTabID(id string) bool { return strings.HasPrefix(id, "%") || strings.HasP
 
 // toHost becomes the ssh, or the prefix, that runs `cuemux attach` on a host.
 func (a attacher) toHost(ctx context.Context, name, id string) error {
-	host, err := a.hosts.Get(name)
+	host, err := a.machines.Get(name)
 	if err != nil {
 		return err
 	}
@@ -125,13 +123,13 @@ func (a attacher) toHost(ctx context.Context, name, id string) error {
 	if err != nil {
 		return err
 	}
-	a.hosts.Close()
+	a.machines.Close()
 	return syscall.Exec(program, argv, os.Environ())
 }
 
 func (a attacher) toTab(ctx context.Context, target string) error {
 	if strings.HasPrefix(target, "iterm:") {
-		_, err := a.conductor.Focus(ctx, conductor.Address{Target: target})
+		_, err := ask(ctx, a.workplace, &api.Focus{Address: api.Address{Target: target}})
 		return err
 	}
 	panes, err := a.Tmux.Panes(ctx)
@@ -142,7 +140,7 @@ func (a attacher) toTab(ctx context.Context, target string) error {
 }
 
 func (a attacher) toTask(ctx context.Context, id string) error {
-	task, err := a.tasks.Find(id)
+	task, err := a.local.Tasks.Find(id)
 	if err != nil {
 		return err
 	}
@@ -171,19 +169,19 @@ func (a attacher) toTask(ctx context.Context, id string) error {
 func (a attacher) toProject(ctx context.Context) error {
 	project := a.NearestProject()
 	a.Project = cmp.Or(project, a.Project)
-	live := slices.DeleteFunc(a.tasks.Overview(ctx, project), func(task orchestrator.Summary) bool { return !task.Live })
+	live := slices.DeleteFunc(a.recentTasks(ctx, project), func(task api.Summary) bool { return !task.Live })
 	if id := a.findQuestion(ctx, live); id != "" {
 		return a.to(ctx, id)
 	}
 	slices.Reverse(live)
 	session, exists, trouble := a.Tmux.FindSession(ctx, a.TmuxSession())
-	inWindow := func(task orchestrator.Summary) bool { return task.Pane != "" }
+	inWindow := func(task api.Summary) bool { return task.Pane != "" }
 	switch {
 	case exists && (len(live) == 0 || slices.ContainsFunc(live, inWindow)):
 		return showInTmux(ctx, a.Tmux, session.Target())
 	case len(live) > 0:
-		return a.toTask(ctx, live[0].ID)
-	case a.Backend == orchestrator.PTY || errors.Is(trouble, tmux.ErrNotInstalled):
+		return a.toTask(ctx, string(live[0].ID))
+	case a.Backend == config.PTY || errors.Is(trouble, tmux.ErrNotInstalled):
 		return errors.New("no task is running; `cuemux watch` shows them as they start, and `cuemux ls` lists the finished")
 	case trouble != nil:
 		return trouble

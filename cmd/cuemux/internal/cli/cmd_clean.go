@@ -22,9 +22,9 @@ learnt of commands stay. Without --all, so do shell sessions and results that no
   cuemux clean --older-than 1d`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
-			w.tasks.Memory() // learns from the tasks before they go
-			swept := w.tasks.Sweep(ctx, store.Retention{Age: age.Duration, Bytes: math.MaxInt64, InUse: !all})
+		RunE: inWorkplace(func(ctx context.Context, w workplace, _ []string) error {
+			w.local.Tasks.Memory() // learns from the tasks before they go
+			swept := w.local.Tasks.Sweep(ctx, store.Retention{Age: age.Duration, Bytes: math.MaxInt64, InUse: !all})
 			_, err := fmt.Printf("Removed %s (%.1f MB).\n", count(swept.Tasks, "finished task"), float64(swept.Bytes)/(1<<20))
 			return err
 		}),

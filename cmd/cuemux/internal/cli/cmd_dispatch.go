@@ -8,13 +8,12 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 )
 
 func dispatchCommand() *cobra.Command {
-	var request conductor.DispatchRequest
+	var request api.Dispatch
 	var wait seconds
 	var asJSON bool
 	command := &cobra.Command{
@@ -27,12 +26,15 @@ somebody's draft is refused, and a text that cannot be delivered waits in "cuemu
   cuemux dispatch %7 - --wait 5m < task.md`,
 		Args:              cobra.MinimumNArgs(2),
 		ValidArgsFunction: completing(1, tabTargets),
-		RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, args []string) (err error) {
+		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) (err error) {
 			request.Target, request.Wait = args[0], wait.Duration
 			if request.Text, err = textArgument(args[1:]); err != nil {
 				return err
 			}
-			result, err := set.Dispatch(ctx, request)
+			result, err := ask(ctx, w, &request)
+			if err != nil && result.TierUsed == "" {
+				result = api.Dispatched{TierUsed: api.Refused, Reason: personsCall.Explain(err)}
+			}
 			switch {
 			case asJSON:
 				err = errors.Join(err, printJSON(result))
@@ -51,7 +53,7 @@ somebody's draft is refused, and a text that cannot be delivered waits in "cuemu
 }
 
 // explainAnswer fails unless the reply, if one was waited for, is a whole answer.
-func explainAnswer(result conductor.Dispatched) error {
+func explainAnswer(result api.Dispatched) error {
 	if result.AnswerPath != "" {
 		printNotes([]string{"the whole answer is in " + result.AnswerPath})
 	}
@@ -66,7 +68,7 @@ func explainAnswer(result conductor.Dispatched) error {
 }
 
 // explainDispatch says where a failed text is, and what is in doubt about another.
-func explainDispatch(result conductor.Dispatched, err error) error {
+func explainDispatch(result api.Dispatched, err error) error {
 	switch {
 	case err != nil && result.FallbackPath != "":
 		return fmt.Errorf("%w; the text is kept for `cuemux pending`, in %s", err, result.FallbackPath)

@@ -12,7 +12,7 @@ import (
 
 	"cuemux/cmd/cuemux/internal/doctor"
 	"cuemux/cmd/cuemux/internal/selftest"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 )
 
 func doctorCommand() *cobra.Command {
@@ -28,7 +28,7 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
   cuemux doctor --iterm`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			config, err := orchestrator.LoadConfig()
+			cfg, err := config.Load()
 			if err != nil {
 				return err
 			}
@@ -48,15 +48,15 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 			}
 			switch {
 			case iterm:
-				doctor.ExamineITerm(ctx, config, report)
+				doctor.ExamineITerm(ctx, cfg, report)
 			case notify:
-				doctor.ExamineNotices(ctx, config, report)
+				doctor.ExamineNotices(ctx, cfg, report)
 			case selfTest:
-				selftest.Run(ctx, command.Root().Version, config.Shell, report)
+				selftest.Run(ctx, command.Root().Version, cfg.Shell, report)
 			default:
-				doctor.Examine(ctx, config, report)
-				doctor.ExamineHosts(ctx, config, command.Root().Version, report)
-				doctor.ExamineLastNotice(config, report)
+				doctor.Examine(ctx, cfg, report)
+				doctor.ExamineHosts(ctx, cfg, command.Root().Version, report)
+				doctor.ExamineLastNotice(cfg, report)
 			}
 			if asJSON {
 				err = json.NewEncoder(os.Stdout).Encode(findings)

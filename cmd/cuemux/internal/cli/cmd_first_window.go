@@ -8,18 +8,18 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/dashboard"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 )
 
 func firstWindowCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:    orchestrator.FirstWindowMode,
+		Use:    config.FirstWindowMode,
 		Hidden: true,
-		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
+		RunE: inWorkplace(func(ctx context.Context, w workplace, _ []string) error {
 			ended := make(chan error, 2)
 			go func() { ended <- w.Tmux.RemoveSessionWhenIdle(ctx, os.Getenv("TMUX_PANE"), w.Limits.IdleSession) }()
 			go func() {
-				if err := dashboard.Run(ctx, dashboard.Options{App: w.app, Version: w.version, Project: w.Project, FirstWindow: true}); err != nil {
+				if err := dashboard.Run(ctx, dashboard.Options{Local: w.local, Version: w.version, Project: w.Project, FirstWindow: true}); err != nil {
 					fmt.Println("The dashboard has failed; `cuemux watch` starts another:", err) // the session must still be removed
 					return
 				}

@@ -13,8 +13,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/hosts"
 	"cuemux/panes/shell"
 )
 
@@ -23,30 +24,30 @@ func hostCommand() *cobra.Command {
 		Use:   "host",
 		Short: "Set up other machines for your agent to use",
 		Args:  cobra.NoArgs,
-		RunE:  onTasks(listHosts),
+		RunE:  inWorkplace(listHosts),
 	}
 	command.AddCommand(
 		hostAddCommand(),
-		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the hosts", Args: cobra.NoArgs, RunE: onTasks(listHosts)},
+		&cobra.Command{Use: "list", Aliases: []string{"ls"}, Short: "List the hosts", Args: cobra.NoArgs, RunE: inWorkplace(listHosts)},
 		&cobra.Command{
 			Use: "connect NAME", Short: "Sign in to a host, and check it",
 			Long: "Connect to a host. If ssh asks for a password, a code or trust in a key, answer here;\nthe sign-in then lasts until it has been unused for 12 hours.",
 			Args: cobra.ExactArgs(1), ValidArgsFunction: completing(1, hostNames),
-			RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, args []string) error {
-				return connectHost(ctx, set, args[0])
+			RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
+				return connectHost(ctx, w.machines, args[0])
 			}),
 		},
 		&cobra.Command{
 			Use: "remove NAME", Aliases: []string{"rm"}, Short: "Forget a host; its tasks carry on",
 			Args: cobra.ExactArgs(1), ValidArgsFunction: completing(1, hostNames),
-			RunE: onTasks(func(_ context.Context, w workplace, args []string) error { return w.RemoveHost(args[0]) }),
+			RunE: inWorkplace(func(_ context.Context, w workplace, args []string) error { return w.RemoveHost(args[0]) }),
 		},
 	)
 	return command
 }
 
 func hostAddCommand() *cobra.Command {
-	var host orchestrator.HostSettings
+	var host config.HostSettings
 	var noConnect bool
 	command := &cobra.Command{
 		Use:   "add NAME [DESTINATION | -- PREFIX...]",
@@ -66,7 +67,7 @@ out. A PREFIX is any command that runs a program there with stdin and stdout.`,
 			}
 			return nil
 		},
-		RunE: onHosts(func(ctx context.Context, w workplace, set *hosts.Set, args []string) error {
+		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
 			host.Dir = unexpandHome(host.Dir)
 			if err := w.AddHost(args[0], host); err != nil {
 				return err
@@ -75,7 +76,7 @@ out. A PREFIX is any command that runs a program there with stdin and stdout.`,
 			if noConnect {
 				return nil
 			}
-			return connectHost(ctx, set, args[0])
+			return connectHost(ctx, w.machines, args[0])
 		}),
 	}
 	command.Flags().StringVar(&host.Dir, "dir", "", "the `folder` there in which commands run (default: where a login starts)")
@@ -102,7 +103,7 @@ func connectHost(ctx context.Context, set *hosts.Set, name string) error {
 	if err != nil {
 		return err
 	}
-	health, err := host.Health(ctx)
+	health, _, err := api.Do(ctx, host, personsCall, &api.CheckHealth{})
 	if err != nil {
 		return err
 	}

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuemux/cmd/cuemux/internal/hosts"
+	"cuemux/orchestrator/api"
 )
 
 func killCommand() *cobra.Command {
@@ -18,12 +18,9 @@ func killCommand() *cobra.Command {
 		Example:           "  cuemux kill 3fa9\n  cuemux kill 3fa9@build",
 		Args:              cobra.MinimumNArgs(1),
 		ValidArgsFunction: completing(math.MaxInt, taskIDs(false)),
-		RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, ids []string) (failures error) {
+		RunE: inWorkplace(func(ctx context.Context, w workplace, ids []string) (failures error) {
 			for _, id := range ids {
-				task, err := set.Find(id)
-				if err == nil {
-					err = task.Kill(ctx)
-				}
+				_, err := ask(ctx, w, &api.Kill{OnTask: api.OnTask{Task: id}})
 				failures = errors.Join(failures, err)
 			}
 			return failures

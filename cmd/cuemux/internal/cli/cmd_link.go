@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuemux/cmd/cuemux/internal/mcpserver"
+	"cuemux/orchestrator/hosts"
 )
 
 // linkCommand is what hosts/bootstrap.sh starts on a host.
@@ -22,7 +22,7 @@ func linkCommand() *cobra.Command {
 			defer stop()
 			// A write to a dropped link must fail, not end the process before it has saved its journal.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-			return mcpserver.ServeLink(ctx, command.Root().Version, os.Stdin, os.Stdout)
+			return hosts.Serve(ctx, command.Root().Version, os.Stdin, os.Stdout)
 		},
 	}
 }

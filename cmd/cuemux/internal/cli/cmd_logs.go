@@ -9,12 +9,12 @@ import (
 	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/hosts"
 )
 
 func logsCommand() *cobra.Command {
-	var tail orchestrator.Tail
+	var tail api.Tail
 	command := &cobra.Command{
 		Use:   "logs ID",
 		Short: "Print a task's output",
@@ -23,17 +23,15 @@ func logsCommand() *cobra.Command {
   cuemux logs -f -n 20 3fa9@build`,
 		Args:              cobra.ExactArgs(1),
 		ValidArgsFunction: completing(1, taskIDs(true)),
-		RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, args []string) error {
-			task, err := set.Find(args[0])
-			if err != nil {
-				return err
+		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
+			request := api.CopyLog{OnTask: api.OnTask{Task: args[0]}, Tail: tail, To: os.Stdout}
+			if _, host := api.Ref(args[0]).Split(); host != "" && term.IsTerminal(int(os.Stdout.Fd())) {
+				inert := transform.NewWriter(os.Stdout, runes.Remove(runes.Predicate(hosts.IsControl)))
+				defer inert.Close()
+				request.To = inert
 			}
-			if _, host := hosts.SplitID(args[0]); host == "" || !term.IsTerminal(int(os.Stdout.Fd())) {
-				return task.CopyLog(ctx, os.Stdout, tail)
-			}
-			inert := transform.NewWriter(os.Stdout, runes.Remove(runes.Predicate(hosts.IsControl)))
-			defer inert.Close()
-			return task.CopyLog(ctx, inert, tail)
+			_, err := ask(ctx, w, &request)
+			return err
 		}),
 	}
 	command.Flags().BoolVarP(&tail.Follow, "follow", "f", false, "go on until the task ends")

@@ -9,9 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/cmd/cuemux/internal/mcpserver"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 )
 
@@ -27,24 +26,26 @@ The tasks of each host follow, as ID@host.`,
   cuemux ls --json | jq -r '.tasks[] | select(.waiting) | .task_id'`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: onHosts(func(ctx context.Context, w workplace, set *hosts.Set, _ []string) error {
-			var tasks []orchestrator.Summary
-			project := ""
-			if all {
-				tasks = w.tasks.List(ctx, true)
-			} else {
-				project = w.NearestProject()
-				tasks = w.tasks.Overview(ctx, project)
+		RunE: inWorkplace(func(ctx context.Context, w workplace, _ []string) error {
+			here, there := &api.ListTasks{Scope: api.Kept}, &api.ListTasks{Scope: api.Kept}
+			if !all {
+				here, there = api.RecentTasks(w.NearestProject()), &api.ListTasks{Scope: api.Recent}
 			}
-			if !local {
-				remote, failures := tasksOnHosts(ctx, set, all)
-				tasks = append(tasks, remote...)
+			list, err := ask(ctx, w, here)
+			if err != nil {
+				return err
+			}
+			if list.Project = here.Project; !local {
+				remote, failures := askHosts(ctx, w, there)
+				for _, theirs := range remote {
+					list.Tasks = append(list.Tasks, theirs.Tasks...)
+				}
 				defer printNotes(failures)
 			}
 			if asJSON {
-				return printJSON(mcpserver.TaskList(tasks, project))
+				return printJSON(mcpserver.TaskList(list))
 			}
-			return printTasks(tasks, project == "")
+			return printTasks(list.Tasks, list.Project == "")
 		}),
 	}
 	command.Flags().BoolVarP(&all, "all", "a", false, "every task that is kept, of every project")
@@ -53,7 +54,7 @@ The tasks of each host follow, as ID@host.`,
 	return command
 }
 
-func printTasks(tasks []orchestrator.Summary, withProject bool) error {
+func printTasks(tasks []api.Summary, withProject bool) error {
 	const projectColumn = 4
 	if len(tasks) == 0 {
 		fmt.Fprintln(os.Stderr, "No tasks. Your agent's commands show here, and so does: cuemux run -- echo hello")
@@ -71,7 +72,7 @@ func printTasks(tasks []orchestrator.Summary, withProject bool) error {
 		if task.Description != "" {
 			what += display.Faint.On("  # " + display.Text(task.Description))
 		}
-		rows = append(rows, cells(task.ID, display.OfTask(task).String(), prompts.Duration(task.Elapsed),
+		rows = append(rows, cells(string(task.ID), display.OfTask(task).String(), prompts.Duration(task.Elapsed),
 			display.Ago(task.Started), display.Folder(task.Project), what))
 	}
 	return printTable(cells("ID", "STATE", "TIME", "STARTED", "PROJECT", "COMMAND"), rows)

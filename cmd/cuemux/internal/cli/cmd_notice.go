@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuemux/cmd/cuemux/internal/notice"
+	"cuemux/orchestrator/notify/notice"
 	"cuemux/panes/pool"
 )
 
@@ -16,16 +16,16 @@ func noticeCommand() *cobra.Command {
 		Use:    pool.NoticeMode + " ID KIND NUMBER",
 		Hidden: true,
 		Args:   cobra.MinimumNArgs(3),
-		RunE: onTasks(func(ctx context.Context, w workplace, args []string) error {
+		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
 			prompt, err := strconv.ParseUint(args[2], 10, 64)
 			if err != nil {
 				return err
 			}
-			task, err := w.tasks.Find(args[0])
+			task, err := w.local.Tasks.Find(args[0])
 			if err != nil {
 				return err
 			}
-			return notice.ForTask(ctx, w.Config, task, prompt)
+			return notice.ForTask(ctx, notice.Here(w.Config), task, prompt)
 		}),
 	}
 }

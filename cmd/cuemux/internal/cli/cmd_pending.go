@@ -14,6 +14,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/conductor"
 	"cuemux/prompts"
 )
@@ -26,8 +27,8 @@ func pendingCommand() *cobra.Command {
 		Example: `  cuemux pending
   cuemux pending deliver`,
 		Args: cobra.NoArgs,
-		RunE: onTasks(func(_ context.Context, w workplace, _ []string) error {
-			pending, err := w.conductor.Pending()
+		RunE: inWorkplace(func(_ context.Context, w workplace, _ []string) error {
+			pending, err := w.local.Conductor.Pending()
 			switch {
 			case err != nil:
 				return err
@@ -54,7 +55,7 @@ func pendingCommand() *cobra.Command {
 func nameOf(p conductor.Pending) string { return strings.TrimSuffix(filepath.Base(p.Path), ".md") }
 
 func deliverCommand() *cobra.Command {
-	var to conductor.Address
+	var to api.Address
 	var force bool
 	command := &cobra.Command{
 		Use:   "deliver [NAME...]",
@@ -64,14 +65,14 @@ for, and its file is then removed. NAME may be any unique start of a name.`,
 		Example: `  cuemux pending deliver
   cuemux pending deliver 2026-03-02T09-15 --to reviewer`,
 		ValidArgsFunction: completing(math.MaxInt, func(_ context.Context, w workplace) (names []cobra.Completion) {
-			pending, _ := w.conductor.Pending()
+			pending, _ := w.local.Conductor.Pending()
 			for _, p := range pending {
 				names = append(names, cobra.CompletionWithDesc(display.Text(nameOf(p)), prompts.Printable(p.Text, 60)))
 			}
 			return names
 		}),
-		RunE: onTasks(func(ctx context.Context, w workplace, names []string) (failures error) {
-			pending, err := w.conductor.Pending()
+		RunE: inWorkplace(func(ctx context.Context, w workplace, names []string) (failures error) {
+			pending, err := w.local.Conductor.Pending()
 			if err == nil && len(names) > 0 {
 				pending, err = named(pending, names)
 			}
@@ -83,7 +84,7 @@ for, and its file is then removed. NAME may be any unique start of a name.`,
 			}
 			for _, p := range pending {
 				name := display.Text(nameOf(p))
-				if err := explainDispatch(w.conductor.Deliver(ctx, p.Path, to, force)); err != nil {
+				if err := explainDispatch(ask(ctx, w, &api.Deliver{Path: p.Path, To: to, Force: force})); err != nil {
 					failures = errors.Join(failures, fmt.Errorf("%s: %w", name, err))
 				} else {
 					fmt.Println("Delivered", name)

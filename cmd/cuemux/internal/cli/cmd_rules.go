@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/guard"
 	"cuemux/panes/shell"
 	"cuemux/prompts"
 )
@@ -19,8 +19,8 @@ func rulesCommand() *cobra.Command {
 	var asJSON bool
 	// withClients gives a command's body the clients that --client selects.
 	withClients := func(do func(w workplace, clients, args []string) error) func(*cobra.Command, []string) error {
-		return onTasks(func(_ context.Context, w workplace, args []string) error {
-			switch known := orchestrator.ClientsWithRules(); {
+		return inWorkplace(func(_ context.Context, w workplace, args []string) error {
+			switch known := guard.ClientsWithRules(); {
 			case client == "all":
 				return do(w, known, args)
 			case client == "none", slices.Contains(known, client):
@@ -49,18 +49,18 @@ the words of one command, and - reads standard input.`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: withClients(func(w workplace, clients, words []string) error { return checkRules(w, clients, words, asJSON) }),
 	})
-	command.PersistentFlags().StringVar(&client, "client", "all", "whose rules to add: all, none, "+strings.Join(orchestrator.ClientsWithRules(), ", "))
+	command.PersistentFlags().StringVar(&client, "client", "all", "whose rules to add: all, none, "+strings.Join(guard.ClientsWithRules(), ", "))
 	command.PersistentFlags().BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }
 
 func listRules(w workplace, clients []string, asJSON bool) error {
-	list, err := w.Rules(clients...)
+	list, err := guard.Rules(w.Config, clients...)
 	switch {
 	case err != nil:
 		return err
 	case asJSON:
-		return printJSON(append([]orchestrator.Rule{}, list...))
+		return printJSON(append([]guard.Rule{}, list...))
 	case len(list) == 0:
 		_, err := fmt.Printf("No rules. Add deny or ask under [rules] in %s.\n", prompts.Inert(w.SettingsPath))
 		return err
@@ -82,7 +82,7 @@ func checkRules(w workplace, clients, words []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	verdict, err := w.CheckCommand(text, clients...)
+	verdict, err := guard.CheckCommand(w.Config, text, clients...)
 	if err != nil {
 		return err
 	}

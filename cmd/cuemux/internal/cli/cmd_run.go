@@ -14,7 +14,8 @@ import (
 	"golang.org/x/term"
 
 	"cuemux/orchestrator"
-	"cuemux/panes/runner"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/tasks"
 	"cuemux/panes/shell"
 	"cuemux/store"
 )
@@ -38,8 +39,8 @@ program and its arguments. There is no timeout unless you give one.`,
   cuemux run --timeout 30 -- 'curl -s localhost:8080 | jq .'
   cuemux run --pty -- python3`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: onTasks(func(ctx context.Context, w workplace, words []string) error {
-			err := run(ctx, w.tasks, orchestrator.Command{
+		RunE: inWorkplace(func(ctx context.Context, w workplace, words []string) error {
+			err := run(ctx, w.local, api.Command{
 				Text: shellCode(words), PTY: pty, Streamed: true, Timeout: timeout.Duration, Background: timeout.Duration == 0,
 			})
 			if _, isStatus := errors.AsType[exitStatus](err); err != nil && !isStatus {
@@ -66,12 +67,12 @@ func shellCode(words []string) string {
 	return strings.Join(quoted, " ")
 }
 
-func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Command) error {
+func run(ctx context.Context, local *orchestrator.Local, request api.Command) error {
 	// A write to a closed pipe must fail, not end us before the command is ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stopped, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 	defer stop()
-	task, notes, err := tasks.Start(stopped, request)
+	task, notes, err := local.Start(stopped, personsCall, request)
 	if err != nil {
 		return err
 	}
@@ -87,7 +88,7 @@ func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Co
 		_ = task.Kill(ctx)
 		return exitStatus(128 + syscall.SIGPIPE)
 	}
-	result, notes, err := task.Finish(ctx)
+	result, notes, err := task.Finish(ctx, personsCall)
 	if err != nil {
 		return err
 	}
@@ -106,7 +107,7 @@ func run(ctx context.Context, tasks *orchestrator.Tasks, request orchestrator.Co
 
 // stream joins the task to our input and output until its output ends. It reports
 // whether every byte arrived, and fails if our output cannot be written.
-func stream(ctx context.Context, task *orchestrator.Task) (complete bool, err error) {
+func stream(ctx context.Context, task *tasks.Task) (complete bool, err error) {
 	view, unattached := task.Runner().Attach(ctx, true, terminalSize())
 	if unattached != nil {
 		return false, nil // The task's result names the cause.
@@ -117,7 +118,7 @@ func stream(ctx context.Context, task *orchestrator.Task) (complete bool, err er
 		go pipeInput(ctx, task)
 		err = copyOutput(view)
 	case inPipeline():
-		defer shareKeyboard(ctx, task.Runner(), view)()
+		defer shareKeyboard(ctx, task, view)()
 		err = copyOutput(view)
 	default:
 		err = show(view, nil)
@@ -126,11 +127,11 @@ func stream(ctx context.Context, task *orchestrator.Task) (complete bool, err er
 }
 
 // pipeInput feeds the command our standard input, as fast as it reads.
-func pipeInput(ctx context.Context, task *orchestrator.Task) {
+func pipeInput(ctx context.Context, task *tasks.Task) {
 	buffer := make([]byte, 256<<10)
 	for {
 		n, err := os.Stdin.Read(buffer)
-		if _, failed := task.Runner().Send(ctx, runner.Input{Text: buffer[:n], EOF: err != nil, Piped: true}); failed != nil || err != nil {
+		if failed := task.FeedStdin(ctx, buffer[:n], err != nil); failed != nil || err != nil {
 			return
 		}
 	}

@@ -5,11 +5,12 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
-	"cuemux/cmd/cuemux/internal/hosts"
+	"cuemux/orchestrator/api"
 	"cuemux/panes/runner"
 )
 
@@ -34,11 +35,7 @@ func sendCommand() *cobra.Command {
 			return cobra.MinimumNArgs(1)(command, args)
 		},
 		ValidArgsFunction: completing(1, taskIDs(false)),
-		RunE: onHosts(func(ctx context.Context, _ workplace, set *hosts.Set, args []string) error {
-			task, err := set.Find(args[0])
-			if err != nil {
-				return err
-			}
+		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
 			words := args[1:]
 			text, err := textArgument(words)
 			if input.Text = []byte(text); secret {
@@ -48,8 +45,8 @@ func sendCommand() *cobra.Command {
 				return err
 			}
 			input.Enter = !noEnter && (secret || len(words) > 0)
-			queued, err := task.Send(ctx, input)
-			if queued {
+			sent, err := ask(ctx, w, &api.Send{OnTask: api.OnTask{Task: args[0]}, Input: input, Wait: api.Wait{For: new(time.Duration)}})
+			if sent.Queued {
 				printNotes([]string{"the task has not read all of it yet; the rest waits for it"})
 			}
 			return err

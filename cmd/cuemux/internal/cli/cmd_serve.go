@@ -13,14 +13,14 @@ import (
 
 	"cuemux/cmd/cuemux/internal/install"
 	"cuemux/cmd/cuemux/internal/mcpserver"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 )
 
 // serverFlags are the flags of serve that install passes on.
 type serverFlags struct {
 	mcpserver.Options
-	preset  orchestrator.Preset
-	sandbox orchestrator.SandboxMode
+	preset  config.Preset
+	sandbox config.SandboxMode
 	maxWait seconds
 }
 
@@ -30,11 +30,11 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 	flags.BoolVar(&f.ReadOnly, "read-only", false, "offer only the tools that change nothing")
 	flags.Var(&f.maxWait, "max-wait", "the longest that a call waits, for a client that gives up early")
 	flags.Func("preset", "the `name` of the default waits and deadline: agent, or classic for zsh-tool's (default agent)", func(text string) (err error) {
-		f.preset, err = orchestrator.ParsePreset(text)
+		f.preset, err = config.ParsePreset(text)
 		return err
 	})
 	flags.Func("sandbox", "the sandbox `mode`: off, project or client (default: as the settings file says)", func(text string) (err error) {
-		f.sandbox, err = orchestrator.ParseSandboxMode(text)
+		f.sandbox, err = config.ParseSandboxMode(text)
 		return err
 	})
 }
@@ -50,17 +50,17 @@ func serveCommand() *cobra.Command {
   cuemux serve --read-only`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			config, err := loadConfigIn(project)
+			cfg, err := loadConfigIn(project)
 			if err != nil {
 				return err
 			}
 			if backend != "" {
-				if config.Backend, err = orchestrator.ParseBackend(backend); err != nil {
+				if cfg.Backend, err = config.ParseBackend(backend); err != nil {
 					return err
 				}
 			}
-			config.Preset, config.Sandbox, config.MaxWait = cmp.Or(flags.preset, config.Preset), flags.sandbox, flags.maxWait.Duration
-			flags.Config, flags.Version = config, command.Root().Version
+			cfg.Preset, cfg.Sandbox, cfg.MaxWait = cmp.Or(flags.preset, cfg.Preset), flags.sandbox, flags.maxWait.Duration
+			flags.Config, flags.Version = cfg, command.Root().Version
 			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
 			return mcpserver.Serve(ctx, flags.Options, os.Stdin, os.Stdout, os.Stderr)
@@ -74,25 +74,25 @@ func serveCommand() *cobra.Command {
 
 // loadConfigIn moves to the folder that --project names, if any, and loads the
 // configuration there. With no folder open, Cursor leaves its variable unexpanded.
-func loadConfigIn(project string) (orchestrator.Config, error) {
+func loadConfigIn(project string) (config.Config, error) {
 	if project == "" || project == install.WorkspaceFolder {
-		return orchestrator.LoadConfig()
+		return config.Load()
 	}
 	dir, err := projectFolder(project)
 	if err == nil {
 		err = os.Chdir(dir)
 	}
 	if err != nil {
-		return orchestrator.Config{}, err
+		return config.Config{}, err
 	}
-	config, err := orchestrator.LoadConfig()
-	config.ProjectNamed = true
-	return config, err
+	cfg, err := config.Load()
+	cfg.ProjectNamed = true
+	return cfg, err
 }
 
 // projectFolder returns the absolute path of the folder that --project names.
 func projectFolder(project string) (string, error) {
-	dir, err := orchestrator.Folder(".", project)
+	dir, err := config.Folder(".", project)
 	if err != nil {
 		return "", fmt.Errorf("--project: %w", cmp.Or(errors.Unwrap(err), err))
 	}

@@ -9,8 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 func tabsCommand() *cobra.Command {
@@ -26,24 +25,25 @@ follow, and then each host's tabs. An agent brings a lost worker back with tabs_
   cuemux tabs --json | jq -r '.[] | select(.state == "blocked") | .target'`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: onHosts(func(ctx context.Context, w workplace, set *hosts.Set, _ []string) error {
+		RunE: inWorkplace(func(ctx context.Context, w workplace, _ []string) error {
 			if explained != "" {
-				explanation, err := w.conductor.Explain(ctx, conductor.Address{Target: explained})
+				explanation, err := ask(ctx, w, &api.ExplainTab{Address: api.Address{Target: explained}})
 				if err == nil {
 					fmt.Println(explanation)
 				}
 				return err
 			}
 			// A script that reads the JSON takes each entry for an open tab.
-			tabs, notes, err := w.conductor.ListWith(ctx, conductor.ListRequest{Gone: !asJSON, Everywhere: true, Changes: true})
+			tabs, err := ask(ctx, w, &api.ListTabs{Gone: !asJSON, Everywhere: true, Changes: true})
 			if err != nil {
 				return err
 			}
 			if !local {
-				remote, failures := tabsOnHosts(ctx, set)
-				tabs, notes = append(tabs, remote...), append(notes, failures...)
+				remote, failures := askHosts(ctx, w, &api.ListTabs{})
+				tabs = append(tabs, slices.Concat(remote...)...)
+				printNotes(failures)
 			}
-			if printNotes(notes); asJSON {
+			if asJSON {
 				return printJSON(tabs)
 			}
 			return printTabs(tabs)
@@ -55,24 +55,13 @@ follow, and then each host's tabs. An agent brings a lost worker back with tabs_
 	return command
 }
 
-func tabsOnHosts(ctx context.Context, set *hosts.Set) (tabs []conductor.Tab, failures []string) {
-	list := func(ctx context.Context, h *hosts.Host) ([]conductor.Tab, error) { return h.Tabs(ctx) }
-	for _, answer := range hosts.Each(ctx, set, hosts.ListPatience(), list) {
-		tabs = append(tabs, answer.Value...)
-		if answer.Err != nil {
-			failures = append(failures, answer.Err.Error())
-		}
-	}
-	return tabs, failures
-}
-
-func printTabs(tabs []conductor.Tab) error {
+func printTabs(tabs []api.Tab) error {
 	if len(tabs) == 0 {
 		fmt.Fprintln(os.Stderr, "No tabs are open in tmux or iTerm2.")
 		return nil
 	}
 	const branchColumn = 4
-	withBranches := slices.ContainsFunc(tabs, func(tab conductor.Tab) bool { return tab.Branch != "" })
+	withBranches := slices.ContainsFunc(tabs, func(tab api.Tab) bool { return tab.Branch != "" })
 	cells := func(all ...string) []string {
 		if withBranches {
 			return all
@@ -81,11 +70,11 @@ func printTabs(tabs []conductor.Tab) error {
 	}
 	var rows [][]string
 	for _, tab := range tabs {
-		target, label, changes := display.Text(tab.Target), display.Text(tab.Label), ""
+		target, label, changes := display.Text(string(tab.Target)), display.Text(tab.Label), ""
 		if tab.Self {
 			label += display.Faint.On(" (this one)")
 		}
-		if tab.State == conductor.Lost || tab.State == conductor.Closed {
+		if tab.State == api.Lost || tab.State == api.Closed {
 			target = "-"
 		}
 		if tab.Changes != nil {
@@ -97,10 +86,10 @@ func printTabs(tabs []conductor.Tab) error {
 }
 
 func tabTargets(ctx context.Context, w workplace) (targets []cobra.Completion) {
-	tabs, _, _ := w.conductor.List(ctx, "")
+	tabs, _, _ := api.Do(ctx, w.local, personsCall, &api.ListTabs{})
 	for _, tab := range tabs {
 		if !tab.Self {
-			targets = append(targets, cobra.CompletionWithDesc(tab.Target, display.Text(tab.Runtime+": "+tab.Label)))
+			targets = append(targets, cobra.CompletionWithDesc(string(tab.Target), display.Text(tab.Runtime+": "+tab.Label)))
 		}
 	}
 	return targets

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"cuemux/cmd/cuemux/internal/wake"
+	"cuemux/orchestrator/clients"
 )
 
 // wakeHookCommand is what the plugin's Stop hook runs. It prints the message that
@@ -16,8 +16,8 @@ func wakeHookCommand() *cobra.Command {
 		Use:    "wake-hook",
 		Hidden: true,
 		Args:   cobra.NoArgs,
-		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
-			fmt.Print(wake.AwaitAsHook(ctx, w.Home))
+		RunE: inWorkplace(func(ctx context.Context, w workplace, _ []string) error {
+			fmt.Print(clients.AwaitAsHook(ctx, w.Home))
 			return nil
 		}),
 	}

@@ -20,11 +20,11 @@ preview. Enter goes to one, l shows its log, x kills it and q quits.`,
   cuemux watch --all`,
 		Args:              cobra.NoArgs,
 		ValidArgsFunction: cobra.NoFileCompletions,
-		RunE: onTasks(func(ctx context.Context, w workplace, _ []string) error {
+		RunE: inWorkplace(func(ctx context.Context, w workplace, _ []string) error {
 			if !onTerminal() {
 				return errors.New("watch needs a terminal; use `cuemux ls` in a script, and ssh with -t")
 			}
-			options := dashboard.Options{App: w.app, Version: w.version}
+			options := dashboard.Options{Local: w.local, Version: w.version}
 			if !all {
 				options.Project = w.NearestProject()
 			}

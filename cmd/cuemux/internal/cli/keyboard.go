@@ -9,6 +9,7 @@ import (
 
 	"golang.org/x/sys/unix"
 
+	"cuemux/orchestrator/tasks"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 )
@@ -26,12 +27,12 @@ func inPipeline() bool {
 // shareKeyboard passes a person's keys to the task while it waits for them. At
 // other times it leaves the terminal's modes alone, and passes on whole lines only
 // while no other program has changed them. stop puts the modes back.
-func shareKeyboard(ctx context.Context, task runner.Client, view *runner.Attachment) (stop func()) {
+func shareKeyboard(ctx context.Context, task *tasks.Task, view *runner.Attachment) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var asks atomic.Bool
 	go func() {
 		for wait := (runner.Wait{For: time.Hour}); ; {
-			status, err := task.Status(ctx, wait)
+			status, err := task.Runner().Status(ctx, wait)
 			asks.Store(status.Waiting != prompts.Working)
 			if wait.Since = status.Revision; err != nil || status.Result != nil {
 				return
@@ -74,7 +75,7 @@ func passKeysWhile(view *runner.Attachment, wanted func() bool) (open bool) {
 }
 
 // passLine waits briefly for a line, and reports whether more may follow.
-func passLine(ctx context.Context, task runner.Client) (open bool) {
+func passLine(ctx context.Context, task *tasks.Task) (open bool) {
 	if !awaitKeys() {
 		return true
 	}
@@ -85,7 +86,7 @@ func passLine(ctx context.Context, task runner.Client) (open bool) {
 	}
 	line := make([]byte, 4096)
 	n, readErr := os.Stdin.Read(line)
-	_, err := task.Send(ctx, runner.Input{Text: line[:n], EOF: readErr != nil, Piped: true})
+	err := task.FeedStdin(ctx, line[:n], readErr != nil)
 	return readErr == nil && err == nil
 }
 

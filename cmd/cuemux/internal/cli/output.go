@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"encoding/json"
 	"fmt"
 	"io"
@@ -12,7 +11,6 @@ import (
 	"golang.org/x/term"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/orchestrator"
 )
 
 // printTable lines up rows of styled cells. A terminal gets the styles, unless
@@ -60,8 +58,7 @@ func printNotes(notes []string) {
 }
 
 func printError(err error) {
-	message := orchestrator.Explain(orchestrator.WithFace(context.Background(), face), err)
-	fmt.Fprintln(os.Stderr, "cuemux:", message)
+	fmt.Fprintln(os.Stderr, "cuemux:", personsCall.Explain(err))
 }
 
 // textArgument joins words, or for a lone "-" reads standard input, less its last newline.

@@ -3,14 +3,14 @@ package cli
 import (
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 )
 
 // seconds is a flag that takes a time: 90, 90s, 2m or 7d.
 type seconds struct{ time.Duration }
 
 func (s *seconds) Set(text string) (err error) {
-	s.Duration, err = orchestrator.ParseSeconds(text)
+	s.Duration, err = config.ParseSeconds(text)
 	return err
 }
 

@@ -11,7 +11,7 @@ import (
 	"golang.org/x/sys/unix"
 	"golang.org/x/term"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/tasks"
 	"cuemux/panes/runner"
 )
 
@@ -105,7 +105,7 @@ func rawInput() (restore func(), err error) {
 func onTerminal() bool { return term.IsTerminal(0) && term.IsTerminal(1) }
 
 // showHere shows a task in this terminal until it ends or the person presses Ctrl-].
-func showHere(ctx context.Context, task *orchestrator.Task) error {
+func showHere(ctx context.Context, task *tasks.Task) error {
 	const detachKey = "\x1d"
 	view, err := task.Runner().Attach(ctx, false, terminalSize())
 	if err != nil {

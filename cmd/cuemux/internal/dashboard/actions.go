@@ -10,7 +10,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 	"cuemux/panes/tmux"
 )
 
@@ -37,14 +37,10 @@ func (f *feed) textOf(r row) (string, error) {
 		return ansi.Wordwrap(r.explanation, 70, ""), nil
 	}
 	if r.isAgent() {
-		lines, err := f.machines().Glance(f.ctx, r.backend, r.id)
+		lines, err := ask(f, &api.GlanceAtTab{Address: api.Address{Target: r.id, Backend: r.backend}})
 		return strings.Join(lines, "\n"), err
 	}
-	task, err := f.machines().Find(r.id)
-	if err != nil {
-		return "", err
-	}
-	return task.Glance(f.ctx)
+	return ask(f, &api.GlanceAtTask{OnTask: api.OnTask{Task: r.id}})
 }
 
 // printableLines returns a text's last lines, with tabs expanded and control
@@ -81,10 +77,10 @@ func (f *feed) open(r row) tea.Cmd {
 			return f.showLog(r)()
 		case r.host != "":
 			return runSelf(attachScript, r.id)()
-		case r.backend == conductor.ITerm:
-			_, err := f.Conductor.Focus(f.ctx, conductor.Address{Target: r.id})
+		case r.backend == api.ITerm:
+			_, err := ask(f, &api.Focus{Address: api.Address{Target: r.id}})
 			return outcome(err)
-		case r.backend == conductor.Tmux:
+		case r.backend == api.Tmux:
 			return f.visit(f.Config.Tmux, r.id)
 		}
 		task, err := f.Tasks.Find(r.id)
@@ -123,10 +119,7 @@ func runSelf(script, id string) tea.Cmd {
 
 func (f *feed) kill(r row) tea.Cmd {
 	return func() tea.Msg {
-		task, err := f.machines().Find(r.id)
-		if err == nil {
-			err = task.Kill(f.ctx)
-		}
+		_, err := ask(f, &api.Kill{OnTask: api.OnTask{Task: r.id}})
 		return outcome(err)
 	}
 }

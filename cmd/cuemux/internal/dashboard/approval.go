@@ -8,6 +8,7 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 )
 
@@ -24,11 +25,7 @@ type approval struct {
 // askApproval fetches the question of a task that waits for approval.
 func (f *feed) askApproval(r row) tea.Cmd {
 	return func() tea.Msg {
-		task, err := f.machines().Find(r.id)
-		if err != nil {
-			return outcome(err)
-		}
-		question, err := task.Question(f.ctx)
+		question, err := ask(f, &api.ReadApproval{OnTask: api.OnTask{Task: r.id}})
 		if err != nil {
 			return outcome(err)
 		}
@@ -38,10 +35,7 @@ func (f *feed) askApproval(r row) tea.Cmd {
 
 func (f *feed) decide(taskID string, allowed bool) tea.Cmd {
 	return func() tea.Msg {
-		task, err := f.machines().Find(taskID)
-		if err == nil {
-			err = task.Decide(f.ctx, allowed)
-		}
+		_, err := ask(f, &api.Decide{OnTask: api.OnTask{Task: taskID}, Approved: allowed})
 		return outcome(err)
 	}
 }

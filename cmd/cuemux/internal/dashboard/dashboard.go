@@ -23,13 +23,13 @@ import (
 	tea "charm.land/bubbletea/v2"
 	"github.com/charmbracelet/colorprofile"
 
-	"cuemux/cmd/cuemux/internal/app"
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/orchestrator"
 )
 
 // Options says what to show.
 type Options struct {
-	*app.App
+	*orchestrator.Local
 	// Version is that of this binary, which hosts must run too.
 	Version string
 	// Project is the folder whose tasks are shown, or "" for all.

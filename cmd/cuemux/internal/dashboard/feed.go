@@ -10,8 +10,8 @@ import (
 
 	tea "charm.land/bubbletea/v2"
 
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/hosts"
 	"cuemux/panes/tmux"
 )
 
@@ -86,7 +86,7 @@ func repeat(ctx context.Context, due <-chan struct{}, send func(tea.Msg), poll f
 
 type taskPoller struct {
 	*feed
-	usual map[string]usualTime
+	usual map[api.Ref]usualTime
 }
 
 // usualTime is how long a live task's command usually takes. The history answers
@@ -98,8 +98,9 @@ type usualTime struct {
 
 func (w *taskPoller) poll() (tea.Msg, time.Duration) {
 	var rows taskRows
-	usual := map[string]usualTime{}
-	for _, task := range slices.Backward(w.Tasks.Overview(w.ctx, w.Project)) {
+	usual := map[api.Ref]usualTime{}
+	list, _ := ask(w.feed, api.RecentTasks(w.Project)) // a local list cannot fail
+	for _, task := range slices.Backward(list.Tasks) {
 		if task.Result == nil {
 			usual[task.ID] = w.usualOf(task)
 		}
@@ -112,13 +113,13 @@ func (w *taskPoller) poll() (tea.Msg, time.Duration) {
 	return rows, tasksInterval
 }
 
-func (w *taskPoller) usualOf(task orchestrator.Summary) usualTime {
+func (w *taskPoller) usualOf(task api.Summary) usualTime {
 	const tries = 5
 	known := w.usual[task.ID]
 	if known.Duration > 0 || known.asked >= tries || w.hidden.Load() {
 		return known
 	}
-	if t, err := w.Tasks.Find(task.ID); err == nil {
+	if t, err := w.Tasks.Find(string(task.ID)); err == nil {
 		known.Duration = t.Usual()
 	}
 	known.asked++
@@ -174,4 +175,13 @@ func (w *tmuxPoller) hasITerm() bool {
 	}
 	_, err := exec.LookPath("osascript")
 	return err == nil
+}
+
+// personsCall is the call of the person at the dashboard.
+var personsCall = api.Call{Name: "dashboard"}
+
+// ask makes a request of the machine that it names.
+func ask[R any](f *feed, request api.For[R]) (R, error) {
+	value, _, err := api.Do(f.ctx, f.machines(), personsCall, request)
+	return value, err
 }

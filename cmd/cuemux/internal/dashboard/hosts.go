@@ -8,7 +8,8 @@ import (
 	tea "charm.land/bubbletea/v2"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/cmd/cuemux/internal/hosts"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/hosts"
 	"cuemux/panes/tmux"
 )
 
@@ -23,7 +24,7 @@ func (f *feed) machines() *hosts.Set { return f.hostSet.Load() }
 
 // closeLinks ends the links to hosts. They are made again when next needed.
 func (f *feed) closeLinks() {
-	if old := f.hostSet.Swap(hosts.NewSet(f.App, hosts.Options{Version: f.Version})); old != nil {
+	if old := f.hostSet.Swap(hosts.NewSet(f.Local, hosts.Options{Version: f.Version})); old != nil {
 		old.Close()
 	}
 }
@@ -45,14 +46,14 @@ func (f *feed) pollHosts() (tea.Msg, time.Duration) {
 }
 
 func rowsOfHost(ctx context.Context, host *hosts.Host) (rows []row, err error) {
-	tasks, err := host.Tasks(ctx, false)
+	list, _, err := api.Do(ctx, host, personsCall, &api.ListTasks{Scope: api.Recent})
 	if err != nil {
 		return nil, err
 	}
-	for _, task := range slices.Backward(tasks) {
+	for _, task := range slices.Backward(list.Tasks) {
 		rows = append(rows, taskRow(task, 0, false))
 	}
-	tabs, _ := host.Tabs(ctx) // a host without tmux has none
+	tabs, _, _ := api.Do(ctx, host, personsCall, &api.ListTabs{}) // a host without tmux has none
 	rows = merged(rows, agentRows(tabs, time.Now()))
 	for i := range rows {
 		rows[i].host, rows[i].detail = host.Name, joined("@"+host.Name, rows[i].detail)

@@ -8,8 +8,7 @@ import (
 	"time"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 )
 
@@ -38,7 +37,7 @@ type row struct {
 	live           bool
 	// pane is a live task's; backend is an agent's.
 	pane    string
-	backend conductor.Backend
+	backend api.Backend
 	// host is "" for what is on this machine.
 	host string
 	// explanation is the preview of a row that has no terminal to open.
@@ -52,10 +51,10 @@ func (r row) isAgent() bool { return r.backend != "" }
 
 func (r row) awaitsApproval() bool { return r.state.Word == string(prompts.Approval) }
 
-func taskRow(task orchestrator.Summary, usual time.Duration, nameProject bool) row {
+func taskRow(task api.Summary, usual time.Duration, nameProject bool) row {
 	r := row{
-		id: task.ID, section: running, state: display.OfTask(task), title: task.Command,
-		elapsed: task.Elapsed, usual: usual, live: task.Live, pane: task.Pane, version: task.OutputBytes,
+		id: string(task.ID), section: running, state: display.OfTask(task), title: task.Command,
+		elapsed: task.Elapsed, usual: usual, live: task.Live, pane: string(task.Pane), version: task.OutputBytes,
 	}
 	details := []string{task.Description, strings.Join(task.Children, ", ")}
 	if nameProject {
@@ -77,13 +76,13 @@ func taskRow(task orchestrator.Summary, usual time.Duration, nameProject bool) r
 	return r
 }
 
-func agentRows(tabs []conductor.Tab, listed time.Time) (rows []row) {
+func agentRows(tabs []api.Tab, listed time.Time) (rows []row) {
 	for _, tab := range tabs {
 		if !tab.IsAgent() && !isGone(tab) {
 			continue
 		}
 		r := row{
-			id: tab.Target, section: agentTabs, state: display.OfTab(tab.State), backend: tab.Backend,
+			id: string(tab.Target), section: agentTabs, state: display.OfTab(tab.State), backend: tab.Backend,
 			title: display.Text(cmp.Or(tab.Label, tab.Runtime)), version: listed.UnixNano(),
 		}
 		r.detail = display.Folder(tab.Cwd)

@@ -11,8 +11,7 @@ import (
 
 	"github.com/charmbracelet/x/ansi"
 
-	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 	"cuemux/panes/tmux"
 	"cuemux/prompts"
 	"cuemux/prompts/agents"
@@ -100,7 +99,7 @@ func (s State) String() string { return s.Style.On(s.Mark + " " + s.Word) }
 func (s State) NeedsPerson() bool { return s.Style == Urgent }
 
 // OfTask returns a task's state, with the mark that its window has.
-func OfTask(task orchestrator.Summary) State {
+func OfTask(task api.Summary) State {
 	switch {
 	case task.Waiting.IsQuestion():
 		return State{tmux.WaitingMark, string(task.Waiting), Urgent}
@@ -131,7 +130,7 @@ func OfTab(state agents.State) State {
 		return State{tmux.RunningMark, word, Busy}
 	case agents.Idle, agents.Draft:
 		return State{"○", word, Calm}
-	case agents.Exited, conductor.Lost:
+	case agents.Exited, api.Lost:
 		return State{tmux.FailedMark, word, Warning}
 	default:
 		return State{"·", word, Faint}

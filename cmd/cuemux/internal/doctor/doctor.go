@@ -13,6 +13,8 @@ import (
 
 	"cuemux/iterm"
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 	"cuemux/panes/shell"
 	"cuemux/panes/tmux"
 	"cuemux/store"
@@ -42,25 +44,25 @@ type Finding struct {
 const patience = 20 * time.Second
 
 // Examine reports on all that commands need, and on whether iTerm2 can be read.
-func Examine(ctx context.Context, config orchestrator.Config, report func(Finding)) {
-	for _, problem := range config.Problems {
+func Examine(ctx context.Context, cfg config.Config, report func(Finding)) {
+	for _, problem := range cfg.Problems {
 		report(Finding{"settings", Warning, problem, "fix or unset that variable"})
 	}
-	if _, err := config.Settings(); err != nil {
+	if _, err := cfg.Settings(); err != nil {
 		report(Finding{"settings", Failed, err.Error(), "fix the file; until then nothing is run or typed, since it may hold a rule"})
-	} else if _, err := os.Stat(config.SettingsPath); err == nil {
-		report(Finding{"settings", OK, config.SettingsPath, ""})
+	} else if _, err := os.Stat(cfg.SettingsPath); err == nil {
+		report(Finding{"settings", OK, cfg.SettingsPath, ""})
 	}
-	report(checkRules(config))
-	report(checkState(config.Home))
-	report(checkSandbox(ctx, config))
+	report(checkRules(cfg))
+	report(checkState(cfg.Home))
+	report(checkSandbox(ctx, cfg))
 	// The trial commands are cuemux's own, so no rule or mistake in the file applies to them.
-	config.SettingsPath, config.Preset = "", orchestrator.Classic
-	sh := checkShell(ctx, config)
+	cfg.SettingsPath = ""
+	sh := checkShell(ctx, cfg)
 	report(sh)
-	report(checkTmux(ctx, config, sh.Verdict != Failed))
-	report(checkDatabase(config))
-	report(checkBridge(ctx, config))
+	report(checkTmux(ctx, cfg, sh.Verdict != Failed))
+	report(checkDatabase(cfg))
+	report(checkBridge(ctx, cfg))
 }
 
 func checkState(home store.Home) Finding {
@@ -74,14 +76,14 @@ func checkState(home store.Home) Finding {
 }
 
 // checkShell runs without tmux, so that a fault of tmux is not reported as the shell's.
-func checkShell(ctx context.Context, config orchestrator.Config) Finding {
+func checkShell(ctx context.Context, cfg config.Config) Finding {
 	const check = "shell"
-	sh, err := shell.Find(config.Shell)
+	sh, err := shell.Find(cfg.Shell)
 	if err != nil {
 		return Finding{check, Failed, err.Error(), ""}
 	}
-	config.Backend = orchestrator.PTY
-	noise, err := trial(ctx, config)
+	cfg.Backend = config.PTY
+	noise, err := trial(ctx, cfg)
 	startup := map[string]string{"zsh": "~/.zshenv", "bash": "the file in BASH_ENV"}[sh.Dialect()]
 	switch {
 	case err != nil && startup != "":
@@ -90,24 +92,24 @@ func checkShell(ctx context.Context, config orchestrator.Config) Finding {
 		return Finding{check, Failed, fmt.Sprintf("%s: %v", sh, err), "set CUEMUX_SHELL to zsh, bash or sh"}
 	case noise != "":
 		return Finding{check, Warning, fmt.Sprintf("%s prints %.100q with every command", sh, noise), "keep its start-up file quiet; for zsh that is ~/.zshenv"}
-	case sh.Dialect() != "zsh" && config.Shell == "":
+	case sh.Dialect() != "zsh" && cfg.Shell == "":
 		return Finding{check, Warning, fmt.Sprintf("there is no zsh, so commands run in %s", sh), "install zsh, or choose this shell with CUEMUX_SHELL"}
 	}
 	return Finding{check, OK, string(sh) + " ran a command", ""}
 }
 
-func checkTmux(ctx context.Context, config orchestrator.Config, shellWorks bool) Finding {
+func checkTmux(ctx context.Context, cfg config.Config, shellWorks bool) Finding {
 	const check = "tmux"
 	verdict, effect := Warning, "; commands run without windows"
-	switch config.Backend {
-	case orchestrator.PTY:
+	switch cfg.Backend {
+	case config.PTY:
 		return Finding{check, Unused, "CUEMUX_BACKEND is pty", ""}
-	case orchestrator.Tmux:
+	case config.Tmux:
 		verdict, effect = Failed, "; no command can run"
 	}
-	config.Backend = orchestrator.Tmux
+	cfg.Backend = config.Tmux
 	// The simplest call gives the clearest error for a socket that hangs or is forbidden.
-	_, err := config.Tmux.Panes(ctx)
+	_, err := cfg.Tmux.Panes(ctx)
 	if errors.Is(err, tmux.ErrNotInstalled) {
 		return Finding{check, verdict, err.Error() + effect, "install it: `apt install tmux` or `brew install tmux`"}
 	}
@@ -118,32 +120,30 @@ func checkTmux(ctx context.Context, config orchestrator.Config, shellWorks bool)
 		return Finding{check, Warning, "not tried, since the shell does not work", "fix the shell first"}
 	}
 	if err == nil {
-		_, err = trial(ctx, config)
+		_, err = trial(ctx, cfg)
 	}
 	if err != nil {
 		return Finding{check, verdict, err.Error() + effect, "see whether `tmux new-session` works, or give cuemux a server of its own with CUEMUX_TMUX_SOCKET"}
 	}
-	tasks := orchestrator.NewTasks(config, false)
-	defer tasks.Close()
-	version, _ := config.Tmux.Run(ctx, tmux.Command{"display-message", "-p", "#{version}"})
-	return Finding{check, OK, fmt.Sprintf("%s ran a command in a window; watch with: %s", strings.TrimSpace(version), tasks.Health(ctx).Attach), ""}
+	local := orchestrator.New(cfg)
+	defer local.Close()
+	version, _ := cfg.Tmux.Run(ctx, tmux.Command{"display-message", "-p", "#{version}"})
+	return Finding{check, OK, fmt.Sprintf("%s ran a command in a window; watch with: %s", strings.TrimSpace(version), local.Tasks.Health(ctx).Attach), ""}
 }
 
 // trial runs a command as a tool would, and returns what else came out with it.
-func trial(ctx context.Context, config orchestrator.Config) (noise string, err error) {
+func trial(ctx context.Context, cfg config.Config) (noise string, err error) {
 	const word = "cuemux-doctor"
-	tasks := orchestrator.NewTasks(config, false)
-	defer tasks.Close()
+	local := orchestrator.New(cfg)
+	defer local.Close()
 	// As a background task it is never refused for the timeouts of earlier trials.
-	command := orchestrator.Command{Text: "echo " + word, Stdin: new(""), Background: true}
-	reply, err := tasks.Run(ctx, command, orchestrator.Poll{Wait: patience})
+	command := api.Command{Text: "echo " + word, Stdin: new(""), Background: true}
+	reply, _, err := api.Do(ctx, local, api.Call{}, &api.Run{Command: command, Wait: api.Wait{For: new(patience)}})
 	if err != nil {
 		return "", err
 	}
 	if reply.Result == nil {
-		if task, err := tasks.Find(reply.ID); err == nil {
-			_ = task.Kill(context.WithoutCancel(ctx))
-		}
+		_, _ = local.Do(context.WithoutCancel(ctx), api.Call{}, &api.Kill{OnTask: api.OnTask{Task: string(reply.ID)}})
 		return "", fmt.Errorf("`%s` did not end, and printed %.200q", command.Text, reply.Output)
 	}
 	before, after, echoed := strings.Cut(reply.Output, word)
@@ -153,20 +153,20 @@ func trial(ctx context.Context, config orchestrator.Config) (noise string, err e
 	return strings.TrimSpace(before + after), nil
 }
 
-func checkDatabase(config orchestrator.Config) Finding {
+func checkDatabase(cfg config.Config) Finding {
 	const check = "database"
-	tasks := orchestrator.NewTasks(config, false)
-	defer tasks.Close()
-	health := tasks.Memory().Health()
+	local := orchestrator.New(cfg)
+	defer local.Close()
+	health := local.Tasks.Memory().Health()
 	if len(health.Problems) > 0 {
 		return Finding{check, Warning, strings.Join(health.Problems, "; "), "commands run all the same; to keep their history, set ALAN_DB_PATH to a file that you can write"}
 	}
 	return Finding{check, OK, fmt.Sprintf("written and read; it knows %d runs", health.Alan.TotalObservations), ""}
 }
 
-func checkBridge(ctx context.Context, config orchestrator.Config) Finding {
+func checkBridge(ctx context.Context, cfg config.Config) Finding {
 	const check = "iTerm2"
-	if config.NoITerm {
+	if cfg.NoITerm {
 		return Finding{check, Unused, "CUEMUX_ITERM is off", ""}
 	}
 	var bridge iterm.Bridge

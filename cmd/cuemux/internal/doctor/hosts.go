@@ -5,20 +5,20 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/cmd/cuemux/internal/app"
-	"cuemux/cmd/cuemux/internal/hosts"
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/hosts"
 )
 
 // ExamineHosts connects to each host, which copies cuemux there if need be.
-func ExamineHosts(ctx context.Context, config orchestrator.Config, version string, report func(Finding)) {
+func ExamineHosts(ctx context.Context, cfg config.Config, version string, report func(Finding)) {
 	const timeout = time.Minute
-	a := app.ForCommand(config)
-	defer a.Close()
-	set := hosts.NewSet(a, hosts.Options{Version: version})
+	local := orchestrator.New(cfg)
+	defer local.Close()
+	set := hosts.NewSet(local, hosts.Options{Version: version})
 	defer set.Close()
-	health := func(ctx context.Context, host *hosts.Host) (hosts.Health, error) { return host.Health(ctx) }
-	for _, answer := range hosts.Each(ctx, set, timeout, health) {
+	for _, answer := range hosts.Ask(ctx, set, timeout, api.Call{}, &api.CheckHealth{}) {
 		finding := Finding{Check: "host " + answer.Host, Verdict: OK, Detail: answer.Value.String()}
 		if answer.Err != nil {
 			finding.Verdict, finding.Detail = Failed, answer.Err.Error()

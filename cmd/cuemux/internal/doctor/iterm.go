@@ -7,13 +7,14 @@ import (
 	"strings"
 
 	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
 )
 
 // ExamineITerm drives a scratch tab as the conductor's tools would, and closes it.
-func ExamineITerm(ctx context.Context, config orchestrator.Config, report func(Finding)) {
-	reach := checkBridge(ctx, config)
-	if config.NoITerm {
+func ExamineITerm(ctx context.Context, cfg config.Config, report func(Finding)) {
+	reach := checkBridge(ctx, cfg)
+	if cfg.NoITerm {
 		reach.Remedy = "unset it"
 	}
 	if reach.Verdict != OK {
@@ -23,33 +24,34 @@ func ExamineITerm(ctx context.Context, config orchestrator.Config, report func(F
 	}
 	report(reach)
 
-	c := conductor.New(config)
-	address := conductor.Address{Target: fmt.Sprint("cuemux-doctor-", os.Getpid()), Backend: conductor.ITerm}
-	tab, err := c.Spawn(ctx, conductor.SpawnRequest{
-		Command: "exec env ENV= HISTFILE=/dev/null PS1='$ ' /bin/sh -i", Label: address.Target, Backend: conductor.ITerm,
+	local := orchestrator.New(cfg)
+	defer local.Close()
+	address := api.Address{Target: fmt.Sprint("cuemux-doctor-", os.Getpid()), Backend: api.ITerm}
+	tab, _, err := api.Do(ctx, local, api.Call{}, &api.Spawn{
+		Command: "exec env ENV= HISTFILE=/dev/null PS1='$ ' /bin/sh -i", Label: address.Target, Backend: api.ITerm,
 	})
 	report(outcome("open", "a scratch tab on "+tab.TTY, err))
 	if err != nil {
-		_, _ = c.Close(context.WithoutCancel(ctx), address) // it may have come that far
+		_, _ = local.Do(context.WithoutCancel(ctx), api.Call{}, &api.Close{Address: address}) // it may have come that far
 		return
 	}
 	defer func() {
-		_, err := c.Close(context.WithoutCancel(ctx), address)
+		_, err := local.Do(context.WithoutCancel(ctx), api.Call{}, &api.Close{Address: address})
 		report(outcome("close", "the scratch tab is gone", err))
 	}()
 	if tab.Runtime != "shell" {
 		err = fmt.Errorf("the tab's shell was taken for %q, and the tab shows %.200q; %s", tab.Runtime, tab.Contents, reportIt)
 	}
 	report(outcome("processes", "found the tab's shell by its terminal", err))
-	report(outcome("crlf", "wrote a command and read its answer", ask(ctx, c, address, conductor.CRLF)))
-	report(outcome("keystroke", "took the focus and pressed Return", ask(ctx, c, address, conductor.Keystroke)))
+	report(outcome("crlf", "wrote a command and read its answer", ask(ctx, local, address, api.CRLF)))
+	report(outcome("keystroke", "took the focus and pressed Return", ask(ctx, local, address, api.Keystroke)))
 }
 
 const reportIt = "that is a fault in cuemux, so please report it with these lines"
 
 // ask runs a command whose answer is not in its own text.
-func ask(ctx context.Context, c *conductor.Conductor, address conductor.Address, tier conductor.Tier) error {
-	sent, err := c.Dispatch(ctx, conductor.DispatchRequest{
+func ask(ctx context.Context, machine api.Machine, address api.Address, tier api.Tier) error {
+	sent, _, err := api.Do(ctx, machine, api.Call{}, &api.Dispatch{
 		Address: address, Text: fmt.Sprintf(`echo "%s" $((6 * 7))`, tier), Escalation: tier, Wait: patience,
 	})
 	if err == nil && sent.Reply == nil {

@@ -10,22 +10,25 @@ import (
 	"strings"
 
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/guard"
 	"cuemux/store"
 )
 
 // checkRules reads the rules of the settings file and of every client.
-func checkRules(config orchestrator.Config) Finding {
+func checkRules(cfg config.Config) Finding {
 	const check = "rules"
-	if _, err := config.Settings(); err != nil {
+	if _, err := cfg.Settings(); err != nil {
 		return Finding{check, Warning, "not read, since the settings file has a mistake", "fix that first"}
 	}
-	if _, err := config.Rules(); err != nil {
+	if _, err := guard.Rules(cfg); err != nil {
 		return Finding{check, Failed, err.Error(), "fix the rule; until then nothing is run or typed"}
 	}
-	list, err := config.Rules(orchestrator.ClientsWithRules()...)
+	list, err := guard.Rules(cfg, guard.ClientsWithRules()...)
 	switch {
 	case err != nil:
-		return Finding{check, Failed, err.Error(), "fix the file; until then that client can run and type nothing under --preset agent"}
+		return Finding{check, Failed, err.Error(), "fix the file; until then that client can run and type nothing"}
 	case len(list) == 0:
 		return Finding{check, Unused, "no deny or ask rule is set", ""}
 	}
@@ -34,10 +37,10 @@ func checkRules(config orchestrator.Config) Finding {
 
 // checkSandbox tries the sandbox even where the settings leave it off, since a
 // client's entry may turn it on with --sandbox.
-func checkSandbox(ctx context.Context, config orchestrator.Config) Finding {
+func checkSandbox(ctx context.Context, cfg config.Config) Finding {
 	const check = "sandbox"
-	file, _ := config.Settings()
-	isOn, err := file.Sandbox.Mode != orchestrator.SandboxOff, trySandbox(ctx, config)
+	file, _ := cfg.Settings()
+	isOn, err := file.Sandbox.Mode != config.SandboxOff, trySandbox(ctx, cfg)
 	switch {
 	case isOn && err != nil:
 		return Finding{check, Failed, "no command can run: " + err.Error(), sandboxRemedy(err)}
@@ -50,7 +53,7 @@ func checkSandbox(ctx context.Context, config orchestrator.Config) Finding {
 }
 
 // trySandbox uses a project of its own, since doctor often runs in the home folder.
-func trySandbox(ctx context.Context, config orchestrator.Config) error {
+func trySandbox(ctx context.Context, cfg config.Config) error {
 	cache, err := os.UserCacheDir()
 	if err != nil {
 		return err
@@ -60,15 +63,15 @@ func trySandbox(ctx context.Context, config orchestrator.Config) error {
 	if err := os.MkdirAll(folder+"/project", 0o700); err != nil {
 		return err
 	}
-	if config.Project, err = filepath.EvalSymlinks(folder + "/project"); err != nil {
+	if cfg.Project, err = filepath.EvalSymlinks(folder + "/project"); err != nil {
 		return err
 	}
-	config.SettingsPath, config.Preset, config.Backend, config.Sandbox = "", orchestrator.Classic, orchestrator.PTY, "project"
-	config.Home, config.Database = store.Home(folder+"/state"), "" // keeps the trial out of the history
-	tasks := orchestrator.NewTasks(config, false)
-	defer tasks.Close()
-	command := orchestrator.Command{Text: "(: >inside) && ! (: >../beside)", Description: "cuemux doctor", Timeout: patience}
-	reply, err := tasks.Run(ctx, command, orchestrator.Poll{Wait: 2 * patience})
+	cfg.SettingsPath, cfg.Backend, cfg.Sandbox = "", config.PTY, "project"
+	cfg.Home, cfg.Database = store.Home(folder+"/state"), "" // keeps the trial out of the history
+	local := orchestrator.New(cfg)
+	defer local.Close()
+	command := api.Command{Text: "(: >inside) && ! (: >../beside)", Description: "cuemux doctor", Timeout: patience}
+	reply, _, err := api.Do(ctx, local, api.Call{}, &api.Run{Command: command, Wait: api.Wait{For: new(2 * patience)}})
 	switch {
 	case err != nil:
 		return errors.New(strings.TrimSuffix(err.Error(), "; nothing was run"))

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 )
 
 // parameter is one argument of a tool, read from the tags of a struct field:
@@ -77,30 +77,23 @@ func (p parameter) schema(text *strings.Replacer) map[string]any {
 	return schema
 }
 
-// bind fills the struct that args points to, and notes unknown arguments.
-func bind(args any, given map[string]any) (notes []string, err error) {
+// bind fills the struct that args points to.
+func bind(args any, given map[string]any) error {
 	target := reflect.ValueOf(args).Elem()
-	parameters := parametersOf(target.Type())
-	for _, name := range slices.Sorted(maps.Keys(given)) {
-		known := slices.ContainsFunc(parameters, func(p parameter) bool { return p.name == name })
-		if !known && name != "wait_for_previous" { // Gemini adds that one to every tool
-			notes = append(notes, fmt.Sprintf("unknown argument %.40q was ignored", name))
-		}
-	}
-	for _, p := range parameters {
+	for _, p := range parametersOf(target.Type()) {
 		value := given[p.name]
 		if fallback, has := p.tag.Lookup("default"); value == nil && has {
 			value = fallback
 		}
 		if value == nil {
 			if p.required {
-				return notes, fmt.Errorf("%s is missing; call again with it", p.name)
+				return fmt.Errorf("%s is missing; call again with it", p.name)
 			}
 			continue
 		}
 		read, err := p.read(value)
 		if err != nil {
-			return notes, fmt.Errorf("%s: %w", p.name, err)
+			return fmt.Errorf("%s: %w", p.name, err)
 		}
 		field := target.FieldByIndex(p.index)
 		if field.Kind() == reflect.Pointer {
@@ -109,7 +102,7 @@ func bind(args any, given map[string]any) (notes []string, err error) {
 		}
 		field.Set(reflect.ValueOf(read).Convert(p.kind))
 	}
-	return notes, nil
+	return nil
 }
 
 // read coerces a JSON value: models send "7" for 7, 0 for "0", "true" for true.
@@ -124,7 +117,7 @@ func (p parameter) read(value any) (any, error) {
 	word := strings.ToLower(strings.TrimSpace(text))
 	switch enum := p.tag.Get("enum"); {
 	case p.kind == durationType:
-		return orchestrator.ParseSeconds(word)
+		return config.ParseSeconds(word)
 	case p.kind.Kind() == reflect.Int:
 		return p.readInt(word)
 	case p.kind.Kind() == reflect.Bool:

@@ -20,7 +20,7 @@ type sampleArgs struct {
 func bindJSON(text string) (args sampleArgs, err error) {
 	var given map[string]any
 	if err = json.Unmarshal([]byte(text), &given); err == nil {
-		_, err = bind(&args, given)
+		err = bind(&args, given)
 	}
 	return args, err
 }

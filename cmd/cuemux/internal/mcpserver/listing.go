@@ -3,7 +3,7 @@ package mcpserver
 import (
 	"strings"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/config"
 )
 
 // listing is what the tools' definitions depend on.
@@ -14,10 +14,13 @@ type listing struct {
 	enabled map[string]bool
 }
 
-func currentListing(config orchestrator.Config) listing {
-	settings, _ := config.Settings() // calls and zsh_health report a mistake
-	return listing{text: presetText(config), enabled: map[string]bool{
-		"":        true,
-		"sandbox": settings.Sandbox.Mode != orchestrator.SandboxOff,
-	}}
+func (s *services) listing() listing {
+	const mostNamed = 8
+	settings, _ := s.config.Settings() // calls and zsh_health report a mistake
+	names, _ := s.hostNames()
+	enabled := map[string]bool{"": true, "sandbox": settings.Sandbox.Mode != config.SandboxOff, "hosts": len(names) > 0}
+	if len(names) > mostNamed {
+		names = append(names[:mostNamed], "more in zsh_health")
+	}
+	return listing{text: placeholders(s.config, strings.Join(names, ", ")), enabled: enabled}
 }

@@ -2,13 +2,11 @@ package mcpserver
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 	"cuemux/store"
 )
 
@@ -17,32 +15,8 @@ type taskArg struct {
 	TaskID string `arg:"task_id,required"`
 }
 
-// conditionArgs end a wait early. zsh, zsh_poll and zsh_send share them.
-type conditionArgs struct {
-	waitFor   string
-	port      int
-	settle    time.Duration
-	maxOutput int
-}
-
-// newPoll uses the wait that was given, else the preset's for a condition, else usual.
-func (s *services) newPoll(wait *time.Duration, usual time.Duration, args conditionArgs) (orchestrator.Poll, error) {
-	const highestPort = 65535
-	if args.port > highestPort {
-		return orchestrator.Poll{}, fmt.Errorf("wait_port: %d is not a TCP port; give 1 to %d", args.port, highestPort)
-	}
-	pattern, err := orchestrator.CompilePattern("wait_for", args.waitFor)
-	poll := orchestrator.Poll{Wait: usual, Pattern: pattern, Port: args.port, Settle: args.settle, MaxOutput: args.maxOutput}
-	if wait != nil {
-		poll.Wait, poll.WaitChosen = *wait, true
-	} else if pattern != nil || args.port != 0 || args.settle > 0 {
-		poll.Wait = orchestrator.ConditionWait + args.settle
-	}
-	return poll, err
-}
-
 // replyText is the output, then the status line, then the notes.
-func replyText(r orchestrator.Reply) string {
+func replyText(r api.Reply) string {
 	text := r.Output
 	if text != "" && !strings.HasSuffix(text, "\n") {
 		text += "\n"
@@ -54,8 +28,25 @@ func replyText(r orchestrator.Reply) string {
 	return text
 }
 
-func statusLine(r orchestrator.Reply) string {
-	line := fmt.Sprintf("[%s task_id=%s elapsed=%.1fs", strings.ToUpper(string(r.State)), r.ID, r.Elapsed.Seconds())
+func repliesText(replies api.Replies) string {
+	texts := make([]string, len(replies.List))
+	for i, reply := range replies.List {
+		texts[i] = replyText(reply)
+	}
+	return strings.Join(texts, "\n")
+}
+
+// unknownStatuses returns the status lines of tasks whose host is out of reach.
+func unknownStatuses(tasks ...api.Ref) string {
+	var replies api.Replies
+	for _, task := range tasks {
+		replies.List = append(replies.List, api.Reply{ID: task, State: api.Unknown})
+	}
+	return repliesText(replies)
+}
+
+func statusLine(r api.Reply) string {
+	line := fmt.Sprintf("[%s task_id=%s elapsed=%.1fs", strings.ToUpper(string(r.State)), cmp.Or(r.ID, "none"), r.Elapsed.Seconds())
 	add := func(key, value string) {
 		if value != "" {
 			line += " " + key + "=" + value
@@ -69,7 +60,7 @@ func statusLine(r orchestrator.Reply) string {
 			add("stdin", "no")
 		}
 		add("waiting", string(r.Waiting))
-		add("pane", r.Pane)
+		add("pane", string(r.Pane))
 		if r.Left != nil {
 			add("left", fmt.Sprintf("%.0fs", r.Left.Seconds()))
 		}
@@ -81,14 +72,15 @@ func statusLine(r orchestrator.Reply) string {
 }
 
 // failedReply has a reply's shape: the cause stands where output would.
-func failedReply(id, message string) string {
-	return replyText(orchestrator.Reply{ID: cmp.Or(id, "none"), State: store.Failed, Output: message})
+func failedReply(id api.Ref, message string) string {
+	return replyText(api.Reply{ID: id, State: store.Failed, Output: message})
 }
 
-func replyOrFailure(ctx context.Context, r orchestrator.Reply, err error) (any, error) {
-	r = qualified(ctx, r)
-	if err != nil {
-		return failedReply(r.ID, orchestrator.Explain(ctx, err)), err
+func (c *call) replyOrFailure(r api.Reply, err error) (any, error) {
+	if err != nil && r.ID == "" {
+		return nil, err
+	} else if err != nil {
+		return failedReply(r.ID, c.Explain(err)), err
 	}
 	if r.State == store.Failed {
 		return replyText(r), fmt.Errorf("task %s failed", r.ID)
@@ -103,3 +95,5 @@ func exitCode(result *store.Result) *int {
 	}
 	return &result.ExitCode
 }
+
+func (a taskArg) task() api.OnTask { return api.OnTask{Task: a.TaskID} }

@@ -6,21 +6,14 @@ import (
 	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
-)
 
-// noted is a tool's result with notes of its own about the call.
-type noted struct {
-	body  any
-	notes []string
-}
+	"cuemux/orchestrator/api"
+)
 
 // render makes a tool's result, with notes about the call where its shape has
 // room: as bracketed lines after text, as "note" in a JSON object, and as a
 // second block after a JSON array.
 func render(body any, notes []string, failed bool) *mcp.CallToolResult {
-	if with, ok := body.(noted); ok {
-		body, notes = with.body, append(notes, with.notes...)
-	}
 	text, isText := body.(string)
 	if !isText {
 		text = compactJSON(body)
@@ -70,3 +63,15 @@ type outcome struct {
 }
 
 func failedOutcome(message string) any { return outcome{Error: message} }
+
+// withUndelivered adds a block for what each cancelled call had already received.
+func withUndelivered(result *mcp.CallToolResult, earlier []api.Undelivered) *mcp.CallToolResult {
+	for _, e := range earlier {
+		text := compactJSON(e.Value)
+		if replies, isText := e.Value.(api.Replies); isText {
+			text = repliesText(replies)
+		}
+		result.Content = append(result.Content, mcp.NewTextContent("[the cancelled "+e.Call+" call had already received this]\n"+text))
+	}
+	return result
+}

@@ -10,13 +10,17 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"cuemux/cmd/cuemux/internal/notice"
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/clients"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/hosts"
+	"cuemux/orchestrator/notify/notice"
+	"cuemux/orchestrator/notify/wake"
 )
 
 // Options says what a server offers.
 type Options struct {
-	Config  orchestrator.Config
+	Config  config.Config
 	Version string
 	// Groups names the groups of tools to offer; none means all.
 	Groups []string
@@ -36,12 +40,17 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	if err != nil {
 		return err
 	}
-	options.Config.ReadOnly = options.ReadOnly
-	s := newServices(options.Config)
-	defer s.close()
-	s.router = newRouter(s.app, options)
-	defer s.router.close()
-	notice.ForWorkers(ctx, s.app)
+	options.Config.Server, options.Config.ReadOnly = true, options.ReadOnly
+	local := orchestrator.New(options.Config)
+	defer local.Close()
+	machines := hosts.NewSet(local, hosts.Options{Version: options.Version, Events: !options.ReadOnly})
+	defer machines.Close()
+	s := &services{
+		config: local.Config, machine: machines, hostNames: machines.Names,
+		dialogs: newDialogs(), waker: wake.New(local.Config, local.Tasks, local.Events),
+	}
+	defer s.waker.Close()
+	notice.ForWorkers(ctx, notice.Here(local.Config), local)
 
 	tools := map[string]anyTool{}
 	var advice []string
@@ -56,35 +65,24 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	if options.ReadOnly {
 		advice = []string{"This server is read-only: it shows tasks, panes and tabs, and runs and types nothing."}
 	}
+	s.face = faceOf(tools)
 	// Definitions are made for each listing, since they follow the settings file.
 	hooks := &server.Hooks{}
 	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
-		current := currentListing(s.config)
+		current := s.listing()
 		for i, listed := range result.Tools {
-			result.Tools[i] = s.router.withHost(tools[listed.Name].definition(current))
+			result.Tools[i] = tools[listed.Name].definition(current)
 		}
 	})
 	mcpServer := server.NewMCPServer("cuemux", options.Version,
 		server.WithToolCapabilities(false), server.WithHooks(hooks),
-		server.WithInstructions(presetText(s.config).Replace(strings.Join(advice, "\n"))),
-		server.WithExperimental(map[string]any{codexSandboxKey: struct{}{}}))
+		server.WithInstructions(placeholders(s.config, "").Replace(strings.Join(advice, "\n"))),
+		server.WithExperimental(map[string]any{clients.CodexSandboxKey: struct{}{}}))
 	for name, t := range tools {
 		mcpServer.AddTool(mcp.Tool{Name: name}, s.handlerFor(t))
 	}
 	fmt.Fprintln(log, "[cuemux] server ready")
-	return serveStdio(orchestrator.WithFace(ctx, faceOf(tools)), mcpServer, in, out)
-}
-
-// handlerFor wraps a tool in what every call goes through.
-func (s *services) handlerFor(t anyTool) server.ToolHandlerFunc {
-	local := func(ctx context.Context, request mcp.CallToolRequest) *mcp.CallToolResult {
-		return t.call(ctx, s, request)
-	}
-	handle := s.withCaller(s.router.wrap(t, local))
-	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		defer reportProgress(ctx, request.Params.Meta)()
-		return handle(ctx, request), nil
-	}
+	return serveStdio(ctx, mcpServer, in, out)
 }
 
 func chooseGroups(names []string) ([]group, error) {

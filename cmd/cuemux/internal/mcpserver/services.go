@@ -1,32 +1,44 @@
 package mcpserver
 
 import (
-	"cuemux/cmd/cuemux/internal/app"
-	"cuemux/cmd/cuemux/internal/wake"
-	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
-	"cuemux/orchestrator/repl"
+	"context"
+
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/notify/wake"
 )
 
-// services is what tools work with: the app's parts, and this client's own state.
+// services is what all calls of one server share.
 type services struct {
-	app       *app.App
-	config    orchestrator.Config
-	tasks     *orchestrator.Tasks
-	conductor *conductor.Conductor
-	repls     *repl.Driver
+	config  config.Config
+	machine api.Machine
+	// hostNames returns the hosts that are set up, for the tools' definitions.
+	hostNames func() ([]string, error)
+	face      api.Face
 	dialogs   *dialogs
 	waker     *wake.Waker
-	// router is nil on the far side of a link.
-	router *router
 }
 
-func newServices(config orchestrator.Config) *services {
-	a := app.ForServer(config)
-	return &services{app: a, config: config, tasks: a.Tasks, conductor: a.Conductor, repls: a.REPLs, dialogs: newDialogs(), waker: wake.New(config, a.Tasks)}
+// call is one call of a tool.
+type call struct {
+	*services
+	api.Call
+	// notes and undelivered are what its requests have brought beside their values.
+	notes       []string
+	undelivered []api.Undelivered
 }
 
-func (s *services) close() {
-	s.waker.Close()
-	s.app.Close()
+// ask makes a request. After a failure the value may be zero.
+func ask[R any](ctx context.Context, c *call, request api.For[R]) (R, error) {
+	result, err := relay(ctx, c, request)
+	value, _ := result.(R)
+	return value, err
+}
+
+// relay is ask for a tool whose result is the request's own. It is nil after a
+// failure that left nothing to report.
+func relay(ctx context.Context, c *call, request api.Request) (any, error) {
+	result, err := c.machine.Do(ctx, c.Call, request)
+	c.notes, c.undelivered = append(c.notes, result.Notes...), append(c.undelivered, result.Undelivered...)
+	return result.Value, err
 }

@@ -1,8 +1,6 @@
 package mcpserver
 
-import (
-	"cuemux/orchestrator/conductor"
-)
+import "cuemux/orchestrator/api"
 
 const tabsAdvice = `To conduct other agents: tabs_spawn starts a worker, tabs_list shows what runs, tabs_dispatch sends a task. ` +
 	`One tabs_wait on all targets returns when one is done or asks: do not poll, and leave finished ones out of the next wait. ` +
@@ -17,14 +15,6 @@ type tabArgs struct {
 	Backend string `arg:"backend" enum:"tmux,iterm"`
 }
 
-func (a tabArgs) address() conductor.Address {
-	return conductor.Address{Target: a.Target, Window: a.Window, Tab: a.Tab, Backend: conductor.Backend(a.Backend)}
-}
-
-// withNotes is the result of a call that has none when it fails.
-func withNotes[T any](body T, notes []string, err error) (any, error) {
-	if err != nil {
-		return nil, err
-	}
-	return noted{body, notes}, nil
+func (a tabArgs) address() api.Address {
+	return api.Address{Target: a.Target, Window: a.Window, Tab: a.Tab, Backend: api.Backend(a.Backend)}
 }

@@ -8,7 +8,7 @@ import (
 
 	"github.com/mark3labs/mcp-go/mcp"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 )
 
 // effect is what a tool can do to the world; its annotations follow from it.
@@ -30,23 +30,18 @@ type tool[A any] struct {
 	effect            effect
 	// run returns a string, sent as it is, or a value, sent as JSON. A result
 	// that comes with an error is sent too, marked as failed.
-	run func(context.Context, *services, A) (any, error)
+	run func(context.Context, *call, A) (any, error)
 	// failure gives an error the tool's result shape. Without it the result is
 	// {"error": message}.
 	failure func(message string) any
 }
-
-// handler answers a call of a tool.
-type handler func(context.Context, mcp.CallToolRequest) *mcp.CallToolResult
 
 // anyTool is a tool of any argument type.
 type anyTool interface {
 	toolName() string
 	isReadOnly() bool
 	definition(listing) mcp.Tool
-	// fail returns a failed result in the tool's own shape.
-	fail(context.Context, error) *mcp.CallToolResult
-	call(context.Context, *services, mcp.CallToolRequest) *mcp.CallToolResult
+	call(ctx context.Context, c *call, arguments map[string]any) *mcp.CallToolResult
 }
 
 func (t tool[A]) toolName() string { return t.name }
@@ -70,28 +65,39 @@ func (t tool[A]) definition(l listing) mcp.Tool {
 	return mcp.Tool{Name: t.name, Description: l.text.Replace(t.description), InputSchema: schema, Annotations: hints}
 }
 
-func (t tool[A]) call(ctx context.Context, s *services, request mcp.CallToolRequest) *mcp.CallToolResult {
+func (t tool[A]) call(ctx context.Context, c *call, given map[string]any) *mcp.CallToolResult {
 	var args A
 	var body any
-	notes, err := bind(&args, request.GetArguments())
-	if err == nil {
-		body, err = t.runSafely(ctx, s, args)
+	var err error
+	if c.Host, c.notes, err = bindCall(&args, given, t.effect != reads); err == nil {
+		body, err = t.runSafely(ctx, c, args)
 	}
 	if errors.Is(err, context.Canceled) {
 		body, err = nil, errors.New("the call was cancelled; whatever it started goes on")
 	}
 	if err != nil && body == nil {
-		body = t.failureBody(ctx, err)
+		body = t.failureBody(c, err)
 	}
-	return render(body, notes, err != nil)
+	return withUndelivered(render(body, c.notes, err != nil), c.undelivered)
 }
 
-func (t tool[A]) fail(ctx context.Context, err error) *mcp.CallToolResult {
-	return render(t.failureBody(ctx, err), nil, true)
-}
-
-func (t tool[A]) failureBody(ctx context.Context, err error) any {
-	message := orchestrator.Explain(ctx, err)
+// failureBody never gives a call of unknown outcome the tool's own shape of failure,
+// which would claim that nothing was done.
+func (t tool[A]) failureBody(c *call, err error) any {
+	message := c.Explain(err)
+	switch unknown, _ := errors.AsType[*api.UnknownError](err); {
+	case unknown == nil:
+	case unknown.NewTask != "":
+		c.notes = append(c.notes, "the command may have started; zsh_poll with this id reconnects and tells")
+		return message + "\n" + unknownStatuses(unknown.NewTask)
+	case unknown.Polled != nil:
+		c.notes = append(c.notes, "no output is lost; the next call reconnects")
+		return message + "\n" + unknownStatuses(unknown.Polled...)
+	case unknown.Acts:
+		return map[string]string{"state": "unknown", "error": message + ". The next call reconnects"}
+	default:
+		message += "; the next call reconnects"
+	}
 	if t.failure != nil {
 		return t.failure(message)
 	}
@@ -99,11 +105,11 @@ func (t tool[A]) failureBody(ctx context.Context, err error) any {
 }
 
 // runSafely keeps one tool's bug from ending every other call.
-func (t tool[A]) runSafely(ctx context.Context, s *services, args A) (body any, err error) {
+func (t tool[A]) runSafely(ctx context.Context, c *call, args A) (body any, err error) {
 	defer func() {
 		if cause := recover(); cause != nil {
 			body, err = nil, fmt.Errorf("a bug in cuemux stopped %s: %v", t.name, cause)
 		}
 	}()
-	return t.run(ctx, s, args)
+	return t.run(ctx, c, args)
 }

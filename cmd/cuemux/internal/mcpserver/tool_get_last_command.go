@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"cuemux/orchestrator/repl"
+	"cuemux/orchestrator/api"
 )
 
 type lastCommandArgs struct {
@@ -17,14 +17,13 @@ var lastCommandTool = tool[lastCommandArgs]{
 	name:        "get_last_command",
 	description: "The last command in a REPL or shell, whoever typed it, and its output; both null when busy or there is none.",
 	effect:      reads,
-	run: func(ctx context.Context, s *services, args lastCommandArgs) (any, error) {
-		result, err := s.repls.Last(ctx, repl.Request{Pane: args.Pane, Kind: args.Kind, MaxLines: args.MaxLines, Wait: args.Wait})
+	run: func(ctx context.Context, c *call, args lastCommandArgs) (any, error) {
+		last, err := ask(ctx, c, &api.LastCommand{REPL: api.REPL{Pane: args.Pane, Kind: args.Kind, MaxLines: args.MaxLines, Wait: args.Wait}})
 		if err != nil {
 			return nil, err
 		}
-		reply := replReplyOf(result)
-		reply.Status = ""
-		return reply, nil
+		last.Status = ""
+		return last, nil
 	},
-	failure: func(message string) any { return replReply{Reason: message} },
+	failure: func(message string) any { return api.Executed{Reason: message} },
 }

@@ -10,7 +10,7 @@ var pingTool = tool[pingArgs]{
 	name:        "iterm_ping",
 	description: `Check that the server answers: returns "pong".`,
 	effect:      reads,
-	run: func(_ context.Context, _ *services, args pingArgs) (any, error) {
+	run: func(_ context.Context, _ *call, args pingArgs) (any, error) {
 		if args.Message == "" {
 			return "pong", nil
 		}

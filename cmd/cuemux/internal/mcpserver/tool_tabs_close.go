@@ -3,7 +3,7 @@ package mcpserver
 import (
 	"context"
 
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 type tabsCloseArgs struct {
@@ -20,9 +20,12 @@ var tabsCloseTool = tool[tabsCloseArgs]{
 	name:        "tabs_close",
 	description: "Stop a worker. Its worktree is removed if all is committed; the branch stays.",
 	effect:      acts,
-	run: func(ctx context.Context, s *services, args tabsCloseArgs) (any, error) {
-		message, err := s.conductor.CloseWorker(ctx, conductor.CloseRequest{Address: args.address(), DiscardIgnored: args.DiscardIgnored})
-		return withNotes(tabClosed{true, message}, nil, err)
+	run: func(ctx context.Context, c *call, args tabsCloseArgs) (any, error) {
+		message, err := ask(ctx, c, &api.Close{Address: args.address(), DiscardIgnored: args.DiscardIgnored})
+		if err != nil {
+			return nil, err
+		}
+		return tabClosed{true, message}, nil
 	},
 	failure: func(message string) any { return tabClosed{Reason: message} },
 }

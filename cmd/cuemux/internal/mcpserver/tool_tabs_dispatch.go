@@ -4,8 +4,7 @@ import (
 	"context"
 	"time"
 
-	"cuemux/orchestrator"
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 type tabsDispatchArgs struct {
@@ -24,21 +23,11 @@ var tabsDispatchTool = tool[tabsDispatchArgs]{
 	description: "Send text to another tab, once, verified. A working agent gets it queued. " +
 		"Refuses your own tab, a dialog and a person's draft.",
 	effect: acts,
-	run: func(ctx context.Context, s *services, args tabsDispatchArgs) (any, error) {
-		noWake := args.Wake != nil && !*args.Wake
-		sent, err := s.conductor.Dispatch(ctx, conductor.DispatchRequest{
-			Address: args.address(), Text: args.Text, NoSubmit: !args.Submit, Escalation: conductor.Tier(args.Escalation),
-			Expect: args.Expect, Wait: args.Wait, Force: args.Force, NoWake: noWake,
+	run: func(ctx context.Context, c *call, args tabsDispatchArgs) (any, error) {
+		return relay(ctx, c, &api.Dispatch{
+			Address: args.address(), Text: args.Text, NoSubmit: !args.Submit, Escalation: api.Tier(args.Escalation),
+			Expect: args.Expect, Wait: args.Wait, Force: args.Force, NoWake: args.Wake != nil && !*args.Wake,
 		})
-		return noted{sent, wakeNotes(ctx, &sent, noWake)}, err
 	},
-	failure: func(message string) any { return conductor.Dispatched{TierUsed: conductor.Refused, Reason: message} },
-}
-
-// wakeNotes promises a wake-up only where one will come.
-func wakeNotes(ctx context.Context, sent *conductor.Dispatched, noWake bool) []string {
-	if sent == nil || !sent.Followed || noWake || !orchestrator.CallerOf(ctx).Wakes {
-		return nil
-	}
-	return []string{"you will be told when it answers or asks, so you may end your turn"}
+	failure: func(message string) any { return api.Dispatched{TierUsed: api.Refused, Reason: message} },
 }

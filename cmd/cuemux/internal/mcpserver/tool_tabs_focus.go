@@ -2,6 +2,8 @@ package mcpserver
 
 import (
 	"context"
+
+	"cuemux/orchestrator/api"
 )
 
 type focused struct {
@@ -13,9 +15,12 @@ var tabsFocusTool = tool[tabArgs]{
 	name:        "tabs_focus",
 	description: "Bring a tab to the front for the person.",
 	effect:      adjusts,
-	run: func(ctx context.Context, s *services, args tabArgs) (any, error) {
-		note, err := s.conductor.Focus(ctx, args.address())
-		return withNotes(focused{true, note}, nil, err)
+	run: func(ctx context.Context, c *call, args tabArgs) (any, error) {
+		note, err := ask(ctx, c, &api.Focus{Address: args.address()})
+		if err != nil {
+			return nil, err
+		}
+		return focused{true, note}, nil
 	},
 	failure: func(message string) any { return focused{Reason: message} },
 }

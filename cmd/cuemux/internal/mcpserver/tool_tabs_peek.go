@@ -3,7 +3,7 @@ package mcpserver
 import (
 	"context"
 
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 type tabsPeekArgs struct {
@@ -15,8 +15,8 @@ var tabsPeekTool = tool[tabsPeekArgs]{
 	name:        "tabs_peek",
 	description: "Read a tab's text and state. For an answer, use tabs_wait.",
 	effect:      reads,
-	run: func(ctx context.Context, s *services, args tabsPeekArgs) (any, error) {
-		return withNotes(s.conductor.Peek(ctx, args.address(), args.TailLines))
+	run: func(ctx context.Context, c *call, args tabsPeekArgs) (any, error) {
+		return relay(ctx, c, &api.Peek{Address: args.address(), TailLines: args.TailLines})
 	},
-	failure: func(message string) any { return conductor.Peeked{Error: message} },
+	failure: func(message string) any { return api.Peeked{Error: message} },
 }

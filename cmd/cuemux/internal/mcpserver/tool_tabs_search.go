@@ -3,7 +3,7 @@ package mcpserver
 import (
 	"context"
 
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 type tabsSearchArgs struct {
@@ -17,11 +17,8 @@ var tabsSearchTool = tool[tabsSearchArgs]{
 	name:        "tabs_search",
 	description: "Find lines in a tab, scrollback included.",
 	effect:      reads,
-	run: func(ctx context.Context, s *services, args tabsSearchArgs) (any, error) {
-		found, notes, err := s.conductor.Search(ctx, conductor.SearchRequest{
-			Address: args.address(), Pattern: args.Pattern, Regex: args.Regex, TailLines: args.TailLines,
-		})
-		return noted{found, notes}, err
+	run: func(ctx context.Context, c *call, args tabsSearchArgs) (any, error) {
+		return relay(ctx, c, &api.Search{Address: args.address(), Pattern: args.Pattern, Regex: args.Regex, TailLines: args.TailLines})
 	},
-	failure: func(message string) any { return conductor.Searched{Matches: []conductor.Match{}, Error: message} },
+	failure: func(message string) any { return api.Searched{Matches: []api.Match{}, Error: message} },
 }

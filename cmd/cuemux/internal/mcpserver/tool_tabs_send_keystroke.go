@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 type tabsKeystrokeArgs struct {
@@ -18,8 +18,8 @@ var tabsKeystrokeTool = tool[tabsKeystrokeArgs]{
 	name:        "tabs_send_keystroke",
 	description: "Press one key in another tab, as to answer its question.",
 	effect:      acts,
-	run: func(ctx context.Context, s *services, args tabsKeystrokeArgs) (any, error) {
-		return s.conductor.PressKey(ctx, conductor.KeyRequest{Address: args.address(), Key: args.Key, Question: args.Question, Wait: args.Wait})
+	run: func(ctx context.Context, c *call, args tabsKeystrokeArgs) (any, error) {
+		return relay(ctx, c, &api.Press{Address: args.address(), Key: args.Key, Question: args.Question, Wait: args.Wait})
 	},
-	failure: func(message string) any { return conductor.Pressed{Reason: message} },
+	failure: func(message string) any { return api.Pressed{Reason: message} },
 }

@@ -3,10 +3,11 @@ package mcpserver
 import (
 	"context"
 
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 type tabsSpawnArgs struct {
+	hostArg
 	Command  string `arg:"command" help:"Such as claude or codex"`
 	Label    string `arg:"label" help:"Name to use as target"`
 	Cwd      string `arg:"cwd"`
@@ -23,12 +24,10 @@ var tabsSpawnTool = tool[tabsSpawnArgs]{
 	name:        "tabs_spawn",
 	description: "Start a worker in a new window. At a trust or sign-in dialog it is blocked, and prompt is not sent.",
 	effect:      acts,
-	run: func(ctx context.Context, s *services, args tabsSpawnArgs) (any, error) {
-		noWake := args.Wake != nil && !*args.Wake
-		spawned, notes, err := s.conductor.Start(ctx, conductor.SpawnRequest{
+	run: func(ctx context.Context, c *call, args tabsSpawnArgs) (any, error) {
+		return relay(ctx, c, &api.Spawn{
 			Command: args.Command, Label: args.Label, Cwd: args.Cwd, Worktree: args.Worktree, Base: args.Base, Setup: args.Setup,
-			Prompt: args.Prompt, Resume: args.Resume, NoWake: noWake, Backend: conductor.Backend(args.Backend),
+			Prompt: args.Prompt, Resume: args.Resume, NoWake: args.Wake != nil && !*args.Wake, Backend: api.Backend(args.Backend),
 		})
-		return withNotes(spawned, append(notes, wakeNotes(ctx, spawned.Dispatch, noWake)...), err)
 	},
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/api"
 )
 
 type tabsWaitArgs struct {
@@ -21,15 +21,15 @@ var tabsWaitTool = tool[tabsWaitArgs]{
 	name:        "tabs_wait",
 	description: "Wait until a tab has answered (contents, outcome), asks (question) or has exited.",
 	effect:      reads,
-	run: func(ctx context.Context, s *services, args tabsWaitArgs) (any, error) {
-		request := conductor.WaitRequest{Turn: args.Turn, Until: conductor.Until(args.Until), Pattern: args.Pattern, All: args.All, Timeout: args.Timeout}
+	run: func(ctx context.Context, c *call, args tabsWaitArgs) (any, error) {
+		request := api.WaitTabs{Turn: args.Turn, Until: api.Until(args.Until), Pattern: args.Pattern, All: args.All, Timeout: args.Timeout}
 		if args.Target != "" || args.Window != 0 || args.Tab != 0 {
 			request.Tabs = append(request.Tabs, args.address())
 		}
 		for _, target := range args.Targets {
 			request.Tabs = append(request.Tabs, tabArgs{Target: target, Backend: args.Backend}.address())
 		}
-		return withNotes(s.conductor.Wait(ctx, request))
+		return relay(ctx, c, &request)
 	},
-	failure: func(message string) any { return conductor.Waited{Tabs: []conductor.WaitedTab{}, Error: message} },
+	failure: func(message string) any { return api.Waited{Tabs: []api.WaitedTab{}, Error: message} },
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 )
 
 type zshArgs struct {
@@ -25,6 +25,7 @@ type zshArgs struct {
 	MaxOutput   int            `arg:"max_output" min:"1" help:"Characters (default 30000)"`
 	Wake        *bool          `arg:"wake" help:"false: never wake you for it"`
 	Unconfined  bool           `arg:"unconfined" listed:"sandbox" help:"Outside the sandbox, if the person approves"`
+	Host        string         `arg:"host" listed:"hosts" help:"Another machine: {hosts}. Ids come back as ID@host and work in every tool"`
 }
 
 var zshTool = tool[zshArgs]{
@@ -34,20 +35,14 @@ var zshTool = tool[zshArgs]{
 		"Long output is cut to head, failures and tail and kept for zsh_read, so do not pipe to head or tail.",
 	effect:  acts,
 	failure: func(message string) any { return failedReply("", message) },
-	run: func(ctx context.Context, s *services, args zshArgs) (any, error) {
-		usual := s.config.Defaults().Wait
-		if args.Background {
-			usual = orchestrator.BackgroundWait
-		}
-		poll, err := s.newPoll(args.YieldAfter, usual, conditionArgs{args.WaitFor, args.WaitPort, args.Settle, args.MaxOutput})
-		if err != nil {
-			return nil, err
-		}
-		reply, err := s.tasks.Run(ctx, orchestrator.Command{
-			Text: args.Command, Description: args.Description, Timeout: args.Timeout, Background: args.Background,
-			PTY: args.PTY, Dir: args.Cwd, Env: args.Env, Stdin: args.Stdin, Session: args.Session, Shell: args.Shell,
-			Unconfined: args.Unconfined, NoWake: args.Wake != nil && !*args.Wake,
-		}, poll)
-		return replyOrFailure(ctx, reply, err)
+	run: func(ctx context.Context, c *call, args zshArgs) (any, error) {
+		return c.replyOrFailure(ask(ctx, c, &api.Run{
+			Command: api.Command{
+				Text: args.Command, Description: args.Description, Timeout: args.Timeout, Background: args.Background,
+				PTY: args.PTY, Dir: args.Cwd, Env: args.Env, Stdin: args.Stdin, Session: args.Session, Shell: args.Shell,
+				Unconfined: args.Unconfined, NoWake: args.Wake != nil && !*args.Wake,
+			},
+			Wait: api.Wait{For: args.YieldAfter, Pattern: args.WaitFor, Port: args.WaitPort, Settle: args.Settle, MaxOutput: args.MaxOutput},
+		}))
 	},
 }

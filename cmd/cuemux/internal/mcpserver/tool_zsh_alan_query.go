@@ -1,6 +1,10 @@
 package mcpserver
 
-import "context"
+import (
+	"context"
+
+	"cuemux/orchestrator/api"
+)
 
 type alanQueryArgs struct {
 	Command string `arg:"command,required"`
@@ -11,8 +15,8 @@ var alanQueryTool = tool[alanQueryArgs]{
 	description: "Recent durations, failures and timeouts of commands like this one.",
 	effect:      reads,
 	failure:     func(message string) any { return map[string]any{"known": false, "error": message} },
-	run: func(_ context.Context, s *services, args alanQueryArgs) (any, error) {
-		known, err := s.tasks.Memory().Query(args.Command)
+	run: func(ctx context.Context, c *call, args alanQueryArgs) (any, error) {
+		known, err := relay(ctx, c, &api.QueryHistory{Command: args.Command})
 		if err != nil {
 			return nil, err
 		}

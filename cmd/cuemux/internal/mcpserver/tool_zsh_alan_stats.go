@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"context"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/memory"
 )
 
@@ -16,8 +17,8 @@ var alanStatsTool = tool[struct{}]{
 	description: "Size and age of the command history.",
 	effect:      reads,
 	failure:     func(message string) any { return alanStatsFailure{Error: message} },
-	run: func(_ context.Context, s *services, _ struct{}) (any, error) {
-		stats, err := s.tasks.Memory().Stats()
+	run: func(ctx context.Context, c *call, _ struct{}) (any, error) {
+		stats, err := relay(ctx, c, &api.CountHistory{})
 		if err != nil {
 			return nil, err
 		}

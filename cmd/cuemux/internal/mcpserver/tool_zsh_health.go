@@ -3,45 +3,42 @@ package mcpserver
 import (
 	"context"
 
-	"cuemux/cmd/cuemux/internal/hosts"
-	"cuemux/cmd/cuemux/internal/wake"
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/memory"
+	"cuemux/orchestrator/notify/wake"
 )
 
 type healthResult struct {
-	Status      string                 `json:"status"`
-	Reasons     []string               `json:"reasons,omitempty"`
-	Neverhang   memory.Status          `json:"neverhang"`
-	Alan        memory.Stats           `json:"alan"`
-	ActiveTasks int                    `json:"active_tasks"`
-	Backend     orchestrator.Backend   `json:"backend"`
-	Shell       string                 `json:"shell"`
-	Attach      string                 `json:"attach"`
-	Preset      orchestrator.Preset    `json:"preset"`
-	Project     string                 `json:"project"`
-	Wake        wake.State             `json:"wake"`
-	Hosts       map[string]hosts.State `json:"hosts,omitempty"`
+	Status      string            `json:"status"`
+	Reasons     []string          `json:"reasons,omitempty"`
+	Neverhang   memory.Status     `json:"neverhang"`
+	Alan        memory.Stats      `json:"alan"`
+	ActiveTasks int               `json:"active_tasks"`
+	Backend     string            `json:"backend"`
+	Shell       string            `json:"shell"`
+	Attach      string            `json:"attach"`
+	Preset      string            `json:"preset"`
+	Project     string            `json:"project"`
+	Wake        wake.State        `json:"wake"`
+	Hosts       map[string]string `json:"hosts,omitempty"`
 }
 
-var healthTool = tool[struct{}]{
+var healthTool = tool[hostArg]{
 	name:        "zsh_health",
 	description: "Report whether cuemux is healthy, its backend and shell, and the command with which a person can watch (attach).",
 	effect:      reads,
-	run: func(ctx context.Context, s *services, _ struct{}) (any, error) {
-		health := s.tasks.Health(ctx)
-		result := healthResult{
-			Status: "healthy", Reasons: append(health.Problems, s.repls.Problems()...),
-			Neverhang: health.Memory.Neverhang, Alan: health.Memory.Alan,
-			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
-			Preset: s.config.Preset, Project: s.config.Project, Hosts: s.router.hostStates(),
+	run: func(ctx context.Context, c *call, _ hostArg) (any, error) {
+		health, err := ask(ctx, c, &api.CheckHealth{})
+		if err != nil {
+			return nil, err
 		}
-		result.Wake = s.waker.State(orchestrator.CallerOf(ctx))
+		result := healthResult{
+			Status: "healthy", Reasons: health.Problems, Neverhang: health.Neverhang, Alan: health.Alan,
+			ActiveTasks: health.LiveTasks, Backend: health.Backend, Shell: health.Shell, Attach: health.Attach,
+			Preset: health.Preset, Project: health.Project, Hosts: health.Hosts, Wake: c.waker.State(c.Caller),
+		}
 		if result.Wake.Problem != "" {
 			result.Reasons = append(result.Reasons, result.Wake.Problem)
-		}
-		if _, err := s.config.Rules(orchestrator.CallerOf(ctx).Client); err != nil { // it reads the settings file too
-			result.Reasons = append(result.Reasons, "nothing is run or typed until the settings are fixed: "+err.Error())
 		}
 		if len(result.Reasons) > 0 {
 			result.Status = "degraded"

@@ -1,20 +1,21 @@
 package mcpserver
 
-import "context"
+import (
+	"context"
+
+	"cuemux/orchestrator/api"
+)
 
 var killTool = tool[taskArg]{
 	name:        "zsh_kill",
 	description: "End a task and all its processes. Its output stays readable.",
 	effect:      acts,
 	failure:     failedOutcome,
-	run: func(ctx context.Context, s *services, args taskArg) (any, error) {
-		task, err := s.tasks.FindShown(ctx, args.TaskID)
-		if err == nil {
-			err = task.Kill(ctx)
-		}
+	run: func(ctx context.Context, c *call, args taskArg) (any, error) {
+		task, err := ask(ctx, c, &api.Kill{OnTask: args.task()})
 		if err != nil {
 			return nil, err
 		}
-		return outcome{Success: true, Message: "Task " + task.Record().ID + " killed"}, nil
+		return outcome{Success: true, Message: "Task " + string(task) + " killed"}, nil
 	},
 }

@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"strings"
+
+	"cuemux/orchestrator/api"
 )
 
 type neverhangResetArgs struct {
@@ -15,14 +17,16 @@ var neverhangResetTool = tool[neverhangResetArgs]{
 	description: "Unblock one command that NEVERHANG refuses, or all.",
 	effect:      adjusts,
 	failure:     failedOutcome,
-	run: func(_ context.Context, s *services, args neverhangResetArgs) (any, error) {
+	run: func(ctx context.Context, c *call, args neverhangResetArgs) (any, error) {
 		command := strings.TrimSpace(args.Command)
-		count, err := s.tasks.Memory().Reset(command)
-		message := fmt.Sprintf("Circuit breaker reset to CLOSED state (patterns cleared: %d)", count)
+		reset, err := ask(ctx, c, &api.ResetCircuit{Command: command})
+		message := fmt.Sprintf("Circuit breaker reset to CLOSED state (patterns cleared: %d)", reset.Count)
 		switch {
 		case err != nil:
-			message += fmt.Sprintf(", but in this server only: %v", err)
-		case count == 0 && command != "":
+			return nil, err
+		case reset.Unsaved != "":
+			message += ", but in this server only: " + reset.Unsaved
+		case reset.Count == 0 && command != "":
 			message = "That command's circuit was already CLOSED; zsh_neverhang_status lists the others"
 		}
 		return outcome{Success: true, Message: message}, nil

@@ -1,12 +1,16 @@
 package mcpserver
 
-import "context"
+import (
+	"context"
+
+	"cuemux/orchestrator/api"
+)
 
 var neverhangStatusTool = tool[struct{}]{
 	name:        "zsh_neverhang_status",
 	description: "List commands that timed out. Three timeouts in an hour block one for 5 minutes.",
 	effect:      reads,
-	run: func(_ context.Context, s *services, _ struct{}) (any, error) {
-		return s.tasks.Memory().Status(), nil
+	run: func(ctx context.Context, c *call, _ struct{}) (any, error) {
+		return relay(ctx, c, &api.ListCircuits{})
 	},
 }

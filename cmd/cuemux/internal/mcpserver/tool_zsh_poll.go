@@ -3,15 +3,10 @@ package mcpserver
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 )
-
-// maxPolled bounds the tasks of one poll.
-const maxPolled = 1024
 
 type pollArgs struct {
 	TaskID     *string        `arg:"task_id"`
@@ -32,53 +27,23 @@ var pollTool = tool[pollArgs]{
 	description: "Get a task's new output and status. Returns as soon as it ends or asks, so give a long wait. Other arguments as in zsh.",
 	effect:      reads,
 	failure:     func(message string) any { return failedReply("", message) },
-	run: func(ctx context.Context, s *services, args pollArgs) (any, error) {
-		usual := s.config.Defaults().Wait
-		if args.Screen || args.Timeout > 0 {
-			usual = 0
+	run: func(ctx context.Context, c *call, args pollArgs) (any, error) {
+		polling := api.Polling{
+			Wait:    api.Wait{For: args.Wait, Pattern: args.WaitFor, Port: args.WaitPort, Settle: args.Settle, MaxOutput: args.MaxOutput},
+			Timeout: args.Timeout, Whole: args.FullOutput, Screen: args.Screen,
 		}
-		poll, err := s.newPoll(args.Wait, usual, conditionArgs{args.WaitFor, args.WaitPort, args.Settle, args.MaxOutput})
-		if err != nil {
-			return nil, err
-		}
-		poll.Whole, poll.Screen, poll.Timeout = args.FullOutput, args.Screen, args.Timeout
-		if len(args.TaskIDs) > 0 {
-			return pollMany(ctx, s, args, poll)
-		} else if args.TaskID == nil {
+		if len(args.TaskIDs) == 0 && args.TaskID == nil {
 			return nil, errors.New("task_id is missing; call again with it, or with task_ids")
+		} else if len(args.TaskIDs) == 0 {
+			return c.replyOrFailure(ask(ctx, c, &api.Poll{OnTask: api.OnTask{Task: *args.TaskID}, Polling: polling}))
 		}
-		task, err := s.tasks.FindShown(ctx, *args.TaskID)
-		if err != nil {
+		if args.TaskID != nil && *args.TaskID != "" {
+			args.TaskIDs = append([]string{*args.TaskID}, args.TaskIDs...)
+		}
+		replies, err := ask(ctx, c, &api.PollMany{Tasks: args.TaskIDs, All: args.All, Polling: polling})
+		if len(replies.List) == 0 {
 			return nil, err
 		}
-		reply, err := task.Poll(ctx, poll)
-		reply.ID = task.Record().ID
-		return replyOrFailure(ctx, reply, err)
+		return repliesText(replies), err
 	},
-}
-
-func pollMany(ctx context.Context, s *services, args pollArgs, poll orchestrator.Poll) (any, error) {
-	ids := args.TaskIDs
-	if args.TaskID != nil && *args.TaskID != "" {
-		ids = append([]string{*args.TaskID}, ids...)
-	}
-	if len(ids) > maxPolled {
-		return nil, fmt.Errorf("task_ids: %d ids are above the limit of %d", len(ids), maxPolled)
-	}
-	tasks := make([]*orchestrator.Task, len(ids))
-	for i, id := range ids {
-		var err error
-		if tasks[i], err = s.tasks.FindShown(ctx, id); err != nil {
-			return nil, err
-		}
-	}
-	replies, err := s.tasks.PollMany(ctx, tasks, args.All, poll)
-	if err != nil {
-		return nil, err
-	}
-	texts := make([]string, len(replies))
-	for i, reply := range replies {
-		texts[i] = replyText(qualified(ctx, reply))
-	}
-	return strings.Join(texts, "\n"), nil
 }

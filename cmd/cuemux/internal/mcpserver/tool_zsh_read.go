@@ -3,7 +3,7 @@ package mcpserver
 import (
 	"context"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 )
 
 type readArgs struct {
@@ -20,21 +20,9 @@ var readTool = tool[readArgs]{
 	description: "Read or search a task's whole output, with line numbers. Marks nothing as read.",
 	effect:      reads,
 	failure:     func(message string) any { return message },
-	run: func(ctx context.Context, s *services, args readArgs) (any, error) {
-		grep, err := orchestrator.CompilePattern("grep", args.Grep)
-		if err != nil {
-			return nil, err
-		}
-		task, err := s.tasks.FindShown(ctx, args.TaskID)
-		if err != nil {
-			return nil, err
-		}
-		text, err := task.Read(ctx, orchestrator.Page{
-			From: int64(args.FromLine), Offset: int64(args.Offset), Lines: args.Lines, Grep: grep, Context: args.Context,
-		})
-		if err != nil {
-			return nil, err
-		}
-		return text, nil
+	run: func(ctx context.Context, c *call, args readArgs) (any, error) {
+		return relay(ctx, c, &api.ReadLog{OnTask: args.task(), Page: api.Page{
+			From: int64(args.FromLine), Offset: int64(args.Offset), Lines: args.Lines, Grep: args.Grep, Context: args.Context,
+		}})
 	},
 }

@@ -4,7 +4,7 @@ import (
 	"context"
 	"time"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
@@ -46,40 +46,21 @@ var sendTool = tool[sendArgs]{
 	description: "Type into a running task, and {send_response}. Passwords are not logged. Other arguments as in zsh.",
 	effect:      acts,
 	failure:     failedOutcome,
-	run: func(ctx context.Context, s *services, args sendArgs) (any, error) {
-		defaults := s.config.Defaults()
-		poll, err := s.newPoll(args.Wait, defaults.SendWait, conditionArgs{waitFor: args.WaitFor, settle: args.Settle, maxOutput: args.MaxOutput})
+	run: func(ctx context.Context, c *call, args sendArgs) (any, error) {
+		sent, err := ask(ctx, c, &api.Send{
+			OnTask: args.task(), Input: args.input(),
+			Wait: api.Wait{For: args.Wait, Pattern: args.WaitFor, Settle: args.Settle, MaxOutput: args.MaxOutput},
+		})
 		if err != nil {
 			return nil, err
 		}
-		if args.Wait == nil && args.WaitFor == "" && args.Settle == 0 {
-			poll.Settle = orchestrator.SendSettle
+		result := sendResult{outcome: outcome{Success: true, Message: "Input sent"}}
+		if sent.Queued {
+			result.Message = "Input queued: the command has not read all of it yet"
 		}
-		task, err := s.tasks.FindShown(ctx, args.TaskID)
-		if err != nil {
-			return nil, err
+		if r := sent.Reply; r != nil {
+			result.Output, result.Status, result.Waiting, result.ExitCode, result.Notes = &r.Output, r.State, r.Waiting, exitCode(r.Result), r.Notes
 		}
-		if poll.Wait == 0 {
-			queued, err := task.Send(ctx, args.input())
-			if err != nil {
-				return nil, err
-			}
-			return sendResult{outcome: sent(queued)}, nil
-		}
-		queued, reply, err := task.Exchange(ctx, args.input(), poll)
-		if err != nil {
-			return nil, err
-		}
-		return sendResult{
-			outcome: sent(queued), Output: &reply.Output, Status: reply.State, Waiting: reply.Waiting,
-			ExitCode: exitCode(reply.Result), Notes: reply.Notes,
-		}, nil
+		return result, nil
 	},
-}
-
-func sent(queued bool) outcome {
-	if queued {
-		return outcome{Success: true, Message: "Input queued: the command has not read all of it yet"}
-	}
-	return outcome{Success: true, Message: "Input sent"}
 }

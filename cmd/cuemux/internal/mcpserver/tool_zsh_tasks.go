@@ -4,7 +4,7 @@ import (
 	"context"
 	"math"
 
-	"cuemux/orchestrator"
+	"cuemux/orchestrator/api"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -13,11 +13,12 @@ import (
 const maxFinishedListed = 100
 
 type tasksArgs struct {
+	hostArg
 	All bool `arg:"all" help:"Also finished tasks and other projects'"`
 }
 
 type listedTask struct {
-	TaskID      string          `json:"task_id"`
+	TaskID      api.Ref         `json:"task_id"`
 	Command     string          `json:"command"`
 	Status      store.State     `json:"status"`
 	Elapsed     float64         `json:"elapsed_seconds"`
@@ -25,7 +26,7 @@ type listedTask struct {
 	Description string          `json:"description,omitempty"`
 	Waiting     prompts.Waiting `json:"waiting,omitempty"`
 	ExitCode    *int            `json:"exit_code,omitempty"`
-	Pane        string          `json:"pane,omitempty"`
+	Pane        api.Ref         `json:"pane,omitempty"`
 	Children    []string        `json:"children,omitempty"`
 	Project     string          `json:"project,omitempty"`
 }
@@ -41,32 +42,24 @@ var tasksTool = tool[tasksArgs]{
 	name:        "zsh_tasks",
 	description: "List this project's live tasks and unread results.",
 	effect:      reads,
-	run: func(ctx context.Context, s *services, args tasksArgs) (any, error) {
-		summaries := s.tasks.List(ctx, args.All)
-		surplus := -maxFinishedListed
-		for _, task := range summaries {
-			if !task.Live {
-				surplus++
-			}
+	run: func(ctx context.Context, c *call, args tasksArgs) (any, error) {
+		request := api.ListTasks{Scope: api.Unread, MostFinished: maxFinishedListed}
+		if args.All {
+			request.Scope = api.Kept
 		}
-		return listTasks(summaries, s.config.Project, surplus), nil
+		list, err := ask(ctx, c, &request)
+		if err != nil {
+			return nil, err
+		}
+		return TaskList(list), nil
 	},
 }
 
-// TaskList returns all the tasks as zsh_tasks words them, naming any project but the given one.
-func TaskList(summaries []orchestrator.Summary, project string) any {
-	return listTasks(summaries, project, 0)
-}
-
-// listTasks leaves out the first so many finished tasks.
-func listTasks(summaries []orchestrator.Summary, project string, surplus int) tasksResult {
-	result := tasksResult{Tasks: make([]listedTask, 0, len(summaries))}
-	for _, task := range summaries {
-		if !task.Live && result.Omitted < surplus {
-			result.Omitted++
-			continue
-		}
-		if task.Project == project {
+// TaskList returns tasks as zsh_tasks words them, naming any project but the list's own.
+func TaskList(list api.TaskList) any {
+	result := tasksResult{Tasks: make([]listedTask, 0, len(list.Tasks)), Omitted: list.Omitted}
+	for _, task := range list.Tasks {
+		if task.Project == list.Project {
 			task.Project = ""
 		}
 		result.Tasks = append(result.Tasks, listedTask{

@@ -1,0 +1,55 @@
+package api
+
+import (
+	"encoding/json"
+
+	"cuemux/orchestrator/internal/rules"
+	"cuemux/orchestrator/internal/settings"
+)
+
+// Policy is the rules and the sandbox that apply to one call. The zero value
+// allows nothing, so a call whose policy was never resolved cannot run or type.
+type Policy struct {
+	Resolved bool
+	// Rules holds no empty set.
+	Rules   RuleSets
+	Sandbox settings.Sandbox
+	// ClientSandboxLost means that the client's sandbox stayed on another machine.
+	ClientSandboxLost bool
+	// Approved means that the person has allowed every step of the call, so that
+	// none is asked about or confined. Denials still hold.
+	Approved bool `json:"-"`
+}
+
+// Confines reports whether commands run in a sandbox.
+func (p Policy) Confines() bool { return p.Sandbox.Mode != settings.SandboxOff }
+
+// IsEmpty reports whether no rule and no sandbox applies.
+func (p Policy) IsEmpty() bool { return len(p.Rules) == 0 && !p.Confines() }
+
+// RuleSets is compiled rules. They travel as their texts.
+type RuleSets []rules.Set
+
+// List returns the rules of all the sets.
+func (sets RuleSets) List() (list []rules.Rule) {
+	for _, set := range sets {
+		list = append(list, set.Rules()...)
+	}
+	return list
+}
+
+// MarshalJSON writes the sets as one list.
+func (sets RuleSets) MarshalJSON() ([]byte, error) { return json.Marshal(sets.List()) }
+
+// UnmarshalJSON compiles a list into one set.
+func (sets *RuleSets) UnmarshalJSON(data []byte) error {
+	var list []rules.Rule
+	if err := json.Unmarshal(data, &list); err != nil {
+		return err
+	}
+	set, err := rules.Compile(list)
+	if len(set) > 0 {
+		*sets = RuleSets{set}
+	}
+	return err
+}

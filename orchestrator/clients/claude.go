@@ -1,0 +1,17 @@
+package clients
+
+import (
+	"cmp"
+
+	"cuemux/orchestrator/config"
+)
+
+// Claude is Claude Code.
+var Claude = &Client{
+	Name: "claude", MCPName: "claude-code", folder: claudeFolder, CutsFormMessage: true,
+	NewWaker: func(c config.Config) Waker { return newClaude(c) },
+}
+
+func claudeFolder(getenv func(string) string) string {
+	return cmp.Or(getenv("CLAUDE_CONFIG_DIR"), getenv("HOME")+"/.claude")
+}

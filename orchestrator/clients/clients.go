@@ -1,0 +1,46 @@
+// Package clients holds what cuemux knows of the programs that call it.
+//
+// Each client has one entry, in the file with its name. Code that the entry needs
+// is in files that start with that name. No other package knows where a client keeps
+// its files or how it is woken.
+package clients
+
+import (
+	"os"
+	"slices"
+
+	"cuemux/orchestrator/config"
+)
+
+// Client is a coding agent, as a caller of cuemux.
+type Client struct {
+	// Name is that of its program, and MCPName the one that it gives to a server.
+	Name, MCPName string
+	// folder returns where it keeps its settings and conversations, under some environment.
+	folder func(getenv func(string) string) string
+	// NewWaker is nil for a client that cannot be woken.
+	NewWaker func(config.Config) Waker
+	// MayUseDaemon says that its servers may run in a process that belongs to no terminal.
+	MayUseDaemon bool
+	// CutsFormMessage says that it shows only the first rows of a form's message,
+	// but all of a field's description.
+	CutsFormMessage bool
+}
+
+// All lists the clients.
+var All = []*Client{Claude, Codex, Gemini}
+
+// Calling returns the client that gives this name to a server, or nil.
+func Calling(mcpName string) *Client {
+	at := slices.IndexFunc(All, func(c *Client) bool { return c.MCPName == mcpName || c.Name == mcpName })
+	if at < 0 {
+		return nil
+	}
+	return All[at]
+}
+
+// Folder returns where the client keeps its files, if it runs in this process's environment.
+func (c *Client) Folder() string { return c.folder(os.Getenv) }
+
+// FolderUnder is Folder for another environment, such as a running agent's.
+func (c *Client) FolderUnder(getenv func(string) string) string { return c.folder(getenv) }

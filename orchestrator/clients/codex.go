@@ -1,0 +1,24 @@
+package clients
+
+import (
+	"cmp"
+
+	"cuemux/orchestrator/config"
+)
+
+// Codex is OpenAI's Codex CLI.
+var Codex = &Client{
+	Name: "codex", MCPName: "codex-mcp-client", folder: codexFolder, MayUseDaemon: true,
+	NewWaker: func(config.Config) Waker { return newCodex() },
+}
+
+// The keys in a call's _meta. Codex sends its sandbox only to a server that declares
+// CodexSandboxKey as a capability.
+const (
+	CodexSandboxKey = "codex/sandbox-state-meta"
+	CodexThreadKey  = "threadId"
+)
+
+func codexFolder(getenv func(string) string) string {
+	return cmp.Or(getenv("CODEX_HOME"), getenv("HOME")+"/.codex")
+}

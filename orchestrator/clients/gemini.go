@@ -1,0 +1,13 @@
+package clients
+
+import "cmp"
+
+// Gemini is Google's Gemini CLI.
+var Gemini = &Client{Name: "gemini", MCPName: "gemini-cli-mcp-client", folder: geminiFolder}
+
+// GeminiArgument is what Gemini adds to every tool, for its own use.
+const GeminiArgument = "wait_for_previous"
+
+func geminiFolder(getenv func(string) string) string {
+	return cmp.Or(getenv("GEMINI_CLI_HOME"), getenv("HOME")) + "/.gemini"
+}
