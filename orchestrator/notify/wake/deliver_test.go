@@ -139,7 +139,7 @@ func TestAQuestionThatIsOverIsLeftOut(t *testing.T) {
 }
 
 func TestARouteThatIsOffGetsNothing(t *testing.T) {
-	r := &recorder{Off: "refused"}
+	r := &recorder{off: "refused"}
 	withWaker(t, r, func(t *testing.T, _ *Waker, publish func(events.Event)) {
 		publish(ended(1))
 		if got := r.after(time.Minute); len(got) != 0 {

@@ -118,7 +118,7 @@ func TestFolderEnvironmentAndStdin(t *testing.T) {
 		expect(t, c.Zsh("echo $(wc -c)", rig.Args{"stdin": strings.Repeat("x", 1<<20)}), "1048576\n", 0)
 		expect(t, c.Zsh("echo unread", rig.Args{"stdin": strings.Repeat("x", 1<<20)}), "unread\n", 0)
 		expect(t, c.Zsh("cat; [ -c /dev/stdin ]", rig.Args{"stdin": ""}), "", 0)
-		expect(t, c.Zsh("[ -p /dev/stdin ]"), "", 0)
+		expect(t, c.Zsh("[ -t 0 -a ! -t 1 ]"), "", 0)
 		expect(t, c.Zsh("[ -t 0 -a -t 1 ] && stty size", rig.Args{"pty": true}), "40 120\n", 0)
 	})
 }

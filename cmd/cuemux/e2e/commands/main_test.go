@@ -95,7 +95,7 @@ func quickBox(t *testing.T) *rig.Box {
 }
 
 func agent(box *rig.Box, flags ...string) *rig.Client {
-	return box.Serve(append([]string{"--preset", "agent"}, flags...)...)
+	return box.Serve(flags...)
 }
 
 // atOnce makes zsh return without waiting, and noWait zsh_poll. defaultWait leaves zsh's wait to the preset.

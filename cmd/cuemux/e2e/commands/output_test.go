@@ -93,15 +93,18 @@ func TestPollingIgnoresHowBytesAreSplit(t *testing.T) {
 				piece := order[random.IntN(len(order))]
 				raw, want = raw+piece, want+pieces[piece]
 			}
-			// Each line sent makes the command print the next piece, and wait again.
-			id := c.Zsh(`while read -r piece; do printf $piece; done`).ID
+			// Each line sent makes the command print the next piece, and wait again. The line is not echoed.
+			id := c.Zsh(`stty -echo -icanon; while read -r piece last; do printf $piece; [ -z "$last" ] || break; done`).ID
 			for raw != "" {
 				n, escaped := min(len(raw), 1+random.IntN(24)), ""
 				for _, b := range []byte(raw[:n]) {
 					escaped += fmt.Sprintf(`\%03o`, b)
 				}
 				raw = raw[n:]
-				got += rig.Decode[struct{ Output string }](t, c.Text("zsh_send", rig.Args{"task_id": id, "input": escaped, "eof": raw == "", "wait": 60})).Output
+				if raw == "" {
+					escaped += " last"
+				}
+				got += rig.Decode[struct{ Output string }](t, c.Text("zsh_send", rig.Args{"task_id": id, "input": escaped, "wait": 60})).Output
 			}
 			if got != want {
 				t.Errorf("seed %d:\n got %q\nwant %q", seed, got, want)

@@ -17,15 +17,22 @@ func secondsLeft(t *testing.T, r rig.Reply) int {
 	return left
 }
 
-func TestEachPresetHasItsDefaults(t *testing.T) {
+func TestPresetsDifferOnlyInTheirTimes(t *testing.T) {
 	box := quickBox(t)
 	box.Write("src/a.go", "x\n")
-	classic, agent := box.Serve(), agent(box)
+	classic, agent := box.Serve("--preset", "classic"), box.Serve()
 	const search = "grep -r x --include=*.go src; [ a == a ] && echo =same"
-	contains(t, classic.Zsh(search).Output, "no matches found")
-	expect(t, agent.Zsh(search), "src/a.go:x\n=same\n", 0)
-	expect(t, classic.Zsh("[[ -p /dev/stdin ]]"), "", 0)
-	expect(t, agent.Zsh("[[ -t 0 && ! -t 1 ]]"), "", 0)
+	for _, c := range []*rig.Client{classic, agent} {
+		expect(t, c.Zsh(search), "src/a.go:x\n=same\n", 0)
+		expect(t, c.Zsh("[[ -t 0 && ! -t 1 ]]"), "", 0)
+	}
+	const echoLine = `read -r line; echo "got $line"`
+	if sent := send(t, classic, classic.Zsh(echoLine).ID, rig.Args{"input": "it"}); sent.Status != "" {
+		t.Errorf("classic waited for %+v", sent)
+	}
+	if sent := send(t, agent, agent.Zsh(echoLine).ID, rig.Args{"input": "it"}); sent.Status == "" {
+		t.Error("the default did not wait for a response")
+	}
 
 	if left := secondsLeft(t, inState(t, classic.Zsh("sleep 600", defaultWait), "RUNNING")); left > 118 || left < 60 {
 		t.Errorf("classic has %d s left", left)
@@ -83,16 +90,14 @@ func TestMaxWaitBoundsEveryWaitAndTheDescriptionsSaySo(t *testing.T) {
 	contains(t, c.Text("zsh_poll", rig.Args{"task_ids": []string{r.ID}, "wait": 600}), "[RUNNING")
 }
 
-func TestKilledTasksAreOldNewsUnderAgent(t *testing.T) {
-	box := quickBox(t)
-	for c, want := range map[*rig.Client]bool{box.Serve(): true, agent(box): false} {
-		id := c.Zsh("echo partial; sleep 600", rig.Args{"wait_for": "partial"}).ID
-		c.Text("zsh_kill", rig.Args{"task_id": id})
-		if _, listed := c.Tasks(nil)[id]; listed != want {
-			t.Errorf("listed is %v", listed)
-		}
-		inState(t, c.Poll(id), "KILLED")
+func TestAKilledTaskIsNotListedButCanBePolled(t *testing.T) {
+	c := quickBox(t).Serve()
+	id := c.Zsh("echo partial; sleep 600", rig.Args{"wait_for": "partial"}).ID
+	c.Text("zsh_kill", rig.Args{"task_id": id})
+	if _, listed := c.Tasks(nil)[id]; listed {
+		t.Error("it is listed")
 	}
+	inState(t, c.Poll(id), "KILLED")
 }
 
 func TestAReadOnlyServerTakesNoOutput(t *testing.T) {
@@ -115,8 +120,8 @@ func TestNothingRunsOrIsTypedWhileTheSettingsAreBroken(t *testing.T) {
 	c := box.Serve()
 	id := c.Zsh("read a; echo got $a").ID
 	box.Settings("[rules]\ndeny = [\n")
-	contains(t, c.Fails("zsh", rig.Args{"command": "echo hi"}), "nothing was run", "config.toml")
-	contains(t, c.Fails("zsh_send", rig.Args{"task_id": id, "input": "early"}), "nothing was sent")
+	contains(t, c.Fails("zsh", rig.Args{"command": "echo hi"}), "nothing is run or typed", "config.toml")
+	contains(t, c.Fails("zsh_send", rig.Args{"task_id": id, "input": "early"}), "nothing is run or typed", "config.toml")
 	box.Settings("")
 	contains(t, send(t, c, id, rig.Args{"input": "late", "wait": 60}).Output, "got late")
 }

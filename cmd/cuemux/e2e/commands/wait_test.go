@@ -125,7 +125,7 @@ func TestAPaneNamesItsTask(t *testing.T) {
 	c := rig.New(t).Serve()
 	r := c.Zsh("read a; echo got $a")
 	rig.Eventually(t, func() error { // the pane is labelled just after the start
-		if result := c.Try("zsh_send", rig.Args{"task_id": r.Fields["pane"], "input": "it"}); result.IsError {
+		if result := c.Try("zsh_send", rig.Args{"task_id": r.Fields["pane"], "input": "it", "wait": 0}); result.IsError {
 			return fmt.Errorf("%s", result.Text)
 		}
 		return nil

@@ -57,7 +57,7 @@ func TestEachSizeLimitHoldsAtItsEdge(t *testing.T) {
 	if t.Logf("peak memory: server %d MB, runner %d MB", serverPeak, runnerPeak); max(serverPeak, runnerPeak) > limitMemory {
 		t.Errorf("that is above %d MB", limitMemory)
 	}
-	c.Text("zsh_send", rig.Args{"task_id": reader.ID, "eof": true})
+	c.Text("zsh_send", rig.Args{"task_id": reader.ID, "eof": true, "wait": 0})
 	mentions(t, c.Poll(reader.ID, rig.Args{"wait_for": `\d\n`}).Output, fmt.Sprintln(most))
 }
 

@@ -31,7 +31,7 @@ func TestATaskOnAHostWorksInEveryTool(t *testing.T) {
 	if listed := c.Tasks(onBuild)[r.ID]; listed.Pane != r.Fields["pane"] {
 		t.Errorf("listed as %+v", listed)
 	}
-	c.Text("zsh_send", rig.Args{"task_id": r.ID, "input": "Ada"})
+	c.Text("zsh_send", rig.Args{"task_id": r.ID, "input": "Ada", "wait": 0})
 	contains(t, c.Poll(r.ID, rig.Args{"wait_for": "hello Ada"}).Output, "hello Ada")
 	contains(t, c.Text("tabs_peek", rig.Args{"target": r.Fields["pane"]}), "hello Ada")
 	bare := strings.TrimSuffix(r.ID, "@build")

@@ -139,7 +139,7 @@ func TestAnUpgradeLeavesLiveTasksReadable(t *testing.T) {
 
 	upgraded := l.Write(l.Root+"/upgraded", read(l.Box, l.Cuemux)+"another build")
 	c := l.Connect(l.Command(upgraded, "serve"))
-	c.Text("zsh_send", rig.Args{"task_id": r.ID, "input": "it"})
+	c.Text("zsh_send", rig.Args{"task_id": r.ID, "input": "it", "wait": 0})
 	contains(t, c.Poll(r.ID, rig.Args{"wait_for": "got it"}).Output, "got it")
 	expect(t, old.Zsh("echo still", onBuild), "still\n", 0)
 	if copies, _ := filepath.Glob(far.Home + "/.local/share/cuemux/bin/*/cuemux"); len(copies) != 2 {

@@ -75,7 +75,7 @@ func TestEachPromptIsAnnouncedOnceWhileNoServerRuns(t *testing.T) {
 		box.Setenv("AGENT_TOKEN", "the agent's")
 		c := box.Serve()
 		const token = "ghp_0123456789abcdefghijklmnopqrstuvwxyz"
-		id := c.Zsh("export GH="+token+"; until [ -e go ]; do sleep 0.05; done; "+askPassword+"; printf 'Push to https://me:hunter2@example.test? [y/N] '; read x",
+		id := c.Zsh("export GH="+token+"; until [ -e go ]; do sleep 0.05; done; "+askPassword+"; stty echo; printf 'Push to https://me:hunter2@example.test? [y/N] '; read x",
 			rig.Args{"yield_after": 0, "env": []string{"HOME=/nowhere", "CUEMUX_CONFIG=/dev/null"}}).ID
 		c.Close()
 		box.Write("go", "")
@@ -144,7 +144,7 @@ func TestAHangingNotifyCommandHarmsNoTask(t *testing.T) {
 		child, err = strconv.Atoi(strings.TrimSpace(string(text)))
 		return err
 	})
-	c.Text("zsh_send", rig.Args{"task_id": task.ID, "input": "sesame"})
+	c.Text("zsh_send", rig.Args{"task_id": task.ID, "input": "sesame", "wait": 0})
 	if r := c.Poll(task.ID); r.State != "COMPLETED" || !strings.Contains(r.Output, "got 6") || strings.Contains(r.Notes, "sleep") {
 		t.Errorf("got %+v", r)
 	}

@@ -78,9 +78,9 @@ func TestWaitFor(t *testing.T) {
 			t.Errorf("printed later: %+v", reply)
 		}
 		id := asking(t, client, "input", `read; echo READY; : >printed; sleep 300`).ID
-		client.Text("zsh_send", args{"task_id": id, "input": ""})
+		client.Text("zsh_send", args{"task_id": id, "input": "", "wait": 0})
 		client.Zsh(`until [[ -e printed ]] sleep 0.01`)
-		if reply := client.Poll(id, ready, args{"wait": 600}); reply.Output != "READY\n" {
+		if reply := client.Poll(id, ready, args{"wait": 600}); reply.Output != "\nREADY\n" { // the echo of Return comes first
 			t.Errorf("printed before, but unread: %+v", reply)
 		}
 		if reply := client.Zsh(`(sleep 0.5; echo READY) & read`, ready); reply.Output != "READY\n" {

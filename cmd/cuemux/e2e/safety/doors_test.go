@@ -118,7 +118,7 @@ func TestASessionsFunctionsAndVariablesAreFollowed(t *testing.T) {
 	wantShipped(t, box, "test")
 }
 
-func TestAClientsOwnRulesHoldUnderTheAgentPreset(t *testing.T) {
+func TestAClientsOwnRulesHoldByDefault(t *testing.T) {
 	t.Parallel()
 	box := newBox(t, "[environment]\nlogin = false\n")
 	files := map[string]string{
@@ -132,7 +132,7 @@ func TestAClientsOwnRulesHoldUnderTheAgentPreset(t *testing.T) {
 		wantIn(t, outside(t, box, box.Cuemux+" rules check -- sudo ship "+name), "deny: ", file)
 	}
 	wantShipped(t, box)
-	succeeds(t, box.ConnectAs(mcpclient.Identity{Name: "claude-code"}), "ship claude-code")
+	wantIn(t, box.ConnectAs(mcpclient.Identity{Name: "claude-code"}, "--preset", "classic").Fails("zsh", rig.Args{"command": "ship claude-code"}), "denied")
 	succeeds(t, box.ConnectAs(mcpclient.Identity{Name: "claude-code"}), "ship codex-mcp-client")
 	wantIn(t, outside(t, box, box.Cuemux+" rules check --client codex -- 'ship claude-code'"), "pass: ")
 	wantIn(t, outside(t, box, box.Cuemux+" rules"), "Bash(ship claude-code:*)")

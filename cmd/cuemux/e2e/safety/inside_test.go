@@ -24,7 +24,7 @@ func TestPromptsWorkInside(t *testing.T) {
 			if reply.Fields["waiting"] != c.waiting {
 				t.Fatalf("%s: %+v", c.command, reply)
 			}
-			client.Text("zsh_send", rig.Args{"task_id": reply.ID, "input": c.input})
+			client.Text("zsh_send", rig.Args{"task_id": reply.ID, "input": c.input, "wait": 0})
 			if done := client.Poll(reply.ID); !strings.Contains(done.Output, c.output) || strings.Contains(done.Output, "hunter2") {
 				t.Errorf("%s: %+v", c.command, done)
 			}

@@ -139,7 +139,6 @@ func TestNoPromiseWhereItWouldNotBeKept(t *testing.T) {
 		"Codex runs non-interactively": func(a *agent) { a.asCodex("exec") },
 		"may not outlast":              func(a *agent) { a.asCodex("app-server") },
 		"no way to be woken":           func(a *agent) { a.connect("gemini-cli-mcp-client", a.box.Cuemux, "serve") },
-		"only the agent preset":        func(a *agent) { a.box.Setenv("CUEMUX_PRESET", "classic"); a.asClaude("cli") },
 		"holds messages":               func(a *agent) { a.asClaude("cli", "--settings", `{"crossSessionInbound": "hold"}`) },
 		"refuses messages": func(a *agent) {
 			a.box.Write(a.box.Home+"/.claude/settings.json", "\ufeff{\r\n  \"crossSessionInbound\": \"refuse\", // mine\r\n}")

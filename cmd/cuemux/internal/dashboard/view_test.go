@@ -22,7 +22,7 @@ func TestEveryScreenFitsAndShowsTheSelection(t *testing.T) {
 	for range 300 {
 		m := &model{feed: &feed{Options: Options{Project: "/" + words(), FirstWindow: random.IntN(2) == 0}}}
 		for i := range 1 + random.IntN(30) {
-			task := api.Summary{ID: fmt.Sprint(i), Command: words(), Description: words(), Elapsed: time.Duration(random.Int64N(1 << 48))}
+			task := api.Summary{ID: api.Ref(fmt.Sprint(i)), Command: words(), Description: words(), Elapsed: time.Duration(random.Int64N(1 << 48))}
 			if task.Live = random.IntN(2) == 0; !task.Live {
 				task.Result = &store.Result{ExitCode: random.IntN(2)}
 			} else if random.IntN(3) == 0 {
