@@ -130,7 +130,7 @@ func TestAPaneNamesItsTask(t *testing.T) {
 		}
 		return nil
 	})
-	expect(t, c.Poll(r.Fields["pane"]), "got it\n", 0)
+	expect(t, c.Poll(r.Fields["pane"]), "it\ngot it\n", 0)
 }
 
 func TestAPatternIsFoundBehindABacklog(t *testing.T) {
