@@ -63,10 +63,8 @@ func (h Home) Sweep(keep Retention, now time.Time) Swept {
 			}
 		}
 	}
-	for _, name := range names(h.Path("sessions")) {
-		if path := h.Path("sessions", name); !keep.InUse && now.Sub(modified(path)) > keep.Age {
-			_ = os.Remove(path)
-		}
+	if !keep.InUse {
+		h.sweepSessions(keep.Age, now)
 	}
 	sweepRunDirs(h.Path("run"), now)
 	if root, err := tmpRunRoot(func(string) error { return nil }); err == nil {

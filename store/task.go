@@ -81,6 +81,8 @@ type Result struct {
 	Signal string `json:"signal,omitempty"`
 	// Pipestatus is set when a stage of the last pipeline is known to have failed.
 	Pipestatus []int `json:"pipestatus,omitempty"`
+	// Dir is the folder in which the shell ended, if that is known and is not the one in which it began.
+	Dir string `json:"dir,omitempty"`
 	// Waiting is the kind of prompt at which the task timed out or was killed.
 	Waiting string `json:"waiting,omitempty"`
 	// Reason tells what the state alone does not.

@@ -11,7 +11,6 @@ import (
 	"cuemux/orchestrator/api"
 	"cuemux/panes/giteditor"
 	"cuemux/panes/runner"
-	"cuemux/panes/shell"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -76,10 +75,6 @@ func (t *Task) timeoutNote(result store.Result, elapsed time.Duration) string {
 
 // startNotes says what is unusual about how a command has been started.
 func (ts *Tasks) startNotes(command launch, spec runner.Spec) (notes []string) {
-	dialect := shell.Shell(spec.Shell).Dialect()
-	if usual, _ := ts.shell(); ts.config.Shell == "" && command.Shell == "" && usual.Dialect() != "zsh" {
-		notes = append(notes, ts.once.Note("zsh is not installed, so commands run in "+string(usual))...)
-	}
 	if !ts.config.Server {
 		return notes
 	}
@@ -90,7 +85,7 @@ func (ts *Tasks) startNotes(command launch, spec runner.Spec) (notes []string) {
 		notes = append(notes, ts.once.Note(fmt.Sprintf(
 			"commands run in %s, where the client started this server; give cwd, or have the person set `serve --project`", ts.config.Project))...)
 	}
-	return append(notes, commandNotes(command, dialect)...)
+	return append(notes, commandNotes(command)...)
 }
 
 func (ts *Tasks) startedOutsideProject() bool {

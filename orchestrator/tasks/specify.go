@@ -1,17 +1,16 @@
 package tasks
 
 import (
-	"bytes"
 	"context"
 	"fmt"
 	"strings"
 
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/dialect"
 	"cuemux/orchestrator/internal/environ"
 	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/orchestrator/userenv"
 	"cuemux/panes/runner"
-	"cuemux/panes/shell"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -23,13 +22,7 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	if err != nil {
 		return spec, nil, nil, err
 	}
-	var session store.Session
-	if command.Session != "" {
-		if session, err = ts.config.Home.Session(ts.config.Project, command.Session); err != nil {
-			return spec, nil, nil, err
-		}
-	}
-	sh, err := ts.shellFor(command, session)
+	session, err := ts.sessionFor(command.Session)
 	if err != nil {
 		return spec, nil, nil, err
 	}
@@ -37,10 +30,18 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	if err != nil {
 		return spec, nil, nil, err
 	}
-	inherited := ts.user.For(ctx, userenv.Request{
-		Shell: sh, Dir: dir, Code: command.Text + "\n" + sessionFunctions(session), ExtraPath: ownPath(command, session), Confined: call.Policy.Confines(),
+	inherited := ts.user.For(ctx, userenv.Request{Dir: dir, Confined: call.Policy.Confines()})
+	choice, err := dialect.Choose(dialect.Request{
+		Text: command.Text, Named: command.Shell, Configured: ts.config.Shell, Session: session, Profile: inherited.Profile,
+		ShellPath: inherited.ShellPath, Path: environ.Lookup(command.Env, "PATH") + ":" + environ.Lookup(inherited.Env, "PATH"),
 	})
-	definitions = inherited.Each
+	if err != nil {
+		return spec, nil, nil, err
+	}
+	if choice.Shortfall != "" {
+		inherited.Notes = append(inherited.Notes, ts.once.Note(choice.Shortfall)...)
+	}
+	definitions = choice.Definitions
 	for _, definition := range session.Definitions {
 		definitions = append(definitions, string(definition))
 	}
@@ -54,9 +55,9 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	record.SetCommand(command.Text)
 	spec = runner.Spec{
 		Home: ts.config.Home, Record: record, Command: []byte(command.Text), Shown: shellcmd.Redact(record.Command),
-		Shell: string(sh), Env: []byte(strings.Join(env, "\x00")), Overridden: overridden, Umask: ts.umask,
+		Shell: string(choice.Shell), Env: []byte(strings.Join(env, "\x00")), Overridden: overridden, Umask: ts.umask,
 		TerminalVariables: terminalVariables(env, overridden), PromptPause: ts.promptPauseFor(command),
-		Startup:  shell.Startup{LiteralWords: true, Definitions: []byte(inherited.Definitions)},
+		Startup:  choice.Startup,
 		LogLimit: ts.config.Limits.LogBytes, Streamed: command.Streamed, Question: command.question,
 		// Test runners start to watch when stdin is a terminal, and would never end.
 		Watchers: !command.Background,
@@ -67,24 +68,20 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	return spec, definitions, append(inherited.Notes, notes...), nil
 }
 
-// sessionFunctions returns the code of a session's functions and aliases, which may call the person's.
-func sessionFunctions(session store.Session) string {
-	var code strings.Builder
-	for key, definition := range session.Definitions {
-		if strings.HasPrefix(key, "alias ") {
-			_, definition, _ = bytes.Cut(definition, []byte("="))
-		}
-		if !strings.HasPrefix(key, "variable ") {
-			code.Write(append(definition, '\n'))
-		}
+// sessionFor returns a session's state. One that has lost it is refused once, since
+// the command may count on its folder or variables.
+func (ts *Tasks) sessionFor(name string) (store.Session, error) {
+	if name == "" {
+		return store.Session{}, nil
 	}
-	return code.String()
-}
-
-// ownPath returns the folders of a PATH that the command or its session sets.
-func ownPath(command launch, session store.Session) string {
-	_, value, _ := strings.Cut(string(session.Definitions["variable PATH"]), "=")
-	return environ.Lookup(command.Env, "PATH") + ":" + strings.Trim(value, "'\"\n")
+	session, err := ts.config.Home.Session(ts.config.Project, name)
+	if err != nil || !session.Expired {
+		return session, err
+	}
+	if err := ts.config.Home.UpdateSession(ts.config.Project, name, store.Session{}); err != nil {
+		return session, fmt.Errorf("session %.40q has expired, and cannot be started afresh (%w); nothing was run", name, err)
+	}
+	return session, fmt.Errorf("session %.40q has expired, with its folder and variables, so nothing was run; its next command starts afresh", name)
 }
 
 func stdinFor(command launch) runner.Stdin {
@@ -95,28 +92,4 @@ func stdinFor(command launch) runner.Stdin {
 		return runner.OpenPipe
 	}
 	return runner.FromTerminal
-}
-
-// shellFor returns the shell that the command names, else its session's, else
-// the default. A session cannot change shells, since its state is shell code.
-func (ts *Tasks) shellFor(command launch, session store.Session) (shell.Shell, error) {
-	usual, err := ts.shell()
-	wanted := command.Shell
-	if wanted == "" && ts.config.Shell == "" {
-		wanted = session.Shell
-	}
-	hasState := len(session.Definitions) > 1 || len(session.Definitions) == 1 && session.Definitions["variable OLDPWD"] == nil
-	if command.Shell != "" && command.Shell != session.Shell && hasState {
-		return "", fmt.Errorf("shell: session %.40q holds the state of %s, which %s cannot read; use another session, or leave out shell",
-			command.Session, session.Shell, command.Shell)
-	}
-	if wanted == "" || err == nil && usual.Dialect() == wanted {
-		return usual, err
-	}
-	if named, missing := shell.Find(wanted); missing == nil {
-		return named, nil
-	} else if command.Shell != "" {
-		return "", fmt.Errorf("shell: %.40s is not installed; leave out shell", wanted)
-	}
-	return usual, err
 }

@@ -61,38 +61,25 @@ func New(c config.Config) *Source {
 type Inherited struct {
 	// Env is the server's environment and, in a server, the person's.
 	Env []string
-	// Definitions is code for Shell, which defines those of the person's functions
-	// and aliases that the command calls. It must be read before the command is parsed.
+	// Profile is what the start-up files have defined, and ShellPath the PATH before any .envrc.
+	Profile   *login.Profile
+	ShellPath string
+	// Definitions is code for Shell, the person's own, which defines those of their
+	// functions and aliases that Code calls. It must be read before Code is parsed.
 	Shell, Definitions string
-	// Notes says what could not be loaded.
-	Notes []string
-
 	// Each holds the same functions and aliases one by one.
 	Each []string
+	// Notes says what could not be loaded.
+	Notes []string
 }
 
 // Request is a command that needs an environment.
 type Request struct {
-	// Shell will run Code in Dir. If it is empty, the person's own shell will.
-	Shell     shell.Shell
+	// Code, if any, will run in Dir in the person's own shell.
 	Dir, Code string
-	// ExtraPath holds folders that the command adds to PATH. A function gives way
-	// to a program there too.
-	ExtraPath string
 	// Confined says that a sandbox applies to the call. Files that a confined
 	// command can write must then not be run outside it.
 	Confined bool
-}
-
-// shellFor returns the shell that a request names, else the person's, else the default one.
-func (u *Source) shellFor(request Request, loaded bool) shell.Shell {
-	if request.Shell != "" {
-		return request.Shell
-	} else if loaded && u.shell.Dialect() != "sh" {
-		return u.shell
-	}
-	usual, _ := shell.Find(u.config.Shell) // whoever starts it reports that there is none
-	return usual
 }
 
 func (u *Source) usesLogin() bool {
@@ -150,8 +137,7 @@ func (u *Source) Close() {
 // For returns what a command's shell starts with.
 func (u *Source) For(ctx context.Context, request Request) Inherited {
 	loaded := u.usesLogin() && u.awaitLogin(ctx, request.Confined)
-	sh := u.shellFor(request, loaded)
-	inherited := Inherited{Env: os.Environ(), Shell: string(sh)}
+	inherited := Inherited{Env: os.Environ(), Profile: &login.Profile{}, ShellPath: os.Getenv("PATH")}
 	if !u.usesLogin() {
 		return inherited
 	}
@@ -162,14 +148,14 @@ func (u *Source) For(ctx context.Context, request Request) Inherited {
 	if u.failure != nil {
 		inherited.Notes = u.once.Note(fmt.Sprintf("commands may lack the person's PATH and functions: %v; a file can test $CUEMUX_LOGIN to skip that part", u.failure))
 	}
-	env := environ.Merge(u.profile.Env(), inherited.Env, []string{"PATH=" + u.profile.Path(os.Getenv("PATH"))})
+	inherited.Profile, inherited.ShellPath = u.profile, u.profile.Path(inherited.ShellPath)
+	env := environ.Merge(u.profile.Env(), inherited.Env, []string{"PATH=" + inherited.ShellPath})
 	env = environ.Merge(env, missingLocale(env), u.agent.variable(u.life, u.config.Tmux, environ.Lookup(env, sshAgentVariable)))
 	env, notes := u.applyEnvrc(ctx, request, env)
 
-	called := shellcmd.CommandNames(request.Code)
-	definitions := u.profile.For(called, sh.Dialect(), environ.Lookup(env, "PATH")+":"+request.ExtraPath)
+	definitions := u.profile.For(shellcmd.CommandNames(request.Code), environ.Lookup(env, "PATH"))
 	inherited.Env, inherited.Notes = env, append(inherited.Notes, notes...)
-	inherited.Definitions = u.profile.Code(definitions, sh.Dialect())
+	inherited.Shell, inherited.Definitions = string(u.shell), definitions.Code()
 	inherited.Each = slices.Concat(definitions.Functions, definitions.Aliases)
 	return inherited
 }
@@ -219,7 +205,7 @@ func (u *Source) NotFoundNote(name string) string {
 	select {
 	case <-u.loaded:
 		if p := u.profile; p != nil && p.HasFunction(name) {
-			return fmt.Sprintf("%s is one of the person's %s functions; call it directly in the command, with shell=%q", name, p.Dialect, p.Dialect)
+			return name + " is one of the person's functions, which only the command's own text can call, by its name"
 		}
 	default:
 	}

@@ -27,6 +27,8 @@ type Target struct {
 	Pipe uint64
 	// Dir is where the job began, for systems that do not tell a process's folder.
 	Dir string
+	// Command is the text of a task, which is not among its shell's arguments.
+	Command string
 	// Watchers is as in [prompts.Evidence].
 	Watchers bool
 }

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"cuemux/panes/proc"
+	launch "cuemux/panes/shell"
 	"cuemux/prompts"
 )
 
@@ -35,7 +36,11 @@ func (p *Probe) readsOf(process proc.Process) prompts.Reads {
 	}
 	// The count is made again after an exec, which keeps the identity.
 	if shell := process.Identity(); shell != p.script.shell || !slices.Equal(args, p.script.args) {
-		p.script = script{shell: shell, args: args, reads: prompts.CountReads(scriptText(cmp.Or(proc.Folder(process.PID), p.target.Dir), args))}
+		text := p.target.Command
+		if !launch.HidesCommand(args) {
+			text = scriptText(cmp.Or(proc.Folder(process.PID), p.target.Dir), args)
+		}
+		p.script = script{shell: shell, args: args, reads: prompts.CountReads(text)}
 	}
 	if p.script.since.IsZero() {
 		p.script.since = time.Now()

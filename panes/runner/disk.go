@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"sync"
+	"unicode/utf8"
 
 	"cuemux/store"
 )
@@ -100,6 +101,15 @@ func (t *task) writeResult(result *store.Result) {
 	}
 	if err := t.folder.Finish(*result); t.disk.trouble == nil {
 		t.disk.trouble = err
+	}
+}
+
+// noteEnd adds to a result what the shell has told, and saves its session.
+func (t *task) noteEnd(result *store.Result) {
+	end := t.launch.End(result.ExitCode)
+	result.Pipestatus, result.Reason = end.Pipestatus, t.saveSession()
+	if end.Dir != t.spec.Record.Dir && utf8.ValidString(end.Dir) {
+		result.Dir = end.Dir
 	}
 }
 

@@ -122,7 +122,7 @@ func (t *task) run() {
 	finish := func() {
 		opening.Wait()
 		if result.State == store.Completed {
-			result.Pipestatus, result.Reason = t.launch.Pipestatus(result.ExitCode), t.saveSession()
+			t.noteEnd(&result)
 		}
 		t.confinement.amend(&result)
 		t.finish(result, left)
@@ -208,7 +208,7 @@ func (t *task) finish(result store.Result, left []string) {
 	t.stream.drain()
 	t.drain(last)
 	t.stream.end()
-	t.launch.Clean()
+	t.launch.Clean(last)
 	t.restoreFolder()
 	if last {
 		t.flushLog()
@@ -269,6 +269,7 @@ func (t *task) closeFiles() {
 	t.folder.Leave(store.Live(t.spec.Record.Project))
 	t.disk.log.Seal(t.cleaner.Text())
 	t.confinement.close()
+	t.launch.Clean(true)
 }
 
 // retire makes the status final. It needs mu held.

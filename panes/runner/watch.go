@@ -148,7 +148,7 @@ func (t *task) probe() *probe.Probe {
 	if t.watch.probe == nil {
 		t.watch.probe = probe.New(probe.Target{
 			Root: os.Getpid(), Terminal: uintptr(t.terminal.masterFd), TTY: t.terminal.slave.Name(), Pipe: t.input.pipeInode,
-			Dir: t.spec.Record.Dir, Watchers: t.spec.Watchers,
+			Dir: t.spec.Record.Dir, Command: string(t.spec.Command), Watchers: t.spec.Watchers,
 		})
 	}
 	return t.watch.probe

@@ -15,15 +15,15 @@ __cuemux_declare() {
   builtin print -r -- "typeset $__cuemux_flags $1; __cuemux_words=${(qq)__cuemux_words}; $1=("'"${(@Q)${(z)__cuemux_words}}")'
 }
 
-# session.go describes the dump.
+# dump.go describes the dump.
 __cuemux_dump() {
   builtin emulate -L zsh
   local __cuemux_name
   for __cuemux_name in ${(k)parameters}; do
     case $__cuemux_name:$parameters[$__cuemux_name] in
       (__cuemux_*|(_|0|PWD|OLDPWD|SHLVL|zshexit_functions):*|*:*(readonly*special|local|undefined)*) ;;
-      (*:(scalar|integer)*export*special*)
-        builtin printf 'variable %s\0export %s=%q\0' $__cuemux_name $__cuemux_name "${(P)__cuemux_name}" ;;
+      (*:scalar(|-tied)(|-unique)-export(|-unique)|*:(scalar|integer)*export*special*)
+        builtin printf 'export %s\0%s\0' $__cuemux_name "${(P)__cuemux_name}" ;;
       (*:scalar*special*)
         builtin printf 'variable %s\0%s=%q\0' $__cuemux_name $__cuemux_name "${(P)__cuemux_name}" ;;
       (*:*special*) ;;
@@ -53,7 +53,7 @@ __cuemux_end() {
   builtin emulate -L zsh
   (( ZSH_SUBSHELL || ${+__cuemux_ended} )) && return 0
   builtin typeset -g __cuemux_ended=1
-  [[ $1 == *' '* ]] && builtin print -r -- $1 >| $__cuemux_dir/stages
+  builtin printf '%s\0' $PWD ${=1} '' >> $__cuemux_dir/end
   [[ -n $__cuemux_session ]] && __cuemux_dump >| $__cuemux_dir/after
   return 0
 }
@@ -66,24 +66,15 @@ __cuemux_failed() { if [[ -o errexit ]]; then __cuemux_end "$1"; fi }
 zshexit_functions+=(__cuemux_exit)
 trap __cuemux_exit EXIT
 
-# Succeeds if the command is only programs, joined by &&. Without the hook zsh
-# would exec the last, so a Ctrl-C that it handles must not end the shell.
-__cuemux_only_programs() {
-  builtin emulate -L zsh
-  local word first=1
-  for word in ${(z)ZSH_EXECUTION_STRING}; do
-    case $first$word in
-      (?\&\&) first=1 ;;
-      (?[\;\&\|\(]*) return 1 ;;
-      (0*|1[A-Za-z_]*=*) ;;
-      (1(cd|export)) first=0 ;;
-      (*)
-        (( $+functions[$word] || $+builtins[$word] || $+aliases[$word] || $reswords[(Ie)$word] )) && return 1
-        first=0 ;;
-    esac
-  done
+# Without the hook zsh would exec the last program, which could then handle a
+# Ctrl-C and exit as it likes. So the shell outlives a Ctrl-C that did not end the
+# program, but only as long as no further command is to run.
+__cuemux_interrupted() {
+  builtin trap - INT
+  (( $1 == 130 )) && builtin kill -INT $$
   return 0
 }
+__cuemux_on_interrupt='\__cuemux_interrupted $?; \builtin trap "(( \${+__cuemux_ended} )) || \\builtin kill -INT $$" DEBUG'
 
 if [[ -r ${ZDOTDIR-$HOME}/.zshenv ]]; then
   builtin source "${ZDOTDIR-$HOME}/.zshenv"
@@ -95,5 +86,5 @@ if [[ -n $__cuemux_session ]]; then
   \builtin source "$__cuemux_dir/session" 2>/dev/null
   \__cuemux_dump >| "$__cuemux_dir/before" 2>/dev/null
 fi
-if \__cuemux_only_programs 2>/dev/null; then \builtin trap '\:' INT; fi
+if [[ -n $__cuemux_outlives ]]; then \builtin trap "$__cuemux_on_interrupt" INT; fi
 \:

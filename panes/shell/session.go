@@ -9,23 +9,31 @@ import (
 	"cuemux/store"
 )
 
-// A hook dumps the shell's state when the command starts and when it ends, as
-// pairs of key and definition, each ended by NUL. Keys are "variable NAME",
-// "function NAME" and "alias NAME", bash's "option extglob", then "previous folder", and last
-// "folder". Plain sh cannot print a
-// definition, so it gives "export NAME" with the bare value.
+// zshOwn lists the names that are free in bash, and that zsh ties to its PATH, its prompt and the like.
+var zshOwn = strings.Fields(`path cdpath fpath manpath mailpath module_path fignore psvar watch prompt status pipestatus argv histchars
+	signals options commands functions aliases builtins parameters modules history dirstack`)
 
-// sessionScript defines variables, then functions, then aliases, which must not
-// be expanded in the others.
-func (l *Launch) sessionScript() string {
-	if l.Session.Shell != l.Shell.Dialect() {
-		return ""
-	}
+// SessionScript returns the code with which a shell takes up a session, less the
+// variables in skip. Variables come first and aliases last, since those must not be
+// expanded in the others. Functions and aliases of another shell are left to [Foreign].
+func SessionScript(session store.Session, dialect string, skip []string) string {
 	var script strings.Builder
-	for _, key := range slices.Backward(slices.Sorted(maps.Keys(l.Session.Definitions))) {
-		if name, isVariable := strings.CutPrefix(key, "variable "); !isVariable || !slices.Contains(l.Overridden, name) {
-			script.Write(l.Session.Definitions[key])
-			script.WriteByte('\n')
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(session.Definitions))) {
+		code, origin := string(session.Definitions[key]), session.Origins[key].Shell
+		name, isVariable := strings.CutPrefix(key, "variable ")
+		switch {
+		case isVariable && slices.Contains(skip, name):
+		case key == previousFolder && dialect == "zsh" && strings.HasPrefix(code, "OLDPWD="):
+			// zsh takes no notice of a value given to OLDPWD, so it has to go there and come back.
+			script.WriteString("builtin cd -q -- " + strings.TrimPrefix(code, "OLDPWD=") + ` && { builtin cd -q -- "$OLDPWD" || exit }` + "\n")
+		case origin == dialect:
+			script.WriteString(code + "\n")
+		case isVariable && dialect == "zsh" && slices.Contains(zshOwn, name):
+		case origin == "":
+			script.WriteString(code + "\n")
+		case isVariable && dialect != "sh" && !ofTheShell(name):
+			// With eval, what this shell cannot read spoils no other definition.
+			script.WriteString("eval " + Quote(translate(name, code)) + "\n")
 		}
 	}
 	return script.String()
@@ -38,21 +46,30 @@ func (l *Launch) Changes() (changes store.Session, ok bool) {
 	if before == nil || after == nil {
 		return changes, false
 	}
-	return diff(l.Shell.Dialect(), before, after), true
+	changes = diff(store.Origin{Shell: l.Shell.Dialect(), Started: l.started}, before, after)
+	if changes.Dir == l.Session.Dir { // Another command may have moved the session meanwhile.
+		changes.Dir = ""
+	}
+	return changes, true
 }
 
-func diff(dialect string, before, after map[string]string) store.Session {
-	changes := store.Session{Shell: dialect, Dir: after["folder"], Definitions: map[string][]byte{}}
-	for key, definition := range after {
-		if old, had := before[key]; key != "folder" && (!had || old != definition) {
-			changes.Definitions[key] = []byte(definition)
+func diff(origin store.Origin, before, after map[string]string) store.Session {
+	changes := store.Session{Shell: origin.Shell, Dir: after["folder"], Moved: origin.Started, Definitions: map[string][]byte{}, Origins: map[string]store.Origin{}}
+	anyShell := store.Origin{Started: origin.Started}
+	for key, code := range after {
+		if old, had := before[key]; key == "folder" || had && old == code {
+			continue
+		}
+		changes.Definitions[key], changes.Origins[key] = []byte(code), origin
+		if key == previousFolder || strings.HasPrefix(key, "variable ") && strings.HasPrefix(code, "export ") {
+			changes.Origins[key] = anyShell
 		}
 	}
 	removers := map[string]string{"variable": "unset -v ", "function": "unset -f ", "alias": "unalias "}
 	for key := range before {
 		if _, kept := after[key]; !kept {
 			kind, name, _ := strings.Cut(key, " ")
-			changes.Definitions[key] = []byte(removers[kind] + "-- " + Quote(name))
+			changes.Definitions[key], changes.Origins[key] = []byte(removers[kind]+"-- "+Quote(name)), anyShell
 		}
 	}
 	return changes
@@ -60,33 +77,5 @@ func diff(dialect string, before, after map[string]string) store.Session {
 
 func (l *Launch) readDump(name string) map[string]string {
 	data, _ := os.ReadFile(l.path(name))
-	return parseDump(l.Shell.Dialect(), string(data))
-}
-
-// parseDump returns nil for a dump that was cut short.
-func parseDump(dialect, dump string) map[string]string {
-	state := map[string]string{}
-	for words := strings.Split(dump, "\x00"); len(words) > 2; words = words[2:] {
-		key, definition := words[0], words[1]
-		if name, bare := strings.CutPrefix(key, "export "); bare {
-			key, definition = "variable "+name, "export "+name+"="+Quote(definition)
-		}
-		if key == "previous folder" {
-			key, definition = "variable OLDPWD", previousFolderCode(dialect, definition)
-		}
-		state[key] = definition
-	}
-	if _, whole := state["folder"]; !whole {
-		return nil
-	}
-	return state
-}
-
-// previousFolderCode returns code after which `cd -` leads to dir. zsh takes no
-// notice of a value given to OLDPWD, so it has to go there and come back.
-func previousFolderCode(dialect, dir string) string {
-	if dialect == "zsh" {
-		return "builtin cd -q -- " + Quote(dir) + ` && { builtin cd -q -- "$OLDPWD" || exit }`
-	}
-	return "OLDPWD=" + Quote(dir)
+	return parseDump(string(data))
 }

@@ -4,6 +4,8 @@ import (
 	"maps"
 	"strings"
 	"testing"
+
+	"cuemux/store"
 )
 
 // A dump that is cut short anywhere is refused, so that a shell killed while it
@@ -15,12 +17,15 @@ func FuzzDumpCutShort(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, definition, folder string, cut uint) {
 		noNUL := strings.NewReplacer("\x00", "").Replace
 		name, definition, folder = noNUL(name), noNUL(definition), noNUL(folder)
+		if ofTheShell(name) {
+			return
+		}
 		dump := strings.Join([]string{"function " + name, definition, "export " + name, definition, "folder", folder, ""}, "\x00")
 		want := map[string]string{"function " + name: definition, "variable " + name: "export " + name + "=" + Quote(definition), "folder": folder}
-		if got := parseDump("zsh", dump); !maps.Equal(got, want) {
+		if got := parseDump(dump); !maps.Equal(got, want) {
 			t.Errorf("got %q, want %q", got, want)
 		}
-		if got := parseDump("zsh", dump[:cut%uint(len(dump))]); got != nil {
+		if got := parseDump(dump[:cut%uint(len(dump))]); got != nil {
 			t.Errorf("half a dump gave %q", got)
 		}
 	})
@@ -31,11 +36,11 @@ func FuzzDumpChanges(f *testing.F) {
 	f.Add("variable A\x001\x00alias l\x00ls\x00folder\x00/\x00", "variable A\x002\x00folder\x00/tmp\x00")
 	f.Add("folder\x00\x00", "\x00\x00folder\x00x\x00rest")
 	f.Fuzz(func(t *testing.T, first, second string) {
-		before, after := parseDump("zsh", first), parseDump("zsh", second)
+		before, after := parseDump(first), parseDump(second)
 		if before == nil || after == nil {
 			return
 		}
-		changes, either := diff("zsh", before, after), maps.Clone(before)
+		changes, either := diff(store.Origin{Shell: "zsh"}, before, after), maps.Clone(before)
 		maps.Copy(either, after)
 		for key := range either {
 			old, had := before[key]

@@ -19,14 +19,16 @@ var hook = regexp.MustCompile(`^(chpwd|precmd|preexec|periodic|zshexit|zshaddhis
 // Definitions is shell code for some of the person's functions and aliases.
 type Definitions struct {
 	Variables, Functions, Aliases []string
+	// Names lists the functions and aliases.
+	Names []string
+
+	inBash bool
 }
 
 // For returns the functions and aliases that a command calls, with all that those
 // use in turn. None takes the place of a builtin or of a program on path.
-func (p *Profile) For(called []string, dialect, path string) (d Definitions) {
-	if dialect == "sh" {
-		return d
-	}
+func (p *Profile) For(called []string, path string) (d Definitions) {
+	d.inBash = p.Shell.Dialect() == "bash"
 	seen := map[string]bool{}
 	queue := slices.Clone(called)
 	for ; len(queue) > 0; queue = queue[1:] {
@@ -40,7 +42,8 @@ func (p *Profile) For(called []string, dialect, path string) (d Definitions) {
 		if !p.serves(name, path) {
 			continue
 		}
-		if isFunction && p.FunctionsRunIn(dialect) {
+		d.Names = append(d.Names, name)
+		if isFunction {
 			d.Functions = append(d.Functions, function)
 			queue = append(queue, p.mentionedIn(function)...)
 		}
@@ -49,7 +52,7 @@ func (p *Profile) For(called []string, dialect, path string) (d Definitions) {
 			queue = append(queue, p.mentionedIn(alias)...)
 		}
 	}
-	if p.FunctionsRunIn(dialect) {
+	if len(d.Names) > 0 {
 		d.Variables = p.variablesOf(strings.Join(slices.Concat(d.Functions, d.Aliases), "\n"))
 	}
 	return d
@@ -60,12 +63,6 @@ func (p *Profile) serves(name, path string) bool {
 		return true
 	}
 	return !p.builtins[name] && !hook.MatchString(name) && FindProgram(name, path) == ""
-}
-
-// FunctionsRunIn reports whether a shell can run the person's functions. zsh can
-// imitate bash well enough, and bash cannot imitate zsh.
-func (p *Profile) FunctionsRunIn(dialect string) bool {
-	return dialect == p.Dialect || dialect == "zsh" && p.Dialect == "bash"
 }
 
 // HasFunction reports whether the start-up files define this function.
@@ -109,22 +106,18 @@ func (p *Profile) variablesOf(code string) []string {
 	return slices.Sorted(maps.Values(found))
 }
 
-// Code returns the definitions as one script, for a shell of this dialect. A
-// definition that it cannot read is skipped, and spoils no other.
-func (p *Profile) Code(d Definitions, dialect string) string {
+// Code returns the definitions as one script for the person's shell. One that it
+// cannot read is skipped, and spoils no other.
+func (d Definitions) Code() string {
 	var code strings.Builder
-	evaluate := "eval "
-	if dialect != p.Dialect {
-		evaluate = "emulate ksh -c " // a function defined so keeps ksh's arrays and word splitting
+	if d.inBash && len(d.Names) > 0 {
+		code.WriteString("shopt -s expand_aliases extglob\n")
 	}
 	for _, definition := range slices.Concat(d.Variables, d.Functions) {
-		code.WriteString(evaluate + shell.Quote(definition) + "\n")
+		code.WriteString("eval " + shell.Quote(definition) + "\n")
 	}
 	for _, alias := range d.Aliases {
 		code.WriteString(alias + "\n")
-	}
-	if dialect == "bash" && code.Len() > 0 {
-		return "shopt -s expand_aliases extglob\n" + code.String()
 	}
 	return code.String()
 }

@@ -2,7 +2,8 @@
 // and aliases from its start-up files, and the variables from direnv.
 //
 // It promises that no start-up file can hang or disturb the caller: each runs
-// without a terminal, with no input or output, and under a time limit.
+// without a terminal, with no input or output, and under a time limit. Package
+// keeper ends what they leave running when the server ends.
 package login
 
 import (
@@ -10,6 +11,7 @@ import (
 	_ "embed" // the dump scripts
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -18,6 +20,7 @@ import (
 	"syscall"
 	"time"
 
+	"cuemux/panes/keeper"
 	"cuemux/panes/shell"
 )
 
@@ -30,10 +33,6 @@ var (
 
 // otherDump serves fish and any other shell, of which only variables are taken.
 const otherDump = `exec /bin/sh -c '{ printf "plain-env\0\0"; /usr/bin/env -0; printf "end\0"; } >&7'`
-
-// dumpDescriptor is where the scripts write. Start-up files redirect 1 and 2, and
-// those that open a descriptor of their own tend to choose 3 or 9.
-const dumpDescriptor = 7
 
 // Request says whose start-up files to read.
 type Request struct {
@@ -48,17 +47,17 @@ var errExited = errors.New("the shell exited first, as it does when a file start
 
 // Load runs the login and interactive start-up files. If the interactive ones
 // fail, it returns what the login files alone give, beside an error that says so.
-func Load(ctx context.Context, r Request) (*Profile, error) {
-	ctx, cancel := context.WithTimeout(ctx, r.Limit)
+func Load(life context.Context, r Request) (*Profile, error) {
+	ctx, cancel := context.WithTimeout(life, r.Limit)
 	defer cancel()
 	first, cancelFirst := context.WithTimeout(ctx, r.Limit*8/10) // the rest is for the second try
 	defer cancelFirst()
 	name := filepath.Base(string(r.Shell))
-	profile, interactiveErr := r.run(first, true)
+	profile, interactiveErr := r.run(life, first, true)
 	if interactiveErr == nil {
 		return profile, nil
 	}
-	profile, err := r.run(ctx, false)
+	profile, err := r.run(life, ctx, false)
 	if err != nil {
 		return &Profile{}, fmt.Errorf("the start-up files of %s did not finish (%w)", name, err)
 	}
@@ -90,38 +89,49 @@ func bashProfileReadsRC() bool {
 	return false
 }
 
-func (r Request) run(ctx context.Context, interactive bool) (*Profile, error) {
-	args := []string{"-l", "-c", r.script(interactive)}
+// run reads the files once. What they leave running lasts until life ends, if they succeed.
+func (r Request) run(life, ctx context.Context, interactive bool) (*Profile, error) {
+	args := []string{keeper.Mode, string(r.Shell), "-l", "-c", r.script(interactive)}
 	if interactive {
-		args = append([]string{"-i"}, args...)
+		args = slices.Insert(args, 2, "-i")
+	}
+	self, err := os.Executable()
+	if err != nil {
+		return nil, err
 	}
 	dump, theirs, err := os.Pipe()
 	if err != nil {
 		return nil, err
 	}
 	defer dump.Close()
-	cmd := detached(ctx, string(r.Shell), args...)
+	cmd := exec.Command(self, args...)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true} // out of reach of a signal to the server's group
 	cmd.Dir, cmd.Env = r.Dir, slices.Concat(r.Env, []string{"CUEMUX_LOGIN=1"})
-	cmd.ExtraFiles = append(make([]*os.File, dumpDescriptor-3), theirs)
+	cmd.ExtraFiles = append(make([]*os.File, keeper.Descriptor-3), theirs)
+	lifeline, inErr := cmd.StdinPipe()
+	untilExit, outErr := cmd.StdoutPipe()
 	started := time.Now()
-	err = cmd.Start()
+	if err = errors.Join(inErr, outErr); err == nil {
+		err = cmd.Start()
+	}
 	theirs.Close()
 	if err != nil {
 		return nil, err
 	}
-	exited := make(chan struct{})
+	cut := func() { lifeline.Close() }
+	context.AfterFunc(life, cut)
+	inTime := context.AfterFunc(ctx, cut)
 	go func() {
-		defer close(exited)
-		_ = cmd.Wait()
+		_, _ = io.Copy(io.Discard, untilExit)
 		// A daemon that a file started keeps the pipe open, so no end of file may come.
 		_ = dump.SetReadDeadline(time.Now().Add(time.Second))
+		_ = cmd.Wait()
 	}()
-	profile, whole := parse(dump, r.Shell.Dialect(), r.Env)
-	<-exited
-	switch {
-	case whole:
+	profile, whole := parse(dump, r.Shell, r.Env)
+	if inTime(); whole {
 		return profile, nil
-	case ctx.Err() != nil:
+	}
+	if cut(); ctx.Err() != nil {
 		return nil, fmt.Errorf("it was stopped after %.0f s", time.Since(started).Seconds())
 	}
 	return nil, errExited

@@ -8,13 +8,14 @@ import (
 	"slices"
 	"strings"
 
-	mvdan "mvdan.cc/sh/v3/shell"
+	"cuemux/orchestrator/internal/shellcmd"
+	"cuemux/panes/shell"
 )
 
 // Profile is what the start-up files have added to a shell. The zero value is empty.
 type Profile struct {
-	// Dialect is the language of the functions and variables.
-	Dialect string
+	// Shell is the one that can run the functions and aliases.
+	Shell shell.Shell
 	// env holds the NAME=value entries that the files set or changed, less PATH.
 	env  []string
 	path []string
@@ -25,14 +26,14 @@ type Profile struct {
 
 // parse reads a dump: pairs of a key such as "alias ll" and a value, each ended by
 // NUL, up to the key "end". After the key "plain-env" come NAME=value entries instead.
-func parse(dump io.Reader, dialect string, given []string) (p *Profile, whole bool) {
+func parse(dump io.Reader, sh shell.Shell, given []string) (p *Profile, whole bool) {
 	const largest = 64 << 20
 	in := bufio.NewReader(io.LimitReader(dump, largest))
 	next := func() (string, bool) {
 		text, err := in.ReadString(0)
 		return strings.TrimSuffix(text, "\x00"), err == nil
 	}
-	p = &Profile{Dialect: dialect, functions: map[string]string{}, variables: map[string]string{}, aliases: map[string]string{}, builtins: map[string]bool{}}
+	p = &Profile{Shell: sh, functions: map[string]string{}, variables: map[string]string{}, aliases: map[string]string{}, builtins: map[string]bool{}}
 	for plain := false; ; {
 		key, ok := next()
 		if !ok || key == "end" {
@@ -57,7 +58,7 @@ func parse(dump io.Reader, dialect string, given []string) (p *Profile, whole bo
 		case "alias":
 			p.aliases[name] = value
 		case "quoted-alias": // alias NAME='TEXT'
-			if words, _ := mvdan.Fields(value, nil); len(words) > 1 {
+			if words, _ := shellcmd.Fields(value); len(words) > 1 {
 				_, p.aliases[name], _ = strings.Cut(words[len(words)-1], "=")
 			}
 		case "builtin":

@@ -6,7 +6,7 @@
 //   - [Pattern] says which commands count as the same one. In doubt it keeps two
 //     commands apart.
 //   - [Redact] hides secrets. In doubt it hides.
-//   - [SearchesStdin] finds a search program that would wait on an open stdin.
-//   - [Bashisms] and [OnlyChangesShell] find what will not do as its author expects.
+//   - [Read] tells zsh's code from bash's. In doubt it says bash.
+//   - [OnlyChangesShell] finds a command whose effect ends with its shell.
 //   - [CommandNames] lists what a command may call.
 package shellcmd

@@ -35,34 +35,6 @@ func TestOnlyChangesShell(t *testing.T) {
 	}
 }
 
-func TestBashisms(t *testing.T) {
-	for command, want := range map[string]string{
-		`a | b; echo "${PIPESTATUS[0]}"`:             "PIPESTATUS",
-		`[[ a =~ (a) ]] && echo ${BASH_REMATCH[1]}`:  "BASH_REMATCH",
-		`a=(x y); echo ${a[0]}`:                      "start at 1",
-		`mapfile -t l < f`:                           "no mapfile",
-		`for path in a b; do ls $path; done`:         "tied to PATH",
-		`while read -r path; do cat $path; done`:     "tied to PATH",
-		`path=/tmp/x; ls`:                            "tied to PATH",
-		`read -rp 'ok? ' a`:                          "`read -p`",
-		`read -r -a parts <<< "$l"`:                  "`read -a`",
-		`f() { :; }; export -f f`:                    "`export -f`",
-		`echo ${name,,}`:                             "${name,,}",
-		`echo ${!ref}`:                               "${!name}",
-		`files="a b"; for f in $files; do :; done`:   "$files is not split",
-		`flags='-l -a'; ls $flags`:                   "$flags is not split",
-		`bash -c 'echo ${PIPESTATUS[0]}'`:            "",
-		"cat > s <<'E'\necho ${BASH_SOURCE[0]}\nE\n": "",
-		`jq '.a[0]' f; rm -f x; path=(/x $path)`:     "",
-		`m="a b"; git commit -m "$m"; echo $m`:       "",
-		`read -r line; local -r a=1; echo $path`:     "",
-	} {
-		if got := strings.Join(Bashisms(command), "|"); !strings.Contains(got, want) || want == "" && got != "" {
-			t.Errorf("%s: got %q, want %q", command, got, want)
-		}
-	}
-}
-
 func TestDeepNestingTakesLittleMemory(t *testing.T) {
 	for _, opening := range []string{"(", "( ", "$(", "{ ", "$((", "${a:-", "if ", "! ", "[[ ( ", `"$(`, "rg a|"} {
 		command := "A=\"1\" rg -f " + ";" + strings.Repeat(opening, 60<<10/len(opening))
@@ -70,7 +42,7 @@ func TestDeepNestingTakesLittleMemory(t *testing.T) {
 		done := make(chan struct{})
 		go func() {
 			defer close(done)
-			_, _, _, _ = Pattern(command), SearchesStdin(command), Bashisms(command), Redact(command)
+			_, _, _ = Pattern(command), Read(command, Known{}), Redact(command)
 			var stats runtime.MemStats
 			runtime.ReadMemStats(&stats)
 			stack = stats.StackInuse
@@ -84,7 +56,7 @@ func TestDeepNestingTakesLittleMemory(t *testing.T) {
 func FuzzCommandChecks(f *testing.F) {
 	f.Add(`A="x y" ll 2>&1 | for path in ${a[0]}; do export -f f; done`)
 	f.Fuzz(func(t *testing.T, command string) {
-		_, _ = OnlyChangesShell(command), Bashisms(command)
+		_, _ = OnlyChangesShell(command), Read(command, Known{})
 		if names := CommandNames(command); slices.ContainsFunc(names, func(name string) bool { return !strings.Contains(command, name) }) {
 			t.Errorf("%q gave the names %q", command, names)
 		}

@@ -79,14 +79,11 @@ func FuzzCommand(f *testing.F) {
 	for _, marked := range secretCases {
 		f.Add(unmarked(marked))
 	}
-	for command := range stdinCases {
-		f.Add(command)
-	}
 	for _, group := range patternGroups {
 		f.Add(group[0][:min(len(group[0]), 200)])
 	}
 	f.Fuzz(func(t *testing.T, command string) {
-		SearchesStdin(command)
+		Read(command, Known{})
 		if redacted := Redact(command); redacted != command && !strings.Contains(redacted, hidden) {
 			t.Errorf("%q changed without a mark: %q", command, redacted)
 		}
@@ -109,9 +106,9 @@ func BenchmarkCommand(b *testing.B) {
 		"echoes": strings.Repeat("echo a://", large/9),
 	} {
 		for function, run := range map[string]func(){
-			"Redact":        func() { Redact(command) },
-			"Pattern":       func() { Pattern(command) },
-			"SearchesStdin": func() { SearchesStdin(command) },
+			"Redact":  func() { Redact(command) },
+			"Pattern": func() { Pattern(command) },
+			"Read":    func() { Read(command, Known{}) },
 		} {
 			b.Run(function+"/"+name, func(b *testing.B) {
 				for b.Loop() {

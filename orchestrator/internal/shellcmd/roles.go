@@ -115,3 +115,6 @@ func hasSubcommands(program string) bool {
 	}
 	return false
 }
+
+// searchers are rg and its kin.
+var searchers = []string{"rg", "rga", "ag", "ack", "ack-grep", "ug", "ugrep", "ast-grep", "pt", "sift"}

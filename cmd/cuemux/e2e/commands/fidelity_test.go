@@ -5,26 +5,20 @@ import (
 	"math/rand/v2"
 	"os"
 	"strings"
-	"syscall"
 	"testing"
 
 	"cuemux/cmd/dev/rig"
 )
 
-// expectAsPlainZsh compares a command with a bare `zsh -c` of it.
-func expectAsPlainZsh(t *testing.T, box *rig.Box, c *rig.Client, command string, more ...rig.Args) {
+// expectAsPlain compares a command with a bare run of it. zsh is asked for, and bash is what such text gets.
+func expectAsPlain(t *testing.T, box *rig.Box, c *rig.Client, shell, command string, more ...rig.Args) {
 	t.Helper()
-	plain := box.Command("zsh", "-c", command)
-	out, _ := plain.CombinedOutput()
-	exit := plain.ProcessState.ExitCode()
-	if status := plain.ProcessState.Sys().(syscall.WaitStatus); status.Signaled() {
-		exit = 128 + int(status.Signal())
+	out, exit := bare(box, box.Work, shell, "-c", command)
+	if shell == "zsh" {
+		more = append(more, rig.Args{"shell": shell})
 	}
-	if len(out) > 0 && out[len(out)-1] != '\n' {
-		out = append(out, '\n')
-	}
-	if expect(t, c.Zsh(command, more...), string(out), exit); t.Failed() {
-		t.Fatalf("for %q", command)
+	if expect(t, c.Zsh(command, more...), out, exit); t.Failed() {
+		t.Fatalf("for %q in %s", command, shell)
 	}
 }
 
@@ -39,13 +33,13 @@ func TestAwkwardCommandsRunAsInPlainZsh(t *testing.T) {
 			`trap 'echo bye' EXIT; echo a | cat`, "(exit 4) | (exit 5)", "echo late > >(cat)", "umask", "printf '日本 é\\t \\n'",
 			"set -u; echo a | cat", "echo x | cat; exec >&- 2>&-", "[ -t 1 ] || echo no terminal", "yes | head -1",
 		} {
-			expectAsPlainZsh(t, box, c, command)
-			expectAsPlainZsh(t, box, c, command, rig.Args{"session": fmt.Sprint("s", i)})
+			expectAsPlain(t, box, c, "zsh", command)
+			expectAsPlain(t, box, c, "zsh", command, rig.Args{"session": fmt.Sprint("s", i)})
 		}
 	})
 }
 
-func TestGeneratedCommandsRunAsInPlainZsh(t *testing.T) {
+func TestGeneratedCommandsRunAsInAPlainShell(t *testing.T) {
 	words := []string{"a", "'b  c'", `"d!e"`, `$'t\tab'`, `\#`, "日本", "$HOME", "$?", "$((6*7))", "$(echo in)", "'#{pane_id}'", `';'`, "%s", "{1..3}", "$x"}
 	simple := []string{"echo W W", "printf '%s\\n' W", "print -rn -- W", "echo W >&2", "true", "false", "(exit 7)", "x=W", "nosuch W", "echo W | tr a-z A-Z", "false | cat"}
 	rare := []string{"exit 9", "set -e", "set -o pipefail", "exec echo W", "kill -USR1 $$", "echo ${y?W}", "for i in W W; do echo $i; done", "cd /"}
@@ -54,7 +48,7 @@ func TestGeneratedCommandsRunAsInPlainZsh(t *testing.T) {
 		c := box.Serve()
 		random := rand.New(rand.NewPCG(2, 3))
 		pick := func(from []string) string { return from[random.IntN(len(from))] }
-		for range 150 {
+		for range 100 {
 			command := pick(simple)
 			for range random.IntN(5) {
 				command += pick(joints) + pick([][]string{simple, simple, simple, rare}[random.IntN(4)])
@@ -62,7 +56,8 @@ func TestGeneratedCommandsRunAsInPlainZsh(t *testing.T) {
 			for strings.Contains(command, "W") {
 				command = strings.Replace(command, "W", pick(words), 1)
 			}
-			expectAsPlainZsh(t, box, c, command)
+			expectAsPlain(t, box, c, "zsh", command)
+			expectAsPlain(t, box, c, "bash", strings.ReplaceAll(command, "print -rn --", "echo -n"))
 		}
 	})
 }
@@ -130,7 +125,7 @@ func TestNoPagerAndSearchesOfTheFolder(t *testing.T) {
 		box.Write("hay.txt", "a needle\n")
 		c := box.Serve()
 		expect(t, c.Zsh(`git init -q -b main . && for i in {1..300}; do
-			print "commit refs/heads/main\ncommitter A <a@example.com> $i +0000\ndata <<E\nchange $i\nE"
+			echo -e "commit refs/heads/main\ncommitter A <a@example.com> $i +0000\ndata <<E\nchange $i\nE"
 		done | git fast-import --quiet`), "", 0)
 		log := c.Zsh("git log --oneline", rig.Args{"pty": true})
 		if log.State != "COMPLETED" || strings.Count(log.Output, "\n") != 300 {
@@ -138,15 +133,5 @@ func TestNoPagerAndSearchesOfTheFolder(t *testing.T) {
 		}
 		expect(t, c.Zsh("rg needle"), "hay.txt:a needle\n", 0)
 		expect(t, c.Zsh("echo piped needle | rg needle"), "piped needle\n", 0)
-	})
-}
-
-func TestBashHabitsGetANote(t *testing.T) {
-	rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
-		c := box.Serve()
-		for command, note := range map[string]string{"ls *.none; echo next": "(N)", "status=3": "another name", "echo ==x": "starts with ="} {
-			expectAsPlainZsh(t, box, c, command)
-			contains(t, c.Zsh(command).Notes, note)
-		}
 	})
 }

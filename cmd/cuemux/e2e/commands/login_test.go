@@ -47,11 +47,8 @@ func TestCommandsGetThePersonsEnvironment(t *testing.T) {
 			expect(t, c.Zsh("use 20 && conda activate ml", in), "", 0)
 			expect(t, c.Zsh("echo ${PATH%%:*} $CONDA_ENV", in), "/opt/tool/20 ml\n", 0)
 			expect(t, c.Zsh("hello", rig.Args{"shell": "bash"}), "hi there\n", 0)
-			if r = c.Zsh("tool use 1", rig.Args{"shell": "bash"}); shell == "zsh" {
-				contains(t, r.Notes, "tool is one of the person's zsh functions")
-			} else {
-				expect(t, r, "", 0)
-			}
+			expect(t, c.Zsh("tool use 1; echo ${PATH%%:*}", rig.Args{"shell": "bash"}), "/opt/tool/1\n", 0)
+			contains(t, c.Zsh("f=tool; $f use 1").Notes, "tool is one of the person's functions")
 			box.Settings("[environment]\nlogin = false\n")
 			expect(t, c.Zsh("echo ${FROM_RC-none}"), "none\n", 0)
 		})

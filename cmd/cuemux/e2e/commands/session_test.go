@@ -43,19 +43,26 @@ func TestAVirtualEnvironmentHolds(t *testing.T) {
 	expect(t, c.Zsh(rig.Python(t)+" -m venv --without-pip venv && source venv/bin/activate", in), "", 0)
 	expect(t, c.Zsh("which python", in), box.Work+"/venv/bin/python\n", 0)
 	expect(t, c.Zsh("deactivate", in), "", 0)
-	expect(t, c.Zsh("echo $PATH$VIRTUAL_ENV; functions deactivate", in), before, 1)
+	expect(t, c.Zsh("echo $PATH$VIRTUAL_ENV; declare -f deactivate", in), before, 1)
 }
 
-func TestBashOrShStandsInForZsh(t *testing.T) {
-	for shell, programs := range map[string][]string{"bash": {"bash"}, "sh": nil} {
+func TestAnyShellThatIsInstalledServes(t *testing.T) {
+	for shell, programs := range map[string][]string{"bash": {"bash"}, "zsh": {"zsh"}, "sh": nil} {
 		t.Run(shell, func(t *testing.T) {
 			t.Parallel()
 			box := rig.New(t)
 			withOnly(t, box, programs...)
+			box.Settings("[environment]\nlogin = false\n") // or the system's files would bring their PATH
 			c, in := box.Serve(), rig.Args{"session": "s"}
 			r := c.Zsh(`cd /; export A="it's"; echo $0`, in)
 			expect(t, r, shell+"\n", 0)
-			contains(t, r.Notes, "zsh is not installed", box.Bin+"/"+shell)
+			switch shell {
+			case "sh":
+				contains(t, r.Notes, "neither bash nor zsh is installed", box.Bin+"/sh")
+			case "bash":
+				lacks(t, r.Notes, "zsh")
+				contains(t, c.Zsh("print a").Notes, "zsh is not installed", box.Bin+"/bash")
+			}
 			expect(t, c.Zsh("echo $A $PWD", in), "it's /\n", 0)
 			if got := c.Zsh("false | true").Fields["pipestatus"]; shell == "bash" && got != "1,0" {
 				t.Errorf("pipestatus=%s", got)
@@ -77,7 +84,7 @@ func TestCtrlCInASessionEndsWhatItWouldWithout(t *testing.T) {
 	box := rig.New(t)
 	box.Write("serve", "trap 'exit 7' INT; echo up; while :; do sleep 0.05; done")
 	c := box.Serve()
-	c.Zsh("spin() { echo up; while :; do sleep 0.05; done }", rig.Args{"session": "s"})
+	c.Zsh("spin() { echo up; while :; do sleep 0.05; done; }", rig.Args{"session": "s"})
 	for command, want := range map[string]string{
 		"sh serve": "7", `cd . && X="a|b" sh serve`: "7", "sh -c 'echo up; exec sleep 600' && sh serve": "130",
 		"spin": "130", "echo up; while :; do sleep 0.05; done": "130",
@@ -100,7 +107,7 @@ func TestABashSessionCarriesExtglobFunctionsExportsAndSurvivesTraps(t *testing.T
 	r := c.Zsh("echo $B$C$D", in)
 	expect(t, r, "234\n", 0)
 	lacks(t, r.Notes, "earlier state")
-	contains(t, c.Fails("zsh", rig.Args{"command": "true", "session": "s", "shell": "zsh"}), "holds the state of bash")
+	expect(t, c.Zsh("print $B; kind 12", in), "2\nnumber\n", 0)
 }
 
 func TestASessionRemembersThePreviousFolder(t *testing.T) {
@@ -116,17 +123,8 @@ func TestASessionRemembersThePreviousFolder(t *testing.T) {
 	}
 }
 
-func TestNotesOnWhatZshOrALoneShellWouldGetWrong(t *testing.T) {
+func TestANoteOnWhatALoneShellWouldLose(t *testing.T) {
 	c := quickBox(t).Serve()
-	const bashCode = "false | true; echo ${PIPESTATUS[0]}"
-	contains(t, c.Zsh(bashCode).Notes, "$PIPESTATUS is empty", `shell="bash"`)
-	r := c.Zsh(bashCode, rig.Args{"shell": "bash"})
-	expect(t, r, "1\n", 0)
-	lacks(t, r.Notes, "zsh")
-	notes := c.Zsh("for path in a; do ls; done").Notes
-	contains(t, notes, "tied to PATH")
-	lacks(t, notes, "start-up files")
-	contains(t, c.Zsh("no-such-program").Notes, "start-up files")
 	contains(t, c.Zsh("cd / && export A=1").Notes, "changes nothing for the next")
 	lacks(t, c.Zsh("cd /", rig.Args{"session": "s"}).Notes, "changes nothing")
 }

@@ -92,8 +92,8 @@ func checkShell(ctx context.Context, cfg config.Config) Finding {
 		return Finding{check, Failed, fmt.Sprintf("%s: %v", sh, err), "set CUEMUX_SHELL to zsh, bash or sh"}
 	case noise != "":
 		return Finding{check, Warning, fmt.Sprintf("%s prints %.100q with every command", sh, noise), "keep its start-up file quiet; for zsh that is ~/.zshenv"}
-	case sh.Dialect() != "zsh" && cfg.Shell == "":
-		return Finding{check, Warning, fmt.Sprintf("there is no zsh, so commands run in %s", sh), "install zsh, or choose this shell with CUEMUX_SHELL"}
+	case sh.Dialect() != "bash" && cfg.Shell == "":
+		return Finding{check, Warning, fmt.Sprintf("there is no bash, so commands run in %s", sh), "install bash, or choose this shell with CUEMUX_SHELL"}
 	}
 	return Finding{check, OK, string(sh) + " ran a command", ""}
 }

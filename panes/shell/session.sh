@@ -1,5 +1,5 @@
-# Read before a session's command. POSIX sh cannot list functions, so only the
-# folder and exported variables carry over. session.go describes the dump.
+# Read before a session's command in sh. POSIX sh cannot list functions, so only the
+# folder and exported variables carry over. dump.go describes the dump.
 __cuemux_dump() (
   set +eux
   unset IFS
@@ -12,4 +12,3 @@ __cuemux_dump() (
 )
 . "$__cuemux_dir/session" 2>/dev/null
 __cuemux_dump >| "$__cuemux_dir/before" 2>/dev/null
-trap '__cuemux_dump >| "$__cuemux_dir/after" 2>/dev/null' EXIT
