@@ -8,9 +8,11 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"time"
 
+	"go.etcd.io/bbolt"
 	bolterrors "go.etcd.io/bbolt/errors"
 
 	"cuemux/store"
@@ -69,4 +71,39 @@ func (db DB) LastDamage() (path string, at time.Time) {
 		}
 	}
 	return "", time.Time{}
+}
+
+// measured holds the paths whose sizes this process has found plausible.
+var measured sync.Map
+
+// hasImpossibleSizes finds the damage at which a write does not panic, but takes
+// gigabytes of memory: a page, key or value that claims to be larger than the file.
+// It reads every page, so it does that only once for a path.
+func hasImpossibleSizes(tx *bbolt.Tx) bool {
+	path := tx.DB().Path()
+	if _, done := measured.Load(path); done {
+		return false
+	}
+	pages, id := int(tx.Size())/tx.DB().Info().PageSize, 0
+	for ; id < pages; id++ {
+		if page, _ := tx.Page(id); page != nil && page.Type != "free" {
+			id += page.OverflowCount
+		}
+	}
+	if id > pages || sizeOf(tx.Cursor().Bucket()) > tx.Size() {
+		return true
+	}
+	measured.Store(path, struct{}{})
+	return false
+}
+
+// sizeOf adds up the keys and values in a bucket, and in those within it.
+func sizeOf(bucket *bbolt.Bucket) (size int64) {
+	_ = bucket.ForEach(func(key, value []byte) error {
+		if size += int64(len(key) + len(value)); value == nil && len(key) <= bbolt.MaxKeySize && bucket.Bucket(key) != nil {
+			size += sizeOf(bucket.Bucket(key))
+		}
+		return nil
+	})
+	return size
 }

@@ -82,19 +82,19 @@ func (db DB) attempt(path string, flag int, use func(*Tx) error) (err error) {
 	if err != nil {
 		return openFailure(info, err)
 	}
-	if err = db.run(bolt, file, info, use); errors.Is(err, bolterrors.ErrIncompatibleValue) {
+	if err = db.run(bolt, info, use); errors.Is(err, bolterrors.ErrIncompatibleValue) {
 		err = &damageError{info, err} // one of our keys has turned into a bucket
 	}
 	return errors.Join(err, bolt.Close())
 }
 
-func (db DB) run(bolt *bbolt.DB, file *os.File, info fs.FileInfo, use func(*Tx) error) error {
+func (db DB) run(bolt *bbolt.DB, info fs.FileInfo, use func(*Tx) error) error {
 	var circuits []byte
 	body := func(boltTx *bbolt.Tx) error {
 		if info.Size() > 0 && info.Size() < boltTx.Size() {
 			return &damageError{info, errors.New("it is cut short")}
 		}
-		if endless(boltTx, file) {
+		if boltTx.Writable() && hasImpossibleSizes(boltTx) {
 			return &damageError{info, errors.New("its pages do not fit together")}
 		}
 		tx, err := begin(boltTx)
