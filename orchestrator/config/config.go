@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/panes/pool"
 	"cuemux/panes/tmux"
 	"cuemux/store"
 )
@@ -68,6 +69,7 @@ type Config struct {
 	AgentsPath, REPLKinds string
 	// HostTimeout is how long a host may send nothing before it counts as dead.
 	HostTimeout time.Duration
+	Notices     pool.Notices
 	// Problems names each variable whose value was unusable and so ignored.
 	Problems []string
 }
@@ -87,6 +89,7 @@ func Load() (Config, error) {
 	c := Config{
 		Backend:     Auto,
 		REPLKinds:   os.Getenv("TMUX_REPL_KINDS"),
+		Notices:     pool.Notices{After: time.Minute},
 		HostTimeout: 15 * time.Second,
 		Preset:      Agent,
 		Session:     getenv("CUEMUX_SESSION"),
@@ -120,6 +123,8 @@ func Load() (Config, error) {
 	setting(&c, "CUEMUX_PRESET", &c.Preset, ParsePreset)
 	setting(&c, "CUEMUX_BACKEND", &c.Backend, ParseBackend)
 	setting(&c, "CUEMUX_HOST_TIMEOUT", &c.HostTimeout, parseHostTimeout)
+	setting(&c, "CUEMUX_NOTIFY", &c.Notices.Off, parseOff)
+	setting(&c, "CUEMUX_NOTIFY_AFTER", &c.Notices.After, parseDelay)
 	setting(&c, "CUEMUX_ITERM", &c.NoITerm, parseOff)
 	setting(&c, "NEVERHANG_TIMEOUT_DEFAULT", &c.DefaultTimeout, parseTime)
 	setting(&c, "NEVERHANG_TIMEOUT_MAX", &c.MaxTimeout, parseTime)

@@ -71,3 +71,9 @@ func parseHostTimeout(text string) (time.Duration, error) {
 	}
 	return d, err
 }
+
+// parseDelay reads a time in which 0 means at once.
+func parseDelay(text string) (time.Duration, error) {
+	d, err := ParseSeconds(text)
+	return max(time.Millisecond, d), err
+}

@@ -80,7 +80,7 @@ func (f *far) takeReported() (reported []events.Event) {
 // announceLater sends a notice if a task's prompt stays open. The task's runner
 // announces it too, but only on this machine.
 func (f *far) announceLater(ctx context.Context, e events.Event) {
-	delay, needed := notice.Delay(e.Waiting)
+	delay, needed := notice.Delay(f.local.Config, e.Waiting)
 	prompt, err := strconv.ParseUint(e.ID, 10, 64)
 	if !needed || err != nil {
 		return

@@ -76,6 +76,7 @@ func New(c config.Config, parts Parts) *Tasks {
 		pool: pool.New(pool.Options{
 			Home: c.Home, Tmux: c.Tmux, Session: c.TmuxSession(),
 			UseTmux: c.Backend != config.PTY, UsePTY: c.Backend != config.Tmux, Spare: c.Server, SettingsPath: c.SettingsPath,
+			Notices: c.Notices,
 		}),
 	}
 	syscall.Umask(ts.umask)

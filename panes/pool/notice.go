@@ -2,8 +2,6 @@ package pool
 
 import (
 	"os"
-	"strconv"
-	"strings"
 	"time"
 
 	"cuemux/panes/runner"
@@ -14,30 +12,24 @@ import (
 // task's prompt. The runner adds the others.
 const NoticeMode = "__notice"
 
-// NoticeDelays returns how long a password prompt and any other question stay open
-// before a person is told, or false if CUEMUX_NOTIFY is off. A question is left to
-// the agent first, which seldom has a password.
-func NoticeDelays() (password, question time.Duration, on bool) {
-	question = time.Minute
-	if seconds, err := strconv.ParseFloat(strings.TrimSpace(os.Getenv("CUEMUX_NOTIFY_AFTER")), 64); err == nil && seconds >= 0 {
-		question = max(time.Millisecond, time.Duration(min(seconds, 1e9)*float64(time.Second)))
-	}
-	switch strings.ToLower(strings.TrimSpace(os.Getenv("CUEMUX_NOTIFY"))) {
-	case "off", "0", "false", "no":
-		return 0, 0, false
-	}
-	return min(5*time.Second, question), question, true
+// Notices says when a person is told of an open prompt.
+type Notices struct {
+	Off bool
+	// After is how long a question stays open first. It is left to the agent for that time.
+	After time.Duration
 }
+
+// AfterPassword is the same for a password, which the agent seldom has.
+func (n Notices) AfterPassword() time.Duration { return min(5*time.Second, n.After) }
 
 // notice returns what a runner starts for an open prompt. Its environment is this
 // process's and not the task's, which the agent chooses.
 func (l *launcher) notice() *runner.Notice {
-	password, question, on := NoticeDelays()
-	if !on {
+	if l.Notices.Off {
 		return nil
 	}
 	env := append(tmux.LoginEnv(os.Environ()),
 		"CUEMUX_HOME="+string(l.Home), "CUEMUX_TMUX_SOCKET="+l.Tmux.Socket, "CUEMUX_TMUX="+os.Getenv("CUEMUX_TMUX"),
 		"CUEMUX_CONFIG="+l.SettingsPath)
-	return &runner.Notice{Command: []string{l.program.name, NoticeMode}, Env: env, PasswordAfter: password, QuestionAfter: question}
+	return &runner.Notice{Command: []string{l.program.name, NoticeMode}, Env: env, PasswordAfter: l.Notices.AfterPassword(), QuestionAfter: l.Notices.After}
 }

@@ -43,6 +43,7 @@ type Options struct {
 	Spare bool
 	// SettingsPath is the settings file, for the notices that runners start.
 	SettingsPath string
+	Notices      Notices
 }
 
 // Pool is one process's runners.

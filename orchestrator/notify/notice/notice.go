@@ -17,7 +17,6 @@ import (
 
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/shellcmd"
-	"cuemux/panes/pool"
 	"cuemux/prompts"
 )
 
@@ -46,15 +45,15 @@ type Notice struct {
 
 // Delay returns how long a prompt stays open before a person is told of it. It
 // returns false for one that needs nobody, and when notices are off.
-func Delay(waiting prompts.Waiting) (time.Duration, bool) {
-	password, question, on := pool.NoticeDelays()
+func Delay(c config.Config, waiting prompts.Waiting) (time.Duration, bool) {
+	on := !c.Notices.Off
 	switch waiting {
 	case prompts.Approval:
 		return 0, on
 	case prompts.Password:
-		return password, on
+		return c.Notices.AfterPassword(), on
 	}
-	return question, on && (waiting.IsQuestion() || waiting == Blocked)
+	return c.Notices.After, on && (waiting.IsQuestion() || waiting == Blocked)
 }
 
 // Delivery is what became of a notice on one route.

@@ -10,7 +10,7 @@ import (
 // ForWorkers announces each question that is left open by a worker to which this
 // process has dispatched. It returns at once, and works until ctx ends.
 func ForWorkers(ctx context.Context, send Sender, local *orchestrator.Local) {
-	delay, on := Delay(Blocked)
+	delay, on := Delay(local.Config, Blocked)
 	if !on {
 		return
 	}

@@ -12,7 +12,7 @@ func ExamineNotices(ctx context.Context, cfg config.Config, report func(Finding)
 	if _, err := cfg.Settings(); err != nil {
 		report(Finding{"settings", Failed, err.Error(), "fix the file; until then [notify] has its defaults"})
 	}
-	if _, on := notice.Delay(notice.Blocked); !on {
+	if cfg.Notices.Off {
 		report(Finding{"notices", Warning, "CUEMUX_NOTIFY is off, so only this test is sent", "unset it"})
 	}
 	for _, delivery := range notice.SendTest(ctx, cfg) {
