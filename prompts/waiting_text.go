@@ -14,7 +14,6 @@ import (
 const (
 	questionMarks = "?？؟"
 	askingMarks   = questionMarks + ":：›»"
-	promptSigils  = ">$#%❯➜λ→▶"
 )
 
 func lazyPattern(pattern string) func() *regexp.Regexp {
@@ -65,7 +64,7 @@ func looksLikePrompt(line string) bool {
 func looksLikeProgress(line string) bool { return progressPattern().MatchString(line) }
 
 func looksLikeREPL(line string) bool {
-	return line != "" && (endsInOneOf(line, promptSigils) && !looksLikeProgress(line) || replPattern().MatchString(line))
+	return line != "" && (EndsInPromptSign(line) && !looksLikeProgress(line) || replPattern().MatchString(line))
 }
 
 func looksLikeMenu(tail string) bool {

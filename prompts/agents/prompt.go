@@ -4,7 +4,8 @@ import (
 	"regexp"
 	"strings"
 	"sync"
-	"unicode/utf8"
+
+	"cuemux/prompts"
 )
 
 // Line returns the cursor's line up to the cursor.
@@ -30,12 +31,6 @@ func (s Screen) AtCursor(column, row int) string {
 	return rest
 }
 
-// EndsInPrompt reports whether line ends as the prompt of a shell or REPL does.
-func EndsInPrompt(line string) bool {
-	last, _ := utf8.DecodeLastRuneInString(strings.TrimRight(line, " "))
-	return strings.ContainsRune("$#%>❯➜»λ→▶", last)
-}
-
 var continuation = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+ )*\w*> ?$`) })
 
 // WantsMore reports whether a shell's line asks for the rest of a command.
@@ -47,7 +42,7 @@ var typedAfterPrompt = sync.OnceValue(func() *regexp.Regexp { return regexp.Must
 // Under any theme a prompt ends in a sign or a space, but the space can be seen
 // only if line is known to end at the cursor.
 func ShellDraft(line string, toCursor bool) string {
-	if EndsInPrompt(line) {
+	if prompts.EndsInPromptSign(line) {
 		return ""
 	}
 	if typed := typedAfterPrompt().FindStringSubmatch(line); typed != nil {
@@ -62,7 +57,7 @@ func ShellDraft(line string, toCursor bool) string {
 // MayHideDraft reports whether a line without a ShellDraft may have one all the
 // same, as "$ echo > " and "➜ src rm x " do.
 func MayHideDraft(line string) bool {
-	return !EndsInPrompt(line) || typedAfterPrompt().MatchString(line) || strings.Contains(strings.TrimRight(line, " "), "> ")
+	return !prompts.EndsInPromptSign(line) || typedAfterPrompt().MatchString(line) || strings.Contains(strings.TrimRight(line, " "), "> ")
 }
 
 var typedInREPL = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(?:>>>|In \[\d+\]:|\w*>) (\S.*)`) })
