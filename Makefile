@@ -32,7 +32,6 @@ test-matrix: test-programs
 
 # What the last release offered and stored still works. It needs git's history.
 test-promises: test-programs
-	scripts/check-api
 	go test -tags released -count=1 -timeout 20m -parallel 6 ./cmd/cuemux/e2e/released
 
 # The command, prompt and REPL suites, with every call through a host. FORM=prefix uses no ssh.

@@ -58,7 +58,7 @@ func upgrade(t *testing.T, box *rig.Box, preset string) {
 	contains(t, c.Text("zsh_alan_query", rig.Args{"command": "seq 20000; exit 4"}), `"known":true`)
 
 	whole := rig.Args{"full_output": true}
-	c.Text("zsh_send", rig.Args{"task_id": question.ID, "input": "Ada"})
+	c.Text("zsh_send", rig.Args{"task_id": question.ID, "input": "Ada", "wait": 0})
 	ended(t, c.Poll(question.ID, whole), "COMPLETED", "3", "hello Ada")
 	must(t, box.Command(box.Cuemux, "send", password.ID, "sesame").Run())
 	ended(t, c.Poll(password.ID, whole), "COMPLETED", "0", "length 6")
@@ -106,4 +106,35 @@ func TestTheReleasesWorkerIsConductedAndClosed(t *testing.T) {
 	if _, err := os.Stat(worker.Cwd); worker.Cwd == "" || err == nil {
 		t.Errorf("the worktree %q is still there", worker.Cwd)
 	}
+}
+
+func TestAHostThatRunsTheReleaseIsUpgradedAndKeepsItsTasks(t *testing.T) {
+	t.Parallel()
+	near, far := rig.New(t), rig.New(t)
+	near.Settings(fmt.Sprintf("[hosts.build]\n%s\ndir = %q\n", rig.PrefixFor(far.Env), far.Work))
+	old := serveReleased(t, near)
+	question := old.Zsh(askName, rig.Args{"host": "build"})
+
+	c := near.Serve()
+	if task := c.Tasks(rig.Args{"host": "build"})[question.ID]; task.Waiting != "input" {
+		t.Errorf("%s is listed as %+v", question.ID, task)
+	}
+	c.Text("zsh_send", rig.Args{"task_id": question.ID, "input": "Ada", "wait": 0})
+	ended(t, c.Poll(question.ID), "COMPLETED", "3", "hello Ada")
+	ended(t, old.Zsh("echo still", rig.Args{"host": "build"}), "COMPLETED", "0", "still")
+}
+
+func TestTheReleasesQuestionForApprovalCanStillBeAnswered(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	box.Settings("[rules]\nask = ['echo deploy*']\n")
+	old := serveReleased(t, box)
+	asking := old.Zsh("echo deploy")
+	old.Close()
+
+	c := box.Serve()
+	c.Fails("zsh_send", rig.Args{"task_id": asking.ID, "input": "y"})
+	box.WaitForScreen(asking.Fields["pane"], "echo deploy")
+	box.Tmux("send-keys", "-t", asking.Fields["pane"], "y", "Enter")
+	ended(t, c.Poll(asking.ID), "COMPLETED", "0", "deploy")
 }
