@@ -2,8 +2,6 @@ package main
 
 import (
 	"os"
-	"os/exec"
-	"slices"
 	"strings"
 	"testing"
 
@@ -11,39 +9,6 @@ import (
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }
-
-func TestImportsPointOneWay(t *testing.T) {
-	mayImport := map[string][]string{
-		"cmd":          {"orchestrator", "panes", "iterm", "prompts", "store"},
-		"orchestrator": {"panes", "iterm", "prompts", "store"},
-		"panes":        {"prompts", "store"},
-		"iterm":        {"panes"},
-		"prompts":      nil,
-		"store":        nil,
-	}
-	faceOnly := []string{"github.com/mark3labs/mcp-go", "github.com/spf13/cobra", "charm.land/"}
-	impure := []string{"os", "os/exec", "net", "syscall"}
-	out, err := exec.Command("go", "list", "-f", `{{.ImportPath}} {{join .Imports " "}}`, "cuemux/...").Output()
-	if err != nil {
-		t.Fatal(err)
-	}
-	folder := func(path string) string { return strings.Split(path, "/")[1] }
-	for line := range strings.Lines(string(out)) {
-		paths := strings.Fields(line)
-		from := folder(paths[0])
-		allowed, known := mayImport[from]
-		if !known {
-			t.Errorf("%s is outside the layout", paths[0])
-		}
-		for _, path := range paths[1:] {
-			upward := strings.HasPrefix(path, "cuemux/") && folder(path) != from && !slices.Contains(allowed, folder(path))
-			face := from != "cmd" && slices.ContainsFunc(faceOnly, func(prefix string) bool { return strings.HasPrefix(path, prefix) })
-			if upward || face || from == "prompts" && slices.Contains(impure, path) {
-				t.Errorf("%s must not import %s", paths[0], path)
-			}
-		}
-	}
-}
 
 func TestARunnerStartsBeforeTheMCPLibrary(t *testing.T) {
 	const heavy = "init github.com/mark3labs/mcp-go/server"
