@@ -20,6 +20,8 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 		return result(l.Tasks.PollMany(ctx, call, *r))
 	case *api.Send:
 		return result(l.Tasks.Send(ctx, call, *r))
+	case *api.Kill:
+		return result(l.Tasks.Kill(ctx, call, *r))
 	case *api.ListTasks:
 		return result(l.Tasks.List(ctx, *r), nil)
 
@@ -83,11 +85,6 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 // onTask carries out the requests that need nothing but their task.
 func onTask(ctx context.Context, task *tasks.Task, request api.Request) (api.Result, error) {
 	switch r := request.(type) {
-	case *api.Kill:
-		if err := task.Kill(ctx); err != nil {
-			return api.Result{}, err
-		}
-		return result(task.Ref(), nil)
 	case *api.ReadLog:
 		return result(task.Read(ctx, r.Page))
 	case *api.CopyLog:

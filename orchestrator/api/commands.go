@@ -11,7 +11,7 @@ import (
 // Command is something to run.
 type Command struct {
 	Text, Description string
-	// Timeout is the default one when 0. A Background command has none.
+	// With no Timeout, it is ended only when it is stuck. A Background command has none.
 	Timeout    time.Duration
 	Background bool
 	PTY        bool
@@ -87,7 +87,7 @@ func (t *OnTask) Named() (address *string, isTask bool) { return &t.Task, true }
 // Polling is what [Poll] and [PollMany] share.
 type Polling struct {
 	Wait
-	// Timeout, unless 0, is the task's new deadline, counted from now.
+	// Timeout, unless 0, lengthens the task's deadline to that from now, and is the default wait.
 	Timeout time.Duration
 	// Whole returns the output from its start, and Screen the screen instead.
 	Whole, Screen bool
@@ -128,7 +128,9 @@ type Send struct {
 type Sent struct {
 	// Queued means that the task has not taken all of it yet.
 	Queued bool
-	// Reply is nil unless the request waited.
+	// Taken is set if a one-key prompt took this start of the text, and nothing more was typed.
+	Taken string
+	// Reply is nil unless the request waited, or was refused for a new question.
 	Reply *Reply
 }
 

@@ -22,6 +22,8 @@ type Client struct {
 	NewWaker func(config.Config) Waker
 	// MayUseDaemon says that its servers may run in a process that belongs to no terminal.
 	MayUseDaemon bool
+	// LimitsCalls says that it gives up on a call soon after [config.MaxWait].
+	LimitsCalls bool
 	// CutsFormMessage says that it shows only the first rows of a form's message,
 	// but all of a field's description.
 	CutsFormMessage bool

@@ -60,9 +60,11 @@ type Config struct {
 	Tmux         tmux.Server
 	// Session and Shell are empty unless the user chose them.
 	Session, Shell string
-	// DefaultTimeout is 0 unless the user chose one.
+	// DefaultTimeout and MaxTimeout are 0 unless the user chose them.
 	DefaultTimeout, MaxTimeout time.Duration
-	Limits                     Limits
+	// StuckAfter is how long a command without a deadline may show no sign of life.
+	StuckAfter time.Duration
+	Limits     Limits
 	// NoITerm turns the iTerm2 bridge off.
 	NoITerm bool
 	// AgentsPath is the file with the user's agent profiles, and REPLKinds their own kinds of REPL.
@@ -94,7 +96,7 @@ func Load() (Config, error) {
 		Preset:      Agent,
 		Session:     getenv("CUEMUX_SESSION"),
 		Shell:       getenv("CUEMUX_SHELL"),
-		MaxTimeout:  600 * time.Second,
+		StuckAfter:  600 * time.Second,
 		Limits:      Limits{LiveTasks: 256, LogBytes: 256 << 20, KeepBytes: 2 << 30, KeepFor: 7 * 24 * time.Hour, IdleSession: 10 * time.Minute},
 	}
 	home, err := envPath("CUEMUX_HOME", "~/.local/state/cuemux")
@@ -126,6 +128,7 @@ func Load() (Config, error) {
 	setting(&c, "CUEMUX_NOTIFY", &c.Notices.Off, parseOff)
 	setting(&c, "CUEMUX_NOTIFY_AFTER", &c.Notices.After, parseDelay)
 	setting(&c, "CUEMUX_ITERM", &c.NoITerm, parseOff)
+	setting(&c, "CUEMUX_STUCK_AFTER", &c.StuckAfter, parseTime)
 	setting(&c, "NEVERHANG_TIMEOUT_DEFAULT", &c.DefaultTimeout, parseTime)
 	setting(&c, "NEVERHANG_TIMEOUT_MAX", &c.MaxTimeout, parseTime)
 	setting(&c, "CUEMUX_MAX_TASKS", &c.Limits.LiveTasks, parseAmount)

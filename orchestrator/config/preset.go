@@ -7,7 +7,7 @@ import (
 	"time"
 )
 
-// MaxWait is the longest that one call waits.
+// MaxWait is the longest that one call waits, unless a timeout is its wait.
 const MaxWait = 600 * time.Second
 
 // Preset names a set of [Defaults].
@@ -32,12 +32,12 @@ func ParsePreset(text string) (Preset, error) {
 type Defaults struct {
 	// Wait is how long a start or a poll waits, and SendWait how long typing waits for a response.
 	Wait, SendWait time.Duration
-	// Timeout is a command's deadline.
+	// Timeout is a command's deadline, or 0 if it is ended only when it is stuck.
 	Timeout time.Duration
 }
 
 var presets = map[Preset]Defaults{
-	Agent:   {Wait: 30 * time.Second, SendWait: 5 * time.Second, Timeout: 600 * time.Second},
+	Agent:   {Wait: 30 * time.Second, SendWait: 5 * time.Second},
 	Classic: {Wait: 2 * time.Second, Timeout: 120 * time.Second},
 }
 
@@ -54,7 +54,8 @@ const (
 // Defaults returns the preset's defaults, within the configured limits.
 func (c Config) Defaults() Defaults {
 	d := presets[cmp.Or(c.Preset, Agent)]
-	return Defaults{Wait: c.LimitWait(d.Wait), SendWait: c.LimitWait(d.SendWait), Timeout: min(cmp.Or(c.DefaultTimeout, d.Timeout), c.MaxTimeout)}
+	timeout := cmp.Or(c.DefaultTimeout, d.Timeout)
+	return Defaults{Wait: c.LimitWait(d.Wait), SendWait: c.LimitWait(d.SendWait), Timeout: min(timeout, cmp.Or(c.MaxTimeout, timeout))}
 }
 
 // LimitWait lowers a wait to the longest that one call may take.

@@ -27,7 +27,7 @@ func (m *Memory) Admit(run Run) (notes []string, err error) {
 		return nil, nil
 	case state == Open && !givenMoreTime:
 		retry := "Retry in " + seconds(untilRetry(c, now))
-		if longer := longerTimeout(c); longer > 0 && longer <= run.LongestTimeout {
+		if longer := longerTimeout(c); longer > 0 && (run.LongestTimeout == 0 || longer <= run.LongestTimeout) {
 			retry += ", or now with a timeout of at least " + seconds(longer)
 		}
 		return nil, refusal(c, retry)

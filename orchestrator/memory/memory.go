@@ -18,8 +18,10 @@ type Run struct {
 	TaskID, Project, Command string
 	// Timeout is 0 for a background task.
 	Timeout time.Duration
+	// WhenStuck says that Timeout counts only time without a sign of life.
+	WhenStuck bool
 	// TimeoutChosen says that Timeout is no default, and LongestTimeout is the most
-	// that a caller can choose. Only Admit reads them.
+	// that a caller can choose, or 0. Only Admit reads them.
 	TimeoutChosen  bool
 	LongestTimeout time.Duration
 }

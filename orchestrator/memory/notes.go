@@ -27,11 +27,11 @@ const (
 // each note once, so Running may be called for every reply.
 func (m *Memory) Running(run Run, elapsed time.Duration) (notes []string) {
 	past := m.past(run)
-	notes = m.tell(notes, run, riskNote, risk(past, run.Timeout, m.now()))
+	notes = m.tell(notes, run, riskNote, risk(past, run, m.now()))
 	if usual, count := usualOf(past); usual >= time.Second {
 		notes = m.tell(notes, run, usualNote, fmt.Sprintf("A.L.A.N.: this usually takes %s (%s)", brief(usual), plural(count, "run")))
 	}
-	if nearsLimit(elapsed, run.Timeout) {
+	if run.nearsLimit(elapsed) {
 		notes = m.tell(notes, run, deadlineNote, fmt.Sprintf("A.L.A.N.: this has taken over 80%% of its %s timeout", brief(run.Timeout)))
 	}
 	return notes
@@ -48,7 +48,7 @@ func (m *Memory) Remarks(o Outcome) (notes []string) {
 		c := m.circuit(keyOf(run), now)
 		m.mu.Unlock()
 		if stateOf(c, now) != Open {
-			return m.tell(notes, o.Run, riskNote, risk(past, o.Timeout, now))
+			return m.tell(notes, o.Run, riskNote, risk(past, o.Run, now))
 		}
 		way := "background=true"
 		if longerTimeout(c) > 0 {
@@ -58,10 +58,10 @@ func (m *Memory) Remarks(o Outcome) (notes []string) {
 		return m.tell(notes, o.Run, endNote, fmt.Sprintf(
 			"A.L.A.N.: `%s` keeps timing out, so for %s it runs only with %s", text, seconds(untilRetry(c, now)), way))
 	case history.Exited:
-		if nearsLimit(o.Duration, o.Timeout) {
+		if o.nearsLimit(o.Duration) {
 			past = slices.Insert(past, 0, run)
 		}
-		notes = m.tell(notes, o.Run, riskNote, risk(past, o.Timeout, now))
+		notes = m.tell(notes, o.Run, riskNote, risk(past, o.Run, now))
 		if count := failuresRunning(run, past); count > 0 && count%3 == 0 {
 			notes = m.tell(notes, o.Run, endNote, fmt.Sprintf("A.L.A.N.: this same command has failed %d times running", count))
 		}
@@ -98,8 +98,8 @@ func (m *Memory) tell(notes []string, run Run, kind noteKind, note string) []str
 }
 
 // risk returns the note for a pattern that may not finish in time, if it is one.
-func risk(past []history.Run, timeout time.Duration, now time.Time) string {
-	if timeout == 0 {
+func risk(past []history.Run, run Run, now time.Time) string {
+	if run.Timeout == 0 {
 		return ""
 	}
 	if rate := summarize(past, now).TimeoutRate; rate > 0.5 {
@@ -109,13 +109,15 @@ func risk(past []history.Run, timeout time.Duration, now time.Time) string {
 		}
 		return fmt.Sprintf("A.L.A.N.: this pattern has timed out %.0f%% of the time (%s); %s", 100*rate, plural(len(past), "run"), advice)
 	}
-	if took := durations(past); len(took) > 0 && nearsLimit(slices.Max(took), timeout) {
-		return fmt.Sprintf("A.L.A.N.: this pattern has taken %s, over 80%% of this %s timeout; consider a longer one", brief(slices.Max(took)), brief(timeout))
+	if took := durations(past); len(took) > 0 && run.nearsLimit(slices.Max(took)) {
+		return fmt.Sprintf("A.L.A.N.: this pattern has taken %s, over 80%% of this %s timeout; consider a longer one", brief(slices.Max(took)), brief(run.Timeout))
 	}
 	return ""
 }
 
-func nearsLimit(took, timeout time.Duration) bool { return timeout > 0 && took > timeout/5*4 }
+func (r Run) nearsLimit(took time.Duration) bool {
+	return r.Timeout > 0 && !r.WhenStuck && took > r.Timeout/5*4
+}
 
 // durations returns how long the runs took that ended by themselves.
 func durations(runs []history.Run) (took []time.Duration) {

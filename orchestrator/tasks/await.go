@@ -26,7 +26,7 @@ type Poll struct {
 	Port    int
 	// Settle ends the wait once there is new output, and then none for this long.
 	Settle time.Duration
-	// Timeout, unless 0, is the task's new deadline, counted from now.
+	// Timeout, unless 0, is the least time that the task gets from now on.
 	Timeout time.Duration
 	// MaxOutput is in characters; 0 means 30,000.
 	MaxOutput int
@@ -35,6 +35,10 @@ type Poll struct {
 
 	// caller is who waits.
 	caller api.Caller
+	// forNews marks a request that only polls, and unbounded a Wait that may exceed config.MaxWait.
+	forNews, unbounded bool
+	// notes say how the request was read.
+	notes []string
 	// began is when the call began, if it has waited for something else since.
 	began time.Time
 	// portInUse says that Port was listened on before the command started.
@@ -62,11 +66,13 @@ func newPoll(call api.Call, wait api.Wait, usual time.Duration) (Poll, error) {
 // pollFor is newPoll for a request that only polls.
 func (ts *Tasks) pollFor(call api.Call, request api.Polling) (Poll, error) {
 	usual := ts.defaults.Wait
-	if request.Screen || request.Timeout > 0 {
+	if request.Screen {
 		usual = 0
 	}
 	poll, err := newPoll(call, request.Wait, usual)
-	poll.Whole, poll.Screen, poll.Timeout = request.Whole, request.Screen, request.Timeout
+	poll.Whole, poll.Screen, poll.forNews = request.Whole, request.Screen, true
+	poll.Timeout, poll.notes = inSeconds(request.Timeout)
+	ts.waitOut(&poll, poll.Timeout)
 	return poll, err
 }
 
@@ -94,7 +100,7 @@ func (t *Task) await(ctx context.Context, poll Poll, deadline time.Time) (waitRe
 		return waitResult{}, err
 	}
 	unread := unreadFrom(position, status, t.Log(status))
-	conditions := newConditions(poll, position, unread, deadline)
+	conditions, serving := newConditions(poll, position, unread, deadline), t.newServing(poll)
 	for {
 		log := t.Log(status)
 		if met, err := conditions.check(ctx, log, status); met || err != nil {
@@ -110,6 +116,15 @@ func (t *Task) await(ctx context.Context, poll Poll, deadline time.Time) (waitRe
 			return conditions.unmet(true), nil
 		}
 		wait := runner.Wait{For: pause, Since: status.Revision, Output: poll.Pattern != nil || poll.Settle > 0 || position.Done}
+		if serving != nil && status.Result == nil && log.Size() > unread {
+			due, again := serving.check(time.Now(), status)
+			if due {
+				return waitResult{met: true}, nil
+			}
+			wait.For = min(pause, again)
+		} else if serving != nil {
+			wait.Output = true
+		}
 		if !status.Live {
 			err = clock.Sleep(ctx, pause)
 		} else {
@@ -127,6 +142,9 @@ func (t *Task) await(ctx context.Context, poll Poll, deadline time.Time) (waitRe
 // endOfWait returns when a poll's wait is over.
 func (ts *Tasks) endOfWait(poll Poll) time.Time {
 	wait := ts.config.LimitWait(poll.Wait)
+	if poll.unbounded && ts.config.MaxWait == 0 {
+		wait = poll.Wait
+	}
 	if limit := ts.config.MaxWait; limit > 0 && !poll.began.IsZero() {
 		wait = min(wait, limit-time.Since(poll.began))
 	}

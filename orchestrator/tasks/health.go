@@ -14,7 +14,7 @@ import (
 	"cuemux/store"
 )
 
-// Health finds out by trying, so it starts tmux and the project's session.
+// Health carries out [api.CheckHealth]. It starts neither tmux nor a session.
 func (ts *Tasks) Health(ctx context.Context) api.Health {
 	learnt := ts.Memory().Health()
 	health := api.Health{
@@ -22,14 +22,16 @@ func (ts *Tasks) Health(ctx context.Context) api.Health {
 		Backend: string(config.PTY), Attach: "cuemux attach", Neverhang: learnt.Neverhang, Alan: learnt.Alan,
 	}
 	health.Problems = slices.Concat(ts.config.Problems, learnt.Problems)
-	session, err := ts.pool.Session(ctx)
+	session, exists, err := ts.pool.Session(ctx)
 	switch err = cmp.Or(err, ts.pool.Fault()); {
 	case err != nil && ts.config.Backend == config.Tmux:
 		health.Backend, health.Problems = string(config.Tmux), append(health.Problems, fmt.Sprintf("no command can run: %v", err))
 	case err != nil:
 		health.Problems = append(health.Problems, fmt.Sprintf("commands run on the direct pty, without tmux windows: %v", err))
-	case session.Name != "":
+	case exists:
 		health.Backend, health.Attach = string(config.Tmux), session.AttachCommand(shell.Word)
+	case session.Name != "":
+		health.Backend = string(config.Tmux)
 	}
 	if ts.config.Host != "" {
 		health.Attach = "cuemux attach @" + ts.config.Host

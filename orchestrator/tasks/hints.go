@@ -36,6 +36,9 @@ func (t *Task) hints(ctx context.Context, status runner.Status, poll Poll, waite
 	default:
 		hints = append(hints, hint{string(status.Waiting), promptHint(ctx, status.Waiting)})
 	}
+	for _, note := range heldNotes(status) {
+		hints = append(hints, hint{fmt.Sprint("held ", status.View.Inputs, status.Unsent > 0), note})
+	}
 	if status.Keys {
 		hints = append(hints, hint{"pty", "if it ignores keys or draws badly, run it again with pty=true"})
 	}
@@ -52,7 +55,7 @@ func (t *Task) hints(ctx context.Context, status runner.Status, poll Poll, waite
 	switch {
 	case poll.caller.Wakes && !t.record.NoWake:
 		hints = append(hints, hint{"wake", "you will be told when it ends or asks for a password or confirmation, so you may end your turn"})
-	case t.record.Timeout > 0:
+	case t.hasLimit():
 		hints = append(hints, hint{"wait", advice.Say(ctx, "to get its result, call %s with a long wait; it returns as soon as the task ends or asks", advice.Poll)})
 	}
 	return hints

@@ -1,6 +1,7 @@
 package tasks
 
 import (
+	"cmp"
 	"errors"
 	"sync"
 	"time"
@@ -157,12 +158,15 @@ func ran(result store.Result) bool {
 }
 
 func runOf(folder store.Task, record store.Record) memory.Run {
-	return memory.Run{TaskID: record.ID, Project: record.Project, Command: folder.Command(record), Timeout: record.Timeout}
+	return memory.Run{
+		TaskID: record.ID, Project: record.Project, Command: folder.Command(record),
+		Timeout: cmp.Or(record.StuckAfter, record.Timeout), WhenStuck: record.StuckAfter > 0,
+	}
 }
 
 func outcomeOf(folder store.Task, record store.Record, result store.Result) memory.Outcome {
 	return memory.Outcome{
-		Run: runOf(folder, record), Started: record.Started, Duration: max(0, result.Ended.Sub(record.Started)), ExitCode: result.ExitCode,
+		Run: runOf(folder, record), Started: record.Started, Duration: result.Took(record), ExitCode: result.ExitCode,
 		TimedOut: result.State == store.TimedOut, Killed: result.State == store.Killed, WasWaiting: result.Waiting != "",
 	}
 }

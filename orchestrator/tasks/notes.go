@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"cuemux/orchestrator/api"
 	"cuemux/panes/giteditor"
@@ -57,20 +56,6 @@ func someOf(names []string) string {
 		return fmt.Sprintf("%s and %d more", strings.Join(names[:most], ", "), len(names)-most)
 	}
 	return strings.Join(names, ", ")
-}
-
-func (t *Task) timeoutNote(result store.Result, elapsed time.Duration) string {
-	if result.Waiting != "" {
-		return fmt.Sprintf("it timed out while waiting for input (%s), so more time would not help; answer its prompt, or give it stdin", result.Waiting)
-	}
-	when := fmt.Sprintf("after its timeout of %gs", t.record.Timeout.Seconds())
-	if t.deadlineMoved(elapsed, 0) || t.deadlineChosen.Load() {
-		when = "at its deadline"
-	}
-	if t.record.Timeout >= t.tasks.config.MaxTimeout {
-		return "it was ended " + when + "; give background=true for none"
-	}
-	return "it was ended " + when + "; give a larger timeout, or background=true for none"
 }
 
 // startNotes says what is unusual about how a command has been started.

@@ -78,7 +78,7 @@ func (ts *Tasks) pollMany(ctx context.Context, tasks []*Task, all bool, poll Pol
 	}
 	if replies = append(replies, others...); len(replies) > 0 {
 		last := &replies[len(replies)-1]
-		last.Notes = slices.Concat(last.Notes, slices.Compact(notes), ts.endedMeanwhile(ctx, poll.caller))
+		last.Notes = slices.Concat(last.Notes, poll.notes, slices.Compact(notes), ts.endedMeanwhile(ctx, poll.caller))
 	}
 	return replies, nil
 }

@@ -45,7 +45,7 @@ func (t *Task) advance(ctx context.Context, move func(runner.Status, store.Posit
 
 // readToEnd returns the position after a reply with all the output and this status.
 func readToEnd(status runner.Status, log *store.Log, before store.Position) store.Position {
-	after := store.Position{Offset: log.Size(), Prompt: before.Prompt, Done: status.Result != nil, Hints: before.Hints}
+	after := store.Position{Offset: log.Size(), Prompt: before.Prompt, Done: status.Result != nil, Hints: before.Hints, Seen: status.View}
 	if status.Waiting != prompts.Working {
 		after.Prompt = status.Prompt
 	}

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -37,7 +38,7 @@ func (t *Task) poll(ctx context.Context, poll Poll) (api.Reply, error) {
 		return api.Reply{}, err
 	}
 	reply, err := t.pollOnce(ctx, poll)
-	reply.Notes = append(notes, reply.Notes...)
+	reply.Notes = slices.Concat(poll.notes, notes, reply.Notes)
 	return reply, err
 }
 

@@ -1,9 +1,11 @@
 package tasks
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -37,6 +39,9 @@ func (ts *Tasks) Run(ctx context.Context, call api.Call, request api.Run) (api.R
 		return api.Reply{}, err
 	}
 	poll.began = time.Now()
+	if request.Timeout, poll.notes = inSeconds(request.Timeout); request.Timeout > 0 && !request.Background {
+		ts.waitOut(&poll, request.Timeout+timeToEnd)
+	}
 	if poll.Port != 0 {
 		if poll.portInUse, err = proc.Listening(poll.Port); err != nil {
 			return api.Reply{}, fmt.Errorf("wait_port: %w", err)
@@ -59,7 +64,7 @@ func (ts *Tasks) Run(ctx context.Context, call api.Call, request api.Run) (api.R
 		ts.track(t, "", true)
 		return api.Reply{ID: t.Ref()}, err
 	}
-	reply.Notes = append(notes, reply.Notes...)
+	reply.Notes = slices.Concat(poll.notes, notes, reply.Notes)
 	return reply, nil
 }
 
@@ -92,7 +97,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 
 	run := memory.Run{
 		TaskID: folder.ID, Project: spec.Record.Project, Command: command.Text,
-		Timeout: spec.Record.Timeout, TimeoutChosen: command.Timeout > 0, LongestTimeout: ts.config.MaxTimeout,
+		Timeout: cmp.Or(spec.Record.StuckAfter, spec.Record.Timeout), TimeoutChosen: command.Timeout > 0, LongestTimeout: ts.config.MaxTimeout,
 	}
 	warnings, err := ts.history.admit(run)
 	if err != nil {

@@ -32,25 +32,31 @@ func (ts *Tasks) Send(ctx context.Context, call api.Call, request api.Send) (api
 	if err != nil {
 		return api.Sent{}, err
 	}
-	queued, before, err := t.send(ctx, call, request.Input)
-	if err != nil || poll.Wait == 0 {
-		return api.Sent{Queued: queued}, err
+	receipt, before, err := t.send(ctx, call, request.Input, poll.Wait == 0)
+	sent := api.Sent{Queued: receipt.Queued, Taken: receipt.Taken}
+	if errors.Is(err, runner.ErrTypedSince) || errors.Is(err, runner.ErrUnseen) {
+		sent.Reply = t.showQuestion(ctx, poll)
+		return sent, fmt.Errorf("%w; read what it shows now, and answer that", err)
+	} else if err != nil || poll.Wait == 0 {
+		return sent, err
 	}
 	poll.typed = &typedInput{offset: before.Size, echo: slices.Concat(request.Input.Text, []byte("\n"))}
 	reply, err := t.poll(ctx, poll)
 	if err != nil {
 		return api.Sent{}, fmt.Errorf("the input was sent, but no response could be read: %w", err)
 	}
-	return api.Sent{Queued: queued, Reply: &reply}, nil
+	sent.Reply = &reply
+	return sent, nil
 }
 
-// send types into the task. It also returns the task's status just before the input.
-func (t *Task) send(ctx context.Context, call api.Call, input runner.Input) (queued bool, before runner.Status, err error) {
+// send types into the task; ahead says that the caller will not wait for the response.
+// It also returns the task's status just before the input.
+func (t *Task) send(ctx context.Context, call api.Call, input runner.Input, ahead bool) (receipt runner.Receipt, before runner.Status, err error) {
 	if len(input.Text) == 0 && !input.Enter && len(input.Keys) == 0 && !input.EOF {
-		return false, before, errors.New("there is nothing to send; give input, keys or eof")
+		return receipt, before, errors.New("there is nothing to send; give input, keys or eof")
 	}
 	if err := checkText("input", string(input.Text)); err != nil {
-		return false, before, err
+		return receipt, before, err
 	}
 	own := t.tasks.terminals.OfTask(t)
 	if input.Enter {
@@ -62,22 +68,25 @@ func (t *Task) send(ctx context.Context, call api.Call, input runner.Input) (que
 	}
 	keyboard, err := t.tasks.guard.Open(ctx, call, own, typing)
 	if err != nil {
-		return false, before, err
+		return receipt, before, err
 	}
 	defer keyboard.Unlock()
 	if before, err = t.liveStatus(ctx); err != nil {
-		return false, before, fmt.Errorf("nothing was sent: %w", err)
+		return receipt, before, fmt.Errorf("nothing was sent: %w", err)
 	}
 	if input.Enter {
 		own.NoteRawLine()
 	}
-	queued, err = keyboard.Send(ctx, input)
+	if byPerson := ahead && !call.Caller.OverMCP; !byPerson { // who sees the task for themselves
+		input.Seen, input.Ahead = t.seen(), ahead
+	}
+	receipt, err = keyboard.Send(ctx, input)
 	if errors.Is(err, runner.ErrGone) {
-		return false, before, advice.Errorf("task %s has just ended", t.Ref()).Next("%s gives its output", advice.Poll)
+		return receipt, before, advice.Errorf("task %s has just ended", t.Ref()).Next("%s gives its output", advice.Poll)
 	} else if err == nil && before.Result == nil {
 		t.told(call.Caller, before) // the prompt has its answer
 	}
-	return queued, before, err
+	return receipt, before, err
 }
 
 // awaitTurn lets another call's REPL command return first, so that a line does not land
@@ -93,8 +102,24 @@ func (t *Task) awaitTurn(ctx context.Context, own terminal.Terminal) (release fu
 	return func() {}
 }
 
-// Kill ends the task's whole process tree.
-func (t *Task) Kill(ctx context.Context) error {
+// Kill carries out [api.Kill].
+func (ts *Tasks) Kill(ctx context.Context, call api.Call, request api.Kill) (api.Ref, error) {
+	t, err := ts.FindShown(ctx, request.Task)
+	if err != nil {
+		return "", err
+	}
+	reason := ""
+	if !call.Caller.OverMCP {
+		reason = "a person ended it"
+	}
+	if err := t.Kill(ctx, reason); err != nil {
+		return "", err
+	}
+	return t.Ref(), nil
+}
+
+// Kill ends the task's whole process tree. A reason goes into its result.
+func (t *Task) Kill(ctx context.Context, reason string) error {
 	ts := t.tasks
 	_ = t.process().Signal(syscall.SIGCONT) // a stopped runner could not do it
 	if _, err := t.liveStatus(ctx); err != nil {
@@ -102,7 +127,7 @@ func (t *Task) Kill(ctx context.Context) error {
 	}
 	// Before the signal, so that the caller is not woken for its own kill.
 	ts.events.Silence(events.Key{Subject: t.record.ID, Kind: events.Ended})
-	survivors, err := t.Runner().Kill(ctx)
+	survivors, err := t.Runner().Kill(ctx, reason)
 	if len(survivors) > 0 {
 		return fmt.Errorf("these processes survived SIGKILL, as another user's do: %s; end them with sudo", someOf(survivors))
 	}

@@ -46,12 +46,12 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 		definitions = append(definitions, string(definition))
 	}
 	env := ts.environment(inherited.Env, id, dir, command)
-	timeout, notes := ts.timeoutFor(command)
 	record := store.Record{
 		ID: id, Project: ts.config.Project, Description: prompts.Printable(command.Description, 200),
 		Dir: dir, Session: command.Session, PTY: command.PTY, Database: ts.config.Database, Machine: store.ThisMachine(),
-		Timeout: timeout, DefaultTimeout: timeout > 0 && command.Timeout == 0, NoWake: command.NoWake, PersonOnly: command.own,
+		NoWake: command.NoWake, PersonOnly: command.own,
 	}
+	notes = ts.setLimits(&record, command)
 	record.SetCommand(command.Text)
 	spec = runner.Spec{
 		Home: ts.config.Home, Record: record, Command: []byte(command.Text), Shown: shellcmd.Redact(record.Command),
@@ -59,10 +59,9 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 		TerminalVariables: terminalVariables(env, overridden), PromptPause: ts.promptPauseFor(command),
 		Startup:  choice.Startup,
 		LogLimit: ts.config.Limits.LogBytes, Streamed: command.Streamed, Question: command.question,
-		// Test runners start to watch when stdin is a terminal, and would never end.
-		Watchers: !command.Background,
+		Watchers: true,
 	}
-	if spec.Stdin = stdinFor(command); spec.Stdin == runner.FromInput {
+	if spec.Stdin = stdinFor(command, dir); command.Stdin != nil {
 		spec.Input = []byte(*command.Stdin)
 	}
 	return spec, definitions, append(inherited.Notes, notes...), nil
@@ -84,12 +83,14 @@ func (ts *Tasks) sessionFor(name string) (store.Session, error) {
 	return session, fmt.Errorf("session %.40q has expired, with its folder and variables, so nothing was run; its next command starts afresh", name)
 }
 
-func stdinFor(command launch) runner.Stdin {
+func stdinFor(command launch, dir string) runner.Stdin {
 	switch {
 	case command.Stdin != nil:
 		return runner.FromInput
 	case command.Streamed && !command.PTY:
 		return runner.OpenPipe
+	case !command.PTY && !command.Background && shellcmd.WatchesAtATerminal(command.Text, dir):
+		return runner.FromInput // The client's own shell gives tests no input either.
 	}
 	return runner.FromTerminal
 }

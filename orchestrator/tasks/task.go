@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"sync"
-	"sync/atomic"
 	"time"
 
 	"cuemux/orchestrator/api"
@@ -25,8 +24,6 @@ type Task struct {
 	lease *pool.Lease
 	// over is closed once nothing of the task runs, and latest is final.
 	over chan struct{}
-	// deadlineChosen means that a poll has set the deadline, which is then no default.
-	deadlineChosen atomic.Bool
 
 	mu     sync.Mutex // guards latest
 	latest runner.Status
@@ -151,7 +148,7 @@ func (t *Task) elapsed(status runner.Status) time.Duration {
 	case t.record.Started.IsZero():
 		return 0
 	case status.Result == nil:
-		return time.Since(t.record.Started)
+		return time.Since(t.record.Started) - status.Delayed
 	}
-	return max(0, status.Result.Ended.Sub(t.record.Started))
+	return status.Result.Took(t.record)
 }

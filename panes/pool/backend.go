@@ -7,20 +7,21 @@ import (
 	"cuemux/panes/tmux"
 )
 
-// Session returns the session in which the next command would run, starting it
-// and tmux if needed. The error says why that would be the direct pty instead;
-// with that backend chosen, the session's name is empty.
-func (p *Pool) Session(ctx context.Context) (tmux.Session, error) {
+// Session returns the session in which the next command would run, and whether it
+// exists yet. It starts nothing. The error says why that would be the direct pty
+// instead; with that backend chosen, the session's name is empty.
+func (p *Pool) Session(ctx context.Context) (session tmux.Session, exists bool, err error) {
 	l := p.launcher
 	if !l.UseTmux {
-		return tmux.Session{}, nil
+		return session, false, nil
+	} else if err := l.recentLastingFault(); err != nil {
+		return session, false, err
 	}
-	// The remembered session may be gone or out of reach, so tmux is asked again.
-	session, err := l.ensureSession(ctx, l.knownSession())
+	session, exists, err = l.Tmux.FindSession(ctx, l.Session)
 	if err == nil && isFixedOnceTmuxAnswers(p.Fault()) {
 		l.setFault(nil)
 	}
-	return session, err
+	return session, exists, err
 }
 
 func isFixedOnceTmuxAnswers(fault error) bool {

@@ -105,14 +105,8 @@ func (c Client) Watch(ctx context.Context, report func(Status)) error {
 	}
 }
 
-// Send types input. Queued means that the command has not taken all of it yet.
-func (c Client) Send(ctx context.Context, input Input) (queued bool, err error) {
-	receipt, err := c.Answer(ctx, input)
-	return receipt.Queued, err
-}
-
-// Answer is Send with the whole receipt.
-func (c Client) Answer(ctx context.Context, input Input) (Receipt, error) {
+// Send types input.
+func (c Client) Send(ctx context.Context, input Input) (Receipt, error) {
 	input.From = os.Getpid()
 	within := answerTime
 	if input.Piped {
@@ -134,13 +128,9 @@ func (c Client) MarkedScreen(ctx context.Context) (string, error) {
 	return m.Screen, err
 }
 
-// Kill ends all the task's processes, and names those that it could not.
-func (c Client) Kill(ctx context.Context) (survivors []string, err error) {
-	return c.KillFor(ctx, "")
-}
-
-// KillFor is Kill with a reason for the task's result.
-func (c Client) KillFor(ctx context.Context, reason string) (survivors []string, err error) {
+// Kill ends all the task's processes, and names those that it could not. A reason
+// goes into the task's result.
+func (c Client) Kill(ctx context.Context, reason string) (survivors []string, err error) {
 	m, err := c.call(ctx, message{Op: opKill, Reason: reason}, answerTime)
 	return m.Survivors, err
 }

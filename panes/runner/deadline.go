@@ -38,11 +38,6 @@ func (c Client) Lengthen(ctx context.Context, fromNow time.Duration) error {
 	return err
 }
 
-// SetDeadline is Lengthen.
-func (c Client) SetDeadline(ctx context.Context, fromNow time.Duration) error {
-	return c.Lengthen(ctx, fromNow)
-}
-
 // lengthen needs no lock of the task.
 func (t *task) lengthen(fromNow time.Duration) error {
 	t.idleness.spare(time.Now().Add(fromNow))

@@ -57,8 +57,8 @@ func (k *Keyboard) Unlock() {
 	}
 }
 
-// Send gives input to a task's runner. Queued means that it has not taken all of it yet.
-func (k *Keyboard) Send(ctx context.Context, input runner.Input) (queued bool, err error) {
+// Send gives input to a task's runner.
+func (k *Keyboard) Send(ctx context.Context, input runner.Input) (runner.Receipt, error) {
 	return k.terminal.task.Runner().Send(ctx, input)
 }
 

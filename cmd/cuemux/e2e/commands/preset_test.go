@@ -37,8 +37,8 @@ func TestPresetsDifferOnlyInTheirTimes(t *testing.T) {
 	if left := secondsLeft(t, inState(t, classic.Zsh("sleep 600", defaultWait), "RUNNING")); left > 118 || left < 60 {
 		t.Errorf("classic has %d s left", left)
 	}
-	if left := secondsLeft(t, agent.Zsh("sleep 600", atOnce)); left < 540 {
-		t.Errorf("agent has %d s left", left)
+	if r := agent.Zsh("sleep 600", atOnce); r.Fields["left"] != "" {
+		t.Errorf("the default has a deadline: %v", r.Fields)
 	}
 	expect(t, agent.Zsh("sleep 2.5; echo built", defaultWait), "built\n", 0)
 	if r := inState(t, agent.Zsh("sleep 600", defaultWait, rig.Args{"background": true}), "RUNNING"); r.Fields["left"] != "" {
@@ -72,16 +72,6 @@ func TestADefaultDeadlineOutlastsTheWaitAndStopsAtAPrompt(t *testing.T) {
 	contains(t, send(t, c, asking.ID, rig.Args{"input": "y", "wait": 60}).Output, "went")
 }
 
-func TestAPollMovesTheDeadline(t *testing.T) {
-	c := quickBox(t).Serve()
-	id := c.Zsh("sleep 600", atOnce, rig.Args{"timeout": 100}).ID
-	if left := secondsLeft(t, c.Poll(id, noWait, rig.Args{"timeout": 500})); left < 440 {
-		t.Errorf("%d s are left", left)
-	}
-	contains(t, c.Poll(id, noWait, rig.Args{"timeout": 9999}).Notes, "lowered to 600s")
-	contains(t, inState(t, c.Poll(id, rig.Args{"timeout": 0.1}), "TIMEOUT").Notes, "at its deadline")
-}
-
 func TestMaxWaitBoundsEveryWaitAndTheDescriptionsSaySo(t *testing.T) {
 	c := agent(quickBox(t), "--max-wait", "0.2")
 	r := inState(t, c.Zsh("sleep 600"), "RUNNING")
@@ -106,7 +96,7 @@ func TestAReadOnlyServerTakesNoOutput(t *testing.T) {
 	id := c.Zsh(gate("go")+"; echo one; "+gate("on")+"; echo two", atOnce).ID
 	open(box, "go")
 	contains(t, watcher.Poll(id, rig.Args{"wait_for": "one"}).Output, "one")
-	contains(t, watcher.Fails("zsh_poll", rig.Args{"task_id": id, "timeout": 1}), "read-only")
+	inState(t, watcher.Poll(id, noWait, rig.Args{"timeout": 0.01}), "RUNNING")
 	open(box, "on")
 	expect(t, watcher.Poll(id), "two\n", 0)
 	if _, listed := c.Tasks(nil)[id]; !listed {

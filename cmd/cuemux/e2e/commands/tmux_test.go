@@ -150,7 +150,10 @@ func TestHealthGivesTheAttachCommand(t *testing.T) {
 	rig.SkipThroughHost(t, "the command is then `cuemux attach`")
 	t.Parallel()
 	box := rig.New(t)
-	contains(t, box.Serve().Text("zsh_health", nil), `"status":"healthy"`, `"backend":"tmux"`, `"attach":"tmux -S `+box.Socket+` attach -t cuemux-work"`)
+	c := box.Serve()
+	contains(t, c.Text("zsh_health", nil), `"status":"healthy"`, `"backend":"tmux"`, `"attach":"cuemux attach"`)
+	c.Zsh("true")
+	contains(t, c.Text("zsh_health", nil), `"status":"healthy"`, `"backend":"tmux"`, `"attach":"tmux -S `+box.Socket+` attach -t cuemux-work"`)
 	if _, err := os.Stat(box.Socket); err != nil {
 		t.Error(err)
 	}

@@ -76,3 +76,81 @@ func TestAShellGetsOneLineAtEachPrompt(t *testing.T) {
 		send(t, client, id, line("test -e "+file+"; exit $?")).ends(t, 0, "")
 	}
 }
+
+func TestLinesBehindAQuestionAreReportedAsNotSent(t *testing.T) {
+	box, client := underAgent(t)
+	box.Write("kept", "")
+	id := asking(t, client, "repl", "sh", withPTY).ID
+	if text := client.Text("zsh_send", args{"task_id": id, "input": "rm -i kept\ny\ny", "wait": 60}); !strings.Contains(text, "not sent") || !strings.Contains(text, "last 2 lines") {
+		t.Errorf("got %s", text)
+	}
+	send(t, client, id, line("n")).asks(t, "repl", "")
+
+	client.Text("zsh_send", args{"task_id": id, "input": "mkfifo gate; echo $((6*7)); cat gate; rm -i kept", "wait_for": "42"})
+	if text := client.Text("zsh_send", args{"task_id": id, "input": "yes", "wait": 0.1}); !strings.Contains(text, "held until") {
+		t.Errorf("got %s", text)
+	}
+	client.Zsh(": >gate")
+	if reply := client.Poll(id); reply.Fields["waiting"] != "confirm" || !strings.Contains(reply.Notes, "not sent") {
+		t.Errorf("got %+v", reply)
+	}
+}
+
+// refused sends a line that must be refused with this question.
+func refused(t *testing.T, client *rig.Client, id, answer, question string) {
+	t.Helper()
+	if text := client.Fails("zsh_send", args{"task_id": id, "input": answer}); !strings.Contains(text, "nothing was sent") || !strings.Contains(text, question) {
+		t.Fatalf("want a refusal with %q, got %s", question, text)
+	}
+}
+
+func TestAnAnswerGoesOnlyToTheQuestionThatWasSeen(t *testing.T) {
+	box, client := underAgent(t)
+	completes(t, client.Zsh(`git init -q && seq 40 >f && git add f && perl -pi -e 's/^(1|40)$/edit $1/' f`), "")
+	first := asking(t, client, "confirm", "git checkout -p")
+	box.Tmux("send-keys", "-t", first.Fields["pane"], "y", "Enter")
+	box.WaitForScreen(first.Fields["pane"], "(2/2)")
+	refused(t, client, first.ID, "y", "(2/2)")
+	send(t, client, first.ID, line("n")).ends(t, 0, "")
+	if got := client.Zsh("grep edit f").Output; got != "edit 40\n" {
+		t.Errorf("the edits left are %q", got)
+	}
+
+	const twice = `read -p "Go on? [y/N] " a; read -p "Go on? [y/N] " b; echo "<$a|$b>"`
+	id := asking(t, client, "confirm", inBash(twice)).ID
+	send(t, box.Serve(), id, line("y")).asks(t, "confirm", "Go on?")
+	refused(t, client, id, "y", "Go on?")
+	send(t, client, id, line("n")).ends(t, 0, "<y|n>")
+
+	lapsing := asking(t, client, "password", inBash(`read -t 6 -sp Password: a; echo; read -p Na"me: " b; echo "<$b>"`))
+	box.WaitForScreen(lapsing.Fields["pane"], "Name:")
+	refused(t, client, lapsing.ID, "Zq7-wXv9", "Name:")
+	send(t, client, lapsing.ID, line("Ada")).ends(t, 0, "<Ada>")
+}
+
+func TestACallerThatDoesNotWaitMayTypeAhead(t *testing.T) {
+	_, client := underAgent(t)
+	id := asking(t, client, "confirm", inBash(`read -p "One? [y/N] " a; read -p "Two? [y/N] " b; echo "<$a|$b>"`)).ID
+	for _, answer := range []string{"y", "n"} {
+		client.Text("zsh_send", args{"task_id": id, "input": answer, "wait": 0})
+	}
+	completes(t, client.Poll(id), "<y|n>")
+}
+
+func TestVitestEndsUnlessItIsAskedToWatch(t *testing.T) {
+	box, client := underAgent(t)
+	box.Write("a.test.js", "test('sum', () => expect(1 + 1).toBe(3))\n")
+	box.Write("package.json", `{"scripts": {"test": "$MENUS/.bin/vitest --globals"}}`)
+	if reply := client.Zsh("npm test"); reply.Fields["exit"] != "1" || !strings.Contains(reply.Output, "1 failed") {
+		t.Errorf("got %+v", reply)
+	}
+	id := asking(t, client, "input", "npm test", args{"background": true}).ID
+	box.Write("a.test.js", "test('sum', () => expect(1 + 1).toBe(2))\n")
+	// On a busy machine the rerun's first line comes long before its result.
+	for output := ""; !strings.Contains(output, "1 passed"); {
+		reply := client.Poll(id)
+		if output += reply.Output; reply.Output == "" || strings.Contains(reply.Notes, "long wait") {
+			t.Fatalf("got %+v", reply)
+		}
+	}
+}

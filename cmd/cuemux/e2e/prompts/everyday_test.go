@@ -45,7 +45,7 @@ func TestAScaffolderIsAnsweredStepByStep(t *testing.T) {
 func TestATestWatcherReturnsItsResults(t *testing.T) {
 	box, client := underAgent(t)
 	box.Write("a.test.js", "test('sum', () => expect(1 + 1).toBe(3))\n")
-	reply := asking(t, client, "input", "$MENUS/.bin/vitest --globals")
+	reply := asking(t, client, "input", "$MENUS/.bin/vitest --globals --watch")
 	if !strings.Contains(reply.Output, "1 failed") || !strings.Contains(reply.Notes, "waiting for keys") {
 		t.Errorf("got %+v", reply)
 	}

@@ -23,17 +23,18 @@ const (
 
 var waitingStates = []state{
 	{"read, no prompt", pipes, `read -r reply`, "input", ""},
-	{"cat in a pipeline", pipes, `cat | sort`, "input", ""},
+	{"cat in a pipeline", pipes, `cat | sort`, "input", none},
 	{"read beside a background job", pipes, `sleep 300 & printf 'Name: '; read -r name`, "input", none},
 	{"read with a time limit", pty, `bash -c 'read -t 300 -p "Your name: " name'`, "input", ""},
 	{"read under timeout", pipes, `timeout 300 sh -c 'printf "Name: "; read name'`, "input", ""},
 	{"one key, no prompt", pty, `read -k1`, "input", ""},
 	{"python, Japanese", pipes, `python3 -c 'input("お名前は？")'`, "input", ""},
-	{"perl, German, whole line", pipes, `perl -e '$|=1; print "Bitte Namen eingeben\n"; <STDIN>'`, "input", ""},
+	{"perl, German, whole line", pipes, `perl -e '$|=1; print "Bitte Namen eingeben\n"; <STDIN>'`, "input", none},
 	{"ruby, Arabic, /dev/tty", pipes, `ruby -e 'File.open("/dev/tty", "r+") { |t| t.print "ما اسمك؟ "; t.gets }'`, "input", ""},
 	{"node readline", pty, `node -e 'require("readline").createInterface(process.stdin, process.stdout).question("package name: (demo) ", process.exit)'`, "input", ""},
 	{"node stdin, no prompt", pipes, `node -e 'process.stdin.on("data", process.exit)'`, "input", none},
 	{"go, no prompt", pipes, `$KEYSERVER ask`, "input", none},
+	{"node watcher, raw keys", pty, `node -e 'fs.watch("."); process.stdin.setRawMode(true).resume(); console.log("Watch Usage\n › Press q to quit.")'`, "input", ""},
 	{"bash select", pty, `bash -c 'select x in red blue; do break; done'`, "input", ""},
 	{"xargs", pty, `xargs echo`, "input", none},
 	{"read over ssh", pipes, `$SSH box 'printf "Name: "; read name'`, "input", ""},
@@ -42,7 +43,7 @@ var waitingStates = []state{
 	{"python getpass", pipes, `python3 -c 'import getpass; getpass.getpass()'`, "password", ""},
 	{"read -s, Finnish", pty, `bash -c 'read -s -p "Salasana " word'`, "password", ""},
 	{"read -s, no prompt", pty, `read -rs word`, "password", ""},
-	{"read -s in a script, on a pipe", pipes, `printf '#!/bin/bash\nread -rsp Key: key\n' >ask; chmod +x ask; ./ask`, "password", ""},
+	{"read -s in a script", pipes, `printf '#!/bin/bash\nread -rsp Key: key\n' >ask; chmod +x ask; ./ask`, "password", ""},
 	{"ssh password", pipes, `$SSH password true`, "password", ""},
 	{"ssh passphrase", pty, `$SSH locked true`, "password", ""},
 	{"getpass over ssh", pty, `$SSH -t box "python3 -c 'import getpass; getpass.getpass()'"`, "password", ""},
@@ -75,7 +76,7 @@ var waitingStates = []state{
 	{"more", pty, `more long`, "pager", ""},
 
 	{"vim", pty, `vim -u NONE file`, "fullscreen", ""},
-	{"vim on pipes", pipes, `vim -u NONE --not-a-term`, "fullscreen", none},
+	{"vim on pipes", pipes, `vim -u NONE --not-a-term`, "fullscreen", ""},
 	{"top", pty, `top`, "fullscreen", ""},
 	{"python curses", pty, `python3 -c 'import curses; curses.wrapper(lambda screen: screen.getch())'`, "fullscreen", ""},
 	{"vim over ssh", pty, `$SSH -t box vim -u NONE`, "fullscreen", ""},
@@ -119,7 +120,6 @@ var workingStates = []state{
 	{"python asyncio, keys", pty, `python3 -uc 'import asyncio; l = asyncio.new_event_loop(); l.run_until_complete(l.create_server(None, "127.0.0.1", 0)); l.add_reader(0, l.stop); print("ready"); l.run_forever()'`, "ready", ""},
 	{"node server, lines", pipes, `node -e '` + nodeServer + `; process.stdin.resume()'`, "ready", ""},
 	{"node server, raw keys", pty, `node -e '` + nodeServer + `; process.stdin.setRawMode(true).resume()'`, "ready", ""},
-	{"node watcher, raw keys", pty, `node -e 'fs.watch("."); process.stdin.setRawMode(true).resume(); console.log("Watch Usage\n › Press q to quit.")'`, "quit", ""},
 	{"node timer, keys", pipes, `node -e 'setTimeout(() => {}, 3e5); process.stdin.resume(); console.log("ready")'`, "ready", ""},
 	{"node supervisor, keys", pty, `node -e 'child_process.spawn("sleep", ["300"], {stdio: "inherit"}); process.stdin.resume(); console.log("ready")'`, "ready", ""},
 	{"go server, keys", pty, `$KEYSERVER serve`, "ready", ""},
@@ -141,7 +141,7 @@ var workingStates = []state{
 	{"stdin is elsewhere", pipes, `echo ready; cat < <(sleep 300)`, "ready", ""},
 }
 
-// Under the agent preset, stdin is the terminal, so programs show their menus
+// Standard input is the terminal, so programs show their menus
 // without pty. $MENUS is the folder of the npm packages, and the folder of each
 // state holds vitest's `a.test.js`.
 const (
@@ -161,7 +161,7 @@ var menuStates = []state{
 	{"inquirer checkboxes", pipes, inquirer + `p.checkbox({message: "Pick some", choices: ["a", "b"]})'`, "input", ""},
 	{"inquirer confirm", pipes, inquirer + `p.confirm({message: "Install"})'`, "confirm", ""},
 	{"create-vite", pipes, `$MENUS/.bin/create-vite`, "input", ""},
-	{"vitest watches", pipes, `$MENUS/.bin/vitest --globals`, "input", ""},
+	{"vitest watches", pipes, `$MENUS/.bin/vitest --globals --watch`, "input", ""},
 	{"fzf", pipes, `seq 3 | fzf`, "fullscreen", ""},
 	{"dialog", pipes, `dialog --defaultno --yesno Sure 6 30`, "fullscreen", ""},
 }

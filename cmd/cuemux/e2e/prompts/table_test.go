@@ -32,22 +32,12 @@ func TestStatesWithReducedEvidence(t *testing.T) {
 	checkStates(t, box, true, waitingStates, workingStates)
 }
 
-func TestStatesUnderTheAgentPreset(t *testing.T) {
+func TestStatesOfMenusAndSpinners(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
 	box.Setenv("CUEMUX_BACKEND", "pty")
-	box.Setenv("CUEMUX_PRESET", "agent")
 	box.UseMenus()
-	// With pty, stdin is the terminal under either preset.
-	onPipes := func(states []state) []state {
-		return slices.DeleteFunc(slices.Clone(states), func(s state) bool { return s.pty || s.name == "vim on pipes" })
-	}
-	waiting, working := menuStates, spinnerStates
-	if runtime.GOOS == "linux" {
-		waiting, working = append(onPipes(waitingStates), waiting...), append(onPipes(workingStates), working...)
-	}
-	checkStates(t, box, false, waiting, working)
-	t.Log(len(waiting), "waiting and", len(working), "working states")
+	checkStates(t, box, false, menuStates, spinnerStates)
 }
 
 func checkStates(t *testing.T, box *rig.Box, reduced bool, waiting, working []state) {

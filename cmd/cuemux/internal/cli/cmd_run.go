@@ -80,12 +80,12 @@ func run(ctx context.Context, local *orchestrator.Local, request api.Command) er
 	defer context.AfterFunc(stopped, func() {
 		// A reader that takes no more output would hold us for good.
 		time.AfterFunc(stopLimit, func() { os.Exit(128 + int(syscall.SIGTERM)) })
-		_ = task.Kill(ctx)
+		_ = task.Kill(ctx, "")
 	})()
 
 	complete, err := stream(ctx, task)
 	if err != nil { // Nobody reads our output any more.
-		_ = task.Kill(ctx)
+		_ = task.Kill(ctx, "")
 		return exitStatus(128 + syscall.SIGPIPE)
 	}
 	result, notes, err := task.Finish(ctx, personsCall)

@@ -25,9 +25,16 @@ func placeholders(c config.Config, hosts string) *strings.Replacer {
 	if d.SendWait > 0 {
 		sendResponse = "get its response"
 	}
+	timeout := "none, unless it is stuck"
+	if d.Timeout > 0 {
+		timeout = seconds(d.Timeout)
+	}
+	if c.MaxTimeout > 0 {
+		timeout += "; at most " + seconds(c.MaxTimeout)
+	}
 	return strings.NewReplacer(
 		"{hosts}", hosts,
-		"{timeout}", seconds(d.Timeout), "{max_timeout}", seconds(c.MaxTimeout),
+		"{timeout}", timeout,
 		"{start_wait}", startWait, "{poll_wait}", pollWait, "{max_wait}", seconds(c.LimitWait(config.MaxWait)),
 		"{send_wait}", seconds(d.SendWait), "{send_response}", sendResponse,
 	)

@@ -9,7 +9,7 @@ import (
 
 type zshArgs struct {
 	Command     string         `arg:"command,required"`
-	Timeout     time.Duration  `arg:"timeout" help:"Seconds until it is killed (default {timeout}, at most {max_timeout})"`
+	Timeout     time.Duration  `arg:"timeout" help:"Seconds until it is killed (default {timeout}); also the wait"`
 	YieldAfter  *time.Duration `arg:"yield_after" help:"Seconds to wait before returning RUNNING (default {start_wait})"`
 	Description string         `arg:"description" help:"A few words for the person watching"`
 	PTY         bool           `arg:"pty" help:"Output to a terminal too, for editors and full-screen programs. Not needed for prompts"`

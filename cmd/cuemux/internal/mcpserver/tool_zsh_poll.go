@@ -16,7 +16,7 @@ type pollArgs struct {
 	WaitFor    string         `arg:"wait_for"`
 	WaitPort   int            `arg:"wait_port" min:"0"`
 	Settle     time.Duration  `arg:"settle"`
-	Timeout    time.Duration  `arg:"timeout" help:"Move its deadline to this many seconds from now"`
+	Timeout    time.Duration  `arg:"timeout" help:"As wait, and lengthens its deadline to that"`
 	FullOutput bool           `arg:"full_output" help:"From the start"`
 	Screen     bool           `arg:"screen" help:"The rendered screen instead"`
 	MaxOutput  int            `arg:"max_output" min:"1"`

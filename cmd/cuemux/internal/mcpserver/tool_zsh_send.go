@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	"cuemux/orchestrator/api"
@@ -51,16 +52,21 @@ var sendTool = tool[sendArgs]{
 			OnTask: args.task(), Input: args.input(),
 			Wait: api.Wait{For: args.Wait, Pattern: args.WaitFor, Settle: args.Settle, MaxOutput: args.MaxOutput},
 		})
-		if err != nil {
+		if err != nil && sent.Reply == nil {
 			return nil, err
 		}
 		result := sendResult{outcome: outcome{Success: true, Message: "Input sent"}}
-		if sent.Queued {
+		switch {
+		case err != nil:
+			result.outcome = outcome{Error: c.Explain(err)}
+		case sent.Queued:
 			result.Message = "Input queued: the command has not read all of it yet"
+		case sent.Taken != "":
+			result.Message = fmt.Sprintf("Input sent: the prompt took %q as its answer, so nothing more was typed", sent.Taken)
 		}
 		if r := sent.Reply; r != nil {
 			result.Output, result.Status, result.Waiting, result.ExitCode, result.Notes = &r.Output, r.State, r.Waiting, exitCode(r.Result), r.Notes
 		}
-		return result, nil
+		return result, err
 	},
 }

@@ -18,7 +18,6 @@ var checks = []check{
 	{name: "session", success: "a folder and a variable carried to the next command", run: checkSession},
 	{name: "no prompt", success: "a command that only sleeps was not taken for a question", run: checkNoPrompt},
 	{name: "input", success: "a question on the terminal was seen and answered", run: checkInput},
-	{name: "input on pipe", success: "a question on a pipe was seen and answered", run: checkInputOnPipe},
 	{name: "confirm", success: "a [y/N] was seen and answered", run: checkConfirm},
 	{name: "password", success: "a password prompt was seen and answered, and the password not kept", run: checkPassword},
 	{name: "repl", success: "a shell's prompt was seen, and a command run there", run: checkREPL},
@@ -61,12 +60,6 @@ func checkInput(t *trial) {
 	task := t.run(askName)
 	t.waitsFor("input", task)
 	t.endsWith("0", "hello Ada", t.answer(task, args{"input": "Ada"}))
-}
-
-// checkInputOnPipe uses the classic preset, whose standard input is an open pipe.
-func checkInputOnPipe(t *trial) {
-	defer t.useNewServer("classic").Kill()
-	checkInput(t)
 }
 
 func checkConfirm(t *trial) {

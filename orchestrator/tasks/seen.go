@@ -1,0 +1,58 @@
+package tasks
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"time"
+
+	"cuemux/orchestrator/api"
+	"cuemux/panes/runner"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// seen returns the task as this process last showed it. Another may have shown a
+// later question to its own caller, so the stored position serves only at first.
+func (t *Task) seen() *store.View {
+	t.taking.Lock()
+	defer t.taking.Unlock()
+	if t.position.Seen != nil {
+		return t.position.Seen
+	}
+	return cmp.Or(t.folder.Position().Seen, new(store.View))
+}
+
+// showQuestion returns the reply that goes with refused input.
+func (t *Task) showQuestion(ctx context.Context, poll Poll) *api.Reply {
+	status, err := t.Status(ctx, noWait)
+	look := Poll{MaxOutput: poll.MaxOutput, caller: poll.caller}
+	if status.Waiting == prompts.Working { // The next question may be about to come.
+		look.Wait = time.Second
+	}
+	reply, failed := t.pollOnce(ctx, look)
+	if err != nil || failed != nil {
+		return nil
+	}
+	if reply.Output == "" && status.Display != nil { // Another caller has taken it.
+		reply.Output = status.Display.Tail
+	}
+	return &reply
+}
+
+// heldNotes says what has become of lines that were held for a shell's next prompts.
+func heldNotes(status runner.Status) (notes []string) {
+	lines := func(count int) string {
+		if count == 1 {
+			return "the last line of your input"
+		}
+		return fmt.Sprintf("the last %d lines of your input", count)
+	}
+	if status.Unsent > 0 {
+		notes = append(notes, "not sent, since the shell's prompt did not come next: "+lines(status.Unsent))
+	}
+	if status.Held > 0 {
+		notes = append(notes, "held until the shell's next prompt: "+lines(status.Held))
+	}
+	return notes
+}
