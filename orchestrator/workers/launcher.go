@@ -12,6 +12,7 @@ import (
 
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/panes/shell"
+	"cuemux/panes/tmux"
 
 	"golang.org/x/sys/unix"
 )
@@ -92,6 +93,7 @@ func RunWorker(pipe string) error {
 		env = append(env, "CUEMUX_DEFINITIONS="+string(spec.Definitions))
 		script = `eval "$CUEMUX_DEFINITIONS"; unset CUEMUX_DEFINITIONS; eval ` + shell.Quote(spec.Command)
 	}
+	tmux.OutlastProgram()
 	err := unix.Exec(string(spec.Shell), append([]string{string(spec.Shell)}, spec.Shell.Args(script)...), append(env, "PWD="+spec.Dir))
 	return fmt.Errorf("starting %s: %w", spec.Shell, err)
 }

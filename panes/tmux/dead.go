@@ -2,11 +2,13 @@ package tmux
 
 import (
 	"context"
+	"errors"
 	"os"
 	"os/exec"
-	"strconv"
 	"strings"
 	"syscall"
+
+	"golang.org/x/sys/unix"
 )
 
 // Before 3.4, a paste into a dead pane crashes the whole tmux server, unless the
@@ -39,9 +41,21 @@ func (s Server) PrepareToDie(pane string) {
 // cannot call [Server.PrepareToDie]. It keeps the pane's terminal open until tmux
 // has seen the death, from a process that is neither a child nor on that terminal.
 func OutlastProgram() {
-	if pasteCrashes() {
-		holder := exec.Command("/bin/sh", "-c", `while kill -0 "$0" && sleep 1; do :; done &`, strconv.Itoa(os.Getpid()))
+	if self, err := os.Executable(); err == nil && pasteCrashes() {
+		holder := exec.Command("/bin/sh", "-c", `"$@" &`, "sh", self, HoldMode)
 		holder.Dir, holder.Stdout, holder.SysProcAttr = "/", os.Stdout, &syscall.SysProcAttr{Setsid: true}
 		_ = holder.Run()
+	}
+}
+
+// HoldMode is the argument that makes the binary that process.
+const HoldMode = "__hold"
+
+// Hold returns once tmux has closed the terminal on standard output.
+func Hold() {
+	for hungUp := []unix.PollFd{{Fd: 1, Events: unix.POLLHUP}}; ; {
+		if _, err := unix.Poll(hungUp, -1); !errors.Is(err, unix.EINTR) {
+			return
+		}
 	}
 }

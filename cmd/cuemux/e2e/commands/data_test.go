@@ -42,10 +42,29 @@ func TestAQuestionOnTheTerminalFollowsTheOutputBeforeIt(t *testing.T) {
 
 func TestAFullScreenProgramWithoutATerminalIsToldOfPTY(t *testing.T) {
 	rig.Need(t, "nano")
-	c := quickBox(t).Serve("--preset", "agent")
+	c := quickBox(t).Serve()
 	contains(t, inState(t, c.Zsh("nano f"), "RUNNING").Notes, "pty=true")
 	r := inState(t, c.Zsh("nano g", rig.Args{"pty": true}), "RUNNING")
 	send(t, c, r.ID, rig.Args{"keys": []string{"h", "i", "C-o", "Enter", "C-x"}})
 	inState(t, c.Poll(r.ID), "COMPLETED")
 	expect(t, c.Zsh("cat g"), "hi\n", 0)
+}
+
+func TestADeathBySignalIsNamed(t *testing.T) {
+	box := quickBox(t)
+	box.Write("crash", "#!/bin/sh\nkill -$1 $$\n")
+	c := box.Serve()
+	for command, want := range map[string]string{
+		"./crash SEGV":         " exit=139 SIGSEGV]",
+		"true; ./crash KILL":   " exit=137 SIGKILL]",
+		"true | ./crash ABRT":  " exit=134 SIGABRT pipestatus=0,134]",
+		"exec ./crash HUP":     " exit=129 SIGHUP]",
+		"exit 139":             " exit=139]",
+		"git log --no-such -h": " exit=12",
+	} {
+		text := c.Text("zsh", rig.Args{"command": command})
+		if contains(t, text, want); want == " exit=12" {
+			lacks(t, text, "SIG")
+		}
+	}
 }

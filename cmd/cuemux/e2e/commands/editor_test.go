@@ -83,7 +83,7 @@ func TestWithATerminalGitOpensATerminalEditor(t *testing.T) {
 	box, c := threeCommits(t)
 	box.Write(box.Bin+"/vi", "#!/bin/sh\nprintf 'Edit? [y/N] '; read answer; perl -pi -e 's/pick/drop/ if $. == 2' \"$1\"\n")
 	r := inState(t, c.Zsh("git rebase -i HEAD~2", rig.Args{"pty": true}), "RUNNING")
-	send(t, c, r.ID, rig.Args{"input": "y"})
+	send(t, c, r.ID, rig.Args{"input": "y", "wait": 0})
 	contains(t, inState(t, c.Poll(r.ID), "COMPLETED").Output, "Successfully rebased")
 	expect(t, c.Zsh("git log --format=%s"), "c2\nc1\n", 0)
 	inState(t, c.Zsh("git merge --no-ff start", rig.Args{"pty": true}), "COMPLETED")

@@ -65,7 +65,7 @@ func statusLine(r api.Reply) string {
 			add("left", fmt.Sprintf("%.0fs", r.Left.Seconds()))
 		}
 	case store.Completed:
-		add("exit", strconv.Itoa(r.Result.ExitCode))
+		add("exit", strings.TrimSpace(strconv.Itoa(r.Result.ExitCode)+" "+r.Result.Signal))
 		add("pipestatus", strings.Trim(strings.ReplaceAll(fmt.Sprint(r.Result.Pipestatus), " ", ","), "[]"))
 	}
 	return line + "]"
