@@ -16,6 +16,8 @@ import (
 	"reflect"
 
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/clients"
+	"cuemux/orchestrator/clients/claudecwd"
 	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/guard"
@@ -39,13 +41,14 @@ type Local struct {
 	Conductor *conductor.Conductor
 
 	user    *userenv.Source
+	folders *claudecwd.Tracker
 	repls   *repl.Driver
 	workers *workers.Workers
 }
 
 // New touches neither disk nor tmux, since a client waits for the server to start.
 func New(c config.Config) *Local {
-	l := &Local{Config: c, Events: new(events.Source), user: userenv.New(c)}
+	l := &Local{Config: c, Events: new(events.Source), user: userenv.New(c), folders: claudecwd.NewTracker(c.Home, clients.Claude.Folder())}
 	// Tasks need terminals and the guard, which need tasks only once they are used.
 	terminals := terminal.New(terminal.Config{
 		Home: c.Home, Tmux: c.Tmux, Project: c.Project, Session: c.Session, NoITerm: c.NoITerm, Host: c.Host,
@@ -74,7 +77,7 @@ func (l *Local) Close() {
 
 // Do implements [api.Machine].
 func (l *Local) Do(ctx context.Context, call api.Call, request api.Request) (api.Result, error) {
-	call, err := l.resolve(call, request.Effect())
+	call, err := l.resolve(call, request)
 	if err != nil {
 		return api.Result{}, err
 	}
@@ -87,7 +90,7 @@ func (l *Local) Do(ctx context.Context, call api.Call, request api.Request) (api
 
 // Start starts a command whose output the caller streams, and returns notes on how it was started.
 func (l *Local) Start(ctx context.Context, call api.Call, command api.Command) (*tasks.Task, []string, error) {
-	call, err := l.resolve(call, api.Runs)
+	call, err := l.resolve(call, &api.Run{Command: command})
 	if err != nil {
 		return nil, nil, err
 	}
@@ -95,9 +98,9 @@ func (l *Local) Start(ctx context.Context, call api.Call, command api.Command) (
 }
 
 // resolve completes a call. A mistake in the settings stops only what would run or type.
-func (l *Local) resolve(call api.Call, effect api.Effect) (_ api.Call, err error) {
-	call.Folder = l.Tasks.ProjectFolder()
-	if effect == api.Runs {
+func (l *Local) resolve(call api.Call, request api.Request) (_ api.Call, err error) {
+	call = l.locate(call, request)
+	if request.Effect() == api.Runs {
 		call.Policy, err = guard.Resolve(l.Config, call)
 	}
 	return call, err

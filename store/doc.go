@@ -12,6 +12,7 @@
 //	sessions/               what shell sessions carry from command to command
 //	tabs/                   what the conductor knows of each tab and worker, and answers
 //	approvals/              the questions that wait for a person in a window
+//	folders/                what Claude Code's hooks tell of an agent's folder
 //	notices.json            the latest notices, so that none is sent twice
 //	links/, ssh/, wake/     a host's journals, ssh's sockets, and links to servers
 //	alan.db*                the database of past commands: package history

@@ -27,8 +27,22 @@ type Call struct {
 
 	// Folder is where a command starts unless it, or its session, names another.
 	Folder string `json:"-"`
+	// Root is the project, or the worktree in which the calling agent works.
+	Root string `json:"-"`
+	// Mover is nil unless the caller's cd carries from one command to the next.
+	Mover Mover `json:"-"`
 	// Policy is set for a request that runs or types something.
 	Policy Policy `json:"-"`
+}
+
+// Mover keeps an agent's folder between its commands.
+type Mover interface {
+	// Begin notes that a command starts, and returns what to call if that succeeds in another folder.
+	Begin() (succeeded func(dir string))
+	// Next returns where the next command would start.
+	Next() string
+	// Leave moves the agent out of a folder that has gone, and reports whether it could.
+	Leave(to string) bool
 }
 
 // Face holds a front end's name for each action that an error or a note may
@@ -54,6 +68,9 @@ type Caller struct {
 	Client string
 	// Thread is the id of the calling conversation, which Codex sends.
 	Thread string
+	// CallID is Claude Code's id for the call, and Roots are its working folders, if it was asked.
+	CallID string   `json:"-"`
+	Roots  []string `json:"-"`
 	// SandboxState is the sandbox that Codex hands over. It is opaque.
 	SandboxState json.RawMessage `json:"-"`
 	// Wakes means that the client will get a new turn when something that it has

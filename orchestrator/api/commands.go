@@ -65,6 +65,9 @@ type Reply struct {
 	Output  string
 	State   store.State
 	Elapsed time.Duration
+	// Dir is where the command runs or has ended, unless it never left the project's root.
+	// NextDir is set if the caller's next command will not start there.
+	Dir, NextDir string
 	// Result is nil while the shell runs; the fields after it, up to Notes, hold only then.
 	Result    *store.Result
 	Waiting   prompts.Waiting

@@ -8,9 +8,12 @@ import (
 
 // Claude is Claude Code.
 var Claude = &Client{
-	Name: "claude", MCPName: "claude-code", folder: claudeFolder, CutsFormMessage: true,
+	Name: "claude", MCPName: "claude-code", folder: claudeFolder, CutsFormMessage: true, CarriesFolder: true,
 	NewWaker: func(c config.Config) Waker { return newClaude(c) },
 }
+
+// ClaudeCallKey is the key in a call's _meta for the id that its hooks are given too.
+const ClaudeCallKey = "claudecode/toolUseId"
 
 func claudeFolder(getenv func(string) string) string {
 	return cmp.Or(getenv("CLAUDE_CONFIG_DIR"), getenv("HOME")+"/.claude")

@@ -20,6 +20,9 @@ type Client struct {
 	folder func(getenv func(string) string) string
 	// NewWaker is nil for a client that cannot be woken.
 	NewWaker func(config.Config) Waker
+	// CarriesFolder says that its own shell starts each command where the last one ended.
+	// Package claudecwd follows that.
+	CarriesFolder bool
 	// MayUseDaemon says that its servers may run in a process that belongs to no terminal.
 	MayUseDaemon bool
 	// LimitsCalls says that it gives up on a call soon after [config.MaxWait].

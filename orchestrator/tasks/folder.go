@@ -31,11 +31,65 @@ func (ts *Tasks) folderFor(call api.Call, command launch, session store.Session)
 		if ts.config.Home.UpdateSession(ts.config.Project, command.Session, store.Session{Shell: session.Shell, Dir: next}) != nil {
 			next = ""
 		}
+	} else if next != "" && call.Mover != nil && !call.Mover.Leave(next) {
+		next = ""
 	}
 	if next == "" {
 		return "", fmt.Errorf("%s; the next command runs only once it is back, or in the folder that cwd names", gone)
 	}
 	return "", fmt.Errorf("%s; the next command will run in %s, unless cwd names another folder", gone, next)
+}
+
+// trip is a command of a caller whose cd carries.
+type trip struct {
+	api.Mover
+	// succeeded is nil for a command whose own folder is not the caller's.
+	succeeded func(dir string)
+}
+
+// beginTrip lets a command move its caller, unless it has a folder of its own or runs in the background.
+func (ts *Tasks) beginTrip(call api.Call, command launch, id string) {
+	if call.Mover == nil {
+		return
+	}
+	begun := trip{call.Mover, call.Mover.Begin()}
+	if command.Dir != "" || command.Session != "" || command.Background {
+		begun.succeeded = nil
+	}
+	ts.trips.Add(id, begun)
+}
+
+// tellFolder adds the folder to a reply. A cd carries only now, so that no agent is moved unawares.
+func (t *Task) tellFolder(reply *api.Reply) {
+	project, dir, result := t.tasks.ProjectFolder(), t.record.Dir, reply.Result
+	moved := result != nil && result.Dir != ""
+	if moved {
+		if dir, _ = filepath.EvalSymlinks(result.Dir); dir == "" {
+			dir = result.Dir
+		}
+	}
+	next := project
+	if begun, found := t.tasks.trips.Get(t.record.ID); found {
+		if moved && begun.succeeded != nil && result.State == store.Completed && result.ExitCode == 0 {
+			begun.succeeded(dir)
+		}
+		next = begun.Next()
+	}
+	if !sameFolder(t.record.Dir, project) || !sameFolder(dir, project) {
+		reply.Dir = dir
+	}
+	if result != nil && reply.Dir != "" && t.record.Session == "" && !sameFolder(dir, next) {
+		reply.NextDir = next
+	}
+}
+
+func sameFolder(a, b string) bool {
+	if a == b {
+		return true
+	}
+	this, _ := os.Stat(a)
+	that, _ := os.Stat(b)
+	return os.SameFile(this, that)
 }
 
 // ProjectFolder returns the project's folder, or where it has been moved to.

@@ -119,6 +119,7 @@ func (t *Task) statusReply(status runner.Status) api.Reply {
 	if left, has := status.TimeLeft(t.record); has {
 		reply.Left = &left
 	}
+	t.tellFolder(&reply)
 	return reply
 }
 

@@ -111,6 +111,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	spec.Record.Runner, spec.Record.Started = lease.Runner, lease.Started
 	t = newTask(ts, folder, spec.Record)
 	t.lease = lease
+	ts.beginTrip(call, command, folder.ID)
 	return t, append(append(notes, ts.startNotes(command, spec)...), warnings...), nil
 }
 

@@ -52,6 +52,8 @@ type Tasks struct {
 	once      advice.Once
 	// movedProject is where the project's folder is after a rename.
 	movedProject atomic.Pointer[string]
+	// trips are the latest commands of callers whose cd carries.
+	trips *lru.Cache[string, trip]
 	// ownPositions is set in a read-only process, whose polls must not move the shared positions.
 	ownPositions *lru.Cache[string, store.Position]
 	// life ends with Close.
@@ -71,7 +73,7 @@ func New(c config.Config, parts Parts) *Tasks {
 	ts := &Tasks{
 		config: c, defaults: c.Defaults(), history: newHistory(c), umask: syscall.Umask(0o077),
 		guard: parts.Guard, terminals: parts.Terminals, events: parts.Events, user: parts.User,
-		live: map[string]*Task{}, starting: map[string]bool{}, recent: newCache[*Task](recentTasks),
+		live: map[string]*Task{}, starting: map[string]bool{}, recent: newCache[*Task](recentTasks), trips: newCache[trip](512),
 		shell: sync.OnceValues(func() (shell.Shell, error) { return shell.Find(c.Shell) }),
 		pool: pool.New(pool.Options{
 			Home: c.Home, Tmux: c.Tmux, Session: c.TmuxSession(),

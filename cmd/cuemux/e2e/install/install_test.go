@@ -78,7 +78,11 @@ func TestInstallWritesWhatPrintShowsAndOnlyOnce(t *testing.T) {
 			}
 			expect(t, box.Command(box.Cuemux, "install", client), 0, "Registered cuemux in "+path)
 			expect(t, box.Command(box.Cuemux, "install", client), 0, "already registered")
-			if got := read(t, path); got != printed {
+			got := read(t, path)
+			if client == "claude" {
+				got += read(t, box.Home+"/.claude/settings.json")
+			}
+			if got != printed {
 				t.Errorf("wrote\n%s\nbut printed\n%s", got, printed)
 			}
 
@@ -95,16 +99,15 @@ func TestInstallWritesWhatPrintShowsAndOnlyOnce(t *testing.T) {
 func TestAnExistingEntryChangesPresetOnlyOnRequest(t *testing.T) {
 	box := withoutClients(t)
 	path := box.Write(box.Home+"/.claude.json", `{"mcpServers": {"cuemux": {"command": "/old/cuemux", "args": ["serve"]}}}`)
-	expect(t, box.Command(box.Cuemux, "install", "claude"), 0, "keeps the classic defaults", "cuemux install claude --preset agent")
 	for _, step := range []struct{ words, want string }{
 		{"claude", `["serve"]`},
 		{"claude --preset agent", `["serve", "--preset", "agent"]`},
 		{"--sandbox claude", `["serve", "--preset", "agent", "--sandbox", "project"]`},
 		{"claude --sandbox client --preset classic", `["serve", "--preset", "classic", "--sandbox", "client"]`},
 	} {
-		said := expect(t, box.Command(box.Cuemux, strings.Fields("install "+step.words)...), 0).stdout
-		if got := read(t, path); !strings.Contains(got, step.want) || strings.Contains(said, "classic defaults") == strings.Contains(got, "--preset") {
-			t.Errorf("install %s said %q, and wrote %s", step.words, said, got)
+		expect(t, box.Command(box.Cuemux, strings.Fields("install "+step.words)...), 0)
+		if got := read(t, path); !strings.Contains(got, step.want) {
+			t.Errorf("install %s wrote %s", step.words, got)
 		}
 	}
 }
@@ -115,7 +118,7 @@ func TestEachClientGetsWhatItNeeds(t *testing.T) {
 		"gemini": `"SSH_AUTH_SOCK": "$SSH_AUTH_SOCK"`, "codex": `"CUEMUX_CONFIG"`,
 		"cursor": `"--project", "${workspaceFolder}"`, "claude-desktop": `"--max-wait", "50"`,
 	} {
-		expect(t, box.Command(box.Cuemux, "install", client, "--print"), 0, needed, `"--preset", "agent"`)
+		expect(t, box.Command(box.Cuemux, "install", client, "--print"), 0, needed)
 	}
 	expect(t, box.Command(box.Cuemux, "install", "cursor", "--print", "--project", "."), 0, `"--project", "`+box.Work+`"]`)
 }
@@ -154,13 +157,13 @@ func TestTheClientsOwnCommandMakesTheEntry(t *testing.T) {
 	box := withoutClients(t)
 	box.Setenv("CODEX_HOME", box.Work)
 	box.Write(filepath.Join(box.Bin, "codex"), `#!/bin/sh
-printf '# by codex %s\n[mcp_servers.cuemux]\ncommand = "%s"\nargs = ["%s", "%s", "%s"]\n' "$*" "$5" "$6" "$7" "$8" >>"$CODEX_HOME/config.toml"`)
+printf '# by codex %s\n[mcp_servers.cuemux]\ncommand = "%s"\nargs = ["%s"]\n' "$*" "$5" "$6" >>"$CODEX_HOME/config.toml"`)
 	box.Write(filepath.Join(box.Bin, "claude"), "#!/bin/sh\necho not allowed by policy >&2; exit 3")
 
 	expect(t, box.Command(box.Cuemux, "install", "codex"), 0, "Registered")
 	expect(t, box.Command(box.Cuemux, "install", "codex"), 0, "already registered")
 	got := read(t, filepath.Join(box.Work, "config.toml"))
-	if !strings.HasPrefix(got, "# by codex mcp add cuemux -- "+box.Cuemux+" serve --preset agent\n") || !strings.Contains(got, "tool_timeout_sec = 660") {
+	if !strings.HasPrefix(got, "# by codex mcp add cuemux -- "+box.Cuemux+" serve\n") || !strings.Contains(got, "tool_timeout_sec = 660") {
 		t.Errorf("got\n%s", got)
 	}
 
@@ -202,4 +205,25 @@ func TestWrongUse(t *testing.T) {
 	expect(t, box.Command(box.Cuemux, "install"), 2, "claude, codex, gemini, goose, cursor")
 	expect(t, box.Command(box.Cuemux, "install", "vim"), 2, "claude, codex, gemini, goose, cursor")
 	expect(t, box.Command(box.Cuemux, "install", "claude", "--tools", "bash"), 2, "not a group of tools")
+}
+
+func TestClaudesSettingsAreCheckedBeforeAnythingIsWritten(t *testing.T) {
+	box := withoutClients(t)
+	for text, says := range map[string]string{"{\n\"a\": 1\n\"b\": 2}": "line 3", "{\n\"hooks\": {\"PreToolUse\": {}}}": "line 2: hooks.PreToolUse"} {
+		path := box.Write(box.Home+"/.claude/settings.json", text)
+		expect(t, box.Command(box.Cuemux, "install", "claude"), 1, path, says, "left as it is")
+		if _, err := os.Stat(box.Home + "/.claude.json"); err == nil || read(t, path) != text {
+			t.Errorf("a file was written despite %s", text)
+		}
+	}
+}
+
+func TestInstallAddsNothingThatThePluginBrings(t *testing.T) {
+	box := withoutClients(t)
+	path := box.Write(box.Home+"/.claude/settings.json", `{"enabledPlugins": {"cuemux@cuemux": true}}`)
+	expect(t, box.Command(box.Cuemux, "install", "claude"), 0, "plugin already brings")
+	expect(t, box.Command(box.Cuemux, "install", "claude", "--read-only"), 1, "takes no flags")
+	if _, err := os.Stat(box.Home + "/.claude.json"); err == nil || strings.Contains(read(t, path), "hooks") {
+		t.Errorf("the server or the hooks are there twice: %s", read(t, path))
+	}
 }

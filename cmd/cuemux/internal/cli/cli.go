@@ -46,6 +46,7 @@ func Main(version string, args []string) int {
 		workerCommand(),
 		recheckCommand(),
 		wakeHookCommand(),
+		claudeHookCommand(),
 	)
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")

@@ -24,7 +24,7 @@ func installCommand() *cobra.Command {
 Your other settings and comments stay. Run it again after moving the binary.`,
 		Example: `  cuemux install claude
   cuemux install claude --sandbox
-  cuemux install codex --preset agent --sandbox=client
+  cuemux install codex --sandbox=client
   cuemux install cursor --tools zsh,repl
   cuemux install codex --print`,
 		ValidArgs: install.Names(),
@@ -62,24 +62,16 @@ Your other settings and comments stay. Run it again after moving the binary.`,
 				return err
 			}
 			if printOnly {
-				snippet, err := client.Snippet(server)
-				fmt.Fprintf(os.Stderr, "For %s:\n", client.Config)
-				fmt.Print(snippet)
+				snippets, err := client.Snippets(server)
+				for _, snippet := range snippets {
+					fmt.Fprintf(os.Stderr, "For %s:\n", snippet.Path)
+					fmt.Print(snippet.Text)
+				}
 				return err
 			}
-			outcome, err := client.Register(command.Context(), server)
-			if err != nil {
-				return err
-			}
-			fmt.Printf(map[install.Outcome]string{
-				install.Added:     "Registered cuemux in %s. Restart %s to use it.\n",
-				install.Updated:   "Updated cuemux in %s. Restart %s to use it.\n",
-				install.Unchanged: "cuemux is already registered in %s, for %s.\n",
-			}[outcome], client.Config, client.Title)
-			if !client.NamesPreset() {
-				fmt.Printf("The entry keeps the classic defaults. For those that suit an agent better, run: cuemux install %s --preset agent\n", client.Name)
-			}
-			return nil
+			report, err := client.Install(command.Context(), server)
+			printReport(client, report)
+			return err
 		},
 	}
 	command.Flags().BoolVar(&printOnly, "print", false, "print the entry and change nothing")
@@ -87,6 +79,15 @@ Your other settings and comments stay. Run it again after moving the binary.`,
 	command.Flags().Lookup("sandbox").NoOptDefVal = "project"
 	command.Flags().StringVar(&project, "project", "", "the `folder` in which commands run, for a client that has none of its own")
 	return command
+}
+
+func printReport(client install.Client, report install.Report) {
+	for _, line := range report.Lines {
+		fmt.Println(line)
+	}
+	if report.Changed {
+		fmt.Printf("Restart %s for this to take effect.\n", client.Title)
+	}
 }
 
 // lastingPath returns this program's path. The one on PATH is preferred: it may

@@ -7,6 +7,8 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+
+	"cuemux/orchestrator/clients"
 )
 
 // toolSeconds outlasts the longest wait that a tool call may ask for, 600 s.
@@ -20,6 +22,9 @@ type Client struct {
 	Name, Title string
 	// Config is the path of the user's own config file.
 	Config string
+
+	// claudeSettings is the file with Claude Code's hooks. Other clients have none.
+	claudeSettings string
 
 	format format
 	// table holds the servers, and programKey is an entry's key for the program.
@@ -39,7 +44,7 @@ type setting struct {
 	value any
 }
 
-func clients(home string) []Client {
+func known(home string) []Client {
 	// under returns path in the folder that a variable names, else fallback.
 	under := func(variable, path, fallback string) string {
 		if dir := os.Getenv(variable); dir != "" {
@@ -55,17 +60,18 @@ func clients(home string) []Client {
 		{
 			Name: "claude", Title: "Claude Code", Config: under("CLAUDE_CONFIG_DIR", ".claude.json", home+"/.claude.json"),
 			format: jsonFormat{}, table: "mcpServers", programKey: "command",
-			extras: []setting{{"type", "stdio"}},
-			add:    []string{"mcp", "add", "--scope", "user", entryName, "--"},
+			claudeSettings: clients.Claude.Folder() + "/settings.json",
+			extras:         []setting{{"type", "stdio"}},
+			add:            []string{"mcp", "add", "--scope", "user", entryName, "--"},
 		},
 		{
-			Name: "codex", Title: "Codex", Config: under("CODEX_HOME", "config.toml", home+"/.codex/config.toml"),
+			Name: "codex", Title: "Codex", Config: clients.Codex.Folder() + "/config.toml",
 			format: tomlFormat{}, table: "mcp_servers", programKey: "command",
 			extras: []setting{{"tool_timeout_sec", toolSeconds}, {"supports_parallel_tool_calls", true}, {forwardedKey, list(forwarded)}},
 			add:    []string{"mcp", "add", entryName, "--"},
 		},
 		{
-			Name: "gemini", Title: "Gemini CLI", Config: under("GEMINI_CLI_HOME", ".gemini/settings.json", home+"/.gemini/settings.json"),
+			Name: "gemini", Title: "Gemini CLI", Config: clients.Gemini.Folder() + "/settings.json",
 			format: jsonFormat{}, table: "mcpServers", programKey: "command",
 			// Gemini drops a variable with AUTH in its name unless the entry sets it.
 			extras: []setting{{"timeout", toolSeconds * 1000}, {"env", map[string]any{"SSH_AUTH_SOCK": "$SSH_AUTH_SOCK"}}},
@@ -119,7 +125,7 @@ func withOwnVariables(names []string) []string {
 // Names returns the names of the clients.
 func Names() []string {
 	var names []string
-	for _, c := range clients("") {
+	for _, c := range known("") {
 		names = append(names, c.Name)
 	}
 	return names
@@ -131,7 +137,7 @@ func Find(name string) (Client, error) {
 	if err != nil {
 		return Client{}, fmt.Errorf("%w; set it to your home folder", err)
 	}
-	all := clients(home)
+	all := known(home)
 	at := slices.IndexFunc(all, func(c Client) bool { return c.Name == name })
 	if at < 0 {
 		return Client{}, fmt.Errorf("%q is not a known client; use %s", name, strings.Join(Names(), ", "))

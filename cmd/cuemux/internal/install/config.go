@@ -23,32 +23,50 @@ type format interface {
 	set(text []byte, table string, settings []setting) ([]byte, error)
 }
 
-// config is a client's config file as it was read.
-type config struct {
+// userText is a person's file, as UTF-8 with lines that end in "\n".
+type userText struct {
 	text []byte
 	crlf bool
+}
+
+func decodeText(data []byte) (userText, error) {
+	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
+	return userText{bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), bytes.Contains(data, []byte("\r\n"))}, err
+}
+
+// encode gives an edited text the line ends that the file had.
+func (u userText) encode(edited []byte) []byte {
+	if u.crlf {
+		return bytes.ReplaceAll(edited, []byte("\n"), []byte("\r\n"))
+	}
+	return edited
+}
+
+// readUserFile parses a file. A missing one is empty.
+func readUserFile[T any](path string, parse func([]byte) (T, error)) (parsed T, err error) {
+	data, err := os.ReadFile(path)
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return parsed, fmt.Errorf("%w; make it readable, and try again", err)
+	}
+	if parsed, err = parse(data); err != nil {
+		return parsed, fmt.Errorf("%s cannot be read, and was left as it is: %w\nFix it, and try again", path, err)
+	}
+	return parsed, nil
+}
+
+// config is a client's config file as it was read.
+type config struct {
+	userText
 	// entry is nil if the file has none for cuemux.
 	all, servers, entry map[string]any
 }
 
-func (c Client) load() (config, error) {
-	data, err := os.ReadFile(c.Config)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return config{}, fmt.Errorf("%w; make it readable, and try again", err)
-	}
-	read, err := c.parse(data)
-	if err != nil {
-		return config{}, fmt.Errorf("%s cannot be read, and was left as it is: %w\nFix it, and try again", c.Config, err)
-	}
-	return read, nil
-}
+func (c Client) load() (config, error) { return readUserFile(c.Config, c.parse) }
 
-func (c Client) parse(data []byte) (config, error) {
-	data, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data)
-	if err != nil {
+func (c Client) parse(data []byte) (read config, err error) {
+	if read.userText, err = decodeText(data); err != nil {
 		return config{}, err
 	}
-	read := config{text: bytes.ReplaceAll(data, []byte("\r\n"), []byte("\n")), crlf: bytes.Contains(data, []byte("\r\n"))}
 	if read.all, err = c.format.parse(read.text); err != nil {
 		return config{}, err
 	}
@@ -91,10 +109,7 @@ func (c Client) apply(before config, changes []setting) ([]byte, error) {
 	if after, err := c.parse(text); err != nil || fmt.Sprint(after.all) != fmt.Sprint(want) {
 		return nil, fmt.Errorf("its %s are laid out in a way that cannot be edited safely", c.table)
 	}
-	if before.crlf {
-		text = bytes.ReplaceAll(text, []byte("\n"), []byte("\r\n"))
-	}
-	return text, nil
+	return before.encode(text), nil
 }
 
 func with(table map[string]any, settings ...setting) map[string]any {

@@ -2,7 +2,7 @@
 //
 // It promises:
 //   - a config that it cannot parse is refused, and left as it is;
-//   - nothing changes but cuemux's own entry, and in that, nothing the user has set
+//   - nothing changes but cuemux's own entry and hooks, and in those, nothing the user has set
 //     but the program's path and the flags that are given;
 //   - a second run changes nothing.
 //
@@ -25,52 +25,73 @@ import (
 // entryName is the server's name in every client.
 const entryName = "cuemux"
 
-// Outcome is what Register did.
-type Outcome int
+// Snippet is what Install would write into a file that is empty.
+type Snippet struct{ Path, Text string }
 
-// The outcomes.
-const (
-	Unchanged Outcome = iota
-	Added
-	Updated
-)
-
-// Snippet returns the entry as it would stand in an empty config.
-func (c Client) Snippet(server Server) (string, error) {
-	text, err := c.format.set(nil, c.table, c.settings(server.forNewEntry()))
-	return string(text), err
+// Snippets returns the server's entry, and then what else the client needs.
+func (c Client) Snippets(server Server) ([]Snippet, error) {
+	entry, err := c.format.set(nil, c.table, c.settings(server))
+	snippets := []Snippet{{c.Config, string(entry)}}
+	if err != nil || c.claudeSettings == "" {
+		return snippets, err
+	}
+	settings, _ := newJSONDocument(nil)
+	addClaudeHooks(settings, server.Program)
+	return append(snippets, Snippet{c.claudeSettings, string(settings.Pack())}), nil
 }
 
-// Register makes the client's config start the server.
-func (c Client) Register(ctx context.Context, server Server) (Outcome, error) {
+// Report says what was done, a sentence for each part, also after an error.
+type Report struct {
+	Lines   []string
+	Changed bool
+}
+
+func (r *Report) changed(format string, args ...any) {
+	r.note(format, args...)
+	r.Changed = true
+}
+
+func (r *Report) note(format string, args ...any) {
+	r.Lines = append(r.Lines, fmt.Sprintf(format, args...))
+}
+
+// Install makes the client start the server, and sets up what else it needs.
+func (c Client) Install(ctx context.Context, server Server) (report Report, err error) {
 	config, err := c.load()
 	if err != nil {
-		return Unchanged, err
+		return report, err
 	}
-	outcome := Updated
-	if config.entry == nil {
-		outcome, server = Added, server.forNewEntry()
+	if c.claudeSettings != "" {
+		err = c.installInClaude(ctx, server, config, &report)
+	} else {
+		err = c.register(ctx, server, config, &report)
+	}
+	return report, err
+}
+
+// register adds the server's entry, or brings it up to date.
+func (c Client) register(ctx context.Context, server Server, config config, report *Report) (err error) {
+	isNew := config.entry == nil
+	if isNew {
 		if config, err = c.addByCommand(ctx, server, config); err != nil {
-			return Unchanged, err
+			return err
 		}
 	}
 	changes, err := c.changes(server, config.entry)
+	if err == nil && len(changes) > 0 {
+		err = c.edit(config, changes)
+	}
 	switch {
 	case err != nil:
-		return Unchanged, err
+		return err
+	case isNew:
+		report.changed("Registered cuemux in %s.", c.Config)
 	case len(changes) > 0:
-		return outcome, c.edit(config, changes)
-	case outcome == Added:
-		return Added, nil
+		report.changed("Updated cuemux in %s.", c.Config)
+	default:
+		report.note("cuemux is already registered in %s.", c.Config)
 	}
-	return Unchanged, nil
-}
-
-// NamesPreset reports whether the client's entry chooses a preset.
-func (c Client) NamesPreset() bool {
-	config, _ := c.load() // a config that cannot be read has no entry
-	args, _ := config.entry[argsKey].([]any)
-	return flagIndex(words(args), presetFlag) >= 0
+	return nil
 }
 
 // addByCommand runs the client's own command, if it has one and is on PATH, and

@@ -9,7 +9,7 @@ import (
 var server = Server{Program: `/opt/a "b"/cuemux`}
 
 func named(name string) Client {
-	all := clients("/home/a")
+	all := known("/home/a")
 	return all[slices.IndexFunc(all, func(c Client) bool { return c.Name == name })]
 }
 
@@ -126,7 +126,7 @@ func FuzzRegister(f *testing.F) {
 		f.Add([]byte(c.before))
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
-		for _, c := range clients("/home/a") {
+		for _, c := range known("/home/a") {
 			once, err := registered(c, string(text))
 			if err != nil {
 				continue

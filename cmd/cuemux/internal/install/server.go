@@ -1,15 +1,12 @@
 package install
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 )
 
 // WorkspaceFolder is Cursor's variable for the open folder.
 const WorkspaceFolder = "${workspaceFolder}"
-
-const presetFlag = "--preset"
 
 // Server says how a client is to start cuemux.
 type Server struct {
@@ -23,11 +20,8 @@ type Server struct {
 // flag is a flag of "serve" with its value.
 type flag struct{ name, value string }
 
-// forNewEntry gives the better defaults, which an existing entry gets only on request.
-func (s Server) forNewEntry() Server {
-	s.Preset = cmp.Or(s.Preset, "agent")
-	return s
-}
+// hasFlags reports whether the person has chosen any flag.
+func (s Server) hasFlags() bool { return s != Server{Program: s.Program} }
 
 // args returns an entry's old arguments with the server's flags put in, and
 // those that the client needs added.
@@ -36,7 +30,7 @@ func (c Client) args(s Server, old []string) []string {
 	if len(args) == 0 {
 		args = []string{"serve"}
 	}
-	given := []flag{{presetFlag, s.Preset}, {"--tools", s.Tools}, {"--sandbox", s.Sandbox}, {"--project", s.Project}, {"--max-wait", s.MaxWait}}
+	given := []flag{{"--preset", s.Preset}, {"--tools", s.Tools}, {"--sandbox", s.Sandbox}, {"--project", s.Project}, {"--max-wait", s.MaxWait}}
 	for _, f := range given {
 		switch at := flagIndex(args, f.name); {
 		case f.value == "":

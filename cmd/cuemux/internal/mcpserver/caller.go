@@ -15,10 +15,15 @@ import (
 // and turns a question for the person into an elicitation.
 func (s *services) handlerFor(t anyTool) server.ToolHandlerFunc {
 	return func(ctx context.Context, request mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		roots, question := s.roots.of(ctx, request)
+		if question != nil {
+			return question, nil
+		}
 		defer reportProgress(ctx, request.Params.Meta)()
 		dialog := s.dialogs.resume(request.Params.MultiRoundTripParams)
 		caller, end := s.waker.Begin(callerOf(ctx, request, dialog))
 		defer end()
+		caller.Roots = roots
 		c := &call{services: s, Call: api.Call{Name: t.toolName(), Caller: caller, Face: s.face}}
 		result := t.call(ctx, c, request.GetArguments())
 		if dialog.Open != "" {
@@ -33,6 +38,7 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest, dialog *api.Dial
 	caller := api.Caller{OverMCP: true, Client: client.GetClientInfo().Name}
 	if meta := request.Params.Meta; meta != nil {
 		caller.Thread, _ = meta.AdditionalFields[clients.CodexThreadKey].(string)
+		caller.CallID, _ = meta.AdditionalFields[clients.ClaudeCallKey].(string)
 		if state := meta.AdditionalFields[clients.CodexSandboxKey]; state != nil {
 			caller.SandboxState, _ = json.Marshal(state) // it was read from JSON
 		}

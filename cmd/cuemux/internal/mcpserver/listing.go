@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"context"
 	"strings"
 
 	"cuemux/orchestrator/config"
@@ -14,7 +15,7 @@ type listing struct {
 	enabled map[string]bool
 }
 
-func (s *services) listing() listing {
+func (s *services) listing(ctx context.Context) listing {
 	const mostNamed = 8
 	settings, _ := s.config.Settings() // calls and zsh_health report a mistake
 	names, _ := s.hostNames()
@@ -22,5 +23,9 @@ func (s *services) listing() listing {
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed], "more in zsh_health")
 	}
-	return listing{text: placeholders(s.config, strings.Join(names, ", ")), enabled: enabled}
+	folder := "Each call starts in the project: a cd does not carry."
+	if carriesFolder(ctx) {
+		folder = "It starts in your Bash's folder, and a cd carries as there, unless next_cwd= says otherwise."
+	}
+	return listing{text: placeholders(s.config, "{hosts}", strings.Join(names, ", "), "{folder}", folder), enabled: enabled}
 }

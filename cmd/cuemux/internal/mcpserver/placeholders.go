@@ -9,8 +9,8 @@ import (
 )
 
 // placeholders fills the {placeholders} in descriptions, help and instructions
-// with the defaults in force and the hosts' names.
-func placeholders(c config.Config, hosts string) *strings.Replacer {
+// with the defaults in force. more holds further pairs of a placeholder and its text.
+func placeholders(c config.Config, more ...string) *strings.Replacer {
 	d := c.Defaults()
 	seconds := func(d time.Duration) string { return fmt.Sprintf("%g", d.Seconds()) }
 	pollWait := seconds(d.Wait)
@@ -32,10 +32,9 @@ func placeholders(c config.Config, hosts string) *strings.Replacer {
 	if c.MaxTimeout > 0 {
 		timeout += "; at most " + seconds(c.MaxTimeout)
 	}
-	return strings.NewReplacer(
-		"{hosts}", hosts,
+	return strings.NewReplacer(append(more,
 		"{timeout}", timeout,
 		"{start_wait}", startWait, "{poll_wait}", pollWait, "{max_wait}", seconds(c.LimitWait(config.MaxWait)),
 		"{send_wait}", seconds(d.SendWait), "{send_response}", sendResponse,
-	)
+	)...)
 }

@@ -3,8 +3,11 @@ package mcpserver
 import (
 	"cmp"
 	"fmt"
+	"net/url"
 	"strconv"
 	"strings"
+	"unicode"
+	"unicode/utf8"
 
 	"cuemux/orchestrator/api"
 	"cuemux/store"
@@ -68,7 +71,24 @@ func statusLine(r api.Reply) string {
 		add("exit", strings.TrimSpace(strconv.Itoa(r.Result.ExitCode)+" "+r.Result.Signal))
 		add("pipestatus", strings.Trim(strings.ReplaceAll(fmt.Sprint(r.Result.Pipestatus), " ", ","), "[]"))
 	}
+	add("cwd", pathWord(r.Dir))
+	add("next_cwd", pathWord(r.NextDir))
 	return line + "]"
+}
+
+// pathWord escapes, as in a URL, what would end a field of the status line or could not be shown.
+func pathWord(path string) string {
+	var word strings.Builder
+	for len(path) > 0 {
+		r, size := utf8.DecodeRuneInString(path)
+		if r == ' ' || r == utf8.RuneError || !unicode.IsPrint(r) {
+			word.WriteString(url.PathEscape(path[:size]))
+		} else {
+			word.WriteRune(r)
+		}
+		path = path[size:]
+	}
+	return word.String()
 }
 
 // failedReply has a reply's shape: the cause stands where output would.

@@ -68,15 +68,15 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	s.face = faceOf(tools)
 	// Definitions are made for each listing, since they follow the settings file.
 	hooks := &server.Hooks{}
-	hooks.AddAfterListTools(func(_ context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
-		current := s.listing()
+	hooks.AddAfterListTools(func(ctx context.Context, _ any, _ *mcp.ListToolsRequest, result *mcp.ListToolsResult) {
+		current := s.listing(ctx)
 		for i, listed := range result.Tools {
 			result.Tools[i] = tools[listed.Name].definition(current)
 		}
 	})
 	mcpServer := server.NewMCPServer("cuemux", options.Version,
 		server.WithToolCapabilities(false), server.WithHooks(hooks),
-		server.WithInstructions(placeholders(s.config, "").Replace(strings.Join(advice, "\n"))),
+		server.WithInstructions(placeholders(s.config).Replace(strings.Join(advice, "\n"))),
 		server.WithExperimental(map[string]any{clients.CodexSandboxKey: struct{}{}}))
 	for name, t := range tools {
 		mcpServer.AddTool(mcp.Tool{Name: name}, s.handlerFor(t))

@@ -16,6 +16,7 @@ type services struct {
 	hostNames func() ([]string, error)
 	face      api.Face
 	dialogs   *dialogs
+	roots     roots
 	waker     *wake.Waker
 }
 

@@ -56,10 +56,8 @@ func set[T any](mu *sync.Mutex, field *T, value T) {
 // RequestElicitation asks a client whose protocol is older than 2026-07-28. An
 // error from the client counts as cancel, and no answer in time as decline.
 func (s *session) RequestElicitation(ctx context.Context, request mcp.ElicitationRequest) (*mcp.ElicitationResult, error) {
-	id, response := json.RawMessage(`"`+rand.Text()+`"`), make(chan json.RawMessage, 1)
-	s.requests.Store(string(id), response)
-	defer s.requests.Delete(string(id))
-	s.outbox.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "id": id, "method": request.Method, "params": request.Params})
+	id, response, forget := s.request(request.Method, request.Params)
+	defer forget()
 	var result mcp.ElicitationResult
 	select {
 	case raw := <-response:
@@ -73,6 +71,14 @@ func (s *session) RequestElicitation(ctx context.Context, request mcp.Elicitatio
 	s.outbox.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "method": methodCancelled, "params": map[string]any{"requestId": id}})
 	result.Action = mcp.ElicitationResponseActionDecline
 	return &result, ctx.Err()
+}
+
+// request sends a request of ours. Its response is awaited until forget is called.
+func (s *session) request(method string, params any) (id json.RawMessage, response chan json.RawMessage, forget func()) {
+	id, response = json.RawMessage(`"`+rand.Text()+`"`), make(chan json.RawMessage, 1)
+	s.requests.Store(string(id), response)
+	s.outbox.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "id": id, "method": method, "params": params})
+	return id, response, func() { s.requests.Delete(string(id)) }
 }
 
 // deliver passes a client's response to the request that waits for it, if any does.

@@ -30,7 +30,7 @@ type zshArgs struct {
 
 var zshTool = tool[zshArgs]{
 	name: "zsh",
-	description: "Run a command as `zsh -c` would, in a pane that a person can watch. Returns when it ends or asks for input: its output, then " +
+	description: "Run a bash (or zsh) command in a pane that a person can watch. {folder} Returns when it ends or asks for input: its output, then " +
 		"[COMPLETED task_id=… exit=N] or [RUNNING task_id=… waiting=…]. " +
 		"Long output is cut to head, failures and tail and kept for zsh_read, so do not pipe to head or tail.",
 	effect:  acts,

@@ -39,6 +39,8 @@ type sendResult struct {
 	Status   store.State     `json:"status,omitempty"`
 	Waiting  prompts.Waiting `json:"waiting,omitempty"`
 	ExitCode *int            `json:"exit_code,omitempty"`
+	Cwd      string          `json:"cwd,omitempty"`
+	NextCwd  string          `json:"next_cwd,omitempty"`
 	Notes    []string        `json:"notes,omitempty"`
 }
 
@@ -66,6 +68,9 @@ var sendTool = tool[sendArgs]{
 		}
 		if r := sent.Reply; r != nil {
 			result.Output, result.Status, result.Waiting, result.ExitCode, result.Notes = &r.Output, r.State, r.Waiting, exitCode(r.Result), r.Notes
+			if r.Result != nil {
+				result.Cwd, result.NextCwd = r.Dir, r.NextDir
+			}
 		}
 		return result, err
 	},

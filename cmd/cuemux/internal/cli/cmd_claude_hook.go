@@ -1,0 +1,30 @@
+package cli
+
+import (
+	"encoding/json"
+	"io"
+	"os"
+
+	"github.com/spf13/cobra"
+
+	"cuemux/orchestrator/clients/claudecwd"
+	"cuemux/orchestrator/config"
+)
+
+// claudeHookCommand is what all of cuemux's hooks in Claude Code run; install/claude_hooks.go
+// lists their events. It never approves or rewrites a call, and never fails one.
+func claudeHookCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:    "claude-hook",
+		Hidden: true,
+		Args:   cobra.NoArgs,
+		Run: func(*cobra.Command, []string) {
+			input, _ := io.ReadAll(os.Stdin)
+			c, _ := config.Load() // the state folder is known even if the current one has gone
+			var told claudecwd.HookInput
+			if c.Home != "" && json.Unmarshal(input, &told) == nil {
+				_ = claudecwd.Note(c.Home, told) // the server can do without
+			}
+		},
+	}
+}

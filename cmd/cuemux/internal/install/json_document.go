@@ -1,0 +1,123 @@
+package install
+
+import (
+	"bytes"
+	"encoding/json"
+	"slices"
+	"strings"
+
+	"github.com/tailscale/hujson"
+)
+
+// jsonDocument edits a JSON object, and keeps its comments and layout.
+type jsonDocument struct {
+	hujson.Value
+	// step is one level of its indentation.
+	step string
+}
+
+func newJSONDocument(text []byte) (*jsonDocument, error) {
+	tree, err := jsonTree(text)
+	if err != nil {
+		return nil, err
+	}
+	d := &jsonDocument{Value: tree, step: "  "}
+	if members := tree.Value.(*hujson.Object).Members; len(members) > 0 {
+		before := string(members[0].Name.BeforeExtra)
+		at := strings.LastIndexByte(before, '\n')
+		if indent := before[at+1:]; at >= 0 && strings.TrimSpace(indent) == "" {
+			d.step = indent
+		}
+	}
+	return d, nil
+}
+
+// memberIndex returns the last member of that name, which is the one that counts, or -1.
+func memberIndex(object *hujson.Object, name string) int {
+	for i, member := range slices.Backward(object.Members) {
+		if member.Name.Value.(hujson.Literal).String() == name {
+			return i
+		}
+	}
+	return -1
+}
+
+// jsonAt returns the value at a path of member names, or nil.
+func jsonAt(value *hujson.Value, path ...string) *hujson.Value {
+	for _, name := range path {
+		object, isObject := value.Value.(*hujson.Object)
+		if !isObject || memberIndex(object, name) < 0 {
+			return nil
+		}
+		value = &object.Members[memberIndex(object, name)].Value
+	}
+	return value
+}
+
+// jsonString returns "" for a value that is missing or no string.
+func jsonString(value *hujson.Value) string {
+	if value == nil || value.Value.Kind() != '"' {
+		return ""
+	}
+	return value.Value.(hujson.Literal).String()
+}
+
+// jsonElements returns nil for a value that is missing or no array.
+func jsonElements(value *hujson.Value) []hujson.Value {
+	if value == nil || value.Value.Kind() != '[' {
+		return nil
+	}
+	return value.Value.(*hujson.Array).Elements
+}
+
+func (d *jsonDocument) find(path ...string) *hujson.Value { return jsonAt(&d.Value, path...) }
+
+// place returns the value at a path. What is missing on the way is added, as the last member.
+func (d *jsonDocument) place(path ...string) *hujson.Value {
+	value := &d.Value
+	for depth, name := range path {
+		object, isObject := value.Value.(*hujson.Object)
+		if !isObject {
+			object = &hujson.Object{}
+			value.Value = object
+		}
+		if memberIndex(object, name) < 0 {
+			object.Members = append(object.Members, hujson.ObjectMember{
+				Name:  hujson.Value{BeforeExtra: d.openLine(&object.AfterExtra, depth), Value: hujson.String(name)},
+				Value: hujson.Value{BeforeExtra: hujson.Extra(" ")},
+			})
+		}
+		value = &object.Members[memberIndex(object, name)].Value
+	}
+	return value
+}
+
+// openLine makes a new line before the closing bracket of a value at that depth, and
+// returns what precedes an item on it. Comments stay with the item that they follow.
+func (d *jsonDocument) openLine(beforeBracket *hujson.Extra, depth int) hujson.Extra {
+	comments, indent := string(bytes.TrimRight(*beforeBracket, " \t\n")), strings.Repeat(d.step, depth)
+	*beforeBracket = hujson.Extra("\n" + indent)
+	return hujson.Extra(comments + "\n" + indent + d.step)
+}
+
+func (d *jsonDocument) set(value any, path ...string) {
+	d.place(path...).Value = hujson.Literal(literal(value))
+}
+
+// add appends an item to the array at a path.
+func (d *jsonDocument) add(item any, path ...string) {
+	value := d.place(path...)
+	array, isArray := value.Value.(*hujson.Array)
+	if !isArray {
+		array = &hujson.Array{}
+		value.Value = array
+	}
+	var text bytes.Buffer
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent(strings.Repeat(d.step, len(path)+1), d.step)
+	_ = encoder.Encode(item) // it is a struct of ours, and so it parses too
+	element, _ := hujson.Parse(bytes.TrimSpace(text.Bytes()))
+	element.BeforeExtra = d.openLine(&array.AfterExtra, len(path))
+	array.Elements = append(array.Elements, element)
+}

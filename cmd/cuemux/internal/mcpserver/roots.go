@@ -1,0 +1,80 @@
+package mcpserver
+
+import (
+	"context"
+	"encoding/json"
+	"net/url"
+	"sync/atomic"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+	"github.com/mark3labs/mcp-go/server"
+
+	"cuemux/orchestrator/clients"
+)
+
+// rootsKey names both the request for a client's roots and the state of the call that waits for them.
+const rootsKey = "roots"
+
+// roots are the working folders of a client whose cd carries. It is asked before each
+// command, since Claude Code announces no change when it enters a worktree.
+type roots struct {
+	latest atomic.Pointer[[]string]
+	// silent means that the client has left the request unanswered.
+	silent atomic.Bool
+}
+
+// of returns the roots for a call, or else the question with which the call must end.
+func (r *roots) of(ctx context.Context, request mcp.CallToolRequest) (_ []string, question *mcp.CallToolResult) {
+	client := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
+	starts := request.Params.Name == zshTool.name || request.Params.Name == "tabs_spawn"
+	if !starts || !carriesFolder(ctx) || client.GetClientCapabilities().Roots == nil || r.silent.Load() {
+		return nil, nil
+	}
+	switch repeat := request.Params.MultiRoundTripParams; repeat.RequestState {
+	case "":
+		return nil, server.NewInputRequestBuilder(rootsKey).Roots(rootsKey).ToolResult()
+	case rootsKey:
+		answer := server.RootsResponse(repeat.InputResponses, rootsKey)
+		r.silent.Store(answer == nil || answer.Roots == nil)
+		r.latest.Store(new(foldersOf(answer)))
+	}
+	// Any other repeat follows a question to the person, which followed ours.
+	if latest := r.latest.Load(); latest != nil {
+		return *latest, nil
+	}
+	return nil, nil
+}
+
+func carriesFolder(ctx context.Context) bool {
+	client := clients.Calling(server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo).GetClientInfo().Name)
+	return client != nil && client.CarriesFolder
+}
+
+func foldersOf(answer *mcp.ListRootsResult) (folders []string) {
+	if answer == nil {
+		return nil
+	}
+	for _, root := range answer.Roots {
+		if address, err := url.Parse(root.URI); err == nil && address.Scheme == "file" && address.Path != "" {
+			folders = append(folders, address.Path)
+		}
+	}
+	return folders
+}
+
+// ListRoots asks a client whose protocol is older than 2026-07-28. An error or silence
+// gives no list, and not an error, which would fail the call.
+func (s *session) ListRoots(ctx context.Context, _ mcp.ListRootsRequest) (*mcp.ListRootsResult, error) {
+	const patience = 3 * time.Second
+	_, response, forget := s.request(string(mcp.MethodListRoots), struct{}{})
+	defer forget()
+	var result mcp.ListRootsResult
+	select {
+	case raw := <-response:
+		_ = json.Unmarshal(raw, &result)
+	case <-time.After(patience):
+	case <-ctx.Done():
+	}
+	return &result, ctx.Err()
+}
