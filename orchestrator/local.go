@@ -66,6 +66,9 @@ func New(c config.Config) *Local {
 	l.repls = repl.New(c, door, terminals)
 	l.Conductor = conductor.New(c, conductor.Parts{Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls})
 	l.workers = workers.New(c, workers.Parts{Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
+	if c.Server {
+		go l.Tasks.SettleUndos(context.Background())
+	}
 	return l
 }
 
@@ -81,6 +84,7 @@ func (l *Local) Do(ctx context.Context, call api.Call, request api.Request) (api
 	if err != nil {
 		return api.Result{}, err
 	}
+	l.Tasks.SettleUndos(ctx)
 	result, err := l.carryOut(advice.WithFace(ctx, call.Face), call, request)
 	if err != nil && result.Value != nil && reflect.ValueOf(result.Value).IsZero() {
 		result.Value = nil
@@ -94,6 +98,7 @@ func (l *Local) Start(ctx context.Context, call api.Call, command api.Command) (
 	if err != nil {
 		return nil, nil, err
 	}
+	l.Tasks.SettleUndos(ctx)
 	return l.Tasks.Start(advice.WithFace(ctx, call.Face), call, command)
 }
 

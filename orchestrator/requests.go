@@ -24,6 +24,10 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 		return result(l.Tasks.Kill(ctx, call, *r))
 	case *api.ListTasks:
 		return result(l.Tasks.List(ctx, *r), nil)
+	case *api.Undo:
+		return result(l.Tasks.Undo(ctx, call, *r))
+	case *api.ShowChanges:
+		return result(l.Tasks.ShowChanges(ctx, *r))
 
 	case *api.CheckHealth:
 		return result(l.health(ctx, call), nil)

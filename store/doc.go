@@ -6,6 +6,8 @@
 //	tasks/ID/result.json    how it ended; written once, and then the truth
 //	tasks/ID/position       how far it has been returned by polls
 //	tasks/ID/skipped-edits  the files for which git got no editor
+//	tasks/ID/changes.json   the files that it changed; their copies are in
+//	checkpoints/            package checkpoint
 //	live/, unread/, unrecorded/   an entry for each such task, so that nothing
 //	                        has to walk the finished ones
 //	latest/                 an entry for each of a project's last finished tasks

@@ -16,6 +16,8 @@ type Policy struct {
 	Sandbox settings.Sandbox
 	// ClientSandboxLost means that the client's sandbox stayed on another machine.
 	ClientSandboxLost bool
+	// Undo says whether commands get checkpoints.
+	Undo settings.Undo
 	// Approved means that the person has allowed every step of the call, so that
 	// none is asked about or confined. Denials still hold.
 	Approved bool `json:"-"`

@@ -25,6 +25,7 @@ var requests = []Request{
 	(*Run)(nil), (*Poll)(nil), (*PollMany)(nil), (*Send)(nil), (*Kill)(nil),
 	(*ListTasks)(nil), (*ReadLog)(nil), (*CopyLog)(nil), (*GlanceAtTask)(nil),
 	(*ReadApproval)(nil), (*Decide)(nil),
+	(*Undo)(nil), (*ShowChanges)(nil),
 	(*CheckHealth)(nil), (*QueryHistory)(nil), (*CountHistory)(nil), (*ListCircuits)(nil), (*ResetCircuit)(nil),
 	(*CheckREPL)(nil), (*LastCommand)(nil), (*Execute)(nil),
 	(*ListTabs)(nil), (*Peek)(nil), (*Search)(nil), (*GlanceAtTab)(nil), (*ExplainTab)(nil), (*Focus)(nil),

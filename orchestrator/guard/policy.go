@@ -54,12 +54,13 @@ func policyFor(c config.Config, clientNames []string) (api.Policy, error) {
 		theirs, unreadable := rules.OfClient(name, c.Project)
 		sets, err = append(sets, theirs...), errors.Join(err, unreadable)
 	}
-	return api.Policy{Resolved: true, Rules: sets, Sandbox: file.Sandbox}, err
+	return api.Policy{Resolved: true, Rules: sets, Sandbox: file.Sandbox, Undo: file.Undo}, err
 }
 
 // stricter joins this machine's policy with that of the machine that a call comes from.
 func stricter(p, origin api.Policy) api.Policy {
 	p.Rules, p.ClientSandboxLost = slices.Concat(p.Rules, origin.Rules), origin.ClientSandboxLost
+	p.Undo.Enabled = p.Undo.Enabled && origin.Undo.Enabled
 	if !origin.Confines() {
 		return p
 	}

@@ -43,6 +43,7 @@ func (t *Task) notes(ctx context.Context, reply api.Reply, status runner.Status,
 	if stopped := result.State == store.TimedOut || result.State == store.Killed; stopped && t.record.Session != "" {
 		notes = append(notes, "the session keeps the folder and state that it had before this command")
 	}
+	notes = append(notes, t.changeNotes(ctx)...)
 	for _, file := range t.folder.SkippedEdits() {
 		notes = append(notes, giteditor.Skipped(prompts.Printable(file, 60)))
 	}

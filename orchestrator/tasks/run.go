@@ -89,11 +89,16 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	if err := ts.guard.Admit(call, command.Command, definitions, &spec); err != nil {
 		return nil, nil, err
 	}
+	spec.Checkpoint = checkpointFor(call, command, spec.Record.Dir, definitions)
 	if err := ts.reserve(ctx, folder.ID); err != nil {
 		return nil, nil, err
 	}
 	var t *Task
-	defer func() { ts.register(folder.ID, t) }()
+	defer func() {
+		if ts.register(folder.ID, t); t != nil && spec.Checkpoint != nil {
+			t.awaitCheckpoint(ctx)
+		}
+	}()
 
 	run := memory.Run{
 		TaskID: folder.ID, Project: spec.Record.Project, Command: command.Text,

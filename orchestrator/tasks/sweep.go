@@ -63,5 +63,7 @@ func (ts *Tasks) Sweep(ctx context.Context, keep store.Retention) store.Swept {
 			_, _ = t.Status(ctx, noWait) // ends it as lost
 		}
 	}
-	return ts.config.Home.Sweep(keep, time.Now())
+	swept := ts.config.Home.Sweep(keep, time.Now())
+	swept.Bytes += ts.checkpoints().Sweep(ctx)
+	return swept
 }

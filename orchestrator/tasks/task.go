@@ -24,6 +24,9 @@ type Task struct {
 	lease *pool.Lease
 	// over is closed once nothing of the task runs, and latest is final.
 	over chan struct{}
+	// heard is closed with the first status.
+	heard   chan struct{}
+	hearing sync.Once
 
 	mu     sync.Mutex // guards latest
 	latest runner.Status
@@ -39,6 +42,7 @@ var noWait runner.Wait
 func newTask(ts *Tasks, folder store.Task, record store.Record) *Task {
 	return &Task{
 		tasks: ts, folder: folder, record: record, over: make(chan struct{}), latest: runner.Status{Live: true},
+		heard: make(chan struct{}),
 		shown: sync.OnceValue(func() string { return showCommand(record.Command) }),
 	}
 }
@@ -88,6 +92,7 @@ func (t *Task) wasRemoved() bool { return t.isOver() && t.last().Trouble == "" &
 
 // observe takes a status from any source, in any order.
 func (t *Task) observe(status runner.Status) {
+	defer t.hearing.Do(func() { close(t.heard) })
 	if t.update(status) {
 		t.publish(status)
 	}
@@ -108,6 +113,7 @@ func (t *Task) update(status runner.Status) (changed bool) {
 	}
 	if t.lease != nil { // before the reply, after which the process may exit
 		t.tasks.sweeper.count(status.Size, t.tasks.config.Limits)
+		t.countCopies()
 	}
 	close(t.over)
 	return true

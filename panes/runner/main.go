@@ -227,6 +227,7 @@ func (r *runner) work(server string) error {
 		}
 		go t.run()
 		<-t.ready
+		t.reportCheckpoint(control)
 		t.report(context.Background(), control)
 		<-t.done
 	}

@@ -16,6 +16,7 @@ import (
 	"cuemux/panes/shell"
 	"cuemux/prompts"
 	"cuemux/store"
+	"cuemux/store/checkpoint"
 )
 
 // protocolVersion is in every message. A runner may outlive the binary that
@@ -56,6 +57,8 @@ type Spec struct {
 	Startup shell.Startup `json:"startup,omitzero"`
 	// Sandbox, if set, confines the command.
 	Sandbox *confine.Plan `json:"sandbox,omitempty"`
+	// Checkpoint, if set, has what the command changes recorded.
+	Checkpoint *checkpoint.Request `json:"checkpoint,omitempty"`
 	// Notice, if set, tells a person about prompts.
 	Notice *Notice `json:"notice,omitempty"`
 }

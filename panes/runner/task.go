@@ -11,6 +11,7 @@ import (
 	"cuemux/panes/shell"
 	"cuemux/prompts"
 	"cuemux/store"
+	"cuemux/store/checkpoint"
 )
 
 const (
@@ -35,6 +36,7 @@ type task struct {
 	launch      shell.Launch
 	family      proc.Family
 	confinement confinement
+	recording   *checkpoint.Recording
 
 	deadline *deadline
 	idleness idleness
@@ -70,7 +72,7 @@ type task struct {
 	result   *store.Result
 	live     bool
 	children []string
-	// delayed is how long an approval took.
+	// delayed is how long an approval and a checkpoint took.
 	delayed time.Duration
 }
 
@@ -101,6 +103,11 @@ func newTask(r *runner, spec Spec, viewed Size) *task {
 func (t *task) run() {
 	if refusal := t.awaitApproval(); refusal != nil {
 		t.finish(*refusal, nil)
+		return
+	}
+	if ended := t.takeCheckpoint(); ended != nil {
+		t.open(false)
+		t.finish(*ended, nil)
 		return
 	}
 	child, err := t.start()
@@ -213,6 +220,7 @@ func (t *task) finish(result store.Result, left []string) {
 	if last {
 		t.flushLog()
 	}
+	t.recordChanges(&result, last)
 	t.disk.Lock()
 	defer t.disk.Unlock()
 	t.writeResult(&result)
@@ -256,6 +264,7 @@ func (t *task) tendChildren(child *child) {
 	<-t.ended
 	t.drain(true)
 	t.flushLog()
+	_ = t.recording.Update(true) // the result has been given
 	t.disk.Lock()
 	defer t.disk.Unlock()
 	t.closeFiles()

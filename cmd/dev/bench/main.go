@@ -60,6 +60,9 @@ func comparisons() []comparison {
 		listInACrowd(),
 		readNearTheEnd(),
 		fullHistory(),
+		checkpointIn(15_000, "15,000", 30),
+		checkpointIn(150_000, "150,000", 7),
+		checkpointBesideModules(),
 	}
 }
 
@@ -73,7 +76,7 @@ type figure struct {
 
 func main() {
 	var peers []string
-	only := flag.String("only", "", "run only the work that matches this `regex`; the later tables are memory, sandbox, quiet, hosts, day and peers")
+	only := flag.String("only", "", "run only the work that matches this `regex`; the later tables are memory, sandbox, checkpoints, quiet, hosts, day and peers")
 	flag.Func("peer", "also run the same work on the MCP server that this `command line` starts", func(line string) error {
 		peers = append(peers, line)
 		return nil
@@ -133,6 +136,7 @@ func printFigures(binary string, chosen *regexp.Regexp) (failures error) {
 	}{
 		{"memory", footprint},
 		{"sandbox", sandboxCost},
+		{"checkpoints", checkpointSpace},
 		{"quiet", quietWait},
 		{"hosts", hostCost},
 	} {

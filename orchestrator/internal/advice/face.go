@@ -9,6 +9,7 @@ type Face struct {
 	Execute, LastCommand                                         string
 	ListTabs, Peek, Search, Dispatch, Press, WaitTabs            string
 	Spawn, Close                                                 string
+	Undo                                                         string
 	// OptionPrefix stands before an argument's name: "--" on the command line.
 	OptionPrefix string
 }
@@ -32,6 +33,7 @@ var (
 	Kill         Action = func(f Face) string { return f.Kill }
 	ListTasks    Action = func(f Face) string { return f.ListTasks }
 	ResetCircuit Action = func(f Face) string { return f.ResetCircuit }
+	Undo         Action = func(f Face) string { return f.Undo }
 	Health       Action = func(f Face) string { return f.Health }
 
 	Execute     Action = func(f Face) string { return f.Execute }

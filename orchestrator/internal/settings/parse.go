@@ -59,6 +59,7 @@ func readTables(top *table, file *File) {
 		t.flag("tmux", &file.Notify.Tmux)
 	})
 	top.table("environment", func(t *table) { t.flag("login", &file.Environment.Login) })
+	top.table("undo", func(t *table) { readUndo(t, &file.Undo) })
 	top.refuseUnknownKeys()
 }
 

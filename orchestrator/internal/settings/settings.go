@@ -14,6 +14,7 @@ import (
 	"sync"
 
 	"cuemux/orchestrator/internal/textfile"
+	"cuemux/store/checkpoint"
 )
 
 // File is the settings. Its slices and maps are shared, and must not be changed.
@@ -25,6 +26,7 @@ type File struct {
 	Hosts       map[string]Host
 	Notify      Notify
 	Environment Environment
+	Undo        Undo
 }
 
 // Rules holds patterns of commands.
@@ -81,6 +83,7 @@ func defaults(path string) File {
 		Sandbox:     Sandbox{Mode: SandboxOff, Network: true},
 		Notify:      Notify{Desktop: true, Tmux: true},
 		Environment: Environment{Login: true},
+		Undo:        Undo{Enabled: true, Limits: checkpoint.DefaultLimits},
 	}
 }
 

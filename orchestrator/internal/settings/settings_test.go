@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"cuemux/store/checkpoint"
 )
 
 const whole = `version = 1
@@ -30,6 +32,10 @@ command = ["say", "now"]
 desktop = false
 [environment]
 login = false
+[undo]
+max_file_mb = 2
+max_files = 3
+max_total_mb = 4
 `
 
 func save(t *testing.T, path, text string) {
@@ -47,6 +53,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		Sandbox: Sandbox{Mode: SandboxProject, Write: []string{"~/cache"}, Hide: []string{"~/.ssh"}},
 		Hosts:   map[string]Host{"build": {SSH: "build-box", Dir: "~/shop"}, "dev": {Command: []string{"docker", "exec", "-i", "dev"}}},
 		Notify:  Notify{Command: []string{"say", "now"}, Tmux: true},
+		Undo:    Undo{Enabled: true, Limits: checkpoint.Limits{FileBytes: 2 << 20, Files: 3, TotalBytes: 4 << 20}},
 	}
 	crlf := strings.ReplaceAll(whole, "\n", "\r\n")
 	utf16, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(crlf)

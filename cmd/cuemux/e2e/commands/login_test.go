@@ -3,6 +3,7 @@ package commands
 import (
 	"net"
 	"os"
+	"strings"
 	"testing"
 
 	"cuemux/cmd/dev/rig"
@@ -41,7 +42,7 @@ func TestCommandsGetThePersonsEnvironment(t *testing.T) {
 			c, in := agent(box), rig.Args{"session": "s"}
 			r := c.Zsh("mine; both; echo $FROM_RC $SHARED ${LANG#*.}; hello; cd sub; ls; rm f")
 			expect(t, r, "mine\nserver\nrc server UTF-8\nhi there\nf\n", 0)
-			if r.Notes != "" {
+			if !strings.HasPrefix(r.Notes, "[files: deleted sub/f;") || strings.Contains(r.Notes, "\n") {
 				t.Errorf("notes: %s", r.Notes)
 			}
 			expect(t, c.Zsh("use 20 && conda activate ml", in), "", 0)

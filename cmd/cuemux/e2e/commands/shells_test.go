@@ -101,7 +101,7 @@ func TestZshFunctionsServeBashCode(t *testing.T) {
 		`for w in a b; do first $w > $w.out & done; wait; cat ?.out; rm ?.out`:                   "A red\nB red\n",
 		"workon ml && printenv ENV_NAME && leave && echo left":                                   "ml\nleft\n",
 	} {
-		if r := c.Zsh(command); r.Output != want || r.Notes != "" {
+		if r := c.Zsh(command); r.Output != want || r.Notes != "" && !strings.HasPrefix(r.Notes, "[files: created a/") {
 			t.Errorf("%s\n got %q %s\nwant %q", command, r.Output, r.Notes, want)
 		}
 	}

@@ -33,6 +33,7 @@ func Main(version string, args []string) int {
 	cobra.EnableCommandSorting = false
 	addGroup(root, "Watch and take over:",
 		attachCommand(), watchCommand(), lsCommand(), logsCommand(), sendCommand(), killCommand(), runCommand(), cleanCommand())
+	addGroup(root, "See and undo changes:", diffCommand(), undoCommand())
 	addGroup(root, "Conduct other agents:", tabsCommand(), dispatchCommand(), pendingCommand())
 	addGroup(root, "Set up:",
 		firstWindowCommand(),

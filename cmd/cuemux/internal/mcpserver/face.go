@@ -17,6 +17,7 @@ func faceOf(offered map[string]anyTool) api.Face {
 		Execute: name(executeTool), LastCommand: name(lastCommandTool),
 		ListTabs: name(tabsListTool), Peek: name(tabsPeekTool), Search: name(tabsSearchTool),
 		Dispatch: name(tabsDispatchTool), Press: name(tabsKeystrokeTool), WaitTabs: name(tabsWaitTool),
+		Undo:  name(undoTool),
 		Spawn: name(tabsSpawnTool), Close: name(tabsCloseTool),
 	}
 }

@@ -16,7 +16,7 @@ func groups() []group {
 				"Start a server with background=true and wait_for or wait_port. Use session to keep cd, variables or a venv. " +
 				"A person can type in any task's pane: at a password that you lack, ask them and wait.",
 			tools: []anyTool{
-				zshTool, pollTool, sendTool, readTool, killTool, tasksTool, healthTool,
+				zshTool, pollTool, sendTool, readTool, killTool, undoTool, tasksTool, healthTool,
 				alanQueryTool, alanStatsTool, neverhangStatusTool, neverhangResetTool,
 			},
 		},

@@ -1,0 +1,68 @@
+package cli
+
+import (
+	"context"
+	"io"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/term"
+
+	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/orchestrator/api"
+	"cuemux/prompts"
+)
+
+func diffCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "diff [ID [PATH...]]",
+		Short: "Show what a command changed",
+		Long: `Show what a command changed, as a patch with its secrets masked. Without an ID that is the
+command that "cuemux undo" would take back.`,
+		Example:           "  cuemux diff\n  cuemux diff 3fa9 src > change.patch",
+		ValidArgsFunction: completing(1, taskIDs(true)),
+		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
+			patch, err := ask(ctx, w, &api.ShowChanges{OfChanges: w.changesNamed(args)})
+			if err != nil {
+				return err
+			}
+			return printPatch(string(patch))
+		}),
+	}
+}
+
+// printPatch gives a pipe every byte, and a terminal colours and no control characters.
+func printPatch(patch string) error {
+	if term.IsTerminal(int(os.Stdout.Fd())) {
+		patch = forTerminal(patch)
+	}
+	_, err := io.WriteString(os.Stdout, patch)
+	return err
+}
+
+func forTerminal(patch string) string {
+	var shown strings.Builder
+	inHunk := false
+	for line := range strings.Lines(patch) {
+		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+		for i := range cells {
+			cells[i] = prompts.Inert(cells[i])
+		}
+		text := strings.Join(cells, "\t")
+		inHunk = line[0] == '@' || inHunk && strings.Contains(`+- \`, line[:1])
+		switch {
+		case display.Colourless():
+		case line[0] == '@' || line[0] == '#':
+			text = display.Faint.On(text)
+		case !inHunk:
+			text = display.Bold.On(text)
+		case line[0] == '+':
+			text = display.Good.On(text)
+		case line[0] == '-':
+			text = display.Bad.On(text)
+		}
+		shown.WriteString(text + "\n")
+	}
+	return shown.String()
+}

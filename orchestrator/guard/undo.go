@@ -1,0 +1,43 @@
+package guard
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/rules"
+	"cuemux/panes/runner"
+	"cuemux/prompts"
+	"cuemux/store"
+)
+
+// AdmitUndo refuses to put files back where a command could not write them, and has
+// the person approve where a rule demands that. The paths are absolute.
+func (g *Guard) AdmitUndo(ctx context.Context, call api.Call, task, root string, paths []string) error {
+	p := call.Policy
+	if !p.Resolved {
+		return errUnresolved
+	} else if p.IsEmpty() {
+		return nil
+	}
+	q := question{action: "Put back the files that a command changed", text: "cuemux undo " + task, dir: root, subject: strings.Join(paths, "\x00")}
+	if err := q.add(rules.Check(rules.Script{Text: q.text}, p.Rules...)); err != nil {
+		return fmt.Errorf("%w; nothing was undone", err)
+	}
+	// The person's own undo is not the agent's, and the sandbox hides checkpoints from a command.
+	if p.Confines() && call.Caller.OverMCP {
+		spec := runner.Spec{Record: store.Record{ID: task, Dir: root}}
+		if err := g.confine(call, &spec); err != nil {
+			return fmt.Errorf("the sandbox cannot be set up: %w; nothing was undone", err)
+		}
+		mayWrite := spec.Sandbox.MayWrite()
+		for _, path := range paths {
+			if !mayWrite(path) {
+				return fmt.Errorf("nothing was undone, since the sandbox does not allow writing %s; the person can run `cuemux undo %s`",
+					prompts.Inert(path), api.RefTo(task, g.config.Host))
+			}
+		}
+	}
+	return g.approve(ctx, call, q)
+}

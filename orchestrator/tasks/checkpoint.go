@@ -1,0 +1,95 @@
+package tasks
+
+import (
+	"context"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/shellcmd"
+	"cuemux/panes/runner"
+	"cuemux/store/checkpoint"
+)
+
+// checkpointFor returns what the runner is to record of a command that starts in
+// dir, or nil if it provably cannot write. definitions is as from specify.
+func checkpointFor(call api.Call, command launch, dir string, definitions []string) *checkpoint.Request {
+	if !call.Policy.Undo.Enabled {
+		return nil
+	}
+	writing := shellcmd.Writes(command.Text)
+	if shellcmd.ChangesMeaning(command.Env, definitions) {
+		writing.Bounded = false
+	}
+	if writing.Nothing() {
+		return nil
+	}
+	from := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	// `cd ../other && …` works in another checkout.
+	workplace := dir
+	if _, err := os.Stat(from(writing.Folder)); err == nil {
+		workplace = from(writing.Folder)
+	}
+	root := checkpoint.RootFor(call.Root, workplace, len(writing.Branches) > 0)
+	request := &checkpoint.Request{
+		Root: checkpoint.Path(root), Limits: call.Policy.Undo.Limits, Bounded: writing.Bounded, Branches: writing.Branches,
+		Background: command.Background || command.poll.hasCondition(),
+	}
+	for _, target := range writing.Targets {
+		request.AddTarget(from(target))
+	}
+	return request
+}
+
+// awaitCheckpoint returns once the command has started or asks for approval. A
+// project's first checkpoint can take longer than a runner may take to answer.
+func (t *Task) awaitCheckpoint(ctx context.Context) {
+	select {
+	case <-t.heard:
+	case <-ctx.Done():
+	}
+}
+
+// checkpoints returns the store, within the limits of the settings.
+func (ts *Tasks) checkpoints() checkpoint.Store {
+	settings, _ := ts.config.Settings()
+	return runner.Checkpoints(ts.config.Home, settings.Undo.Limits)
+}
+
+// countCopies brings on a sweep about each time that checkpoints have grown by a sixteenth of their limit.
+func (t *Task) countCopies() {
+	record, _ := checkpoint.Store{Home: t.folder.Home}.Record(t.record.ID)
+	if record.Stored > 0 && rand.Int64N(t.tasks.checkpoints().Limits.TotalBytes/16+1) < record.Stored {
+		t.tasks.sweeper.grown.Store(true)
+	}
+}
+
+// changeNotes names in one line what the task changed.
+func (t *Task) changeNotes(ctx context.Context) []string {
+	record, err := checkpoint.Store{Home: t.folder.Home}.Record(t.record.ID)
+	summary := record.Summary()
+	switch {
+	case err != nil || summary == "":
+		return nil
+	case record.Missing != "":
+		return []string{summary}
+	case string(record.Root) != t.record.Project:
+		summary = "files in " + record.Root.String() + ": " + summary
+	default:
+		summary = "files: " + summary
+	}
+	// A model that has just lost something should not have to look for the remedy.
+	deleted := slices.ContainsFunc(record.Changes, func(c checkpoint.Change) bool { return c.After.Kind == checkpoint.Absent })
+	if record.Undoable() && (deleted || t.tasks.once.Note("undo") != nil) {
+		summary = advice.Note(ctx, summary, "%s can undo it", advice.Undo)
+	}
+	return []string{summary}
+}

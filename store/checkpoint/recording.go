@@ -1,0 +1,167 @@
+package checkpoint
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"cuemux/store"
+)
+
+// Request asks for one command's changes to be recorded.
+type Request struct {
+	// Root is the folder to cover, from [RootFor].
+	Root   Path   `json:"root"`
+	Limits Limits `json:"limits"`
+	// Targets are patterns for the paths that the command's text says it writes.
+	// Bounded means that it writes nowhere else.
+	Targets []Path `json:"targets,omitempty"`
+	Bounded bool   `json:"bounded,omitempty"`
+	// Branches are the command's words that may name a branch.
+	Branches []string `json:"branches,omitempty"`
+	// Background means that the caller goes on working while the command runs.
+	Background bool `json:"background,omitempty"`
+}
+
+// AddTarget adds an absolute path or pattern that the command writes, and where it leads if it is a link.
+func (r *Request) AddTarget(path string) {
+	for _, target := range slices.Compact([]string{filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)), realPath(path)}) {
+		if r.Root.within(Path(target)) {
+			r.Targets = append(r.Targets, top)
+		} else if below, err := filepath.Rel(string(r.Root), target); err == nil && filepath.IsLocal(below) {
+			r.Targets = append(r.Targets, Path(below))
+		}
+	}
+}
+
+// Recording follows one command from its checkpoint to its end. The process that
+// runs the command holds it, since that may outlive whoever asked.
+type Recording struct {
+	project  *project
+	id       string
+	request  Request
+	branches branches
+	// entry is the command's file in running/, locked for as long as this process
+	// lives. Without a checkpoint it is nil, and failure says why.
+	entry       *os.File
+	failure     Record
+	stopSampler func()
+}
+
+// scanTime bounds a scan, with the wait for its turn.
+const scanTime = time.Minute
+
+// Begin takes the checkpoint before the command with this id, which is to run below
+// this process. A failure goes into the task's record, since the command runs anyway.
+func (s Store) Begin(ctx context.Context, id string, request Request) *Recording {
+	s.Limits = request.Limits
+	r := &Recording{project: s.project(string(request.Root)), id: id, request: request}
+	ctx, cancel := context.WithTimeout(ctx, scanTime)
+	defer cancel()
+	if err := r.begin(ctx); err != nil {
+		r.failure = Record{Root: request.Root, Missing: reason(err), Told: r.failure.Told}
+	}
+	return r
+}
+
+func reason(err error) string {
+	if errors.Is(err, context.DeadlineExceeded) {
+		return "looking through the project took more than a minute"
+	}
+	return err.Error()
+}
+
+func (r *Recording) begin(ctx context.Context) error {
+	p := r.project
+	unlock, err := p.lock(ctx)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	p.targets = r.request.Targets
+	err = r.checkpoint(ctx)
+	if p.targets = nil; err != nil {
+		return err
+	}
+	r.branches = readBranches(ctx, p.root)
+	if r.entry, err = p.enter(ctx, r.id, r.request); err == nil {
+		r.stopSampler = p.sampleEarly(r.entry)
+	}
+	return err
+}
+
+// refusal is the note that a project gets no checkpoints.
+type refusal struct {
+	Reason  string    `json:"reason"`
+	Limits  Limits    `json:"limits"`
+	Checked time.Time `json:"checked"`
+}
+
+// checkpoint scans, unless the project was lately found too large: finding that out is slow too.
+func (r *Recording) checkpoint(ctx context.Context) error {
+	const recheckAfter = 10 * time.Minute
+	p, last := r.project, refusal{}
+	file := store.JSONFile(p.path("refused.json"))
+	refused := file.Read(&last) == nil && last.Limits == p.Limits
+	if refused && time.Since(last.Checked).Abs() < recheckAfter {
+		r.failure.Told = true
+		return errors.New(last.Reason)
+	}
+	why := fmt.Sprintf("commands in %s get none, since it holds the home folder; work in a project's own folder", Path(p.root))
+	if !holdsHome(p.root) {
+		err := p.refresh(ctx, true, nil)
+		if _, large := errors.AsType[tooLarge](err); !large && !errors.Is(err, context.DeadlineExceeded) {
+			if last.Reason != "" {
+				_ = os.Remove(string(file))
+			}
+			return err
+		}
+		why = fmt.Sprintf("commands in %s get none, since %s; ignore what is generated, or see [undo] in the settings", Path(p.root), reason(err))
+	}
+	r.failure.Told = refused
+	_ = file.Write(refusal{why, p.Limits, time.Now()})
+	return errors.New(why)
+}
+
+// Update writes the task's record of what has changed so far. With last, the recording ends.
+// It fails only if the record cannot be written. A nil Recording does nothing.
+func (r *Recording) Update(last bool) error {
+	if r == nil {
+		return nil
+	}
+	file := r.project.recordFile(r.id)
+	if r.entry == nil {
+		return file.Write(r.failure)
+	}
+	r.stopSampler()
+	ctx, cancel := context.WithTimeout(context.Background(), scanTime)
+	defer cancel()
+	unlock, err := r.project.lock(ctx)
+	if err == nil {
+		defer unlock()
+		if _, err = os.Lstat(r.entry.Name()); err != nil {
+			err = errors.New("it was deleted while the command ran")
+		} else {
+			err = r.project.refresh(ctx, false, nil)
+		}
+	}
+	if last {
+		_ = os.Remove(r.entry.Name())
+		store.CloseLocked(r.entry)
+	}
+	record, _ := r.project.Record(r.id)
+	if err != nil {
+		record.Missing = cmp.Or(record.Missing, reason(err))
+	}
+	record.Root, record.Stored = r.request.Root, r.project.stored
+	if before := r.branches; before.Current != "" {
+		record.Head, record.Moves = before.At[before.Current], readBranches(ctx, r.project.root).movesSince(before, r.request.Branches)
+		r.branches = branches{} // a child that is left running is not taken to move any
+	}
+	return file.Write(record)
+}
