@@ -51,12 +51,14 @@ type REPLStatus string
 
 // The statuses.
 const (
-	// OK: the next prompt has come, or the REPL has exited.
+	// OK: the next prompt has come, or the REPL has ended in order.
 	OK REPLStatus = "ok"
 	// Running: the time is up and the command still works.
 	Running REPLStatus = "running"
 	// Waiting: the command asks for input, or its text is incomplete.
 	Waiting REPLStatus = "waiting"
+	// Failed: nothing ran, or the REPL has died under the command.
+	Failed REPLStatus = "error"
 )
 
 // Executed is a command and its output, both null where there is none.

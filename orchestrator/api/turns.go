@@ -52,6 +52,8 @@ type Dispatched struct {
 	TimedOut bool    `json:"timedOut,omitempty"`
 	// Queued says that the agent will take the text after its present turn.
 	Queued bool `json:"queued,omitempty"`
+	// Unsent is the part of a command that a shell or REPL did not get.
+	Unsent string `json:"unsent,omitempty"`
 	// Followed says that an event will be published when the answer is in.
 	Followed bool `json:"-"`
 	Details

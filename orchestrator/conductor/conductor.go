@@ -8,8 +8,6 @@ import (
 	"io/fs"
 	"sync"
 
-	lru "github.com/hashicorp/golang-lru/v2"
-
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/guard"
@@ -28,9 +26,6 @@ type Conductor struct {
 	events    *events.Source
 	repls     *repl.Driver
 	terminals *terminal.Set
-
-	// questions counts, by tab, the questions that this process has seen come and go.
-	questions *lru.Cache[string, questionCount]
 
 	mu        sync.Mutex // guards all below
 	loaded    loadedProfiles
@@ -55,11 +50,9 @@ type Parts struct {
 
 // New returns a conductor. It touches nothing until it is used.
 func New(c config.Config, parts Parts) *Conductor {
-	const remembered = 1024
-	questions, _ := lru.New[string, questionCount](remembered) // fails only for a size below 1
 	return &Conductor{
 		config: c, guard: parts.Guard, terminals: parts.Terminals, events: parts.Events, repls: parts.REPLs,
-		questions: questions, followers: map[string]*follower{}, holds: map[string]int{},
+		followers: map[string]*follower{}, holds: map[string]int{},
 	}
 }
 

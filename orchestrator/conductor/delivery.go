@@ -11,6 +11,7 @@ import (
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/terminal"
+	"cuemux/orchestrator/repl"
 	"cuemux/prompts/agents"
 )
 
@@ -39,12 +40,16 @@ type delivery struct {
 
 	// before is the observation that allowed the text, and now the latest.
 	before, now observation
-	line        commandLine
+	// line is nil where no shell or REPL can be prompting, and ran is set once it has run the text.
+	line *repl.Line
+	ran  *repl.Result
 	// stillInFlux says that the tab did not become ready while the dispatch waited.
 	stillInFlux bool
 	echo        agents.Echo
 	// echoed says that the tab has shown the text.
 	echoed bool
+	// wasOneKey says that a question has taken the first key for its whole answer.
+	wasOneKey bool
 	// turns are the tab's earlier ones, and recorded says that turn has joined them.
 	turns    []turn
 	turn     turn
@@ -98,7 +103,7 @@ func (d *delivery) deliver(ctx context.Context) error {
 			return err
 		}
 	}
-	if d.recordTurn(ctx, inAgentsBox); d.NoSubmit {
+	if d.recordTurn(ctx, inAgentsBox); d.NoSubmit || d.wasOneKey {
 		return nil
 	}
 	for _, d.tier = range tiers {

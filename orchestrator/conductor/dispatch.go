@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 	"time"
 
 	"cuemux/orchestrator/api"
@@ -26,7 +27,7 @@ func (c *Conductor) Dispatch(ctx context.Context, call api.Call, request api.Dis
 		result.Followed = d.followed && err == nil && result.Question == nil
 		return result, err
 	}
-	waited, err := c.await(ctx, api.WaitTabs{Turn: result.Turn, Timeout: request.Wait}, d.profiles, d.tab)
+	waited, err := d.awaitReply(ctx)
 	if err != nil {
 		result.Reason = "the text was delivered, but waiting for the reply failed: " + advice.Text(ctx, err)
 		return result, ctx.Err()
@@ -49,6 +50,9 @@ func (d *delivery) run(ctx context.Context) (api.Dispatched, error) {
 	result := api.Dispatched{Dispatched: err == nil, TierUsed: d.tier, Reason: d.doubt, Verified: err == nil && d.doubt == "", State: d.now.State}
 	if d.recorded {
 		result.Turn, result.Queued = d.turn.ID, d.turn.Queued && err == nil && !d.NoSubmit
+	}
+	if ran := d.ran; ran != nil {
+		result.Unsent, result.Reason = clip(ran.Unsent, outputLimit/3), strings.Trim(d.doubt+"; "+ran.Warning, "; ")
 	}
 	_, refused := errors.AsType[refusal](err)
 	noSuchTab := errors.Is(err, terminal.ErrNotFound) && d.Escalation != api.Fallback
@@ -104,8 +108,13 @@ func (d *delivery) send(ctx context.Context) error {
 		return err
 	}
 	defer d.keyboard.Unlock()
+	defer func() { d.line.Close() }()
 	if err := d.checkReady(ctx); err != nil {
 		return err
+	}
+	defer d.settleQuestion(d.before)
+	if d.isCommand() {
+		return d.command(ctx)
 	}
 	defer d.holdEvents(d.tab)()
 	// A text left half delivered is worse than a cancellation that comes late.

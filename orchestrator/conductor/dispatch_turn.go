@@ -35,7 +35,7 @@ func (d *delivery) beginTurn(text string, inAgentsBox bool) {
 		}
 		d.turn.Transcript = new(o.agent().Mark(text, open...))
 	} else if o.profile == nil && o.Draft == "" && o.Dialog == "" {
-		if d.turn.Prompt = o.cursorLine(); o.modes.Raw {
+		if d.turn.Prompt = o.cursorLine(); o.modes.Raw && (o.runtime != api.RuntimeSSH || o.line.Prompts()) {
 			d.turn.Editor = o.process.PID
 		}
 	}

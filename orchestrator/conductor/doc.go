@@ -8,6 +8,7 @@
 //   - a text that was meant to go and could not is kept in a file;
 //   - a reply is the answer to the latest dispatch, never to one before it.
 //
-// Terminals are reached through the terminal layer, so only the rules live here.
+// Terminals are reached through the terminal layer, and shells and REPLs through
+// package repl, so only the rules live here.
 // Read observe.go first, then program.go and dispatch.go.
 package conductor

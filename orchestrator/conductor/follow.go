@@ -131,7 +131,7 @@ func (w *watch) publish(ctx context.Context, adopts bool) error {
 		case w.hasEnded(i):
 			e.State = string(w.result(i).Outcome)
 		case w.stopped && w.now.State == agents.Blocked && w.now.Retrying == "":
-			e.Kind, e.ID, e.State = events.Asked, w.askedID(w.now, w.now.question()), string(agents.Blocked)
+			e.Kind, e.ID, e.State = events.Asked, w.now.question.ID, string(agents.Blocked)
 		default:
 			continue
 		}

@@ -82,14 +82,15 @@ func (d *delivery) press(ctx context.Context, request api.Press) error {
 		return err
 	}
 	// The caller's next call should not find the dialog that it has just answered.
-	before := d.now.picture()
-	_, _ = d.await(context.WithoutCancel(ctx), time.Second, func() bool { return d.now.picture() != before })
+	before := d.now
+	_, _ = d.await(context.WithoutCancel(ctx), time.Second, func() bool { return d.now.picture() != before.picture() })
+	d.noteAnswer(before, d.now, bytes)
 	return nil
 }
 
 // showQuestion returns the tab's question, if any, for a reply.
 func (d *delivery) showQuestion() *api.Question {
-	q := d.now.question()
+	q := d.now.question
 	if q != nil {
 		d.markShown(d.now)
 	}

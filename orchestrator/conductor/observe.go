@@ -11,9 +11,9 @@ import (
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/transcript"
+	"cuemux/orchestrator/repl"
 	"cuemux/panes/probe"
 	"cuemux/prompts/agents"
-	"cuemux/prompts/kinds"
 )
 
 // observation is a tab's snapshot, with the program and the state that it shows.
@@ -22,12 +22,15 @@ type observation struct {
 	program
 	agents.View
 	snapshot terminal.Snapshot
-	kinds    *kinds.Set
 	// visible is the snapshot's rows, and whole has the scrollback that was read too.
 	visible, whole agents.Screen
 	// modes is the state of the terminal device, if modesKnown.
 	modes      probe.Line
 	modesKnown bool
+	// line is what shows of a shell's or a REPL's prompt.
+	line repl.Glance
+	// question is nil unless the tab is blocked.
+	question *api.Question
 	// departed is the agent that ran here before the shell came back.
 	departed string
 	// lastConversation is the one that a turn of this agent last went to.
@@ -45,16 +48,16 @@ func (c *Conductor) observe(ctx context.Context, profiles agents.Profiles, histo
 }
 
 func (c *Conductor) interpret(profiles agents.Profiles, t terminal.Terminal, snapshot terminal.Snapshot) observation {
-	o := observation{Terminal: t, snapshot: snapshot, kinds: c.repls.Kinds(), program: identify(snapshot, profiles)}
+	o := observation{Terminal: t, snapshot: snapshot, program: identify(snapshot, profiles)}
 	o.modes, o.modesKnown = snapshot.Modes()
-	o.judge(profiles)
+	o.judge(profiles, c.repls)
 	c.trackAgent(&o, profiles)
-	c.countQuestions(o)
+	c.identifyQuestion(&o)
 	return o
 }
 
 // judge finds the state. It reads nothing but the observation.
-func (o *observation) judge(profiles agents.Profiles) {
+func (o *observation) judge(profiles agents.Profiles, repls *repl.Driver) {
 	o.visible = agents.NewScreen(cmp.Or(o.snapshot.Rows, o.snapshot.Text), o.snapshot.Title)
 	if o.whole = o.visible; o.hasScrollback() {
 		o.whole = agents.NewScreen(o.snapshot.Text, o.snapshot.Title)
@@ -66,6 +69,12 @@ func (o *observation) judge(profiles agents.Profiles) {
 	}
 	if o.profile == nil && o.runtime != api.RuntimeShell && !o.cooked() {
 		o.profile = o.recognise(profiles)
+	}
+	if modes := &o.modes; !o.profile.HasBox() {
+		if !o.modesKnown {
+			modes = nil
+		}
+		o.line = repls.Glance(o.snapshot, o.foreground, modes)
 	}
 	o.kind().judge(o, profiles)
 }

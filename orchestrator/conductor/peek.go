@@ -36,7 +36,7 @@ func (c *Conductor) Peek(ctx context.Context, a api.Address, tailLines int) (api
 	return api.Peeked{
 		Contents:  clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), outputLimit),
 		LineCount: text.lineCount(), State: text.State, OmittedLines: asked - kept,
-		Question: questionWithin(text.question(), outputLimit), TaskStatus: text.taskStatus(),
+		Question: questionWithin(text.question, outputLimit), TaskStatus: text.taskStatus(),
 	}, text.notes, nil
 }
 
@@ -103,7 +103,7 @@ func (c *Conductor) Glance(ctx context.Context, a api.Address) ([]string, error)
 	return agents.NewScreen(snapshot.Text, "").Lines, err
 }
 
-func tail(lines []string, count int) []string {
+func tail[T any](lines []T, count int) []T {
 	if count <= 0 {
 		return lines
 	}

@@ -23,7 +23,7 @@ type program struct {
 }
 
 // kind holds the rules that differ between an agent, whose profile describes its
-// input box (agent.go), any other program (plain.go), and that as a task (task.go).
+// input box (agent.go), any other program (other.go), and that as a task (task.go).
 type kind interface {
 	// judge reads an observation's state from its screen.
 	judge(o *observation, profiles agents.Profiles)
@@ -45,7 +45,7 @@ func (o observation) kind() kind {
 	} else if o.runnerDecides() {
 		return taskKind{}
 	}
-	return plainKind{}
+	return otherKind{}
 }
 
 // identify goes by arguments, since an agent's process name is often just "node".

@@ -2,10 +2,8 @@ package conductor
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
-	"time"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
@@ -14,8 +12,8 @@ import (
 	"cuemux/prompts/agents"
 )
 
-// question returns nil unless the tab is blocked.
-func (o observation) question() *api.Question {
+// readQuestion returns nil unless the tab is blocked.
+func (o observation) readQuestion() *api.Question {
 	var q agents.Question
 	switch {
 	case o.State != agents.Blocked:
@@ -44,66 +42,72 @@ func questionWithin(q *api.Question, limit int) *api.Question {
 	return &cut
 }
 
-// questionCount tells a question from the same one asked before.
-type questionCount struct {
-	// answered counts the times that the tab has gone on from being blocked.
-	answered int
-	blocked  bool
-	asOf     time.Time
-}
-
-func (c *Conductor) countQuestions(o observation) {
-	if o.profile == nil || o.State == agents.Unknown { // a redraw is no answer
-		return
-	}
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	count, _ := c.questions.Get(o.Key())
-	if o.snapshot.Taken.Before(count.asOf) {
-		return
-	}
-	if count.blocked && o.State != agents.Blocked {
-		count.answered++
-	}
-	c.questions.Add(o.Key(), questionCount{count.answered, o.State == agents.Blocked, o.snapshot.Taken})
-}
-
-// askedID is the id of a question's event. An agent often asks the same twice,
-// and the second time must wake the client too.
-func (c *Conductor) askedID(o observation, q *api.Question) string {
-	count, _ := c.questions.Get(o.Key())
-	return fmt.Sprint(q.ID, ".", count.answered)
-}
-
 // markShown records that a reply shows the client a tab's question, or a task's
 // prompt or end.
 func (c *Conductor) markShown(o observation) {
 	if task, isTask := o.Task().(*tasks.Task); isTask && o.snapshot.Status != nil {
 		task.MarkTold(*o.snapshot.Status)
 	}
-	if q := o.question(); q != nil {
-		c.events.MarkShown(o.Key(), q.ID)
-		c.events.MarkReported(events.Key{Subject: o.Target, Kind: events.Asked, ID: c.askedID(o, q)})
+	q := o.question
+	if q == nil {
+		c.settleQuestion(o)
+		return
+	}
+	c.events.MarkShown(o.Key(), q.ID)
+	c.events.MarkReported(events.Key{Subject: o.Target, Kind: events.Asked, ID: q.ID})
+}
+
+// settleQuestion records that the client will not be surprised if the question that it
+// was last shown is gone: it has answered it, or has seen the tab without it.
+func (c *Conductor) settleQuestion(o observation) {
+	if shown, wasShown := c.events.Shown(o.Key()); wasShown {
+		c.events.MarkShown(settledKey(o), shown)
 	}
 }
 
-// refuseOtherQuestion ties a key to the question that it was meant for: the one
+func settledKey(o observation) string { return o.Key() + " settled" }
+
+// refuseOtherQuestion ties input to the question that it was meant for: the one
 // named, or else the one that this client was last shown.
 func (c *Conductor) refuseOtherQuestion(o observation, named string) error {
-	now := o.question()
-	shown, wasShown := c.events.Shown(o.Key())
+	now, meant := o.question, named
+	if meant == "" {
+		meant, _ = c.events.Shown(o.Key())
+		// A task's question may have had its answer through another tool.
+		if settled, _ := c.events.Shown(settledKey(o)); now == nil && (settled == meant || o.runnerDecides()) {
+			meant = ""
+		}
+	}
 	switch {
-	case named != "" && now == nil:
-		return refuse("question %.40s no longer shows in %s, which is %s; no key was pressed", named, o.Ref(), o.State).
+	case meant == "":
+	case now == nil:
+		c.settleQuestion(o)
+		return refuse("question %.40s no longer shows in %s, which is %s; no key was pressed", meant, o.Ref(), o.State).
 			Next("%s gives what followed", advice.WaitTabs)
-	case named != "" && now.ID != named, named == "" && wasShown && now != nil && now.ID != shown:
+	case now.ID != meant:
 		return refuse("%s now asks another question, so no key was pressed; read it before you answer", o.Ref())
 	}
 	return nil
 }
 
-// OpenQuestion returns a tab's label, and its question or nil, with the id that its
-// event has. It is for telling the person, so the client has not seen the question.
+// noteAnswer follows input that went to the tab as it was before, and has led to now.
+func (c *Conductor) noteAnswer(before, now observation, keys string) {
+	c.settleQuestion(before)
+	asked, asks := before.question, now.question
+	switch {
+	case asked == nil || asks == nil || now.runnerDecides():
+	case asks.ID == asked.ID:
+		movesOrCancels := strings.HasPrefix(keys, "\x1b") || keys == "\t"
+		if !movesOrCancels && !now.modes.Unread && now.picture() == before.picture() && before.modes.Raw {
+			c.endQuestion(now)
+		}
+	case now.cursorLine() == before.cursorLine()+keys && now.snapshot.Row() == before.snapshot.Row():
+		c.markShown(now) // it is the same question, with the start of the caller's own answer
+	}
+}
+
+// OpenQuestion returns a tab's label, and its question or nil. It is for telling the
+// person, so the client has not seen the question.
 func (c *Conductor) OpenQuestion(ctx context.Context, target string) (label string, q *api.Question, err error) {
 	t, err := c.find(ctx, api.Address{Target: target})
 	if err != nil {
@@ -111,8 +115,5 @@ func (c *Conductor) OpenQuestion(ctx context.Context, target string) (label stri
 	}
 	profiles, _ := c.Profiles()
 	o, err := c.observe(ctx, profiles, 0, t)
-	if q = o.question(); q != nil {
-		q.ID = c.askedID(o, q)
-	}
-	return t.Label, q, err
+	return t.Label, o.question, err
 }

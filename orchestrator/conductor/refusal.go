@@ -84,16 +84,16 @@ func (d *delivery) checkReady(ctx context.Context) (err error) {
 			return err
 		}
 	}
-	d.line = d.now.probeLine()
-	if err := d.refuseState(); err != nil || d.Force {
-		return err
+	if d.Force && !d.now.runnerDecides() && !d.now.snapshot.Ended {
+		if err := d.refuseOtherQuestion(d.now, ""); err != nil {
+			return err
+		}
 	}
-	draft, err := d.hiddenDraft(ctx)
-	if err != nil || draft == "" || d.now.Draft != "" {
-		return err
+	if !d.stillInFlux && d.expects(d.now.runtime) {
+		if err := d.attachLine(ctx); err != nil {
+			return err
+		}
 	}
-	d.now.State, d.now.Draft = agents.Draft, draft
-	d.before = d.now
 	return d.refuseState()
 }
 

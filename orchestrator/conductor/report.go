@@ -47,7 +47,7 @@ func (w *watch) report(ctx context.Context, limit int) api.WaitedTab {
 	}
 	tab := api.WaitedTab{Target: o.Ref(), State: o.State, Done: w.done()}
 	tab.Contents, tab.Details = w.present(ctx, i, r, limit)
-	tab.Background, tab.Question, tab.TaskStatus = o.Background, questionWithin(o.question(), limit), o.taskStatus()
+	tab.Background, tab.Question, tab.TaskStatus = o.Background, questionWithin(o.question, limit), o.taskStatus()
 	var spawned Birth
 	if w.load(w.tab, &spawned) && spawned.Worktree != nil && w.hasEnded(i) {
 		tab.Branch, tab.Changes = spawned.Worktree.Branch, ChangesIn(ctx, spawned.Worktree)

@@ -30,12 +30,12 @@ func (o observation) runnerDecides() bool { return o.snapshot.Status != nil && !
 func (o observation) taskPromptID() string { return fmt.Sprint("p", o.snapshot.Status.Prompt) }
 
 // taskKind is a plain program that runs as a task.
-type taskKind struct{ plainKind }
+type taskKind struct{ otherKind }
 
 // judge keeps a question that the screen shows, since the runner may be a moment
 // behind. A task that merely reads input is blocked, but takes a dispatch.
 func (k taskKind) judge(o *observation, profiles agents.Profiles) {
-	k.plainKind.judge(o, profiles)
+	k.otherKind.judge(o, profiles)
 	switch waiting := o.snapshot.Status.Waiting; waiting {
 	case prompts.Working:
 		o.State = agents.Working

@@ -15,21 +15,32 @@ func (s *session) admit(ctx context.Context) error {
 	if err := s.awaitPrompt(ctx, 0); err != nil {
 		return err
 	}
-	doubtful := s.prompt.State == kinds.Doubtful
-	if doubtful {
-		s.prompt.State = kinds.Ready
-	}
 	if s.forbidden == nil && s.continuesOurs() && s.prompt.State == kinds.Continues && s.prompt.Kind.Fits(s.asked) {
 		return nil
 	}
-	if err := s.obstacle(); err != nil || !doubtful {
+	if s.prompt.State == kinds.Doubtful { // Not even Left is pressed where nothing may be typed.
+		s.prompt.State = kinds.Ready
+		if err := s.obstacle(); err != nil {
+			return err
+		}
+		s.prompt.State = kinds.Doubtful
+	}
+	if err := s.settle(ctx); err != nil {
 		return err
 	}
-	if typed, err := s.editor().HoldsText(ctx, s.snapshot.Screen); err != nil || !typed {
-		return err
-	}
-	s.prompt.State = kinds.Draft
 	return s.obstacle()
+}
+
+// settle asks the line editor whether a doubtful line holds typed text.
+func (s *session) settle(ctx context.Context) error {
+	if s.prompt.State != kinds.Doubtful {
+		return nil
+	}
+	typed, err := s.editor().HoldsText(ctx, s.snapshot.Screen)
+	if s.prompt.State = kinds.Ready; typed {
+		s.prompt.State = kinds.Draft
+	}
+	return err
 }
 
 // obstacle says why no command can be typed, and what to do about it.

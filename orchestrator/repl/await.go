@@ -29,6 +29,8 @@ const (
 	vanished
 	// stopped: a prompt shows, but the rest of the text cannot be typed.
 	stopped
+	// failed: the same, since the last input has printed an error.
+	failed
 )
 
 // The weaker the evidence for a prompt, the longer the silence that must follow it.
@@ -141,6 +143,8 @@ func (t *turn) requiredSilence(input kinds.Input, at kinds.Prompt, p follow.Prog
 	pasteStillEdited := input.Pasted && !submitted
 	// The kernel cannot say whether a program behind ssh reads.
 	remote := prompt.Relayed && activity != prompts.Reading
+	// A REPL whose output is a pipe does without its line editor, and prints a bare prompt.
+	isDrawn := !t.sight.Piped && (t.sight.Raw || !at.Kind.Edits())
 	switch {
 	case input.Inner && continues, prompt.TakesData() && !remote:
 		return 0
@@ -148,7 +152,7 @@ func (t *turn) requiredSilence(input kinds.Input, at kinds.Prompt, p follow.Prog
 		return mediumSilence
 	case prompt.Kind.Generic() && !sameKind: // It may be a question, or the start of a known prompt.
 		return longSilence
-	case !t.sight.Piped && prompt.Forged(at, input, p.Raw), editorIsAway && (at.Relayed || continues):
+	case isDrawn && prompt.Forged(at, input, p.Raw), editorIsAway && (at.Relayed || continues):
 		return never
 	case prompt.Kind.Generic() && activity == prompts.Listening: // It may answer after its prompt.
 		return mediumSilence

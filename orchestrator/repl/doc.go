@@ -8,5 +8,6 @@
 //
 //	hold → guard → admit → (type → confirm → Return → await)… → release
 //
-// Start at [Driver.Execute]. What differs between REPLs is in package kinds.
+// Start at [Driver.Execute]. A dispatch comes in through [Driver.Attach], and a listing
+// through [Driver.Glance]. What differs between REPLs is in package kinds.
 package repl

@@ -42,9 +42,6 @@ func New(c config.Config, door *guard.Guard, terminals *terminal.Set) *Driver {
 	return d
 }
 
-// Kinds returns the kinds of REPL that are known.
-func (d *Driver) Kinds() *kinds.Set { return d.kinds() }
-
 // Problems says what is wrong with TMUX_REPL_KINDS.
 func (d *Driver) Problems() []string { return d.kinds().Problems() }
 
@@ -84,10 +81,14 @@ func (d *Driver) Last(ctx context.Context, call api.Call, request api.REPL) (Res
 	if err != nil {
 		return Result{}, err
 	}
-	whole.Dir = s.dir
+	whole.Dir, whole.OneLinePrompt = s.dir, s.last.oneLinePrompt != "" && s.last.oneLinePrompt == s.prompt.Text
+	var printed kinds.Printed
+	if !s.prompt.Relayed {
+		printed = printedFrom(s.shellFolder())
+	}
 	result := Result{Status: api.OK, Debugger: s.prompt.Debugger}
 	var found bool
-	if result.Command, result.Output, found = s.prompt.LastCommand(whole.Screen); !found {
+	if result.Command, result.Output, found = s.prompt.LastCommand(whole.Screen, printed); !found {
 		if s.last.result.Status != api.Running {
 			return Result{}, nil
 		}
@@ -100,7 +101,7 @@ func (d *Driver) Last(ctx context.Context, call api.Call, request api.REPL) (Res
 // Execute types a command and waits for the next prompt. An error means that
 // nothing ran, unless it says otherwise.
 func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (Result, error) {
-	const longestCommand, keptLines = 8 << 20, 5000
+	const longestCommand = 8 << 20
 	if len(request.Command) > longestCommand {
 		return Result{}, errors.New("the command is over the limit of 8 MB; write it to a file and load that")
 	}
@@ -126,23 +127,29 @@ func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (
 	if err := s.admit(ctx); err != nil {
 		return Result{}, fmt.Errorf("nothing was typed: %w", err)
 	}
-	t := turn{session: s, deadline: s.started.Add(d.config.LimitWait(request.Wait)), check: request.Check}
-	s.terminal.TrackRawLines()
-	began := time.Now()
+	t := &turn{session: s, deadline: s.started.Add(d.config.LimitWait(request.Wait)), check: request.Check, keptLines: request.MaxLines}
+	result, err := d.take(ctx, t, text, request.Command)
+	if task, isTask := s.task.(*tasks.Task); isTask && result.Status != "" && result.Status != api.Running && !t.shared {
+		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
+	}
+	return result.bounded(request.MaxLines), err
+}
+
+// take runs a turn, and remembers how it left the terminal. text is the command, tidied.
+func (d *Driver) take(ctx context.Context, t *turn, text, command string) (Result, error) {
+	const leastKept = 5000 // Last may be asked for more than this call was.
+	t.terminal.TrackRawLines()
+	t.began = time.Now()
 	last, err := t.run(ctx, text)
 	if err != nil && last.result.Status == "" {
 		return Result{}, err
 	}
-	last.result.Command = cmp.Or(last.result.Command, request.Command)
-	shared := s.terminal.LastRawLine().After(began)
-	if shared {
-		last.result.addReason("another call sent a line meanwhile, so the output may hold its answer too")
+	last.result.Command = cmp.Or(last.result.Command, command)
+	if t.shared = t.terminal.LastRawLine().After(t.began); t.shared {
+		last.result.addWarning("another call sent a line meanwhile, so the output may hold its answer too")
 	}
-	result := last.result.bounded(request.MaxLines)
-	last.result = last.result.bounded(max(request.MaxLines, keptLines)) // Last may be asked for more.
-	d.turns.Add(s.key, last)
-	if task, isTask := s.task.(*tasks.Task); isTask && result.Status != api.Running && !shared {
-		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
-	}
+	result := last.result
+	last.result = result.bounded(max(t.keptLines, leastKept))
+	d.turns.Add(t.key, last)
 	return result, err
 }

@@ -14,10 +14,13 @@ import (
 // typingTime is how long a REPL may take to read a line that runs nothing.
 const typingTime = 10 * time.Second
 
-var errDropped = errors.New("the call was cancelled in the middle of a block, which was dropped")
+var (
+	errDropped   = errors.New("the call was cancelled in the middle of a block, which was dropped")
+	errLineMoved = errors.New("new output or a question appeared, so Return was not pressed")
+)
 
 // feed types each input at its prompt. It returns the prompt of the last, whose
-// output is still to be collected unless the ending is stopped.
+// output is still to be collected unless the ending is stopped or failed.
 func (t *turn) feed(ctx context.Context, plan kinds.Plan) (at kinds.Prompt, end ending, err error) {
 	var input kinds.Input
 	for inputs := plan.Inputs; ; {
@@ -50,13 +53,15 @@ func (t *turn) feed(ctx context.Context, plan kinds.Plan) (at kinds.Prompt, end 
 			return at, end, nil
 		}
 		enteredDebugger := t.prompt.Debugger && t.prompt.Text != at.Text && at.State == kinds.Ready
-		failed := at.Alike && at.Kind.Failed(string(t.follower.Progress().Raw))
-		if end != prompted && end != displaced || t.prompt.Kind != at.Kind || enteredDebugger || failed {
+		if end != prompted && end != displaced || t.prompt.Kind != at.Kind || enteredDebugger {
 			t.leaveUnsent(inputs)
 			return at, end, nil
 		}
 		if !input.Inner && (!input.Pasted || !open) {
-			t.collect(ctx, at, end)
+			if output := t.collect(ctx, at, end); at.Kind.Failed(output) {
+				t.leaveUnsent(inputs)
+				return at, failed, nil
+			}
 		}
 		if !input.Inner && strings.TrimSpace(inputs[0].Text) != "" && !time.Now().Before(t.deadline) {
 			t.leaveUnsent(inputs)
@@ -95,7 +100,10 @@ func (t *turn) enter(ctx context.Context, input kinds.Input) error {
 	} else if t.entered == 0 && !t.sight.Raw && !t.sight.Piped {
 		keys = eraseLine + keys // Keys typed ahead of the prompt wait unseen in the line buffer.
 	}
-	t.entered++
+	if t.entered++; t.entered == 1 && t.message != nil {
+		t.message.BeforeReturn(t.echo)
+		t.began = time.Now() // It may have touched the mark of other calls' lines.
+	}
 	return t.follower.Enter(ctx, keys)
 }
 
@@ -136,15 +144,24 @@ func (t *turn) awaitAnswer(ctx context.Context, input kinds.Input, last bool, pl
 	case !last: // A quick line that meets the deadline is not left "running".
 		return t.await(ctx, input, slices.MaxFunc([]time.Time{t.deadline, started.Add(longSilence)}, time.Time.Compare))
 	}
+	if t.message != nil && t.message.Wait <= 0 {
+		t.deadline = started.Add(longSilence)
+	}
 	end, err := t.await(ctx, input, t.deadline)
-	// However short the timeout, a block gets its closing Return.
+	// However short the timeout, a block gets its closing Return, and a message is seen to go in.
 	until := time.Now().Add(typingTime)
-	for err == nil && end == timedOut && plan.Returns > 0 && !t.isRunning(input) && time.Now().Before(until) {
+	mayBeUnread := func() bool {
+		return plan.Returns > 0 && !t.isRunning(input) || t.message != nil && !t.isTaken()
+	}
+	for err == nil && end == timedOut && mayBeUnread() && time.Now().Before(until) {
 		t.prompt = at
 		end, err = t.await(ctx, input, time.Now().Add(2*shortSilence))
 	}
 	return end, err
 }
+
+// isTaken reports whether the terminal has responded to the last Return. A pipe has no echo to wait for.
+func (t *turn) isTaken() bool { return t.sight.Piped || t.follower.Progress().Answered }
 
 // isRunning reports whether the REPL has left its line editor to run input.
 func (t *turn) isRunning(input kinds.Input) bool {
@@ -153,10 +170,12 @@ func (t *turn) isRunning(input kinds.Input) bool {
 	return kinds.Submitted(p.Raw, input) >= 0 || !sight.Raw && (p.Raw == nil || p.Answered && !input.Pasted)
 }
 
-func (t *turn) leaveUnsent(inputs []kinds.Input) {
+func (t *turn) leaveUnsent(inputs []kinds.Input) { t.result.Unsent = textOf(inputs) }
+
+func textOf(inputs []kinds.Input) string {
 	lines := make([]string, len(inputs))
 	for i, input := range inputs {
 		lines[i] = input.Text
 	}
-	t.result.Unsent = strings.Join(lines, "\n")
+	return strings.Join(lines, "\n")
 }

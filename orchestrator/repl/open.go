@@ -11,6 +11,7 @@ import (
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/follow"
 	"cuemux/orchestrator/internal/terminal"
+	"cuemux/prompts/kinds"
 )
 
 // observe opens a session that types nothing, and waits for a prompt as long as asked.
@@ -89,14 +90,18 @@ func (d *Driver) open(ctx context.Context, call api.Call, request api.REPL) (*se
 	if err != nil {
 		return nil, err
 	}
-	s := &session{kinds: d.kinds(), asked: asked, terminal: t, key: t.Key(), dir: t.Cwd, kernel: snapshot.Probe(), snapshot: snapshot}
 	if why := (<-self).Owns(snapshot); why != "" {
 		t.Untouchable = advice.Errorf("%s is the one that this agent runs in (%s)", t.Name(), why).Next("give the REPL's pane, from %s", advice.ListTabs)
 	}
+	return d.newSession(t, snapshot, asked), nil
+}
+
+func (d *Driver) newSession(t terminal.Terminal, snapshot terminal.Snapshot, asked *kinds.Kind) *session {
+	s := &session{kinds: d.kinds(), asked: asked, terminal: t, key: t.Key(), dir: t.Cwd, kernel: snapshot.Probe(), snapshot: snapshot}
 	s.forbidden, s.target, s.task = t.Untouchable, string(t.Ref()), t.Task()
 	s.last, _ = d.turns.Get(s.key)
 	s.recognise()
-	return s, nil
+	return s
 }
 
 func (d *Driver) find(ctx context.Context, target string, history int) (terminal.Terminal, terminal.Snapshot, error) {

@@ -2,7 +2,10 @@ package repl
 
 import (
 	"fmt"
+	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode/utf8"
 
 	"cuemux/orchestrator/api"
@@ -31,6 +34,27 @@ type Result struct {
 	UnsentLines int
 	// Reason says what a caller should know or do next.
 	Reason string
+	// Warning is the part of Reason that holds whichever tool ran the command.
+	Warning string
+	// Taken says that the terminal has responded to the last Return.
+	Taken bool
+	// More is the prompt that asks for the rest of an incomplete text.
+	More string
+	// errorLines are omitted lines that tell of an error. A caller gets them above the output.
+	errorLines []string
+}
+
+// AtSamePrompt reports whether the REPL that got the command prompts again.
+func (r Result) AtSamePrompt() bool {
+	return r.Status == api.OK && r.Kind == "" && !r.Exited || r.More != ""
+}
+
+// LostStart reports whether the output lacks its start.
+func (r Result) LostStart() bool { return r.OmittedLines > 0 || strings.Contains(r.Reason, lostStart) }
+
+func (r *Result) addWarning(text string) {
+	r.Warning = strings.Trim(r.Warning+"; "+text, "; ")
+	r.addReason(text)
 }
 
 func (r *Result) addReason(text string) { r.Reason = strings.Trim(r.Reason+"; "+text, "; ") }
@@ -48,6 +72,7 @@ func (r Result) bounded(lines int) Result {
 		from = start
 	}
 	if from > 0 {
+		r.errorLines = withErrorLines(r.errorLines, r.Output[:from])
 		r.OmittedLines, r.OmittedChars = r.OmittedLines+strings.Count(r.Output[:from], "\n"), 0
 	}
 	cut := max(from, len(r.Output)-room)
@@ -61,6 +86,30 @@ func (r Result) bounded(lines int) Result {
 	}
 	r.Command, r.Unsent = shortened(r.Command), shortened(r.Unsent)
 	return r
+}
+
+// errorLine matches how errors usually begin: with a word for one, or with a program's
+// name and the system's own words.
+var errorLine = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?i:\b(?:error|fatal|panic)(?:\[\w+\])?:)|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|\w(?:Error|Exception)(?::|$)|^Traceback |` +
+		`: (?:No such file or directory|Permission denied|(?:command )?not found)`)
+})
+
+// withErrorLines adds the first errors in omitted text, each with the lines that go on from it.
+func withErrorLines(found []string, omitted string) []string {
+	const mostLines, longestLine, searched = 20, 500, 1 << 20
+	found, goesOn := slices.Clip(found), false
+	for line := range strings.Lines(omitted[:min(len(omitted), searched)]) {
+		line = strings.ToValidUTF8(line[:min(len(line), longestLine)], "")
+		line = strings.TrimSuffix(line, "\n")
+		goesOn = goesOn && strings.TrimLeft(line, " \t") != line || errorLine().MatchString(line)
+		if len(found) == mostLines {
+			break
+		} else if goesOn && !slices.Contains(found, line) {
+			found = append(found, strings.Clone(line))
+		}
+	}
+	return found
 }
 
 // longestEcho bounds the caller's own text in a reply.
@@ -79,6 +128,10 @@ func shortened(text string) string {
 func (r Result) Executed() api.Executed {
 	if r.Status == "" {
 		return api.Executed{Reason: r.Reason}
+	}
+	if len(r.errorLines) > 0 {
+		r.OmittedLines -= len(r.errorLines)
+		r.Output = fmt.Sprintf("%s\n[… %d lines omitted]\n%s", strings.Join(r.errorLines, "\n"), r.OmittedLines, r.Output)
 	}
 	return api.Executed{
 		Status: r.Status, LastCommand: &r.Command, Output: &r.Output, OmittedLines: r.OmittedLines, OmittedChars: r.OmittedChars,

@@ -42,6 +42,8 @@ type lastTurn struct {
 	fingerprint string
 	// unfinished is the text of a block that the REPL wants the rest of.
 	unfinished string
+	// oneLinePrompt is the text of a shell's prompt that is known to have no upper lines.
+	oneLinePrompt string
 	// noStatusPID is a shell that did not tell an exit status when asked.
 	noStatusPID int
 }
@@ -108,7 +110,7 @@ func (s *session) recognise() {
 	}
 	looksTyped := s.prompt.State == kinds.Draft || s.prompt.State == kinds.Doubtful
 	switch {
-	case now.Fullscreen && !s.prompt.Relayed && (s.prompt.Kind == nil || !s.prompt.Kind.Shell()):
+	case isHidden(s.prompt, now):
 		s.prompt = kinds.Prompt{}
 	case s.continuesOurs() && s.prompt.State != kinds.Continues:
 		s.prompt = kinds.Prompt{Kind: last.Kind, State: kinds.Continues, Text: now.Line, Relayed: last.Relayed}
@@ -147,11 +149,14 @@ func (s *session) awaitPrompt(ctx context.Context, wait time.Duration) (err erro
 	return nil
 }
 
+// longestRedraw is how long a REPL may be busy drawing its prompt.
+const longestRedraw = 1500 * time.Millisecond
+
 // redrawTime is how long a REPL that shows no prompt may be only redrawing it.
 func (s *session) redrawTime() time.Duration {
 	switch busy := s.sight.Activity == prompts.Busy; {
 	case busy && (s.sight.Editing || s.unchanged() && s.last.result.Status == api.OK):
-		return 1500 * time.Millisecond
+		return longestRedraw
 	case busy && s.snapshot.Line != "", s.sight.Raw && s.finding.Waiting == prompts.Working:
 		return 300 * time.Millisecond
 	}

@@ -15,6 +15,7 @@ import (
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts"
 	"cuemux/prompts/kinds"
+	"cuemux/store"
 )
 
 // turn is one command, from its first key to the prompt after it. Its session's
@@ -23,6 +24,14 @@ type turn struct {
 	*session
 	deadline time.Time
 	check    time.Duration
+	// message is set for a dispatch, and echo is then what the terminal will show of its text.
+	message *Message
+	echo    string
+	// keptLines is how many lines of output the caller has asked for.
+	keptLines int
+	began     time.Time
+	// shared says that another call has sent a line since the turn began.
+	shared   bool
 	follower follow.Follower
 	// whole is the text, with the unfinished text that it continues.
 	whole string
@@ -53,18 +62,21 @@ func (t *turn) run(ctx context.Context, text string) (lastTurn, error) {
 		return lastTurn{}, errors.New("nothing was typed: " + plan.Refusal)
 	}
 	if len(plan.Inputs) == 0 { // A Lisp would not answer a comment.
-		t.last.result = Result{Status: api.OK, Debugger: t.prompt.Debugger}
+		t.last.result = Result{Status: api.OK, Taken: true, Debugger: t.prompt.Debugger}
 		return t.last, nil
 	}
-	t.follower = follow.New(t.terminal, t.keys, t.snapshot, t.sight.Piped)
+	reader, exit := t.finding.Process.Identity(), watchExit(t.firstPID)
+	defer exit.close()
+	t.startFollowing(plan)
 	at, end, err := t.feed(ctx, plan)
 	ctx = context.WithoutCancel(ctx) // The tap must go, whatever happened.
 	shellIsDone := err == nil && t.shellIsDone(end)
-	if shellIsDone { // The output is taken first, since asking for the status draws more.
+	fellToShell := err == nil && end == prompted && t.prompt.Kind != t.first.Kind && t.prompt.Kind.Shell() && (t.first.Relayed || !reader.Alive())
+	if shellIsDone || fellToShell { // The output is taken first, since asking for the status draws more.
 		typedAhead := t.prompt.Guess() == kinds.Draft && !strings.HasSuffix(t.prompt.Text, t.first.Text)
 		end = t.review(end)
 		t.collect(ctx, at, end)
-		t.result.ExitCode = t.exitCode(ctx, !typedAhead)
+		t.result.ExitCode = t.exitCode(ctx, !typedAhead && (shellIsDone && t.message == nil || fellToShell))
 	}
 	t.keys.Unlock()
 	final, stopErr := t.follower.Stop(ctx)
@@ -76,11 +88,45 @@ func (t *turn) run(ctx context.Context, text string) (lastTurn, error) {
 	if end == vanished && stopErr == nil && !final.Ended {
 		end = timedOut
 	}
-	if !shellIsDone && end != stopped {
+	if !shellIsDone && !fellToShell && end != stopped && end != failed {
 		end = t.review(end)
 		t.collect(ctx, at, end)
 	}
-	return t.conclude(ctx, end, final), nil
+	last := t.conclude(ctx, end, final)
+	if end == vanished || fellToShell {
+		t.judgeDeparture(&last.result, final, exit, fellToShell)
+	}
+	return last, nil
+}
+
+func (t *turn) startFollowing(plan kinds.Plan) {
+	var keys follow.Keyboard = t.keys
+	if t.message != nil && t.message.Strike {
+		keys = striking{t.keys, t.terminal}
+	}
+	t.follower = follow.New(t.terminal, keys, t.snapshot, t.sight.Piped)
+	if t.message != nil && !t.sight.Piped {
+		t.echo = textOf(plan.Inputs)
+	}
+}
+
+// judgeDeparture makes the result an error if the REPL has died. A task knows its own
+// status, a shell that of its command, and the kernel may know any.
+func (t *turn) judgeDeparture(r *Result, final terminal.Snapshot, exit exitWatch, shellIsBack bool) {
+	d := departure{text: t.whole, output: r.Output, status: r.ExitCode, shellIsBack: shellIsBack}
+	if task := final.Status; task != nil && task.Result != nil && task.Result.State == store.Completed {
+		d.status = &task.Result.ExitCode
+	} else if task != nil && task.Result != nil {
+		d.ender = cmp.Or(task.Result.Reason, "its task's status is "+string(task.Result.State))
+	}
+	if kernelKnows := !shellIsBack || !t.first.Relayed; kernelKnows && (d.status == nil || *d.status == 0) {
+		d.status = cmp.Or(exit.status(), d.status)
+	}
+	r.ExitCode = d.status
+	if failure := d.failure(); failure != "" {
+		r.Status, r.Exited = api.Failed, true
+		r.addWarning(failure)
+	}
 }
 
 // shellIsDone reports whether a shell has run the whole text and shows its next prompt.
@@ -94,11 +140,11 @@ func (t *turn) exitCode(ctx context.Context, mayType bool) *int {
 	p := t.follower.Progress()
 	code, known := kinds.StatusMark(p.Raw)
 	steps := t.prompt.StatusSteps(t.sight, p.Raw != nil)
-	if len(steps) > 0 && mayType && t.last.noStatusPID != t.firstPID && t.keys.Lock(ctx) == nil {
+	if len(steps) > 0 && mayType && t.last.noStatusPID != t.finding.Process.PID && t.keys.Lock(ctx) == nil {
 		if told, asked, _ := t.editor().ExitStatus(ctx, p.Screen, steps); asked {
 			return &told
 		}
-		t.last.noStatusPID = t.firstPID
+		t.last.noStatusPID = t.finding.Process.PID
 	}
 	if !known {
 		return nil
@@ -130,11 +176,12 @@ func (t *turn) review(end ending) ending {
 	return prompted
 }
 
-// collect adds the last input's output to the result.
-func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) {
+// collect adds the last input's output to the result, and returns it.
+func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) string {
 	exchange := kinds.Exchange{At: at, Screen: t.follower.Progress().Screen}
 	if end == prompted {
 		exchange.Next, exchange.Screen.Dir = t.prompt, t.shellFolder()
+		exchange.Screen.OneLinePrompt = t.learnPrompt(exchange.Screen)
 	}
 	part := t.follower.Output(ctx, exchange)
 	if i := strings.LastIndex("\n"+part.Text, "\n"+t.first.Text); end == displaced && i >= 0 {
@@ -156,14 +203,34 @@ func (t *turn) collect(ctx context.Context, at kinds.Prompt, end ending) {
 	}
 	if part.Rewritten != "" && t.entered == 1 {
 		r.Command, r.Reason = part.Rewritten, "the shell rewrote the line as Return was pressed; last_command is what ran"
+		r.Warning = fmt.Sprintf("the shell rewrote the line as Return was pressed, and ran %.200q", part.Rewritten)
 	}
+	return part.Text
+}
+
+// learnPrompt reports whether the shell's prompt, which this screen shows, is known to have one line.
+func (t *turn) learnPrompt(now kinds.Screen) bool {
+	text, before := t.prompt.Text, t.snapshot.Screen
+	if text == "" || !t.prompt.Kind.Shell() {
+		return false
+	}
+	if before.Dir = t.dir; text != t.last.oneLinePrompt && text == t.first.Text && kinds.ShowOneLinePrompt(before, now) {
+		t.last.oneLinePrompt = text
+	}
+	return text == t.last.oneLinePrompt
 }
 
 // conclude words the result, and records what the next call needs to know.
 func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot) lastTurn {
-	last := lastTurn{prompt: t.first, typedAt: t.first.Text, fingerprint: follow.Fingerprint(final.Screen), noStatusPID: t.last.noStatusPID}
+	last := lastTurn{
+		prompt: t.first, typedAt: t.first.Text, fingerprint: follow.Fingerprint(final.Screen),
+		oneLinePrompt: t.last.oneLinePrompt, noStatusPID: t.last.noStatusPID,
+	}
 	r, note := t.result, ""
 	r.Output, r.Status = strings.Join(t.outputs, "\n"), api.Waiting
+	if r.Taken = end != timedOut || t.isTaken(); end == failed {
+		note = "it stopped at an error, so the rest (unsent) was not sent"
+	}
 	switch {
 	case end == timedOut && r.Unsent != "":
 		r.Status = api.Running
@@ -184,6 +251,7 @@ func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot
 	case end == asks:
 		r.Asks, note = t.finding.Waiting, advice.Note(ctx, "it asks for input", "answer through %s", t.keyboard())
 	case t.prompt.State == kinds.Continues:
+		r.More = t.prompt.Text
 		last.unfinished, note = t.whole, advice.Note(ctx, "the text is incomplete", finishStep, advice.Execute, t.keyboard())
 	default:
 		r.Status, r.Debugger = api.OK, t.prompt.Debugger

@@ -10,13 +10,15 @@ import (
 type Line struct {
 	// Raw and NoEcho are its modes, and Unread says that input awaits a reader.
 	Raw, NoEcho, Unread bool
+	// Editing says that the modes are those of a line editor.
+	Editing bool
 }
 
 // LineAt reads the state of the terminal at this path, and reports whether it could.
 func LineAt(tty string) (line Line, ok bool) {
 	ok = withTerminal(tty, func(fd int) {
 		modes := modesOf(fd)
-		line = Line{Raw: modes.raw, NoEcho: modes.noEcho, Unread: hasUnreadInput(tty)}
+		line = Line{Raw: modes.raw, NoEcho: modes.noEcho, Unread: hasUnreadInput(tty), Editing: modes.editing}
 	})
 	return line, ok
 }

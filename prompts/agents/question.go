@@ -28,6 +28,8 @@ type Question struct {
 	Options []string `json:"options,omitempty"`
 	// Selected is the option that Return would choose, where the screen's text shows it.
 	Selected string `json:"selected,omitempty"`
+	// Place is a digest of the text above the dialog, which tells it from the same one asked before.
+	Place string `json:"-"`
 }
 
 // Question parses the dialog on a Blocked screen.
@@ -50,7 +52,15 @@ func (p *Profile) Question(s Screen) Question {
 	text := tidy(above[top:])
 	// The line above may be all that names the file or tool. It may have a clock, too.
 	subject := strings.Join(strings.FieldsFunc(strings.Join(above[max(0, top-1):top], ""), isNoLetter), "")
-	return Question{ID: digest(append([]string{subject, text}, m.options...)), Text: shorten(text), Options: m.options, Selected: m.selected}
+	return Question{ID: digest(append([]string{subject, text}, m.options...)), Text: shorten(text), Options: m.options, Selected: m.selected, Place: placeBelow(above[:top])}
+}
+
+// placeBelow digests the words in lines, without those that a clock or a spinner changes.
+func placeBelow(lines []string) string {
+	words := slices.DeleteFunc(strings.Fields(strings.Join(lines, " ")), func(word string) bool {
+		return strings.ContainsFunc(word, unicode.IsDigit) || !strings.ContainsFunc(word, unicode.IsLetter)
+	})
+	return digest(words)
 }
 
 func isNoLetter(r rune) bool { return !unicode.IsLetter(r) }
@@ -63,7 +73,7 @@ func PlainQuestion(s Screen, line string) Question {
 	}
 	// A program may ask with the same words again, about what it printed before them.
 	before := lastLines(s.Lines[:max(0, len(s.Lines)-1)], contextLines)
-	return Question{ID: digest(append(slices.Clone(before), line)), Text: shorten(strings.TrimSpace(line))}
+	return Question{ID: digest(append(slices.Clone(before), line)), Text: shorten(strings.TrimSpace(line)), Place: placeBelow(s.Lines[:max(0, len(s.Lines)-1)])}
 }
 
 // menu is the options of a dialog. They begin at the line start.

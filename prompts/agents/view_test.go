@@ -111,17 +111,6 @@ func TestWordsInAConversationAreNoState(t *testing.T) {
 	}
 }
 
-func TestShellDraft(t *testing.T) {
-	for line, want := range map[string]string{
-		"$ ": "", "me@box:~/src$ ": "", "box% ": "", "➜  src git:(main) ": "", "~/src ❯ ": "", "[100% full] # ": "",
-		"$ git st": "git st", "box% ls ": "ls ", "➜  src ls": "➜  src ls",
-	} {
-		if got := ShellDraft(line, true); got != want {
-			t.Errorf("%q: got %q, want %q", line, got, want)
-		}
-	}
-}
-
 func FuzzRead(f *testing.F) {
 	for _, name := range []string{"claude/queued", "codex/permission", "gemini/draft"} {
 		_, text := captured(f, name)

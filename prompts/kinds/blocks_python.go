@@ -2,6 +2,7 @@ package kinds
 
 import (
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -36,7 +37,7 @@ func pythonBlock(b block) Plan {
 	case complete:
 		last := lines[len(lines)-1]
 		head, tail := b.text[:last.start], b.text[last.start:last.end]
-		if matches(`^(?:\s|(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b)`, tail) {
+		if matches(compound, tail) {
 			tail = execOf(b.text + "\n")
 		} else if len(lines) > 1 {
 			tail = execOf(head) + "; " + tail
@@ -52,6 +53,26 @@ func pythonBlock(b block) Plan {
 	if complete {
 		plan.Returns = 1
 	}
+	return plan
+}
+
+// compound matches a line that is no simple statement at the top level.
+const compound = `^(?:\s|(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b)`
+
+// ptpythonBlock enters a last simple statement by itself, since ptpython shows a
+// value only for an input that is one expression.
+func ptpythonBlock(b block) Plan {
+	lines, complete := logicalLines(b.text)
+	if !b.several() || !complete || len(lines) < 2 {
+		return pastedPython(b)
+	}
+	head, tail := b, b
+	start := lines[len(lines)-1].start
+	if head.text, tail.text = "exec("+strconv.Quote(b.text[:start])+")", b.text[start:]; matches(compound, tail.text) {
+		return pastedPython(b)
+	}
+	plan := pastedPython(tail)
+	plan.Inputs = append(pastedPython(head).Inputs, plan.Inputs...)
 	return plan
 }
 

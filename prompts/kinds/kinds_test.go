@@ -90,7 +90,7 @@ func TestLastCommand(t *testing.T) {
 	} {
 		sight := editing(c.program, c.screen)
 		sight.Dir = "/usr"
-		if command, output, _ := set.Recognise(sight, nil).LastCommand(sight.Screen); command != c.command || output != c.output {
+		if command, output, _ := set.Recognise(sight, nil).LastCommand(sight.Screen, nil); command != c.command || output != c.output {
 			t.Errorf("%q: got %q and %q", c.screen, command, output)
 		}
 	}
@@ -164,7 +164,7 @@ func FuzzOutput(f *testing.F) {
 			if !strings.Contains(sight.Line, prompt.Text) {
 				t.Errorf("%q is not on the line %q", prompt.Text, sight.Line)
 			}
-			prompt.LastCommand(sight.Screen)
+			prompt.LastCommand(sight.Screen, func(_ string, lines []string) bool { return len(lines)%2 == 0 })
 			input := Input{Keys: "ls\r", Text: "ls", Pasted: len(raw)%2 == 0}
 			Exchange{Input: input, At: prompt, Next: prompt, Screen: sight.Screen, Echoed: true}.FromBytes(sight.Screen, []byte(raw), 20)
 		}

@@ -7,8 +7,13 @@ import (
 	"github.com/clipperhouse/displaywidth"
 )
 
-// LastCommand finds the last command above p on a screen, and its output.
-func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) {
+// Printed reports whether a command is known to have printed these lines.
+type Printed func(command string, lines []string) bool
+
+// LastCommand finds the last command above p on a screen, and its output. A line
+// that looks like a command is passed over if printed, which may be nil, says that
+// it is an earlier command's output.
+func (p Prompt) LastCommand(screen Screen, printed Printed) (command, output string, found bool) {
 	k, lines := p.Kind, screen.Above
 	if at := compiled(`^.*?[` + sigils + `] `).FindString(screen.Line); k.shell && p.Guess() == Draft && at != "" {
 		screen.Line = at
@@ -36,6 +41,9 @@ func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) 
 		if at == nil || strings.HasSuffix(line[:at[0]], " ") { // That is an example in a help text.
 			continue
 		}
+		if k.shell && !k.custom && printed != nil && isOutput(lines[:i+1], theme, printed) {
+			continue
+		}
 		line, rest := k.joinRows(lines[i:], screen.Columns)
 		if command = strings.TrimSpace(withoutRightPrompt((line + " ")[at[1]:], screen)); command != "" {
 			command, rest := k.wholeCommand(command, at[1], rest, screen.Columns)
@@ -47,6 +55,20 @@ func (p Prompt) LastCommand(screen Screen) (command, output string, found bool) 
 		}
 	}
 	return "", "", false
+}
+
+// isOutput reports whether the last of lines only looks like a shell's command, as
+// theme matches them. It does if an earlier command printed all from there to here.
+func isOutput(lines []string, theme string, printed Printed) bool {
+	const mostImitations = 50
+	for i, tried := len(lines)-2, 0; i >= 0 && tried < mostImitations; i-- {
+		if at := find(theme, lines[i]); at != nil {
+			if tried++; printed(lines[i][at[1]:], lines[i+1:]) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func withoutRightPrompt(text string, screen Screen) string {

@@ -21,6 +21,8 @@ type Screen struct {
 	Dir string
 	// Keypad says that the program has asked for application cursor keys.
 	Keypad bool
+	// OneLinePrompt says that the shell's prompt is known to have no upper lines.
+	OneLinePrompt bool
 }
 
 // Sight is all that is known of a terminal at one moment.
@@ -85,7 +87,7 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 	if shell != nil && (sight.Editing || !slices.ContainsFunc(s.kinds, sight.showsCustom)) {
 		return shell.shellPrompt(sight)
 	}
-	relayed := slices.ContainsFunc(sight.Programs, func(args []string) bool { return len(args) > 0 && prompts.IsRelay(args[0]) })
+	relayed := sight.Relays()
 	strange := !slices.ContainsFunc(s.kinds, func(k *Kind) bool { return sight.runs(k.programs) && !k.shell })
 	var best Prompt
 	var bestScore int
@@ -94,13 +96,16 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 		if prompt.State == Absent || kind.shell || kind.generic || kind.edits && sight.Activity == prompts.Untold && !sight.Raw && !sight.Piped {
 			continue
 		}
+		if kind.ownOnly && !sight.runsOwn(kind, prompt.Text) {
+			continue
+		}
 		runs := sight.runs(kind.programs)
 		first, _ := kind.promptIn(prompt.Text)
 		distinct := (first != nil || prompt.Text == "") && !matches(kind.common, prompt.Text)
 		if !runs && !distinct && (kind != asked || !strange) {
 			continue
 		}
-		score := weigh(kind == asked && kind.custom, prompt.State != Draft, runs, kind == asked, true)
+		score := weigh(kind == asked && kind.custom, prompt.State != Draft, kind.ownOnly, runs, kind == asked, true)
 		if score > bestScore {
 			best, bestScore = prompt, score
 			best.Alike = !relayed && !kind.custom && !sight.runsOwn(kind, prompt.Text)
@@ -117,6 +122,24 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 	}
 	best.Relayed = relayed
 	return best
+}
+
+// Relays reports whether a foreground process passes the terminal on, as ssh does.
+func (s Sight) Relays() bool {
+	return slices.ContainsFunc(s.Programs, func(args []string) bool { return len(args) > 0 && prompts.IsRelay(args[0]) })
+}
+
+// Typed returns the text behind p, whose state is Draft. Where a shell's prompt cannot
+// be told from that text, it is the whole line.
+func (p Prompt) Typed(screen Screen) string {
+	typed := strings.TrimPrefix(screen.Line, p.Text)
+	if p.Kind.shell {
+		typed = screen.Line[len(compiled(`^.*?[$#%>❯][ \x{a0}]`).FindString(screen.Line)):]
+	}
+	if !p.Kind.generic { // An unknown program may show a placeholder behind its cursor.
+		typed += withoutRightPrompt(screen.Rest, screen)
+	}
+	return strings.TrimSpace(typed)
 }
 
 // RunsREPL reports whether a foreground process is a known REPL other than a shell,
@@ -191,6 +214,9 @@ func (k *Kind) read(screen Screen) Prompt {
 	if again, _ := k.promptIn(line[at[1]:]); again != nil && at[1] > 0 && at[1]+again[1] == len(line) {
 		at = []int{at[1] + again[0], len(line)}
 	}
+	if at[0] > 0 {
+		at[0] = len(strings.TrimSuffix(line[:at[0]], screen.steadyPrefix(line[at[0]:at[1]])))
+	}
 	prompt.Text, prompt.Debugger = line[at[0]:at[1]], debugger
 	switch typed := !blank(line[at[1]:]) || !blank(screen.Rest) && !matches(k.hint, screen.Rest); {
 	case typed && at[0] > 0 && !k.custom:
@@ -199,6 +225,31 @@ func (k *Kind) read(screen Screen) Prompt {
 		prompt.State = Draft
 	}
 	return prompt
+}
+
+// steadyPrefix returns the text that belongs before a prompt, such as the name of an
+// editor's mode. Unlike output that lacks its newline, it has stood there since the
+// first prompt, or after several different commands.
+func (s Screen) steadyPrefix(prompt string) (prefix string) {
+	const shortHistory, severalCommands = 30, 3
+	commands := map[string]bool{}
+	for _, line := range s.Above {
+		before, command, found := strings.Cut(line, prompt)
+		if !found {
+			continue
+		}
+		if len(commands) == 0 {
+			prefix = before
+		}
+		if prefix == "" || !strings.HasSuffix(before, prefix) {
+			return ""
+		}
+		commands[compiled(`\d+`).ReplaceAllLiteralString(command, "")] = true
+	}
+	if len(commands) < severalCommands && len(s.Above) >= shortHistory {
+		return ""
+	}
+	return prefix
 }
 
 // promptIn finds the prompt in a line. Users' patterns may have been written
@@ -264,6 +315,10 @@ func (k *Kind) DropBlock() string {
 
 // Failed reports whether output tells of an error that ends a block.
 func (k *Kind) Failed(output string) bool { return matches(k.failed, output) }
+
+// Known reports whether the program behind p is one whose keys are known. Any other
+// gets text and Return alone, since it may take an editing key for text.
+func (p Prompt) Known() bool { return p.Kind != nil && !p.Kind.unknownEditor && !p.Alike }
 
 // Generic reports whether k stands for a REPL of no known kind.
 func (k *Kind) Generic() bool { return k.generic }

@@ -47,7 +47,7 @@ func NewSet(setting string) *Set {
 
 // add puts a kind first. One with a built-in name keeps its ways with blocks.
 func (s *Set) add(name, pattern string) {
-	kind := &Kind{Name: name, silent: true}
+	kind := &Kind{Name: name, silent: true, unknownEditor: true}
 	if at := slices.IndexFunc(s.kinds, func(k *Kind) bool { return k.Name == name && !k.generic }); at >= 0 {
 		kind = s.kinds[at]
 		s.kinds = slices.Delete(s.kinds, at, at+1)

@@ -1,6 +1,7 @@
 package kinds
 
 import (
+	"path"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -19,7 +20,9 @@ const (
 	// with text after it, and question one from read, vared and their kin.
 	endsInSign    = `[` + sigils + `][ \x{a0}]?$`
 	textAfterSign = `[$#%>❯][ \x{a0}]+\S`
-	question      = `^read> $|\?\s*$|\pL: $`
+	// startsWithArrow matches the themes that put their sign first, as oh-my-zsh's does.
+	startsWithArrow = `^(?:\(\S+\) )?➜ `
+	question        = `^read> $|\?\s*$|\pL: $`
 )
 
 // shellOf returns the kind of the interactive shell that has the terminal.
@@ -131,11 +134,25 @@ func (s *Set) remoteShell(sight Sight, asked *Kind) Prompt {
 	}
 	sight.Editing = true
 	prompt := asked.shellPrompt(sight)
-	if prompt.State == Doubtful && !matches(endsInSign, sight.Line) || matches(`\d%\s?$`, sight.Line) {
+	if prompt.State == Doubtful && !matches(endsInSign+`|`+startsWithArrow, sight.Line) || matches(`\d%\s?$`, sight.Line) {
 		return Prompt{}
 	}
 	prompt.Alike = !named && matches(`> ?$`, prompt.Text) // as Lua's and redis-cli's do
 	return prompt
+}
+
+// AfterCommand reports whether the nearest prompt above the cursor has a command
+// behind it, other than the one that started one of these programs. Behind a relay
+// that is the only sign of a command that has not ended.
+func (s Sight) AfterCommand() bool {
+	for _, line := range slices.Backward(s.lines()) {
+		if at := find(`^(?:\S+ ){0,3}?\S*[$#%>❯] +\S|`+startsWithArrow, line); at != nil {
+			return !slices.ContainsFunc(s.Programs, func(args []string) bool {
+				return len(args) > 0 && prompts.IsRelay(args[0]) && strings.Contains(line, path.Base(args[0])+" ") && strings.Contains(line, args[len(args)-1])
+			})
+		}
+	}
+	return false
 }
 
 // WantsMore reports whether p, which a shell shows after text was typed at the

@@ -31,7 +31,10 @@ type StatusStep struct {
 	expect string
 }
 
-const statusWord = ",$?,"
+// The question is typed in two parts. Over one character the cursor moves back by
+// a backspace. Over more, readline may start from the left margin, which puts it in
+// the wrong place behind output that lacks its newline.
+const statusStart, statusRest = ",", "$?,"
 
 // StatusSteps returns the steps for the shell at p, or none. seesBelow says that
 // screens will have their Below.
@@ -39,13 +42,13 @@ func (p Prompt) StatusSteps(sight Sight, seesBelow bool) []StatusStep {
 	// Swapping the cursor with the mark, which is at the line's start, proves that
 	// the keys are emacs's and that nothing else is on the line to be expanded.
 	const swap, expanded = "\x18\x18", `,\d{1,3},▮`
-	check := StatusStep{Keys: insertMode + statusWord + swap, back: swap, expect: `▮,\$\?,(?: {2,}.*| *)\n`}
+	check := StatusStep{Keys: insertMode + statusStart + swap, back: swap, expect: `▮,(?: {2,}.*| *)\n`}
 	switch {
 	case p.Relayed, !sight.Editing:
 	case p.Kind.Name == "bash":
-		return []StatusStep{check, {Keys: swap + "\x1b\x05", expect: expanded}}
+		return []StatusStep{check, {Keys: swap + statusRest + "\x1b\x05", expect: expanded}}
 	case p.Kind.Name == "zsh" && seesBelow: // Called by name, since a plugin's wrapper around the widget would reset "$?".
-		return []StatusStep{check, {Keys: swap + "\x1bx.expand-word", back: "\a", expect: `\nexecute: \.expand-word_`}, {Keys: "\r", expect: expanded}}
+		return []StatusStep{check, {Keys: swap + statusRest + "\x1bx.expand-word", back: "\a", expect: `\nexecute: \.expand-word_`}, {Keys: "\r", expect: expanded}}
 	}
 	return nil
 }
@@ -58,11 +61,13 @@ func (s StatusStep) Done(now Screen) bool {
 // Undo returns the keys that delete all that the steps have typed, once this
 // one has failed.
 func (s StatusStep) Undo(now Screen) string {
-	const erase = "\x7f"
-	left := compiled(`,\$\?,(?:\^X|x?\.expand-word)*$`).FindString(now.Line)
+	const erase, whole = "\x7f", statusStart + statusRest
+	left := compiled(`,(?:\$\?,)?(?:\^X|x?\.expand-word)*$`).FindString(now.Line)
 	switch {
-	case left == "" && strings.Contains(now.Rest+now.Below, statusWord), left == statusWord && s.back == "\a":
-		return s.back + strings.Repeat(erase, len(statusWord))
+	case s.back == "\a" && (left == whole || left == "" && strings.Contains(now.Rest+now.Below, whole)):
+		return s.back + strings.Repeat(erase, len(whole))
+	case left == "" && s.back != "" && strings.Contains(now.Rest+now.Below, statusStart):
+		return s.back + erase
 	default:
 		return strings.Repeat(erase, len(left)-strings.Count(left, "^X"))
 	}
@@ -75,9 +80,9 @@ func StatusShown(now Screen) (status int, erase string) {
 	return status, strings.Repeat("\x7f", len(word))
 }
 
-// StatusGone reports whether the steps' text, which the screen before shows, has been deleted.
-func StatusGone(before, now Screen) bool {
-	return strings.Count(now.Line+now.Rest, ",") <= strings.Count(before.Line+before.Rest, ",")-2
+// StatusGone reports whether the steps' text, which the screen empty lacks, has been deleted.
+func StatusGone(empty, now Screen) bool {
+	return strings.Count(now.Line+now.Rest, ",") <= strings.Count(empty.Line+empty.Rest, ",")
 }
 
 // Runs reports whether a shell runs a command for text, and so sets a new status.

@@ -15,6 +15,8 @@ type Kind struct {
 	// own matches the command line of the language's own REPL, followed by its
 	// prompt, where a script in that language could show the same prompt.
 	own string
+	// ownOnly says that the prompt is another kind's unless own matches.
+	ownOnly bool
 	// drawn matches the last bytes of a real prompt, where output can imitate its
 	// text, and accepted the bytes with which the editor takes a line.
 	drawn, accepted string
@@ -28,6 +30,8 @@ type Kind struct {
 	failed string
 	// data matches the prompt for rows of data, which the line editor does not read.
 	data string
+	// unknownEditor says that nothing is known of the program but its prompt.
+	unknownEditor bool
 	// plainKeys says that the line editor has no vi mode and cannot quote a key.
 	plainKeys bool
 	// edits says that the terminal is raw at the prompt, and silent that
@@ -48,9 +52,11 @@ type Kind struct {
 }
 
 const (
-	pythons      = `python[\d.]*t?|Python|pypy[\d.]*|ipython3?`
-	pythonREPL   = `^\S+(?: -[XW] \S+| -[^cm ]\S*)*\n|^\S+(?: -\S+)* -[a-zA-Z]*i\s| -m (?:asyncio|code)\n`
-	nodes        = `node|nodejs`
+	pythons    = `python[\d.]*t?|Python|pypy[\d.]*|ipython3?`
+	pythonREPL = `^\S+(?: -[XW] \S+| -[^cm ]\S*)*\n|^\S+(?: -\S+)* -[a-zA-Z]*i\s| -m (?:asyncio|code)\n`
+	nodes      = `node|nodejs`
+	// viMode is what readline puts before a prompt under show-mode-in-prompt.
+	viMode       = `(?:\((?:ins|cmd)\)|^@)?`
 	irbPrompt    = `^irb(?:#\d+)?\(.*\):\d+`
 	lispPrompt   = `^(?:[*?]|[\w.:/+*%-]*(?:\(\d+\)|\[\d+\])?>) `
 	lispDebugger = `^(?:\d+(?:\[\d+)?\]+|\d+ >|[\w.:/+*%-]*>>+|Break \d+ \[\d+\]>) `
@@ -65,11 +71,15 @@ var posixShells = []string{"sh", "bash", "zsh"}
 func builtIn() []*Kind {
 	return []*Kind{
 		{
-			Name: "python", prompt: `>>> `, more: `^\.\.\. `, programs: pythons, own: pythonREPL, edits: true,
+			Name: "python", prompt: viMode + `>>> `, more: `^` + viMode + `\.\.\. `, programs: pythons, own: pythonREPL, edits: true,
 			failed: `(?m)^ +File "<(?:console|stdin|input)[^"]*>", line \d+`, adapts: true, block: pythonBlock, unwrap: unwrapPython,
 		},
+		{
+			Name: "ptpython", also: []string{"python"}, prompt: `>>> `, more: `^\.\.\. `, programs: pythons + `|ptpython3?`, own: `\bptpython3?\s`, ownOnly: true,
+			edits: true, failed: `(?m)^Traceback \(most recent call last\):$`, block: ptpythonBlock, unwrap: unwrapPython,
+		},
 		{Name: "ipython", prompt: `^(?:\[\w+\] )?In \[\d+\]: `, more: `^ +\.\.\.: `, programs: pythons, edits: true, block: pastedPython},
-		{Name: "pdb", also: []string{"ipdb"}, debugger: `\(+Pdb\+*\)+ |^ipdb> `, more: `^(?:\(com\)|\.\.\. *) `, programs: pythons},
+		{Name: "pdb", also: []string{"ipdb"}, debugger: viMode + `\(+Pdb\+*\)+ |^ipdb> `, more: `^` + viMode + `(?:\(com\)|\.\.\. *) `, programs: pythons},
 		{
 			Name: "node", prompt: `^> `, more: `^(?:\.{3,}|\|) `, programs: nodes, common: `.`, own: `^\S+(?: -r \S+| -\S+)*\n`, plainKeys: true,
 			drawn: `\x1b\[\d+G$`, accepted: `\r\r\n`, busy: `\bawait\b`, edits: true, block: nodeBlock, unwrap: unwrapNode,
@@ -80,14 +90,20 @@ func builtIn() []*Kind {
 			accepted: `\x1b\[1G\x1b\[1G\x1b\[1[BS]\x1b\[1G\x1b\[K\x1b\[1G`, block: rubyBlock, unwrap: unwrapRuby,
 		},
 		{Name: "iex", prompt: `^(?:iex|pry)(?:\(\S+\)\d*)?> `, more: `^\.\.\.(?:\(\S+\)\d*)?> `, programs: `beam.*`, busy: `.`, plainKeys: true, block: elixirBlock, unwrap: unwrapElixir},
-		{Name: "gdb", debugger: `\(gdb\) `, more: `^ *>`, programs: `.*gdb.*`, edits: true},
+		{Name: "gdb", debugger: viMode + `\(gdb\) `, more: `^` + viMode + ` *>`, programs: `.*gdb.*`, edits: true},
 		{
 			Name: "lldb", debugger: `\(lldb\) `, more: `^(?: *\d+:|>) `, programs: `lldb[\d.-]*`, edits: true,
 			resumes: `^\s*(?:r|run|c|cont|continue|n|next|ni|s|step|si|finish|pr\w* +(?:la|c)\w*|th\w* +(?:step|until|c)\S*)(?:\s|$)`,
-			stops:   `Process \d+ (?:stopped|exited)|error: `,
+			stops:   `Process \d+ (?:stopped|exited)|error: `, failed: `(?m)^error: `,
 		},
-		{Name: "sqlite", also: []string{"sqlite3"}, prompt: `sqlite> `, more: `^.{0,4}\.\.\.> `, programs: `sqlite3?`},
-		{Name: "psql", prompt: `^[\w.@-]+[=^!][*!?]?[#>] `, more: `^[\w.@-]+[-*'"$(][*!?]?[#>] |^>> `, data: `^>> `, programs: `psql`},
+		{
+			Name: "sqlite", also: []string{"sqlite3"}, prompt: viMode + `sqlite> `, more: `^` + viMode + `.{0,4}\.\.\.> `, programs: `sqlite3?`,
+			failed: `(?m)^(?:Parse error|Runtime error|Error)(?: near line \d+)?: `,
+		},
+		{
+			Name: "psql", prompt: `^` + viMode + `[\w.@-]+[=^!][*!?]?[#>] `, more: `^` + viMode + `[\w.@-]+[-*'"$(][*!?]?[#>] |^>> `,
+			data: `^>> `, programs: `psql`, failed: `(?m)^(?:ERROR|FATAL):  |^invalid command \\`,
+		},
 		{Name: "goose", prompt: `^(?:\( O\)>|🪿|>) `, hint: `Enter to send`, programs: `goose`, common: `^>`, edits: true, block: pastedBlock},
 		{Name: "sbcl", also: []string{"lisp"}, prompt: lispPrompt, debugger: lispDebugger, programs: `sbcl`, common: `.`, silent: true, block: lispBlock},
 		{Name: "lisp", prompt: lispPrompt, debugger: lispDebugger, programs: `ecl|ccl.*|[ld]x86cl.*|armcl.*|clisp|lisp.*`, common: `.`, silent: true, block: lispBlock},
@@ -95,6 +111,8 @@ func builtIn() []*Kind {
 		{Name: "zsh", also: posixShells, more: shellMore, programs: `zsh[\d.-]*`, shell: true, block: zshBlock, unwrap: unwrapShell},
 		{Name: "fish", more: `^ +$`, programs: `fish`, shell: true, block: fishBlock},
 		{Name: "sh", also: posixShells, more: shellMore, programs: `sh|dash|ash|m?ksh`, shell: true, block: shellBlock, unwrap: unwrapShell},
-		{Name: "generic", more: genericMore, generic: true},
+		{Name: "shell", programs: `t?csh|nu|pwsh|elvish`, shell: true, unknownEditor: true},
+		// The errors are those of mysql and redis-cli.
+		{Name: "generic", more: genericMore, generic: true, unknownEditor: true, failed: `(?m)^(?:ERROR \d+ \(\w+\)|\(error\) )`},
 	}
 }

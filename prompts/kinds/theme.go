@@ -77,7 +77,7 @@ func (k *Kind) commandPattern(prompt string, lines []string) (pattern string, su
 // those that stand above its earlier copies too, or else one that names the folder.
 func headerLines(screen Screen) int {
 	const tallest, copies = 3, 8
-	if matches(`\w.*[@:]`, screen.Line) { // It says enough on one line.
+	if screen.OneLinePrompt || matches(`\w.*[@:]`, screen.Line) { // The latter says enough on one line.
 		return 0
 	}
 	pattern := themePattern(screen.Line)
@@ -113,12 +113,22 @@ func headerLines(screen Screen) int {
 // namesPlace reports whether a line has a theme's frame or icons, user@host, or the
 // working folder beside other text.
 func namesPlace(line, dir string) bool {
-	if matches(icons+`|^[╭┌]|\w@\w|(^|[\s\[(:])~([/\s\])]|$)`, line) {
+	// A message may name user@host too, but goes on with words where a theme has a path.
+	if matches(icons+`|^[╭┌]|(^|[\s\[(:])~([/\s\])]|$)`, line) || matches(`\w@\w`, line) && !matches(`: \pL+ \pL`, line) {
 		return true
 	}
 	words := strings.FieldsFunc(line, func(r rune) bool { return unicode.IsSpace(r) || strings.ContainsRune("[]():", r) })
 	return dir != "" && strings.TrimSpace(line) != dir &&
 		slices.ContainsFunc(words, func(word string) bool { return path.Base(word) == path.Base(dir) })
+}
+
+// ShowOneLinePrompt reports whether two screens with the same shell's prompt prove that
+// it has no upper lines. Output that later looks like such lines is then kept,
+// however often it repeats.
+func ShowOneLinePrompt(before, after Screen) bool {
+	lastLine := func(s Screen) string { return strings.Join(s.Above[max(0, len(s.Above)-1):], "") }
+	a, b := lastLine(before), lastLine(after)
+	return headerLines(after) == 0 && !alike(a, b) && !namesPlace(a, before.Dir)
 }
 
 // Header returns the lines that a shell's prompt has above the cursor's.

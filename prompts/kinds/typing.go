@@ -19,8 +19,9 @@ const (
 // so that the line can be checked with [Typing.Shown] before anything runs.
 type Typing struct {
 	Keys, Text string
-	// Erase empties the line again. Abandon gives the line up where Erase fails;
-	// it is "" for a program that an interrupt might end.
+	// Erase empties the line again, and is "" where the program's keys are not known.
+	// Abandon gives the line up where Erase fails; it is "" for a program that an
+	// interrupt might end.
 	Erase, Abandon string
 
 	at Prompt
@@ -28,30 +29,9 @@ type Typing struct {
 	verbatim bool
 }
 
-// Typings returns the ways to type text at p as it stands, best first. There are
-// none where no line editor reads, or where a newline would act as Return.
-func (p Prompt) Typings(text string, sight Sight) []Typing {
-	b := block{text: text, at: p, sight: sight}
-	switch {
-	case p.Kind == nil:
-		return nil
-	case p.pastes(sight):
-		return p.TypingsOf(b.paste(text).Inputs[0], sight)
-	case p.Kind.Name == "bash" && !p.Relayed:
-		return p.TypingsOf(Input{Keys: quoted(text, "\t\n") + "\r", Text: text}, sight)
-	}
-	return p.TypingsOf(b.input(text), sight)
-}
-
-func (p Prompt) pastes(sight Sight) bool {
-	switch p.Kind.Name {
-	case "zsh", "fish", "ipython", "goose":
-		return !p.Relayed && !p.Alike
-	}
-	return p.Kind.Name == "python" && sight.Keypad
-}
-
-// TypingsOf is Typings for an input of a [Plan], without that input's Return.
+// TypingsOf returns the ways to type an input of a [Plan] at p, without its Return,
+// best first. There are none where no line editor reads, or where a newline would
+// act as Return.
 func (p Prompt) TypingsOf(input Input, sight Sight) []Typing {
 	keys, returns := strings.CutSuffix(input.Keys, "\r")
 	submitsEarly := strings.Contains(strings.ReplaceAll(keys, "\x1b\r", ""), "\r")
@@ -60,6 +40,9 @@ func (p Prompt) TypingsOf(input Input, sight Sight) []Typing {
 	}
 	const toEnd, eraseLine, joinLines, interrupt = "\x05", "\x15", "\x7f", "\x03"
 	planned := Typing{Keys: keys, Text: input.Text, at: p, verbatim: input.Pasted && p.Kind.Name != "zsh"}
+	if !p.Known() {
+		return []Typing{planned}
+	}
 	planned.Erase = toEnd + eraseLine + strings.Repeat(joinLines+eraseLine, strings.Count(input.Text, "\n"))
 	if p.Kind.shell && !p.Relayed {
 		planned.Abandon = interrupt

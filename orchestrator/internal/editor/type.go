@@ -48,7 +48,8 @@ func (m *Mismatch) Error() string {
 
 // Type puts a text on the line that is empty on the screen before, trying each
 // typing in turn. It returns nil once the line shows exactly that text, and
-// otherwise erases it and returns a *Mismatch. It never presses Return.
+// otherwise erases it and returns a *Mismatch. A program whose keys are not known
+// passes if it shows nothing, too. Type never presses Return.
 func (t Terminal) Type(ctx context.Context, before kinds.Screen, typings []kinds.Typing) error {
 	ctx = context.WithoutCancel(ctx) // Half a text must not stay on the line.
 	size := kinds.Size{Width: t.Width, Height: t.Height}
@@ -63,6 +64,12 @@ func (t Terminal) Type(ctx context.Context, before kinds.Screen, typings []kinds
 		}
 		if i == 0 {
 			mismatch.Shown = typing.Typed(before, typed)
+		}
+		if typing.Erase == "" { // An unknown program need not echo, and may take any key for text.
+			if mismatch.Left = !same(typed, before); !mismatch.Left {
+				return nil
+			}
+			return mismatch
 		}
 		empty, erased, err := t.erase(ctx, typing, before, typed)
 		if err != nil {
@@ -125,6 +132,7 @@ func (t Terminal) HoldsText(ctx context.Context, screen kinds.Screen) (bool, err
 func (t Terminal) ExitStatus(ctx context.Context, now kinds.Screen, steps []kinds.StatusStep) (status int, known bool, err error) {
 	ctx = context.WithoutCancel(ctx)
 	var erase string
+	empty := now
 	for _, step := range steps {
 		if now, known, err = t.press(ctx, step.Keys, now, step.Done); err != nil {
 			return 0, false, err
@@ -138,7 +146,7 @@ func (t Terminal) ExitStatus(ctx context.Context, now kinds.Screen, steps []kind
 		status, erase = kinds.StatusShown(now)
 	}
 	if erase != "" {
-		_, _, err = t.press(ctx, erase, now, func(after kinds.Screen) bool { return kinds.StatusGone(now, after) })
+		_, _, err = t.press(ctx, erase, now, func(after kinds.Screen) bool { return kinds.StatusGone(empty, after) })
 	}
 	return status, known, err
 }

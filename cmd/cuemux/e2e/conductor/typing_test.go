@@ -136,7 +136,9 @@ func TestALineSentDuringAREPLCommandIsReportedAndStaysUnread(t *testing.T) {
 		_, err := os.Stat(s.box.Work + "/began")
 		return err
 	})
-	s.box.Serve().Text("zsh_send", rig.Args{"task_id": id, "input": "8 * 9"})
+	other := s.box.Serve()
+	other.Poll(id, rig.Args{"screen": true, "wait": 0}) // Input goes only to what its sender has seen.
+	other.Text("zsh_send", rig.Args{"task_id": id, "input": "8 * 9", "wait": 0})
 	s.box.Write("go", "")
 	if reply := <-replied; !strings.Contains(reply, "another call sent a line") {
 		t.Errorf("got %s", reply)

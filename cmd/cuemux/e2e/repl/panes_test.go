@@ -165,7 +165,7 @@ func TestTargets(t *testing.T) {
 	r.pane = openPane(box, "web-old", oldPython)
 	r.ready()
 	id := r.pane
-	for _, target := range []any{nil, 0, "1", "web-old", "=web-old:1.1", "web-old:"} {
+	for _, target := range []any{0, "1", "web-old", "=web-old:1.1", "web-old:"} {
 		r.gives("1+1", "2", rig.Args{"pane": target})
 	}
 	for _, target := range []string{"web", "web:1", "%99", "7", "#{pane_id}"} {

@@ -2,6 +2,7 @@ package mcpserver
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"cuemux/orchestrator/api"
@@ -22,12 +23,16 @@ type executeArgs struct {
 var executeTool = tool[executeArgs]{
 	name: "execute_command",
 	description: "Run a command in any REPL or shell; returns its output at the next prompt, and exit_code if a shell tells it. " +
-		"Several lines run as from a file. status: ok, running (timed out), waiting (asks for input, or incomplete), error (nothing ran).",
+		"Several lines run as from a file. status: ok, running (timed out), waiting (asks for input, or incomplete), error (nothing ran, or it died).",
 	effect: acts,
 	run: func(ctx context.Context, c *call, args executeArgs) (any, error) {
-		return relay(ctx, c, &api.Execute{REPL: api.REPL{
+		reply, err := relay(ctx, c, &api.Execute{REPL: api.REPL{
 			Pane: args.Pane, Kind: args.Kind, Command: args.Command, MaxLines: args.MaxLines, Wait: args.Timeout, Check: args.Check,
 		}})
+		if ran, _ := reply.(api.Executed); err == nil && ran.Status == api.Failed {
+			err = errors.New(ran.Reason)
+		}
+		return reply, err
 	},
-	failure: func(message string) any { return api.Executed{Status: "error", Reason: message} },
+	failure: func(message string) any { return api.Executed{Status: api.Failed, Reason: message} },
 }

@@ -2,9 +2,11 @@ package conductor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/terminal"
@@ -15,21 +17,24 @@ import (
 // echoLimit is how long a program may take to echo a text that it has read.
 const echoLimit = time.Second
 
-const eraseLine = "\x15"
-
-// echoTypist confirms a text by its echo, and Return by any change of the screen.
+// echoTypist gives a program the text and Return, and no other key. It confirms the
+// text by its echo, and Return by any change of the screen.
 type echoTypist struct{ *delivery }
 
 func (t echoTypist) enter(ctx context.Context, text string) error {
 	t.echo = agents.EchoOf(text)
 	how := terminal.PastedIfAsked
+	if o := t.before; o.profile == nil && o.modes.Raw && !t.NoSubmit && (o.Dialog != "" || utf8.RuneCountInString(text) == 1) {
+		var err error
+		if text, err = t.enterFirstKey(ctx, text); err != nil || text == "" {
+			return err
+		}
+	}
 	switch o := t.before; {
 	case o.profile != nil:
 		text = agents.AsMessage(text, t.Force)
 	case o.cooked() && o.Task() == nil: // a task's runner splits long lines itself
-		if text = inShortLines(text); t.atEmptyPrompt() {
-			text = eraseLine + text // keys typed ahead of the prompt wait unseen in the line buffer
-		}
+		text = inShortLines(text)
 	case o.runtime == api.RuntimeShell && slices.Contains([]string{"zsh", "fish"}, o.process.Name):
 		how = terminal.Pasted
 	}
@@ -54,6 +59,41 @@ func (t echoTypist) enter(ctx context.Context, text string) error {
 		t.doubt = "the tab did not show the text"
 	}
 	return err
+}
+
+// enterFirstKey types one character at what may be a one-key prompt, and returns the
+// text that is still to be typed. If the program goes on at once, neither that text
+// nor Return may follow: they would answer its next question.
+func (t echoTypist) enterFirstKey(ctx context.Context, text string) (rest string, err error) {
+	_, size := utf8.DecodeRuneInString(text)
+	key, before := text[:size], t.before
+	if err := t.keyboard.Write(ctx, key, terminal.Typed); err != nil {
+		return "", err
+	}
+	picture, since := before.picture(), time.Now()
+	_, err = t.await(ctx, echoLimit, func() bool {
+		if now := t.now.picture(); now != picture {
+			picture, since = now, time.Now()
+		}
+		t.wasOneKey = t.now.hasGoneOnFrom(before, key, text)
+		return t.wasOneKey || picture != before.picture() && time.Since(since) >= pasteGap
+	})
+	if t.wasOneKey = t.wasOneKey || t.now.snapshot.Activity() == prompts.Busy && !t.now.modes.Unread; !t.wasOneKey {
+		t.echoed = picture != before.picture()
+		return text[size:], err
+	}
+	if text != key {
+		t.doubt = fmt.Sprintf("the question took %q as its whole answer, so the rest of the text was not typed", key)
+	}
+	return "", err
+}
+
+// hasGoneOnFrom reports whether a program has taken a key, the first of an answer, as all of it.
+func (o observation) hasGoneOnFrom(before observation, key, answer string) bool {
+	return o.snapshot.Ended || !o.modes.Raw || o.process.PID != before.process.PID || prompts.Reaction{
+		Answer: answer, Typed: key, Before: before.cursorLine(), After: o.cursorLine(),
+		NewLines: o.snapshot.Before() != before.snapshot.Before() || o.CountsHistory() && o.snapshot.Cursor.Row > before.snapshot.Cursor.Row,
+	}.MovedOn()
 }
 
 // inShortLines hands a long line over in pieces. A terminal in canonical mode
