@@ -41,7 +41,7 @@ func only(t *testing.T, box *rig.Box, programs ...string) {
 func TestDoctorUsesTmuxForReal(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
-	expect(t, box.Command(box.Cuemux, "doctor"), 0, "ok       shell         "+rig.Need(t, "zsh"), "ok       tmux", "attach", box.State)
+	expect(t, box.Command(box.Cuemux, "doctor"), 0, "ok       shell         "+rig.Need(t, "bash"), "ok       tmux", "attach", box.State)
 	if panes := box.Tmux("list-panes", "-a", "-F", "#{pane_title}"); !strings.Contains(panes, "task ") {
 		t.Errorf("no command ran in tmux: %s", panes)
 	}
@@ -56,20 +56,20 @@ func TestDoctorNamesEachRemedy(t *testing.T) {
 		verdicts, remedy string
 	}{
 		"no tmux": {
-			func(t *testing.T, box *rig.Box) { only(t, box, "zsh") },
+			func(t *testing.T, box *rig.Box) { only(t, box, "bash") },
 			0, fmt.Sprintf(form, "ok", "ok", "warning", "ok", "unused"), "apt install tmux",
 		},
 		"no tmux, although it is asked for": {
-			func(t *testing.T, box *rig.Box) { only(t, box, "zsh"); box.Setenv("CUEMUX_BACKEND", "tmux") },
+			func(t *testing.T, box *rig.Box) { only(t, box, "bash"); box.Setenv("CUEMUX_BACKEND", "tmux") },
 			1, fmt.Sprintf(form, "ok", "ok", "failed", "ok", "unused"), "no command can run",
 		},
 		"a socket that tmux cannot make": {
 			func(_ *testing.T, box *rig.Box) { box.Setenv("CUEMUX_TMUX_SOCKET", box.Write("file", "")+"/socket") },
 			0, fmt.Sprintf(form, "ok", "ok", "warning", "ok", "unused"), "CUEMUX_TMUX_SOCKET",
 		},
-		"no zsh": {
-			func(t *testing.T, box *rig.Box) { only(t, box, "tmux", "bash") },
-			0, fmt.Sprintf(form, "ok", "warning", "ok", "ok", "unused"), "install zsh",
+		"no bash": {
+			func(t *testing.T, box *rig.Box) { only(t, box, "tmux", "zsh") },
+			0, fmt.Sprintf(form, "ok", "warning", "ok", "ok", "unused"), "install bash",
 		},
 		"a noisy zshenv": {
 			func(_ *testing.T, box *rig.Box) { box.Write(box.Home+"/.zshenv", "echo welcome") },

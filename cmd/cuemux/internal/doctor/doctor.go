@@ -58,7 +58,7 @@ func Examine(ctx context.Context, cfg config.Config, report func(Finding)) {
 	report(checkSandbox(ctx, cfg))
 	// The trial commands are cuemux's own, so no rule or mistake in the file applies to them.
 	cfg.SettingsPath = ""
-	sh := checkShell(ctx, cfg)
+	sh := checkShells(ctx, cfg)
 	report(sh)
 	report(checkTmux(ctx, cfg, sh.Verdict != Failed))
 	report(checkDatabase(cfg))
@@ -73,6 +73,18 @@ func checkState(home store.Home) Finding {
 		return Finding{check, Failed, err.Error(), "make " + home.Path() + " writable and free some space, or set CUEMUX_HOME to another folder"}
 	}
 	return Finding{check, OK, home.Path(), ""}
+}
+
+// checkShells tries the usual shell, and then zsh if any command can get that.
+func checkShells(ctx context.Context, cfg config.Config) Finding {
+	usual := checkShell(ctx, cfg)
+	if zsh, err := shell.Find("zsh"); err == nil && cfg.Shell == "" && usual.Verdict == OK {
+		cfg.Shell = string(zsh)
+		if other := checkShell(ctx, cfg); other.Verdict != OK {
+			return other
+		}
+	}
+	return usual
 }
 
 // checkShell runs without tmux, so that a fault of tmux is not reported as the shell's.
