@@ -61,6 +61,7 @@ func New(c config.Config) *Local {
 		Answer: func(ctx context.Context, task string) (*store.Result, bool, error) {
 			return l.Tasks.AnswerTo(ctx, task)
 		},
+		Asking: func(ctx context.Context) string { return l.Tasks.AwaitingApproval(ctx) },
 	})
 	l.Tasks = tasks.New(c, tasks.Parts{Guard: door, Terminals: terminals, Events: l.Events, User: l.user})
 	l.repls = repl.New(c, door, terminals)

@@ -3,6 +3,7 @@ package api
 import (
 	"encoding/json"
 
+	"cuemux/orchestrator/internal/environ"
 	"cuemux/orchestrator/internal/rules"
 	"cuemux/orchestrator/internal/settings"
 )
@@ -14,6 +15,8 @@ type Policy struct {
 	// Rules holds no empty set.
 	Rules   RuleSets
 	Sandbox settings.Sandbox
+	// Environment limits what commands inherit on this machine. Like ssh, a host has its own.
+	Environment *environ.Policy `json:"-"`
 	// ClientSandboxLost means that the client's sandbox stayed on another machine.
 	ClientSandboxLost bool
 	// Undo says whether commands get checkpoints.

@@ -68,7 +68,7 @@ func TestNoFieldOfARequestHidesAnother(t *testing.T) {
 }
 
 func TestAForwardedPolicyKeepsItsRulesButNoApproval(t *testing.T) {
-	sets, err := rules.OfSettings("config.toml", []string{"ship prod *"}, nil)
+	sets, err := rules.OfSettings("config.toml", nil, []string{"ship prod *"}, nil)
 	if err != nil {
 		t.Fatal(err)
 	}

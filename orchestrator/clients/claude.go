@@ -8,7 +8,7 @@ import (
 
 // Claude is Claude Code.
 var Claude = &Client{
-	Name: "claude", MCPName: "claude-code", folder: claudeFolder, CutsFormMessage: true, CarriesFolder: true,
+	Name: "claude", MCPName: "claude-code", folder: claudeFolder, guards: claudeGuards, CutsFormMessage: true, CarriesFolder: true,
 	NewWaker: func(c config.Config) Waker { return newClaude(c) },
 }
 

@@ -18,6 +18,8 @@ type Client struct {
 	Name, MCPName string
 	// folder returns where it keeps its settings and conversations, under some environment.
 	folder func(getenv func(string) string) string
+	// guards finds the limits that it sets on its own shell.
+	guards guards
 	// NewWaker is nil for a client that cannot be woken.
 	NewWaker func(config.Config) Waker
 	// CarriesFolder says that its own shell starts each command where the last one ended.
@@ -30,6 +32,9 @@ type Client struct {
 	// CutsFormMessage says that it shows only the first rows of a form's message,
 	// but all of a field's description.
 	CutsFormMessage bool
+	// SubmitsFormAtOnce says that its form has no button to accept: Return picks a
+	// field's value and sends it.
+	SubmitsFormAtOnce bool
 }
 
 // All lists the clients.

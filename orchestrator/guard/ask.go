@@ -4,11 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/rules"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -88,4 +90,18 @@ func (g *Guard) waitsIn(task string, q question) error {
 	return advice.Errorf("nothing was run or typed: this needs the person's approval, since %s. They can give it with `cuemux attach %s`",
 		prompts.Inert(strings.Join(q.reasons, ", and ")), ref).
 		Next("wait for task %s with %s, then repeat this call unchanged", ref, advice.Poll)
+}
+
+// refuseKeysWhileAsking stops tmux from typing for the agent while a question is
+// open. The task's own pane takes no such answer, but the dashboard or `cuemux
+// attach` in another pane cannot tell whose keys they get.
+func (g *Guard) refuseKeysWhileAsking(ctx context.Context, script rules.Script) error {
+	mentionsTmux := func(text string) bool { return strings.Contains(text, "tmux") }
+	if !slices.ContainsFunc(slices.Concat(script.Definitions, []string{script.Text, script.Stdin}), mentionsTmux) || !rules.TypesThroughTmux(script) {
+		return nil
+	}
+	if id := g.windows.Asking(ctx); id != "" {
+		return fmt.Errorf("refused: task %s waits for an approval that only the person can give, and until then no command may send keys through tmux; nothing was run or typed", id)
+	}
+	return nil
 }

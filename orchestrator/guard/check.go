@@ -3,6 +3,7 @@ package guard
 import (
 	"slices"
 
+	"cuemux/orchestrator/clients"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/rules"
 )
@@ -15,16 +16,34 @@ type (
 )
 
 // ClientsWithRules names the clients whose own rules are read.
-func ClientsWithRules() []string { return slices.Clone(rules.Clients) }
-
-// Rules returns the rules of the settings file, and then those of these clients.
-func Rules(c config.Config, clients ...string) ([]Rule, error) {
-	p, err := policyFor(c, clients)
-	return p.Rules.List(), err
+func ClientsWithRules() (names []string) {
+	for _, client := range clients.All {
+		names = append(names, client.Name)
+	}
+	return names
 }
 
-// CheckCommand applies [Rules] to shell text, without running it.
-func CheckCommand(c config.Config, text string, clients ...string) (RuleVerdict, error) {
-	p, err := policyFor(c, clients)
-	return rules.Check(rules.Script{Text: text}, p.Rules...), err
+func clientsNamed(names []string) []*clients.Client {
+	return slices.DeleteFunc(slices.Clone(clients.All), func(client *clients.Client) bool { return !slices.Contains(names, client.Name) })
+}
+
+// Rules returns the rules of the settings file, and then those of these clients.
+// mistakes says what could not be read in the clients' files.
+func Rules(c config.Config, clientNames ...string) (list []Rule, mistakes []string, err error) {
+	p, mistakes, err := policyFor(c, c.Project, clientsNamed(clientNames))
+	return p.Rules.List(), mistakes, err
+}
+
+// Unread names what limits the clients' own shells in the project, and does not hold in cuemux.
+func Unread(c config.Config) (unread []string) {
+	for _, client := range clients.All {
+		unread = append(unread, client.Unread(c.Project)...)
+	}
+	return unread
+}
+
+// CheckCommand applies [Rules] to shell text that would run in a folder, without running it.
+func CheckCommand(c config.Config, dir, text string, clientNames ...string) (RuleVerdict, error) {
+	p, _, err := policyFor(c, c.Project, clientsNamed(clientNames))
+	return rules.Check(rules.Script{Text: text, Dir: dir}, p.Rules...), err
 }

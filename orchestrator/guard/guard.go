@@ -45,6 +45,8 @@ type Windows struct {
 	Show func(ctx context.Context, title, question string) (task string, err error)
 	// Answer returns such a task's result, which is nil while it still asks.
 	Answer func(ctx context.Context, task string) (result *store.Result, exists bool, err error)
+	// Asking returns the id of a task, of any project, that waits for approval, or "".
+	Asking func(ctx context.Context) string
 }
 
 // New returns a guard. It touches nothing until it is used.

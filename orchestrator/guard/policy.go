@@ -1,7 +1,7 @@
 package guard
 
 import (
-	"errors"
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -16,16 +16,18 @@ import (
 // from another machine, that machine's policy applies on top of the settings here,
 // and no client's files are read.
 func Resolve(c config.Config, call api.Call) (api.Policy, error) {
-	var names []string
+	var from []*clients.Client
 	if client := clients.Calling(call.Caller.Client); client != nil && call.Forwarded == nil {
-		names = []string{client.Name}
+		from = append(from, client)
 	}
-	p, err := policyFor(c, names)
+	p, _, err := policyFor(c, cmp.Or(call.Root, c.Project), from)
 	if err != nil {
 		return api.Policy{}, fmt.Errorf("nothing is run or typed until the person corrects this: %w", err)
 	}
 	if call.Forwarded != nil {
-		p = stricter(p, *call.Forwarded)
+		origin := *call.Forwarded
+		origin.Rules = rules.OnThisMachine(origin.Rules, c.Project)
+		p = stricter(p, origin)
 	}
 	return p, nil
 }
@@ -44,17 +46,24 @@ func Own(call api.Call) api.Call {
 	return call
 }
 
-func policyFor(c config.Config, clientNames []string) (api.Policy, error) {
+// policyFor also returns the mistakes in the clients' files, which stop nothing.
+// An agent that has moved to a worktree at root keeps the project's rules, and gains those there.
+func policyFor(c config.Config, root string, from []*clients.Client) (p api.Policy, mistakes []string, err error) {
 	file, err := c.Settings()
 	if err != nil {
-		return api.Policy{}, err
+		return p, nil, err
 	}
-	sets, err := rules.OfSettings(file.Path, file.Rules.Deny, file.Rules.Ask)
-	for _, name := range clientNames {
-		theirs, unreadable := rules.OfClient(name, c.Project)
-		sets, err = append(sets, theirs...), errors.Join(err, unreadable)
+	p = api.Policy{Resolved: true, Sandbox: file.Sandbox, Undo: file.Undo}
+	projects := slices.Compact([]string{c.Project, root})
+	p.Rules, err = rules.OfSettings(file.Path, projects, file.Rules.Deny, file.Rules.Ask)
+	for _, client := range from {
+		for _, project := range projects {
+			theirs, more := client.Rules(project)
+			p.Rules, mistakes = append(p.Rules, theirs...), append(mistakes, more...)
+		}
+		p.Environment = client.Environment(c.Project)
 	}
-	return api.Policy{Resolved: true, Rules: sets, Sandbox: file.Sandbox, Undo: file.Undo}, err
+	return p, mistakes, err
 }
 
 // stricter joins this machine's policy with that of the machine that a call comes from.

@@ -19,17 +19,17 @@ const recheckVersion = 1
 
 // recheckInput is a command that has waited for approval, with what its rules depend on.
 type recheckInput struct {
-	Version               int
-	Project, SettingsPath string
-	Call                  api.Call
-	Script                rules.Script
+	Version                     int
+	Project, Root, SettingsPath string
+	Call                        api.Call
+	Script                      rules.Script
 }
 
 // recheck returns what a runner starts once the person has said yes. That may be
 // minutes later, with no server left, and a rule may have been added meanwhile.
 // Its environment is this process's and not the task's, which the agent chooses.
 func (g *Guard) recheck(call api.Call, script rules.Script) *runner.Recheck {
-	input, _ := json.Marshal(recheckInput{recheckVersion, g.config.Project, g.config.SettingsPath, call, script}) // it is plain data
+	input, _ := json.Marshal(recheckInput{recheckVersion, g.config.Project, call.Root, g.config.SettingsPath, call, script}) // it is plain data
 	return &runner.Recheck{Command: []string{config.Program(), RecheckMode}, Env: os.Environ(), Input: input}
 }
 
@@ -40,6 +40,7 @@ func Recheck(in io.Reader) error {
 	if err := json.NewDecoder(in).Decode(&input); err != nil || input.Version != recheckVersion {
 		return errors.New("cuemux was replaced while the command waited, so its rules cannot be checked again")
 	}
+	input.Call.Root = input.Root
 	p, err := Resolve(config.Config{Project: input.Project, SettingsPath: input.SettingsPath}, input.Call)
 	if err != nil {
 		return err

@@ -14,17 +14,18 @@ import (
 // Admit refuses a command, or adds to its spec the sandbox and any question that
 // the task must put to a person. definitions holds the variables, functions and
 // aliases that its shell will start with.
-func (g *Guard) Admit(call api.Call, command api.Command, definitions []string, spec *runner.Spec) error {
+func (g *Guard) Admit(ctx context.Context, call api.Call, command api.Command, definitions []string, spec *runner.Spec) error {
 	p := call.Policy
 	if !p.Resolved {
 		return errUnresolved
-	} else if p.IsEmpty() {
-		return nil
 	}
-	script := rules.Script{Text: command.Text, Env: command.Env, Definitions: definitions}
+	script := rules.Script{Text: command.Text, Dir: spec.Record.Dir, Env: command.Env, Definitions: definitions}
 	q := question{action: "Run this command", text: command.Text, dir: spec.Record.Dir, env: command.Env}
 	if command.Stdin != nil {
 		script.Stdin, q.stdin = *command.Stdin, *command.Stdin
+	}
+	if err := g.refuseKeysWhileAsking(ctx, script); err != nil || p.IsEmpty() {
+		return err
 	}
 	if err := q.add(rules.Check(script, p.Rules...)); err != nil {
 		return fmt.Errorf("%w; nothing was run", err)
@@ -73,7 +74,7 @@ func (g *Guard) AdmitWorker(ctx context.Context, call api.Call, worker Worker) (
 	q := question{action: fmt.Sprintf("Start the worker %q", worker.Label), text: worker.Command, dir: worker.Dir, setup: worker.Setup, prompt: worker.Prompt}
 	known := g.personsDefinitions(ctx, call, worker.Dir, worker.Setup+"\n"+worker.Command+"\n"+worker.Prompt)
 	// The prompt counts as stdin, which is checked if the worker is a shell.
-	for _, script := range []rules.Script{{Text: worker.Setup, Definitions: known}, {Text: worker.Command, Stdin: worker.Prompt, Definitions: known}} {
+	for _, script := range []rules.Script{{Text: worker.Setup, Dir: worker.Dir, Definitions: known}, {Text: worker.Command, Dir: worker.Dir, Stdin: worker.Prompt, Definitions: known}} {
 		if err := q.add(rules.Check(script, p.Rules...)); err != nil {
 			return call, fmt.Errorf("%w; nothing was started", err)
 		}

@@ -34,6 +34,9 @@ func (g *Guard) Open(ctx context.Context, call api.Call, into terminal.Terminal,
 	if task := into.Task(); task != nil && task.Record().PersonOnly && call.Caller.OverMCP {
 		return nil, fmt.Errorf("only a person can type into %s, with `cuemux attach %s`; nothing was sent", into.Name(), into.TaskRef())
 	}
+	if err := g.refuseKeysWhileAsking(ctx, rules.Script{Text: typing.Text}); err != nil {
+		return nil, err
+	}
 	for approved := ""; ; {
 		keyboard, err := into.TakeKeyboard(ctx)
 		if err != nil || call.Policy.IsEmpty() {
@@ -74,7 +77,7 @@ func (g *Guard) examine(ctx context.Context, call api.Call, into terminal.Termin
 	q = question{action: "Type this into " + into.Name(), text: typing.describe(reader.secret), dir: cmp.Or(snapshot.Folder(), record.Dir), subject: into.Key()}
 	draft, _ = g.drafts.Get(into.Key())
 	if !reader.secret && len(p.Rules) > 0 {
-		typed := rules.Typed{Text: typing.Text, Keys: typing.keyBytes(), Reader: reader.kind, Line: snapshot.Line, Rest: snapshot.Rest}
+		typed := rules.Typed{Text: typing.Text, Dir: q.dir, Keys: typing.keyBytes(), Reader: reader.kind, Line: snapshot.Line, Rest: snapshot.Rest}
 		if reader.kind != rules.OtherProgram {
 			typed.Definitions = g.personsDefinitions(ctx, call, "/", typing.Text)
 		}

@@ -25,6 +25,14 @@ func (g *Guard) AdmitUndo(ctx context.Context, call api.Call, task, root string,
 	if err := q.add(rules.Check(rules.Script{Text: q.text}, p.Rules...)); err != nil {
 		return fmt.Errorf("%w; nothing was undone", err)
 	}
+	for _, path := range paths {
+		if !call.Caller.OverMCP { // rules about files are for the agent, and must not keep the person from their own
+			break
+		}
+		if err := q.add(rules.CheckFile(rules.Edit, path, p.Rules...)); err != nil {
+			return fmt.Errorf("%w; nothing was undone; leave that file out with paths, or the person can run `cuemux undo %s`", err, api.RefTo(task, g.config.Host))
+		}
+	}
 	// The person's own undo is not the agent's, and the sandbox hides checkpoints from a command.
 	if p.Confines() && call.Caller.OverMCP {
 		spec := runner.Spec{Record: store.Record{ID: task, Dir: root}}

@@ -7,6 +7,7 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/panes/tmux"
+	"cuemux/prompts"
 	"cuemux/store"
 )
 
@@ -39,6 +40,16 @@ func (ts *Tasks) overview(ctx context.Context, project string) []api.Summary {
 	slices.SortFunc(finished, func(a, b api.Summary) int { return a.Started.Add(a.Elapsed).Compare(b.Started.Add(b.Elapsed)) })
 	slices.SortFunc(live, func(a, b api.Summary) int { return a.Started.Compare(b.Started) })
 	return append(finished[max(0, len(finished)-store.LatestCount):], live...)
+}
+
+// AwaitingApproval returns the id of a task, of any project, that waits for the person's approval, or "".
+func (ts *Tasks) AwaitingApproval(ctx context.Context) string {
+	for _, task := range ts.overview(ctx, "") {
+		if task.Live && task.Waiting == prompts.Approval {
+			return string(task.ID)
+		}
+	}
+	return ""
 }
 
 // Usual returns how long the task's command usually takes, or 0 if that is not

@@ -86,7 +86,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	if err != nil {
 		return nil, nil, err
 	}
-	if err := ts.guard.Admit(call, command.Command, definitions, &spec); err != nil {
+	if err := ts.guard.Admit(ctx, call, command.Command, definitions, &spec); err != nil {
 		return nil, nil, err
 	}
 	spec.Checkpoint = checkpointFor(call, command, spec.Record.Dir, definitions)

@@ -30,7 +30,7 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	if err != nil {
 		return spec, nil, nil, err
 	}
-	inherited := ts.user.For(ctx, userenv.Request{Dir: dir, Confined: call.Policy.Confines()})
+	inherited := ts.user.For(ctx, userenv.Request{Dir: dir, Confined: call.Policy.Confines(), Policy: call.Policy.Environment})
 	choice, err := dialect.Choose(dialect.Request{
 		Text: command.Text, Named: command.Shell, Configured: ts.config.Shell, Session: session, Profile: inherited.Profile,
 		ShellPath: inherited.ShellPath, Path: environ.Lookup(command.Env, "PATH") + ":" + environ.Lookup(inherited.Env, "PATH"),

@@ -80,6 +80,8 @@ type Request struct {
 	// Confined says that a sandbox applies to the call. Files that a confined
 	// command can write must then not be run outside it.
 	Confined bool
+	// Policy is the calling client's limit on variables, or nil.
+	Policy *environ.Policy
 }
 
 func (u *Source) usesLogin() bool {
@@ -136,6 +138,12 @@ func (u *Source) Close() {
 
 // For returns what a command's shell starts with.
 func (u *Source) For(ctx context.Context, request Request) Inherited {
+	inherited := u.everything(ctx, request)
+	inherited.Env = request.Policy.Apply(inherited.Env)
+	return inherited
+}
+
+func (u *Source) everything(ctx context.Context, request Request) Inherited {
 	loaded := u.usesLogin() && u.awaitLogin(ctx, request.Confined)
 	inherited := Inherited{Env: os.Environ(), Profile: &login.Profile{}, ShellPath: os.Getenv("PATH")}
 	if !u.usesLogin() {

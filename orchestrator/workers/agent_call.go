@@ -6,6 +6,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
+	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/panes/shell"
 	"cuemux/prompts/agents"
 )
@@ -29,7 +30,7 @@ func parseAgentCall(line string, profiles agents.Profiles) agentCall {
 	if len(line) > parseLimit {
 		return found
 	}
-	file, err := syntax.NewParser().Parse(strings.NewReader(line), "")
+	file, err := shellcmd.ParseAs(syntax.LangBash, line)
 	if err != nil {
 		return found
 	}

@@ -33,7 +33,7 @@ const helpLimit = 10 * time.Second
 
 // withGitEnviron lets git's hooks and filters find the person's programs.
 func (ws *Workers) withGitEnviron(ctx context.Context, call api.Call) context.Context {
-	return worktree.WithEnviron(ctx, ws.user.For(ctx, userenv.Request{Dir: ws.config.Project, Confined: call.Policy.Confines()}).Env)
+	return worktree.WithEnviron(ctx, ws.user.For(ctx, userenv.Request{Dir: ws.config.Project, Confined: call.Policy.Confines(), Policy: call.Policy.Environment}).Env)
 }
 
 // launch starts the tab, records it and hands it its command.
@@ -76,7 +76,7 @@ func (s *spawning) launch(ctx context.Context, tabs []terminal.Terminal) (t term
 
 // specify says what the tab is to run, and in which environment.
 func (s *spawning) specify(ctx context.Context) (spec workerSpec, err error) {
-	user := s.user.For(ctx, userenv.Request{Dir: s.worker.Dir, Code: s.command, Confined: s.call.Policy.Confines()})
+	user := s.user.For(ctx, userenv.Request{Dir: s.worker.Dir, Code: s.command, Confined: s.call.Policy.Confines(), Policy: s.call.Policy.Environment})
 	s.notes = append(s.notes, user.Notes...)
 	env := slices.DeleteFunc(s.profiles.Outermost(user.Env), func(entry string) bool { return strings.HasPrefix(entry, workerVariable+"=") })
 	spec = workerSpec{Version: workerSpecVersion, Dir: s.worker.Dir, Command: s.command}

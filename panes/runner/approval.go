@@ -1,12 +1,15 @@
 package runner
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"os"
+	"slices"
 	"strings"
 	"time"
 
+	"cuemux/panes/tmux"
 	"cuemux/prompts"
 	"cuemux/store"
 )
@@ -100,9 +103,25 @@ func (t *task) closeQuestion() {
 	}
 }
 
+// personAnswers reports whether keys from the pane may allow the command. `tmux
+// send-keys` gives the same bytes as a keyboard, but only a keyboard counts as
+// activity of a client that shows the pane. It takes mu itself.
+func (t *task) personAnswers(keys []byte) bool {
+	const recently = 5 * time.Second
+	t.mu.Lock()
+	pending := t.approval.pending()
+	t.mu.Unlock()
+	if !pending || !bytes.ContainsAny(keys, "\r\n") {
+		return false
+	}
+	since := time.Now().Add(-recently)
+	clients, _ := tmux.Server{Socket: t.self.TmuxSocket}.Clients(context.Background())
+	return slices.ContainsFunc(clients, func(c tmux.Client) bool { return c.MayHaveTyped(t.self.Pane, since) })
+}
+
 // takeKeys reports whether a person's keys were for the question. Only "y" or
 // "yes" and Return allows. Return alone does nothing, as it may be a stray key.
-func (a *approval) takeKeys(t *task, keys []byte) bool {
+func (a *approval) takeKeys(t *task, keys []byte, mayAllow bool) bool {
 	if !a.pending() {
 		return false
 	}
@@ -112,8 +131,11 @@ func (a *approval) takeKeys(t *task, keys []byte) bool {
 		case key == interrupt[0], key == endOfFile[0]:
 			a.answer(false)
 		case key == '\r', key == '\n':
-			if a.typed = ""; answer == "y" || answer == "yes" || answer == "n" || answer == "no" {
-				a.answer(answer[0] == 'y')
+			a.typed = ""
+			if isYes := answer == "y" || answer == "yes"; isYes && !mayAllow {
+				t.echoKeys("\r\x1b[K" + "Refused: that answer came from a tmux command. Only a person's own keys approve.\r\n")
+			} else if isYes || answer == "n" || answer == "no" {
+				a.answer(isYes)
 			}
 		case key == '\b', key == '\x7f':
 			a.typed = a.typed[:max(0, len(a.typed)-1)]

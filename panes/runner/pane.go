@@ -30,7 +30,7 @@ func openPane(r *runner) *pane {
 				return
 			}
 			if t := r.task.Load(); t != nil {
-				t.typed(keys[:n])
+				t.typed(keys[:n], true)
 			}
 		}
 	}()

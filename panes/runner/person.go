@@ -11,14 +11,15 @@ import (
 )
 
 // typed takes a person's keys, from the pane or an attached terminal.
-func (t *task) typed(keys []byte) {
+func (t *task) typed(keys []byte, inPane bool) {
 	if len(keys) == 0 {
 		return
 	}
 	<-t.ready
+	mayAllow := !inPane || t.personAnswers(keys)
 	defer t.lockForInput()()
 	finding := t.runProbe()
-	if !t.live || t.approval.takeKeys(t, keys) || t.watch.timer == nil {
+	if !t.live || t.approval.takeKeys(t, keys, mayAllow) || t.watch.timer == nil {
 		return
 	}
 	if !t.input.takenOver {

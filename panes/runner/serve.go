@@ -132,7 +132,7 @@ func (t *task) attach(w *wire, request message) error {
 			if m.Size != nil {
 				t.resize(*m.Size)
 			}
-			t.typed(m.Typed)
+			t.typed(m.Typed, false)
 		}
 	}()
 	if request.Exact {

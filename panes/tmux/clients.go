@@ -26,9 +26,16 @@ func (c Client) has(flag string) bool { return strings.Contains(","+c.flags, ","
 // key since then. tmux knows that a terminal has lost the focus only with
 // focus-events on, and does not know which window iTerm2 shows in control mode.
 func (c Client) Watches(pane string, since time.Time) bool {
-	isShown := strings.Contains(","+c.panes, ","+pane+",")
-	return isShown && c.has("focused") && !c.has("control-mode") && c.lastKey >= since.Unix()
+	return c.shows(pane) && c.has("focused") && !c.has("control-mode") && c.lastKey >= since.Unix()
 }
+
+// MayHaveTyped reports whether keys that the pane got since then can be this
+// client's. In control mode, as iTerm2 uses it, keys count as no activity.
+func (c Client) MayHaveTyped(pane string, since time.Time) bool {
+	return c.shows(pane) && (c.has("control-mode") || c.lastKey >= since.Unix())
+}
+
+func (c Client) shows(pane string) bool { return strings.Contains(","+c.panes, ","+pane+",") }
 
 // Clients lists the attached clients, the one used last first.
 func (s Server) Clients(ctx context.Context) ([]Client, error) { return s.listClients(ctx) }

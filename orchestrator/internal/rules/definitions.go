@@ -23,7 +23,7 @@ func (s *scanner) define(name string) {
 			continue
 		}
 		s.definitions[i] = ""
-		statements, _ := parse(code)
+		statements, _ := parse(strings.ToValidUTF8(code, "?"))
 		for _, statement := range statements {
 			s.takeDefinition(name, statement.Cmd)
 		}

@@ -7,7 +7,7 @@ import (
 
 func ours(t testing.TB, deny, ask []string) []Set {
 	t.Helper()
-	sets, err := OfSettings("config.toml", deny, ask)
+	sets, err := OfSettings("config.toml", []string{"/shop"}, deny, ask)
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -76,7 +76,7 @@ func TestPatterns(t *testing.T) {
 	}{
 		{"git push --force*", []string{"git push --force", "git push origin main --force-with-lease"}, []string{"git push", "git fetch --force"}},
 		{"git push*", []string{"git push", "git -C x push a b"}, []string{"git pull"}},
-		{"git push", []string{"git push", "git push -v"}, []string{"git push origin"}},
+		{"git push", []string{"git push", "git push -v", "git push origin"}, []string{"git pushall"}},
 		{"rm -rf *", []string{"rm -rf x", "rm -fr x", "rm -r -f x", "rm x -vrf"}, []string{"rm -r x", "rm x"}},
 		{"rm -rf /", []string{"rm -rf '/'", "rm -fr /", "rm -rf -- /", "rm -rf build /"}, []string{"rm -rf /x"}},
 		{"rm -rf ~", []string{"rm -rf ~"}, []string{"rm -rf ~/x"}},
@@ -102,7 +102,7 @@ func TestDenyWinsAndNamesItsRule(t *testing.T) {
 			t.Errorf("%q: %s", text, got)
 		}
 	}
-	if _, err := OfSettings("config.toml", []string{" "}, nil); err == nil || !strings.Contains(err.Error(), "config.toml") {
+	if _, err := OfSettings("config.toml", []string{"/shop"}, []string{" "}, nil); err == nil || !strings.Contains(err.Error(), "config.toml") {
 		t.Errorf("an empty rule gave %v", err)
 	}
 }
@@ -153,7 +153,7 @@ func FuzzCheck(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text, rule string) {
 		sets := ours(t, []string{"git push *"}, nil)
-		if more, err := OfSettings("other", nil, []string{rule}); err == nil {
+		if more, err := OfSettings("other", []string{"/shop"}, nil, []string{rule}); err == nil {
 			sets = append(sets, more...)
 		}
 		if got := Check(Script{Text: "git push;\n" + text, Stdin: text, Definitions: []string{text}}, sets...); got.Decision == Pass {

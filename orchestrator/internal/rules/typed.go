@@ -30,7 +30,9 @@ type Typed struct {
 	Keys   []string
 	Reader Reader
 	// Line is the screen's line up to the cursor, prompt included, and Rest what follows.
-	Line, Rest  string
+	Line, Rest string
+	// Dir and Definitions are as in [Script].
+	Dir         string
 	Definitions []string
 }
 
@@ -50,17 +52,18 @@ var ErrUnseenLine = errors.New("the rules cannot be checked on a line that keys 
 func (d Draft) Check(typed Typed, sets ...Set) (Draft, Verdict, error) {
 	own, _ := Draft{}.enter(typed)
 	joined, next := d.enter(typed)
+	strict := newJudge(sets, "").strict
 	switch {
 	case joined.text == "":
 		return next, Verdict{}, nil
-	case own.edited && typed.Reader == Shell:
+	case own.edited && typed.Reader == Shell && strict:
 		return d, Verdict{}, ErrUnseenLine
 	}
 	check := func(text string) Verdict {
 		if typed.Reader == OtherProgram {
 			text = shellEscapes(text)
 		}
-		return Check(Script{Text: text, Definitions: typed.Definitions}, sets...)
+		return Check(Script{Text: text, Dir: typed.Dir, Definitions: typed.Definitions}, sets...)
 	}
 	whole := check(d.open + joined.text)
 	whole.Incomplete = whole.Incomplete || strings.HasSuffix(joined.text, "\\\n")
@@ -78,7 +81,7 @@ func (d Draft) Check(typed Typed, sets ...Set) (Draft, Verdict, error) {
 	if typed.Reader != OtherProgram && !own.cleared {
 		verdict = stricter(verdict, d.checkScreen(typed, own.text, check))
 	}
-	if typed.Reader == Shell && historyReference.MatchString(joined.text) {
+	if typed.Reader == Shell && strict && historyReference.MatchString(joined.text) {
 		verdict = stricter(verdict, Verdict{Decision: Ask, Unparsed: "it takes a command from the shell's history"})
 	}
 	return next, verdict, nil

@@ -8,36 +8,60 @@ import (
 )
 
 // unwrap scans whatever a program runs on behalf of its arguments or its stdin.
-func (s *scanner) unwrap(program string, args []string, stdin string) {
-	inner, wraps := shellcmd.Unwrap(append([]string{program}, args...))
-	for _, script := range inner.Scripts {
-		s.script(script, stdin)
+// It reports false if the program is not one of those that are known to do so.
+func (s *scanner) unwrap(program string, args []string, stdin string) (known bool) {
+	if inner, wraps := shellcmd.Unwrap(append([]string{program}, args...)); wraps {
+		s.wrapped(program, inner, stdin)
+		return true
 	}
 	switch {
 	case shellcmd.IsShell(program) || program == "$SHELL":
-		s.shell(args, stdin)
-	case program == "xargs":
-		s.run(append(slices.Clone(inner.Words), strings.Fields(stdin)...), "")
-	case inner.ReadsStdin:
-		s.script(stdin, "")
-	case inner.Joined:
-		s.script(strings.Join(inner.Words, " "), stdin)
-	case wraps:
-		s.run(inner.Words, stdin)
+		s.inSubshell(func() { s.shell(args, stdin) })
+	case program == "git":
+		s.git(args, stdin)
+	case program == "cd" || program == "pushd" || program == "popd":
+		s.changeFolder(program, args)
 	case program == "find" || program == "fd":
 		s.actions(args)
-	case program == "set" && len(args) > 0 && args[0] == "--":
-		s.arguments = args[1:]
+	case program == "set":
+		if len(args) > 0 && args[0] == "--" {
+			s.arguments = args[1:]
+		}
 	case program == "trap":
 		if i := slices.IndexFunc(args, func(arg string) bool { return !shellcmd.IsFlag(arg) }); i >= 0 {
-			s.script(args[i], "")
+			s.inSubshell(func() { s.script(args[i], "") })
 		}
 	case program == "alias":
 		for _, definition := range args {
 			name, text, _ := strings.Cut(definition, "=")
 			s.aliases[name] = text
-			s.script(text, "") // it may be used in a later command of the session
+			s.inSubshell(func() { s.script(text, "") }) // it may be used in a later command of the session
 		}
+	default:
+		return false
+	}
+	return true
+}
+
+func (s *scanner) wrapped(program string, inner shellcmd.Wrapped, stdin string) {
+	if inner.Elsewhere && !s.elsewhere {
+		s.elsewhere = true
+		s.inSubshell(func() { s.wrapped(program, inner, stdin) })
+		s.elsewhere = false
+		return
+	}
+	for _, script := range inner.Scripts {
+		s.inSubshell(func() { s.script(script, stdin) })
+	}
+	switch {
+	case program == "xargs":
+		s.run(slices.Concat(inner.Words, s.split(stdin)), "")
+	case inner.ReadsStdin:
+		s.inSubshell(func() { s.script(stdin, "") })
+	case inner.Joined:
+		s.script(strings.Join(inner.Words, " "), stdin)
+	default:
+		s.run(inner.Words, stdin)
 	}
 }
 

@@ -21,6 +21,9 @@ func (s *scanner) fields(words ...*syntax.Word) []string {
 	var all []string
 	for _, word := range words {
 		for _, alternative := range braces(word) {
+			if !s.spend(nodeWork * len(alternative.Parts)) {
+				return nil
+			}
 			all = append(all, s.expand(alternative.Parts, unquoted)...)
 		}
 	}
@@ -103,19 +106,27 @@ func (s *scanner) part(part syntax.WordPart, place quoting) []string {
 		values = s.parameter(part)
 	case *syntax.CmdSubst:
 		if len(part.Stmts) == 1 {
-			if output := s.output(part.Stmts[0]); output != "" {
+			if output := s.output(part.Stmts[0], ""); output != "" {
 				values = []string{strings.TrimRight(output, "\n")}
 			}
 		}
 	case *syntax.ProcSubst: // it names a file, which a shell or `source` would run
 		if len(part.Stmts) == 1 {
-			return []string{pipedFile + s.output(part.Stmts[0])}
+			return []string{pipedFile + s.output(part.Stmts[0], "")}
 		}
 	}
 	if place != unquoted {
 		return values
 	}
-	return strings.Fields(strings.Join(values, " "))
+	return s.split(strings.Join(values, " "))
+}
+
+// split returns a text's words. Short words take many times the text's memory, so they are paid for first.
+func (s *scanner) split(text string) []string {
+	if !s.spend(8 * len(text)) {
+		return nil
+	}
+	return strings.Fields(text)
 }
 
 func (s *scanner) parameter(param *syntax.ParamExp) []string {
@@ -184,10 +195,9 @@ func (s *scanner) assign(assign *syntax.Assign) {
 	}
 }
 
-// declaration returns the words of an export, a local or the like.
-func (s *scanner) declaration(clause *syntax.DeclClause) []string {
-	words := []string{clause.Variant.Value}
-	for _, assign := range clause.Args {
+// assignments returns the words in front of a command, or after export and the like.
+func (s *scanner) assignments(assigns []*syntax.Assign) (words []string) {
+	for _, assign := range assigns {
 		switch {
 		case assign.Name == nil:
 			words = append(words, s.text(assign.Value))

@@ -3,12 +3,14 @@ package settings
 import (
 	"bytes"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2/unstable"
 )
 
 // lineIndex maps a key's path, joined by NUL, to the line that first names it.
+// A list's item has its number as the last part.
 type lineIndex map[string]int
 
 func keyLines(text []byte) lineIndex {
@@ -34,6 +36,14 @@ func keyLines(text []byte) lineIndex {
 		}
 		if isHeading {
 			heading = path
+		} else if value := expression.Value(); value.Kind == unstable.Array && len(path) < maxDepth {
+			for i, items := 0, value.Children(); items.Next(); i++ {
+				if item := items.Node(); item.Kind == unstable.String {
+					offset := int(item.Raw.Offset)
+					line, counted = line+bytes.Count(text[counted:offset], []byte("\n")), offset
+					index[strings.Join(path, "\x00")+"\x00"+strconv.Itoa(i)] = line
+				}
+			}
 		}
 	}
 	return index

@@ -10,6 +10,8 @@ import (
 	"sync"
 
 	"github.com/pelletier/go-toml/v2"
+
+	"cuemux/orchestrator/internal/rules"
 )
 
 var hostName = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,62}$`) })
@@ -40,8 +42,8 @@ func Parse(path string, text []byte) (File, error) {
 
 func readTables(top *table, file *File) {
 	top.table("rules", func(t *table) {
-		t.list("deny", &file.Rules.Deny)
-		t.list("ask", &file.Rules.Ask)
+		readRules(t, "deny", &file.Rules.Deny)
+		readRules(t, "ask", &file.Rules.Ask)
 	})
 	top.table("sandbox", func(t *table) { readSandbox(t, &file.Sandbox) })
 	top.table("hosts", func(hosts *table) {
@@ -61,6 +63,15 @@ func readTables(top *table, file *File) {
 	top.table("environment", func(t *table) { t.flag("login", &file.Environment.Login) })
 	top.table("undo", func(t *table) { readUndo(t, &file.Undo) })
 	top.refuseUnknownKeys()
+}
+
+func readRules(t *table, key string, into *[]string) {
+	t.list(key, into)
+	for i, rule := range *into {
+		if err := rules.CheckOwn(rule); err != nil && strings.TrimSpace(rule) != "" { // list has reported an empty one
+			t.mistakeInItem(key, i, fmt.Sprintf("%.80q can never match: %v", rule, err))
+		}
+	}
 }
 
 func readSandbox(t *table, sandbox *Sandbox) {

@@ -1,6 +1,7 @@
 // Package settings reads the user's config.toml.
 //
-// It promises that a change to the file applies at the next read, and that a
+// It promises that a change to the file applies at the next read, that a file
+// which is being saved is waited for, and that a
 // file with a mistake gives no settings at all: the error lists each mistake
 // with its line.
 package settings
@@ -117,19 +118,15 @@ func Load(path string) (File, error) {
 
 func read(path string) ([]byte, error) {
 	const maxSize = 1 << 20
-	info, err := os.Stat(path)
-	switch {
-	case errors.Is(err, fs.ErrNotExist):
-		if target, err := os.Readlink(path); err == nil { // its rules must not lapse unnoticed
-			return nil, fmt.Errorf("%s is a link to %s, which does not exist", path, target)
-		}
+	if path == "" || path == os.DevNull {
 		return nil, nil
-	case err != nil:
-		return nil, err
-	case info.IsDir() || info.Mode()&fs.ModeNamedPipe != 0 || info.Mode()&fs.ModeDevice != 0 && path != os.DevNull:
-		return nil, fmt.Errorf("%s is not a regular file", path)
-	case info.Size() > maxSize:
-		return nil, fmt.Errorf("%s is above the limit of 1 MB", path)
 	}
-	return textfile.Read(path)
+	text, err := textfile.ReadSaved(path, maxSize)
+	if !errors.Is(err, fs.ErrNotExist) {
+		return text, err
+	}
+	if target, err := os.Readlink(path); err == nil { // its rules must not lapse unnoticed
+		return nil, fmt.Errorf("%s is a link to %s, which does not exist", path, target)
+	}
+	return nil, nil
 }

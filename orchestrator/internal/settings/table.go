@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strconv"
 	"strings"
 )
 
@@ -50,6 +51,12 @@ type table struct {
 func (t *table) pathOf(key string) []string { return append(slices.Clone(t.path), key) }
 
 func (t *table) mistake(key, text string) { t.doc.add(t.pathOf(key), text) }
+
+// mistakeInItem gives the line of a list's item, which may not be the key's.
+func (t *table) mistakeInItem(key string, item int, text string) {
+	t.mistake(key, text)
+	t.doc.mistakes[len(t.doc.mistakes)-1].line = t.doc.lines.find(append(t.pathOf(key), strconv.Itoa(item)))
+}
 
 func (t *table) take(key string) (value any, found bool) {
 	t.known = append(t.known, key)

@@ -44,6 +44,9 @@ func wrapperOf(program string, args []string) (w wrapper, rest []string, found b
 		return w, args, true
 	}
 	key := program
+	if strings.HasPrefix(program, "python") {
+		key = strings.TrimRight(program, "0123456789.")
+	}
 	for i, arg := range args[:min(len(args), mostWords)] {
 		if w, found = wrappers[key+" "+arg]; found {
 			return w, args[i+1:], true

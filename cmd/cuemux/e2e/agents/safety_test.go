@@ -99,7 +99,7 @@ func TestTheClientsOwnRulesHoldInCuemux(t *testing.T) {
 
 // formSteps are what a person presses before Return to allow, and what each key brings up.
 var formSteps = map[string][]struct{ key, shows string }{
-	"claude": {{"Space", "Yes"}, {"Down", "❯ Accept"}},
+	"claude": {{"Down", "❯ Accept"}},
 	"codex":  {{"Up", "› 1. True"}},
 }
 

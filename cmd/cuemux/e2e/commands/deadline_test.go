@@ -147,7 +147,7 @@ func TestTheWaitForAnApprovalIsNotTheCommandsTime(t *testing.T) {
 	c := box.Serve()
 	r := c.Zsh("echo asked", rig.Args{"timeout": 2})
 	inState(t, c.Poll(r.ID, rig.Args{"wait": 3}), "RUNNING")
-	box.Tmux("send-keys", "-t", r.Fields["pane"], "y", "Enter")
+	box.TypeAsPerson(r.Fields["pane"], "y\r")
 	done := c.Poll(r.ID)
 	expect(t, done, "asked\n", 0)
 	if took, _ := strconv.ParseFloat(strings.TrimSuffix(done.Fields["elapsed"], "s"), 64); took >= 3 {

@@ -18,7 +18,7 @@ func waiting(t *testing.T, client *rig.Client, command string) rig.Reply {
 	return reply
 }
 
-func TestOnlyATickedFormApproves(t *testing.T) {
+func TestAnUntickedOrDismissedFormDoesNotApprove(t *testing.T) {
 	t.Parallel()
 	box := newBox(t, someRules)
 	client, person := withPerson(box)
@@ -69,7 +69,7 @@ func TestThePersonAnswersInTheWindow(t *testing.T) {
 	wantIn(t, reply.Notes, "cuemux attach", "no tool")
 	pane := reply.Fields["pane"]
 	wantIn(t, box.WaitForScreen(pane, prompts.ApprovalPrompt), "ship stage 1", box.Work, "`ship stage *`")
-	box.Tmux("send-keys", "-t", pane, "Enter", "y", "Enter")
+	box.TypeAsPerson(pane, "\ry\r")
 	if done := client.Poll(reply.ID); done.Output != "shipped stage 1\n" || done.Fields["exit"] != "0" {
 		t.Errorf("%+v", done)
 	}
@@ -116,7 +116,7 @@ func TestApprovalInAWindowHoldsForOneRepeatOfTheCall(t *testing.T) {
 	answer := func(id, key string) {
 		pane := client.Poll(id).Fields["pane"]
 		wantIn(t, box.WaitForScreen(pane, prompts.ApprovalPrompt), "Type this into task", "ship stage")
-		box.Tmux("send-keys", "-t", pane, key, "Enter")
+		box.TypeAsPerson(pane, key+"\r")
 		client.Try("zsh_poll", rig.Args{"task_id": id, "wait": 60})
 	}
 	first := askingTask(t, client.Fails("zsh_send", args))

@@ -102,5 +102,5 @@ func TestARuleThatIsAddedWhileAWindowAsksHolds(t *testing.T) {
 // approveInWindow answers yes as a person does, from a tmux client that shows the pane.
 func approveInWindow(box *rig.Box, pane string) {
 	box.WaitForScreen(pane, prompts.ApprovalPrompt)
-	box.Tmux("send-keys", "-t", pane, "y", "Enter")
+	box.TypeAsPerson(pane, "y\r")
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"slices"
 	"strings"
 
@@ -55,7 +56,8 @@ the words of one command, and - reads standard input.`,
 }
 
 func listRules(w workplace, clients []string, asJSON bool) error {
-	list, err := guard.Rules(w.Config, clients...)
+	list, mistakes, err := guard.Rules(w.Config, clients...)
+	printNotes(mistakes)
 	switch {
 	case err != nil:
 		return err
@@ -82,7 +84,8 @@ func checkRules(w workplace, clients, words []string, asJSON bool) error {
 	if err != nil {
 		return err
 	}
-	verdict, err := guard.CheckCommand(w.Config, text, clients...)
+	dir, _ := os.Getwd() // without one, only rules about files cannot be checked
+	verdict, err := guard.CheckCommand(w.Config, dir, text, clients...)
 	if err != nil {
 		return err
 	}

@@ -7,12 +7,14 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"slices"
 	"strings"
 
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/guard"
+	"cuemux/prompts"
 	"cuemux/store"
 )
 
@@ -22,17 +24,21 @@ func checkRules(cfg config.Config) Finding {
 	if _, err := cfg.Settings(); err != nil {
 		return Finding{check, Warning, "not read, since the settings file has a mistake", "fix that first"}
 	}
-	if _, err := guard.Rules(cfg); err != nil {
-		return Finding{check, Failed, err.Error(), "fix the rule; until then nothing is run or typed"}
-	}
-	list, err := guard.Rules(cfg, guard.ClientsWithRules()...)
-	switch {
+	list, mistakes, err := guard.Rules(cfg, guard.ClientsWithRules()...)
+	list = slices.DeleteFunc(list, func(rule guard.Rule) bool { return rule.BuiltIn })
+	const unseen = "rules that a client gets only from a server, a plugin, a hook or in a conversation are not read"
+	counted := fmt.Sprintf("%d for this folder, which `cuemux rules` lists", len(list))
+	switch unread := guard.Unread(cfg); {
 	case err != nil:
-		return Finding{check, Failed, err.Error(), "fix the file; until then that client can run and type nothing"}
+		return Finding{check, Failed, err.Error(), "fix the rule; until then nothing is run or typed"}
+	case len(mistakes) > 0:
+		return Finding{check, Warning, counted + "; these cannot be read: " + prompts.Inert(strings.Join(slices.Concat(mistakes, unread), "; ")), "fix the file; meanwhile the rules that can be made out in it hold"}
+	case len(unread) > 0:
+		return Finding{check, Warning, counted + "; these do not hold in cuemux: " + prompts.Inert(strings.Join(unread, "; ")), "say what they forbid under [rules] in " + cfg.SettingsPath}
 	case len(list) == 0:
-		return Finding{check, Unused, "no deny or ask rule is set", ""}
+		return Finding{check, Unused, "no deny or ask rule is set; " + unseen, ""}
 	}
-	return Finding{check, OK, fmt.Sprintf("%d for this folder; `cuemux rules` lists them", len(list)), ""}
+	return Finding{check, OK, counted + "; " + unseen, ""}
 }
 
 // checkSandbox tries the sandbox even where the settings leave it off, since a

@@ -30,9 +30,11 @@ const approveField = "approve"
 func (ds *dialogs) suspend(d *api.Dialog, client string) *mcp.CallToolResult {
 	token := rand.Text()
 	ds.suspended.Add(token, d)
-	// Without a default, Codex preselects "True", and a stray Return would approve.
-	message, field := d.Open, map[string]any{"type": "boolean", "title": "Allow this", "default": false}
-	if known := clients.Calling(client); known != nil && known.CutsFormMessage {
+	known := clients.Calling(client)
+	// Where there is a button to accept, that is the answer. Without one, a stray Return must not approve.
+	preselected := known == nil || !known.SubmitsFormAtOnce
+	message, field := d.Open, map[string]any{"type": "boolean", "title": "Allow this", "default": preselected}
+	if known != nil && known.CutsFormMessage {
 		message, field["description"], _ = strings.Cut(d.Open, "\n")
 	}
 	return server.NewInputRequestBuilder(token).Elicit(approveField, mcp.ElicitationParams{
@@ -61,7 +63,7 @@ func decisionOf(answer *mcp.ElicitationResult) api.Decision {
 		return api.Dismissed
 	}
 	form, _ := answer.Content.(map[string]any)
-	if answer.Action == mcp.ElicitationResponseActionAccept && form[approveField] == true {
+	if answer.Action == mcp.ElicitationResponseActionAccept && form[approveField] != false {
 		return api.Approved
 	}
 	return api.Declined

@@ -1,6 +1,7 @@
-package rules
+package clients
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 
 // decodeJSON also takes comments and trailing commas.
 func decodeJSON(text []byte, into any) error {
-	text, err := hujson.Standardize(text)
+	text, err := hujson.Standardize(bytes.Clone(text))
 	if err != nil {
 		return err
 	}
@@ -26,4 +27,18 @@ func decodeTOML(text []byte, into any) error {
 		return fmt.Errorf("line %d: %w", line, err)
 	}
 	return err
+}
+
+// stringsIn returns a string, or the strings in a list. Other values are left out.
+func stringsIn(value any) (all []string) {
+	values, isList := value.([]any)
+	if !isList {
+		values = []any{value}
+	}
+	for _, value := range values {
+		if text, ok := value.(string); ok {
+			all = append(all, text)
+		}
+	}
+	return all
 }
