@@ -81,16 +81,16 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 		if err != nil {
 			return api.Result{}, err
 		}
-		return onTask(ctx, task, request)
+		return onTask(ctx, call, task, request)
 	}
 	return api.Result{}, errNoCase(request)
 }
 
 // onTask carries out the requests that need nothing but their task.
-func onTask(ctx context.Context, task *tasks.Task, request api.Request) (api.Result, error) {
+func onTask(ctx context.Context, call api.Call, task *tasks.Task, request api.Request) (api.Result, error) {
 	switch r := request.(type) {
 	case *api.ReadLog:
-		return result(task.Read(ctx, r.Page))
+		return result(task.Read(ctx, call.Caller, r.Page))
 	case *api.CopyLog:
 		return api.Result{}, task.CopyLog(ctx, r.To, r.Tail)
 	case *api.GlanceAtTask:

@@ -107,6 +107,9 @@ func (h Home) finished(now time.Time) []sizedTask {
 		for _, name := range append(names(task.dir()), ".") {
 			w.bytes += diskUsage(task.path(name))
 		}
+		for _, name := range names(task.Unfiltered().dir()) {
+			w.bytes += diskUsage(task.Unfiltered().path(name))
+		}
 		tasks = append(tasks, w)
 	}
 	slices.SortFunc(tasks, func(a, b sizedTask) int { return b.changed.Compare(a.changed) })

@@ -41,6 +41,8 @@ type Record struct {
 	NoWake bool `json:"no_wake,omitempty"`
 	// DefaultTimeout means that the caller did not choose Timeout.
 	DefaultTimeout bool `json:"default_timeout,omitempty"`
+	// Filter is set if the input of the command's final filter is kept.
+	Filter *Filter `json:"filter,omitempty"`
 }
 
 // Runner says how to reach the process that runs a task.

@@ -66,6 +66,8 @@ type Caller struct {
 	Origin proc.Identity `json:",omitzero"`
 	// Client is the name that the client gave, such as "claude-code".
 	Client string
+	// ReplyBytes is how much output reaches it uncut in one reply, or 0 if that is not known.
+	ReplyBytes int `json:",omitempty"`
 	// Thread is the id of the calling conversation, which Codex sends.
 	Thread string
 	// CallID is Claude Code's id for the call, and Roots are its working folders, if it was asked.

@@ -99,6 +99,7 @@ func (s *Set) pollMany(ctx context.Context, call api.Call, named string, whole a
 			return s.on(ctx, host, call, &own)
 		}
 		total := cmp.Or(whole.MaxOutput, usualOutput)
+		total = min(total, cmp.Or(call.Caller.ReplyBytes, total))
 		own.MaxOutput = max(min(total, leastOutput), total/len(whole.Tasks)*len(own.Tasks))
 		instant := own
 		instant.For = new(time.Duration)

@@ -75,7 +75,7 @@ func (d *Driver) Last(ctx context.Context, call api.Call, request api.REPL) (Res
 		return Result{Reason: advice.Text(ctx, s.obstacle())}, nil
 	}
 	if s.nothingEntered() && s.last.result.Status == api.OK {
-		return s.last.result.bounded(request.MaxLines), nil
+		return s.last.result.fitted(request.MaxLines, call.Caller), nil
 	}
 	whole, err := s.terminal.Snapshot(ctx, terminal.AllHistory)
 	if err != nil {
@@ -95,7 +95,7 @@ func (d *Driver) Last(ctx context.Context, call api.Call, request api.REPL) (Res
 		result.Command, result.Reason = s.last.result.Command, lostStart
 		result.Output = kinds.Exchange{At: s.last.prompt, Next: s.prompt, Screen: whole.Screen}.FromLines(whole.Lines())
 	}
-	return result.bounded(request.MaxLines), nil
+	return result.fitted(request.MaxLines, call.Caller), nil
 }
 
 // Execute types a command and waits for the next prompt. An error means that
@@ -132,7 +132,7 @@ func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (
 	if task, isTask := s.task.(*tasks.Task); isTask && result.Status != "" && result.Status != api.Running && !t.shared {
 		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
 	}
-	return result.bounded(request.MaxLines), err
+	return result.fitted(request.MaxLines, call.Caller), err
 }
 
 // take runs a turn, and remembers how it left the terminal. text is the command, tidied.

@@ -60,9 +60,18 @@ func (r *Result) addWarning(text string) {
 func (r *Result) addReason(text string) { r.Reason = strings.Trim(r.Reason+"; "+text, "; ") }
 
 // bounded keeps the last lines of the output. Very long ones count as several.
-func (r Result) bounded(lines int) Result {
-	const perLine, least = 200, 30000
-	room := max(least, perLine*min(lines, 1<<20))
+func (r Result) bounded(lines int) Result { return r.within(lines, roomFor(lines)) }
+
+// roomFor returns how many bytes so many lines may take.
+func roomFor(lines int) int {
+	const perLine, least, usualLines = 200, 30000, 200
+	if lines <= usualLines {
+		return least
+	}
+	return perLine * min(lines, 1<<20)
+}
+
+func (r Result) within(lines, room int) Result {
 	from := len(r.Output)
 	for ; lines > 0 && from > 0; lines-- {
 		start := strings.LastIndexByte(r.Output[:from-1], '\n') + 1

@@ -28,11 +28,13 @@ type Poll struct {
 	Settle time.Duration
 	// Timeout, unless 0, is the least time that the task gets from now on.
 	Timeout time.Duration
-	// MaxOutput is in characters; 0 means 30,000.
+	// MaxOutput is in bytes; 0 means the default.
 	MaxOutput int
 	// Whole returns the output from its start, and Screen the screen instead.
 	Whole, Screen bool
 
+	// shares is how many tasks share the reply's output, or 0 for one.
+	shares int
 	// caller is who waits.
 	caller api.Caller
 	// forNews marks a request that only polls, and unbounded a Wait that may exceed config.MaxWait.

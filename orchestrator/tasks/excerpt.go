@@ -4,119 +4,177 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"strings"
-	"unicode/utf8"
+	"iter"
+	"slices"
+	"syscall"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/runner"
+	"cuemux/prompts/excerpt"
 	"cuemux/store"
 )
 
-// defaultMaxOutput is how many characters of output a reply holds.
-const defaultMaxOutput = 30000
+const (
+	// largestOutput bounds what a caller can ask one reply to hold.
+	largestOutput = 8 << 20
+	// Only this much of each end is read of a log in which no cause is looked for, and
+	// of one that is still growing.
+	successReach, runningReach = 512 << 10, 8 << 20
+)
 
-// largestOutput bounds what a caller can ask one reply to hold.
-const largestOutput = 8 << 20
+// limit is how many bytes of output a reply may hold.
+type limit struct {
+	// most is the caller's choice, or 0, and client what arrives uncut.
+	most, client int
+	// shares is the number of tasks that have output in the reply, or 0 for one.
+	shares int
+}
 
-// excerpt returns the log from an offset on or, if that is more than so many
-// characters, its head and its tail. Between them stand a line that says how to
-// read the rest, and the lines of the rest that look like failures.
-func (t *Task) excerpt(ctx context.Context, status runner.Status, log *store.Log, from int64, most int) string {
-	most = min(cmp.Or(most, defaultMaxOutput), largestOutput)
-	if size := log.Size(); size-from <= int64(most)*utf8.UTFMax && log.Lost(from, size) == 0 {
-		if text := log.Bytes(from, size); utf8.RuneCount(text) <= most {
-			return string(text)
+func limitOf(poll Poll) limit { return limit{poll.MaxOutput, poll.caller.ReplyBytes, poll.shares} }
+
+func (l limit) request(failed bool) excerpt.Request {
+	r := excerpt.Usual(failed)
+	if l.most > 0 {
+		r.Fit, r.Budget = l.most, l.most
+	}
+	return r.Within(max(1, min(r.Fit, cmp.Or(l.client, largestOutput), largestOutput)/max(1, l.shares)))
+}
+
+// excerpt returns the log from an offset on or, if that does not fit, a choice of its
+// lines. The last line then says what was left out, and how to read on.
+func (t *Task) excerpt(ctx context.Context, status runner.Status, log *store.Log, from int64, within limit) string {
+	request, size := within.request(!succeeded(status.Result)), log.Size()
+	lost, whole := log.Lost(from, size), ""
+	if size-from <= int64(request.Fit) && lost == 0 {
+		text := log.Bytes(from, size)
+		if whole = string(text); (len(text) <= request.Budget || !request.Failed) && !excerpt.MayBeBinary(text) {
+			return whole
 		}
 	}
-	// A flood that went well is searched only briefly.
-	searched := int64(64 << 20)
-	if r := status.Result; r == nil || r.State == store.Completed && r.ExitCode == 0 && r.Pipestatus == nil {
-		searched = 2 << 20
+	if request.Budget <= 1 { // No line fits, as when the output was streamed.
+		return t.omission(ctx, excerpt.Excerpt{Bytes: size - from, Next: excerpt.Line{Number: log.Line(from)}}, log.Lines(), lost) + "\n"
 	}
-	room := min(most/4, 4000)
-	head, tail, start, end := headAndTail(log, from, most)
-	failures, more := failuresIn(log, start, min(end, start+searched), room)
-	if failures != "" { // they take their room from the head and tail, which may uncover more
-		head, tail, start, end = headAndTail(log, from, most-room)
-		failures, more = failuresIn(log, start, min(end, start+searched), room)
+	reach := size
+	if status.Result == nil {
+		reach = runningReach
+	} else if !request.Failed {
+		reach = successReach
 	}
-	if failures != "" && (more || start+searched < end) {
-		failures = "[the first omitted lines that look like failures:]\n" + failures + "[…]\n"
-	} else if failures != "" {
-		failures = "[omitted lines that look like failures:]\n" + failures + "[…]\n"
+	if status.Result != nil {
+		request.Passed = t.lastPass()
 	}
-	return head + omission(ctx, log, t.Ref(), start, end) + "\n" + failures + tail
+	lines, skipped := endsOf(ctx, log, from, max(reach, 2*int64(request.Fit)))
+	x := excerpt.Choose(lines, request)
+	switch x.Bytes += max(skipped, lost); {
+	case x.Whole && x.Text == whole+"\n": // as at a prompt
+		return whole
+	case x.Whole && x.Bytes == 0:
+		return x.Text
+	}
+	return x.Text + t.omission(ctx, x, log.Lines(), lost) + "\n"
 }
 
-// headAndTail returns so many characters in all, and the offsets of what lies between them.
-func headAndTail(log *store.Log, from int64, most int) (head, tail string, start, end int64) {
-	size, span := log.Size(), int64(most)*utf8.UTFMax
-	head = firstCharacters(string(log.Bytes(from, min(size, from+span/2+utf8.UTFMax))), most/2)
-	start = from + int64(len(head))
-	tail = lastCharacters(unbrokenEnd(log, max(start, size-span)), most-most/2)
-	end = size - int64(len(tail))
-
-	// Whole lines read better, where that gives up little.
-	if cut := strings.LastIndexByte(head, '\n') + 1; cut > len(head)/2 {
-		head, start = head[:cut], from+int64(cut)
-	}
-	if cut := strings.IndexByte(tail, '\n') + 1; cut < len(tail)/2 && string(log.Bytes(end-1, end)) != "\n" {
-		tail, end = tail[cut:], end+int64(cut)
-	}
-	if head != "" && !strings.HasSuffix(head, "\n") {
-		head += "\n"
-	}
-	return head, tail, start, end
+// succeeded leaves out a stage that met a broken pipe, as before head.
+func succeeded(result *store.Result) bool {
+	return result != nil && result.State == store.Completed && result.ExitCode == 0 && !slices.ContainsFunc(result.Pipestatus, stageFailed)
 }
 
-// unbrokenEnd returns the log from an offset on, or from the last gap after it.
-func unbrokenEnd(log *store.Log, from int64) string {
-	var text []byte
-	for chunk := range log.Chunks(from, log.Size()) {
-		if chunk.Lost > 0 {
-			text = text[:0]
+func stageFailed(status int) bool { return status != 0 && status != 128+int(syscall.SIGPIPE) }
+
+// endsOf reads the lines from an offset on. It skips what is further than reach from
+// both ends, unless the output is binary, whose size must be counted.
+func endsOf(ctx context.Context, log *store.Log, from, reach int64) (chosen iter.Seq[excerpt.Line], skipped int64) {
+	const sample = 4 << 10
+	size := log.Size()
+	stretches := [][2]int64{{from, size}}
+	if size-from > 2*reach && !excerpt.MayBeBinary(log.Bytes(from+reach-sample, from+reach)) {
+		head, tail := lineStartNear(log, from+reach), lineStartNear(log, size-reach)
+		stretches, skipped = [][2]int64{{from, head}, {tail, size}}, tail-head
+	}
+	return func(yield func(excerpt.Line) bool) {
+		for _, stretch := range stretches {
+			number := log.Line(stretch[0])
+			first := line{number: number, offset: stretch[0] - log.Start(number).Offset}
+			for l := range linesBetween(log, first, stretch[0], stretch[1]) {
+				if l.number%4096 == 0 && ctx.Err() != nil || !yield(excerpt.Line{Number: l.number, Offset: l.offset, Text: l.text}) {
+					return
+				}
+			}
 		}
-		text = append(text, chunk.Text...)
-	}
-	return string(text)
+	}, skipped
 }
 
-func omission(ctx context.Context, log *store.Log, id api.Ref, start, end int64) string {
-	first, last := log.Line(start), log.Line(end-1)
-	lines := fmt.Sprintf("lines %d-%d", first, last)
-	if first == last {
-		lines = fmt.Sprintf("line %d", first)
+// lineStartNear returns the start of the next line after an offset or, within a huge
+// line, of the next character.
+func lineStartNear(log *store.Log, offset int64) int64 {
+	text := log.Bytes(offset, offset+4<<10)
+	if at := slices.Index(text, '\n'); at >= 0 {
+		return offset + int64(at) + 1
 	}
-	arguments := fmt.Sprintf("task_id=%q, from_line=%d", id, first)
-	if offset := start - log.Start(first).Offset; offset > 0 {
-		arguments += fmt.Sprintf(", offset=%d", offset)
+	return offset + int64(max(0, slices.IndexFunc(text, func(b byte) bool { return b&0xc0 != 0x80 })))
+}
+
+func (t *Task) omission(ctx context.Context, x excerpt.Excerpt, lines, lost int64) string {
+	text := fmt.Sprintf("[%d bytes omitted from %d lines", x.Bytes, lines)
+	if reasons := x.Reasons(); reasons != "" {
+		text += ", such as " + reasons
 	}
-	text := fmt.Sprintf("[… %d bytes omitted, %s%s", end-start, lines, advice.Say(ctx, ": %s(%s)", advice.Read, arguments))
-	if lost := log.Lost(start, end); lost > 0 {
+	if lost > 0 {
 		text += "; " + gapNotice(lost)
 	}
-	return text + "]"
+	return fmt.Sprintf("%s%s; `cuemux logs %s` pipes it all]", text, t.howToRead(ctx, x.Next), t.Ref())
+}
+
+func (t *Task) howToRead(ctx context.Context, next excerpt.Line) string {
+	arguments := fmt.Sprintf("task_id=%q, from_line=%d", t.Ref(), max(1, next.Number))
+	if next.Offset > 0 {
+		arguments += fmt.Sprintf(", offset=%d", next.Offset)
+	}
+	return advice.Say(ctx, "; read on with %s(%s)", advice.Read, arguments)
 }
 
 func gapNotice(lost int64) string {
 	return fmt.Sprintf("%d bytes were not kept, for the log's size limit (CUEMUX_MAX_LOG) or the disk's", lost)
 }
 
-func firstCharacters(text string, count int) string {
-	for at := range text {
-		if count--; count < 0 {
-			return text[:at]
+// lastPass returns what the same command printed when it last passed in the same
+// folder, if that was among the project's latest tasks.
+func (t *Task) lastPass() excerpt.Baseline {
+	var last store.Task
+	var lastRecord store.Record
+	for _, folder := range t.tasks.config.Home.Current(t.record.Project) {
+		record, err := folder.Record()
+		same := err == nil && record.Command == t.record.Command && record.Dir == t.record.Dir && !record.Long
+		if same && record.Started.Before(t.record.Started) && record.Started.After(lastRecord.Started) {
+			if result, _ := folder.Result(); succeeded(result) {
+				last, lastRecord = folder, record
+			}
 		}
 	}
-	return text
+	if last.ID == "" {
+		return nil
+	}
+	lines, _ := endsOf(context.Background(), last.Log(nil), 0, 2*successReach)
+	return excerpt.NewBaseline(lines)
 }
 
-func lastCharacters(text string, count int) string {
-	at := len(text)
-	for ; count > 0 && at > 0; count-- {
-		_, size := utf8.DecodeLastRuneInString(text[:at])
-		at -= size
+// CutCause returns the cause of a failure, for a client that got the whole output and
+// shows only so many bytes of it. It is "" if the command passed, or nothing was cut.
+func (t *Task) CutCause(ctx context.Context, status runner.Status, shown int64) string {
+	log := t.Log(status)
+	if status.Result == nil || succeeded(status.Result) || log.Size() <= shown {
+		return ""
 	}
-	return text[at:]
+	lines, _ := endsOf(ctx, log, 0, log.Size())
+	x := excerpt.Choose(lines, excerpt.Request{Budget: excerpt.AddedCause, Failed: true, Passed: t.lastPass()})
+	if len(x.Causes) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("the likely cause, by line of `cuemux logs %s`:\n%s", t.Ref(), x.Text)
+}
+
+// pageBytes is the most that a page of a log holds.
+func pageBytes(caller api.Caller) int {
+	return limit{client: caller.ReplyBytes}.request(false).Fit
 }

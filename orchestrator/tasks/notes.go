@@ -45,7 +45,9 @@ func (t *Task) notes(ctx context.Context, reply api.Reply, status runner.Status,
 	}
 	notes = append(notes, t.changeNotes(ctx)...)
 	for _, file := range t.folder.SkippedEdits() {
-		notes = append(notes, giteditor.Skipped(prompts.Printable(file, 60)))
+		if remedy := giteditor.Remedy(prompts.Printable(file, 60)); !strings.Contains(reply.Output, remedy) {
+			notes = append(notes, remedy)
+		}
 	}
 	notes = append(notes, t.shellErrorNotes(reply.Output)...)
 	return append(notes, t.tasks.history.remarks(t, *result)...)

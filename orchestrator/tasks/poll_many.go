@@ -60,7 +60,7 @@ func (ts *Tasks) pollMany(ctx context.Context, tasks []*Task, all bool, poll Pol
 		return nil, err
 	}
 	var replies, others []api.Reply
-	poll.MaxOutput = max(1, min(cmp.Or(poll.MaxOutput, defaultMaxOutput), largestOutput)/max(1, len(due)))
+	poll.shares = len(due)
 	for _, t := range watched {
 		if !slices.Contains(due, t) {
 			status := t.last()

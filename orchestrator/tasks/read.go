@@ -25,7 +25,7 @@ type page struct {
 
 // Read returns numbered lines of the task's log, and a last line that says where
 // they stand. It never moves the position of polls.
-func (t *Task) Read(ctx context.Context, part api.Page) (string, error) {
+func (t *Task) Read(ctx context.Context, caller api.Caller, part api.Page) (string, error) {
 	grep, err := compilePattern("grep", part.Grep)
 	if err != nil {
 		return "", err
@@ -35,16 +35,16 @@ func (t *Task) Read(ctx context.Context, part api.Page) (string, error) {
 	if err != nil {
 		return "", err
 	}
-	log := t.Log(status)
-	total := log.Lines()
+	log := t.readable(status)
+	total := log.total
 	if page.From < 0 {
 		page.From += total + 1
 	}
 	page.From = max(1, page.From)
-	out := pageWriter{page: page}
+	out := pageWriter{page: page, most: pageBytes(caller)}
 	limited, cancel := context.WithTimeout(ctx, t.tasks.config.LimitWait(searchTime))
 	defer cancel()
-	next := out.write(limited, lines(log, page.From, page.Offset))
+	next := out.write(limited, log.lines(page.From, page.Offset))
 	if ctx.Err() != nil {
 		return "", ctx.Err()
 	}
@@ -75,15 +75,21 @@ type line struct {
 	lost int64
 }
 
+// lines reads a log from a line on, less so many bytes of that line.
 func lines(log *store.Log, from, offset int64) iter.Seq[line] {
+	start := log.Start(from)
+	if offset > 0 {
+		offset = max(0, min(offset, log.Start(from+1).Offset-start.Offset-1))
+	}
+	return linesBetween(log, line{number: start.Line + 1, offset: offset}, start.Offset+offset, log.Size())
+}
+
+// linesBetween reads between two offsets of a log. first is the place of the first in its line.
+func linesBetween(log *store.Log, first line, from, to int64) iter.Seq[line] {
 	const longest = 1 << 20
 	return func(yield func(line) bool) {
-		start := log.Start(from)
-		if offset > 0 {
-			offset = max(0, min(offset, log.Start(from+1).Offset-start.Offset-1))
-		}
-		current := line{number: start.Line + 1, offset: offset}
-		for chunk := range log.Chunks(start.Offset+offset, log.Size()) {
+		current := first
+		for chunk := range log.Chunks(from, to) {
 			if chunk.Lost > 0 {
 				if len(current.text) > 0 && !yield(current) {
 					return
@@ -93,7 +99,7 @@ func lines(log *store.Log, from, offset int64) iter.Seq[line] {
 			for piece := range bytes.Lines(chunk.Text) {
 				piece, ends := bytes.CutSuffix(piece, []byte("\n"))
 				current.text = append(current.text, piece...)
-				if !ends && len(current.text) < longest {
+				if last, _ := utf8.DecodeLastRune(current.text); !ends && (len(current.text) < longest || last == utf8.RuneError && len(current.text) < 2*longest) {
 					break
 				}
 				if !yield(current) {
@@ -117,6 +123,8 @@ type pageWriter struct {
 	strings.Builder
 	first, last    int64
 	shown, matches int
+	// most is how many bytes it may hold.
+	most int
 }
 
 // write returns the line at which it had to stop, or nil at the log's end.
@@ -152,12 +160,12 @@ func (w *pageWriter) write(ctx context.Context, source iter.Seq[line]) *line {
 			after--
 			w.print(clip(l, 0), '-')
 		case w.Context > 0:
-			var room []byte // the oldest line's, once there are enough
+			var reuse []byte // buffer of the line that was dropped last
 			if len(before) >= min(w.Context, w.Lines/2+1, maxContext) {
-				room, before = before[0].text[:0], slices.Delete(before, 0, 1)
+				reuse, before = before[0].text[:0], slices.Delete(before, 0, 1)
 			}
 			l = clip(l, 0)
-			l.text = append(room, l.text...)
+			l.text = append(reuse, l.text...)
 			before = append(before, l)
 		}
 	}
@@ -176,7 +184,7 @@ func clip(l line, at int) line {
 
 // print returns what there was no room for, unless the line fits.
 func (w *pageWriter) print(l line, separator byte) (rest line, fits bool) {
-	room := defaultMaxOutput - w.Len()
+	room := w.most - w.Len()
 	full := w.shown >= w.Lines && (separator == '-' || w.grep == nil || w.matches > 0)
 	if full || len(l.text) > room && w.shown > 0 {
 		return l, false

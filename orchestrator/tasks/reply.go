@@ -82,9 +82,12 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply a
 			reply.Output = screen
 			after.Offset, after.Draft, after.AltStart = before.Offset, before.Draft, before.AltStart
 		case poll.Whole:
-			reply.Output = t.excerpt(ctx, status, log, 0, poll.MaxOutput)
+			reply.Output = t.excerpt(ctx, status, log, 0, limitOf(poll))
 		default:
-			reply.Output = t.excerpt(ctx, status, log, unreadFrom(before, status, log), poll.MaxOutput)
+			reply.Output = t.excerpt(ctx, status, log, unreadFrom(before, status, log), limitOf(poll))
+		}
+		if !before.Done || poll.Whole {
+			reply.Output = t.withFilteredCause(ctx, status, reply.Output, limitOf(poll))
 		}
 		if status.Live && (poll.Screen || status.Waiting == prompts.Fullscreen) {
 			reply.Output = withoutBlankRows(reply.Output)
@@ -100,6 +103,9 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply a
 	}
 	reply.Notes = append(append(hints, t.notes(ctx, reply, status, before)...), t.waitNotes(ctx, status, poll, waited)...)
 	t.told(poll.caller, status)
+	if status.Live || !before.Done {
+		t.tasks.news.follow(t, poll.caller, status)
+	}
 	return reply, nil
 }
 

@@ -64,6 +64,7 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	if spec.Stdin = stdinFor(command, dir); command.Stdin != nil {
 		spec.Input = []byte(*command.Stdin)
 	}
+	keepUnfiltered(&spec)
 	return spec, definitions, append(inherited.Notes, notes...), nil
 }
 

@@ -46,6 +46,7 @@ type Tasks struct {
 	user      *userenv.Source
 	pool      *pool.Pool
 	history   *history
+	news      news
 	sweeper   sweeper
 	shell     func() (shell.Shell, error)
 	umask     int

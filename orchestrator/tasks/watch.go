@@ -103,7 +103,8 @@ func (t *Task) told(caller api.Caller, status runner.Status) {
 	}
 }
 
-// endedMeanwhile returns a note for each tracked task of the caller's conversation that has ended, once.
+// endedMeanwhile returns a note for each tracked task of the caller's conversation that has ended,
+// once, and then the news of those that go on.
 func (ts *Tasks) endedMeanwhile(ctx context.Context, caller api.Caller) (notes []string) {
 	const most = 10
 	ended := ts.events.TakeEnded(caller.Thread)
@@ -118,5 +119,5 @@ func (ts *Tasks) endedMeanwhile(ctx context.Context, caller api.Caller) (notes [
 	if len(ended) > most {
 		notes = append(notes, advice.Note(ctx, fmt.Sprintf("%d more tasks have ended", len(ended)-most), "%s lists them", advice.ListTasks))
 	}
-	return notes
+	return append(notes, ts.news.take(ctx, caller)...)
 }

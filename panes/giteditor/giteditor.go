@@ -61,9 +61,6 @@ func Remedy(file string) string {
 	return "no editor can open " + file + " here; " + way + ", or give pty=true"
 }
 
-// Skipped is Remedy.
-func Skipped(file string) string { return Remedy(file) }
-
 // Main takes "message" or "list", and then the file. It returns only if no editor has replaced it.
 func Main(args []string) int {
 	if len(args) < 2 {

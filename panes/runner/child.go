@@ -93,6 +93,7 @@ func (t *task) prepare() (argv, env []string, err error) {
 		}
 		t.launch.Session = &session
 	}
+	t.keepFilterInput()
 	return t.launch.Prepare()
 }
 
@@ -162,6 +163,8 @@ func (t *task) reap(c *child, shell int) {
 			t.mu.Lock()
 			t.noteActivity() // The next check gives it the terminal.
 			t.mu.Unlock()
+		case shell == 0:
+			t.noteOrphan(pid, status)
 		case pid != shell:
 		case status.Exited():
 			c.exited <- status.ExitStatus()

@@ -14,6 +14,7 @@ import (
 
 	"cuemux/panes/confine"
 	"cuemux/panes/shell"
+	"cuemux/panes/unfiltered"
 	"cuemux/prompts"
 	"cuemux/store"
 	"cuemux/store/checkpoint"
@@ -55,6 +56,8 @@ type Spec struct {
 	Recheck *Recheck `json:"recheck,omitempty"`
 	// Startup adjusts the shell before it runs the command.
 	Startup shell.Startup `json:"startup,omitzero"`
+	// Filter, if set, is the stage of Command whose input is kept.
+	Filter *unfiltered.Stage `json:"filter,omitempty"`
 	// Sandbox, if set, confines the command.
 	Sandbox *confine.Plan `json:"sandbox,omitempty"`
 	// Checkpoint, if set, has what the command changes recorded.
@@ -82,6 +85,8 @@ type Status struct {
 	// Live means that the shell, or one of the Children it left, still runs.
 	Live     bool     `json:"live,omitempty"`
 	Children []string `json:"children,omitempty"`
+	// Died describes the children that have failed since the shell ended. Only Linux tells.
+	Died []string `json:"died,omitempty"`
 	// Prompt numbers the prompts, so that each can be reported once.
 	Waiting   prompts.Waiting `json:"waiting,omitempty"`
 	Prompt    uint64          `json:"prompt,omitempty"`

@@ -93,6 +93,7 @@ func (t *task) awaitStatus(w *wire, wait Wait) Status {
 
 // kill returns once the result is written, or if processes survive, their names.
 func (t *task) kill() (survivors []string) {
+	t.silenceOrphans()
 	report := make(chan []string, 1)
 	select {
 	case t.kills <- report:

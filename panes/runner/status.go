@@ -79,7 +79,7 @@ func (t *task) status(withText bool) Status {
 
 func (t *task) statusLocked(withText bool) Status {
 	s := Status{
-		Revision: t.changes.revision, Result: t.result, Live: t.live, Children: t.children,
+		Revision: t.changes.revision, Result: t.result, Live: t.live, Children: t.children, Died: t.orphans.died,
 		Waiting: t.watch.waiting, Prompt: t.watch.prompt, StdinOpen: t.stdinOpen(), Size: t.onDisk.size,
 		Keys:        t.watch.lacksTerminal && t.watch.waiting != prompts.Working,
 		OfferedKeys: t.watch.offeredKeys, Held: len(t.input.held.lines), Unsent: t.input.held.unsent, Delayed: t.delayed,

@@ -36,6 +36,7 @@ type task struct {
 	launch      shell.Launch
 	family      proc.Family
 	confinement confinement
+	filterInput *filterInput
 	recording   *checkpoint.Recording
 
 	deadline *deadline
@@ -72,6 +73,7 @@ type task struct {
 	result   *store.Result
 	live     bool
 	children []string
+	orphans  orphans
 	// delayed is how long an approval and a checkpoint took.
 	delayed time.Duration
 }
@@ -215,6 +217,7 @@ func (t *task) finish(result store.Result, left []string) {
 	t.stream.drain()
 	t.drain(last)
 	t.stream.end()
+	t.filterInput.close()
 	t.launch.Clean(last)
 	t.restoreFolder()
 	if last {

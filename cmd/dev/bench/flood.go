@@ -54,5 +54,5 @@ func floodInTerminal() comparison {
 func (l *lab) flooding(inTerminal bool) (step, error) {
 	client, err := l.serve()
 	return calling(client, "zsh", args{"command": floodCommand, "pty": inTerminal, "yield_after": 120},
-		"1\n2\n3\n", "bytes omitted", "4999999\n5000000\n[COMPLETED", "exit=0"), err
+		"1:1\n2:2\n3:3\n", "5000000:5000000\n", "bytes omitted", "exit=0"), err
 }

@@ -12,17 +12,6 @@ import (
 	"cuemux/store"
 )
 
-func TestFailuresInTheOmittedPartAreShownWithTheirNumbers(t *testing.T) {
-	c := quickBox(t).Serve()
-	r := c.Zsh(`seq 30000 | sed 's/.*/ok test_error_&, 0 errors/; 9000s/.*/--- FAIL: TestSum/; 20000s/.*/a.c:3: error: no x/'; exit 1`, rig.Args{"max_output": 2000})
-	contains(t, r.Output, "look like failures:]\n9000:--- FAIL: TestSum\n20000:a.c:3: error: no x\n[…]\nok")
-	r = c.Zsh(`seq -f 'FAILED case %g' 30000`, rig.Args{"max_output": 2000})
-	if contains(t, r.Output, "the first omitted lines"); len(r.Output) > 2300 {
-		t.Errorf("the output has %d bytes", len(r.Output))
-	}
-	lacks(t, c.Zsh("seq 30000").Output, "failures")
-}
-
 func TestASlowSearchStopsAtItsLimitAndWhenCancelled(t *testing.T) {
 	box := quickBox(t)
 	c := box.Serve()

@@ -24,7 +24,7 @@ func TestRedrawsLeaveTheLastFrame(t *testing.T) {
 	})
 }
 
-var omission = regexp.MustCompile(`\[… (\d+) bytes omitted, lines? (\d+)-?(\d*): zsh_read\(task_id="\w+", from_line=(\d+)(?:, offset=(\d+))?\).*\]\n`)
+var omission = regexp.MustCompile(`\[(\d+) bytes omitted .*zsh_read\(task_id="\w+", from_line=(\d+)(?:, offset=(\d+))?\); .cuemux logs \w+. .*\]\n$`)
 
 func number(text string) int {
 	n, _ := strconv.Atoi(text)
@@ -39,10 +39,10 @@ func TestManyLinesKeepHeadAndTail(t *testing.T) {
 		if cut == nil {
 			t.Fatalf("nothing omitted from %.200q", r.Output)
 		}
-		head, tail, _ := strings.Cut(r.Output, cut[0])
-		if len(head)+len(tail) > 30000 || len(head)+number(cut[1])+len(tail) != 6888896 ||
-			!strings.HasSuffix(head, fmt.Sprintf("\n%d\n", number(cut[2])-1)) || !strings.HasPrefix(tail, fmt.Sprintf("%d\n", number(cut[3])+1)) {
-			t.Errorf("%q does not fit a head ending %q and a tail starting %q", cut[0], head[len(head)-20:], tail[:20])
+		shown := regexp.MustCompile(`(?m)^\d+:|^…\n`).ReplaceAllString(strings.TrimSuffix(r.Output, cut[0]), "")
+		contains(t, r.Output, "1:1\n2:2\n", fmt.Sprintf("\n%[1]d:%[1]d\n…\n", number(cut[2])-1), "\n1000000:1000000\n", " repeats")
+		if len(r.Output) > 6000 || len(shown)+number(cut[1]) != 6888896 {
+			t.Errorf("the count is wrong in %q", r.Output)
 		}
 		for want, args := range map[string]rig.Args{
 			"700000:700000\n700001:700001\n[lines 700000-700001 of 1000000; go on with from_line=700002": {"from_line": 700000, "lines": 2},
@@ -66,16 +66,16 @@ func TestOneHugeLineCanBePagedThrough(t *testing.T) {
 		if cut == nil || strings.Count(r.Output, "q")+number(cut[1]) != 200000 {
 			t.Fatalf("%d q, and %q", strings.Count(r.Output, "q"), cut)
 		}
-		seen, next := number(cut[5]), regexp.MustCompile(`offset=(\d+)`)
-		for offset := []string{"", cut[5]}; offset != nil; {
-			page := c.Text("zsh_read", rig.Args{"task_id": r.ID, "from_line": cut[4], "offset": offset[1]})
+		seen, next := number(cut[3]), regexp.MustCompile(`offset=(\d+)`)
+		for offset := []string{"", cut[3]}; offset != nil; {
+			page := c.Text("zsh_read", rig.Args{"task_id": r.ID, "from_line": cut[2], "offset": offset[1]})
 			seen, offset = seen+strings.Count(page, "q"), next.FindStringSubmatch(page)
 		}
 		if seen != 200000 {
 			t.Errorf("paging gave %d q", seen)
 		}
-		wide := c.Zsh(`repeat 50 printf 日本`, rig.Args{"max_output": 11})
-		if !strings.HasPrefix(wide.Output, "日本日本日\n[…") || !strings.HasSuffix(wide.Output, "]\n日本日本日本\n") {
+		wide := c.Zsh(`repeat 50 printf 日本`, rig.Args{"max_output": 100})
+		if !regexp.MustCompile(`^1:[日本]+\n…\n1\+\d+:[日本]+\n\[`).MatchString(wide.Output) {
 			t.Errorf("got %q", wide.Output)
 		}
 	})
@@ -119,7 +119,7 @@ func TestALogKeepsItsStartAndEndWithinTheLimit(t *testing.T) {
 	box.Setenv("CUEMUX_MAX_LOG", "4MB")
 	c := box.Serve()
 	r := c.Zsh("seq -f %.0f 1 2000000")
-	contains(t, r.Output, "1\n2\n3\n", "CUEMUX_MAX_LOG", "\n2000000\n")
+	contains(t, r.Output, "1:1\n2:2\n", "CUEMUX_MAX_LOG", "\n2000000:2000000\n")
 	if size := number(strings.TrimSpace(c.Zsh("cat $CUEMUX_HOME/tasks/" + r.ID + "/log.* | wc -c").Output)); size > 4<<20 || size < 2<<20 {
 		t.Errorf("the log takes %d bytes", size)
 	}

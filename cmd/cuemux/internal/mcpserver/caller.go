@@ -1,6 +1,7 @@
 package mcpserver
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 
@@ -36,6 +37,7 @@ func (s *services) handlerFor(t anyTool) server.ToolHandlerFunc {
 func callerOf(ctx context.Context, request mcp.CallToolRequest, dialog *api.Dialog) api.Caller {
 	client := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
 	caller := api.Caller{OverMCP: true, Client: client.GetClientInfo().Name}
+	caller.ReplyBytes = clients.Calling(caller.Client).ReplyBytes(cmp.Or(request.Params.Meta, &mcp.Meta{}).AdditionalFields)
 	if meta := request.Params.Meta; meta != nil {
 		caller.Thread, _ = meta.AdditionalFields[clients.CodexThreadKey].(string)
 		caller.CallID, _ = meta.AdditionalFields[clients.ClaudeCallKey].(string)

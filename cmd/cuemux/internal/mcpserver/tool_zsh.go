@@ -22,7 +22,7 @@ type zshArgs struct {
 	WaitFor     string         `arg:"wait_for" help:"Return once output matches this regex"`
 	WaitPort    int            `arg:"wait_port" min:"0" help:"Or once this TCP port listens"`
 	Settle      time.Duration  `arg:"settle" help:"Or once output pauses this many seconds"`
-	MaxOutput   int            `arg:"max_output" min:"1" help:"Characters (default 30000)"`
+	MaxOutput   int            `arg:"max_output" min:"1" help:"Bytes (default 30000)"`
 	Wake        *bool          `arg:"wake" help:"false: never wake you for it"`
 	Unconfined  bool           `arg:"unconfined" listed:"sandbox" help:"Outside the sandbox, if the person approves"`
 	Host        string         `arg:"host" listed:"hosts" help:"Another machine: {hosts}. Ids come back as ID@host and work in every tool"`
