@@ -65,7 +65,7 @@ func New(c config.Config) *Local {
 	})
 	l.Tasks = tasks.New(c, tasks.Parts{Guard: door, Terminals: terminals, Events: l.Events, User: l.user})
 	l.repls = repl.New(c, door, terminals)
-	l.Conductor = conductor.New(c, conductor.Parts{Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls})
+	l.Conductor = conductor.New(c, conductor.Parts{Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls, Mask: l.Mask})
 	l.workers = workers.New(c, workers.Parts{Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
 	if c.Server {
 		go l.Tasks.SettleUndos(context.Background())
@@ -90,7 +90,7 @@ func (l *Local) Do(ctx context.Context, call api.Call, request api.Request) (api
 	if err != nil && result.Value != nil && reflect.ValueOf(result.Value).IsZero() {
 		result.Value = nil
 	}
-	return result, err
+	return l.Masked(ctx, call, request, result, err)
 }
 
 // Start starts a command whose output the caller streams, and returns notes on how it was started.
@@ -107,7 +107,9 @@ func (l *Local) Start(ctx context.Context, call api.Call, command api.Command) (
 func (l *Local) resolve(call api.Call, request api.Request) (_ api.Call, err error) {
 	call = l.locate(call, request)
 	if request.Effect() == api.Runs {
-		call.Policy, err = guard.Resolve(l.Config, call)
+		if call.Policy, err = guard.Resolve(l.Config, call); err == nil {
+			err = l.refuseMasks(call, request)
+		}
 	}
 	return call, err
 }

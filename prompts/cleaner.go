@@ -99,6 +99,9 @@ func (c *Cleaner) Display() Display {
 	return d
 }
 
+// AltStart returns [Display.AltStart].
+func (c *Cleaner) AltStart() int64 { return c.home }
+
 // AltScreen reports whether the program is on the alternate screen.
 func (c *Cleaner) AltScreen() bool { return c.display.AltScreen }
 

@@ -20,6 +20,8 @@
 //	alan.db*                the database of past commands: package history
 //	run/, locks/            sockets, scratch files and locks of live processes
 //
+// A session's secrets are kept elsewhere: see volatile.go.
+//
 // Any number of processes may use it at once. Folders are 0700 and files 0600.
 // Nothing is synced: what was written survives the death of any process, and
 // after a power cut a damaged file reads as a missing one. Every JSON file

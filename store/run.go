@@ -47,18 +47,21 @@ func (h Home) NewRunDir() (RunDir, error) {
 // tmpRunPath is the same under every client, which TMPDIR is not.
 func tmpRunPath() string { return "/tmp/cuemux-" + strconv.Itoa(os.Getuid()) }
 
-// tmpRunRoot checks the owner, since anyone can make a folder of that name.
 func tmpRunRoot(prepare func(string) error) (string, error) {
-	root := tmpRunPath()
+	return tmpRunPath(), privateFolder(tmpRunPath(), prepare)
+}
+
+// privateFolder checks the owner, since anyone can make a folder of that name.
+func privateFolder(root string, prepare func(string) error) error {
 	if err := prepare(root); err != nil {
-		return "", err
+		return err
 	}
 	info, err := os.Lstat(root)
 	if err != nil {
-		return "", err
+		return err
 	}
 	if !info.IsDir() || info.Mode().Perm() != 0o700 || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid() {
-		return "", fmt.Errorf("%s is not a private folder of yours; remove it", root)
+		return fmt.Errorf("%s is not a private folder of yours; remove it", root)
 	}
-	return root, nil
+	return nil
 }

@@ -4,6 +4,10 @@ import (
 	"context"
 	"errors"
 	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"sync"
 	"time"
 )
 
@@ -20,6 +24,8 @@ type Session struct {
 	Origins     map[string]Origin `json:"origins,omitempty"`
 	// Expired marks what is left of a session that a sweep has removed, until its next command is told.
 	Expired bool `json:"expired,omitempty"`
+	// Lost names the secret definitions that a restart of the machine has taken, until the next command is told.
+	Lost []string `json:"-"`
 }
 
 // Origin is the command that made a definition.
@@ -27,6 +33,9 @@ type Origin struct {
 	// Shell is the dialect of the code, or empty if every shell reads it.
 	Shell   string    `json:"shell,omitempty"`
 	Started time.Time `json:"started,omitzero"`
+	// Secret keeps the definition off the disk, and Typed says that it holds a typed password.
+	Secret bool `json:"secret,omitempty"`
+	Typed  bool `json:"typed,omitempty"`
 }
 
 func (h Home) sessionPath(project, name string) string {
@@ -35,10 +44,10 @@ func (h Home) sessionPath(project, name string) string {
 
 // Session reads a project's session. One that is new or damaged is empty.
 func (h Home) Session(project, name string) (Session, error) {
-	return readSession(h.sessionPath(project, name))
+	return h.readSession(h.sessionPath(project, name))
 }
 
-func readSession(path string) (Session, error) {
+func (h Home) readSession(path string) (Session, error) {
 	var session Session
 	if err := readJSON(path, &session); errors.Is(err, ErrNewer) {
 		return Session{}, err
@@ -56,12 +65,66 @@ func readSession(path string) (Session, error) {
 			session.Origins[key] = Origin{Shell: session.Shell}
 		}
 	}
+	h.addSecrets(path, &session)
 	return session, nil
+}
+
+// sessionSecrets is the part of a session that is kept in a volatile file.
+type sessionSecrets struct {
+	Definitions map[string][]byte `json:"definitions"`
+}
+
+func (h Home) addSecrets(path string, session *Session) {
+	secrets := sync.OnceValue(func() (kept sessionSecrets) {
+		if file, err := h.volatilePath(filepath.Base(path), leaveAsIs); err == nil {
+			_ = readJSON(file, &kept)
+		}
+		return kept
+	})
+	for key, origin := range session.Origins {
+		if !origin.Secret {
+			continue
+		}
+		if code, kept := secrets().Definitions[key]; kept {
+			session.Definitions[key] = code
+		} else {
+			_, name, _ := strings.Cut(key, " ")
+			session.Lost = append(session.Lost, name)
+			delete(session.Origins, key)
+		}
+	}
+	slices.Sort(session.Lost)
+}
+
+// writeSession writes the secrets first, so that no reader finds one listed and missing.
+func (h Home) writeSession(path string, session Session) error {
+	secrets := sessionSecrets{map[string][]byte{}}
+	for key, origin := range session.Origins {
+		if origin.Secret {
+			secrets.Definitions[key] = session.Definitions[key]
+			delete(session.Definitions, key)
+		}
+	}
+	if len(secrets.Definitions) > 0 {
+		file, err := h.volatilePath(filepath.Base(path), makeRoot)
+		if err == nil {
+			err = writeJSON(file, secrets)
+		}
+		if err != nil {
+			return err
+		}
+	}
+	err := writeJSON(path, session)
+	if file, missing := h.volatilePath(filepath.Base(path), leaveAsIs); err == nil && missing == nil && len(secrets.Definitions) == 0 {
+		_ = os.Remove(file)
+	}
+	return err
 }
 
 // UpdateSession adds one command's changes to a session, so that commands that
 // ran side by side keep each other's. Where both changed the same thing, the one
-// that started later wins, however slow the other was. It revives an expired session.
+// that started later wins, however slow the other was. It revives an expired session,
+// and forgets what is lost.
 func (h Home) UpdateSession(project, name string, changes Session) error {
 	ctx, cancel := context.WithTimeout(context.Background(), 5*time.Second)
 	defer cancel()
@@ -71,7 +134,7 @@ func (h Home) UpdateSession(project, name string, changes Session) error {
 		return err
 	}
 	defer unlock()
-	session, err := readSession(path)
+	session, err := h.readSession(path)
 	if err != nil {
 		return err
 	}
@@ -86,7 +149,7 @@ func (h Home) UpdateSession(project, name string, changes Session) error {
 			session.Definitions[key], session.Origins[key] = code, origin
 		}
 	}
-	return writeJSON(path, session)
+	return h.writeSession(path, session)
 }
 
 // sweepSessions empties the sessions that have not been used for age. A mark stays
@@ -99,9 +162,9 @@ func (h Home) sweepSessions(age time.Duration, now time.Time) {
 		if unused <= age {
 			continue
 		}
-		switch session, err := readSession(path); {
+		switch session, err := h.readSession(path); {
 		case err != nil, session.Expired && unused <= markLasts:
-		case session.Expired, session.Dir == "", writeJSON(path, Session{Expired: true}) != nil:
+		case session.Expired, session.Dir == "", h.writeSession(path, Session{Expired: true}) != nil:
 			_ = os.Remove(path)
 		}
 	}

@@ -32,6 +32,9 @@ func (h Home) SweptAt() time.Time {
 	return time.Time{}
 }
 
+// HasHadTasks reports whether there can be anything to sweep.
+func (h Home) HasHadTasks() bool { return !modified(h.Path("tasks")).IsZero() }
+
 func modified(path string) time.Time {
 	if info, err := os.Lstat(path); err == nil {
 		return info.ModTime()
@@ -66,8 +69,9 @@ func (h Home) Sweep(keep Retention, now time.Time) Swept {
 	if !keep.InUse {
 		h.sweepSessions(keep.Age, now)
 	}
+	h.sweepVolatile(now)
 	sweepRunDirs(h.Path("run"), now)
-	if root, err := tmpRunRoot(func(string) error { return nil }); err == nil {
+	if root, err := tmpRunRoot(leaveAsIs); err == nil {
 		sweepRunDirs(root, now)
 	}
 	return swept

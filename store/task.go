@@ -37,6 +37,8 @@ type Record struct {
 	Sandbox string `json:"sandbox,omitempty"`
 	// PersonOnly means that only a person may type into the task, as at a sign-in.
 	PersonOnly bool `json:"person_only,omitempty"`
+	// ClientShell means that it came from the client's own shell tool, which shows its output.
+	ClientShell bool `json:"client_shell,omitempty"`
 	// NoWake means that the task's events start no turn in the client.
 	NoWake bool `json:"no_wake,omitempty"`
 	// DefaultTimeout means that the caller did not choose Timeout.

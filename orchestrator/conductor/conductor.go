@@ -25,6 +25,7 @@ type Conductor struct {
 	guard     *guard.Guard
 	events    *events.Source
 	repls     *repl.Driver
+	mask      func(string) string
 	terminals *terminal.Set
 
 	mu        sync.Mutex // guards all below
@@ -46,12 +47,14 @@ type Parts struct {
 	Terminals *terminal.Set
 	Events    *events.Source
 	REPLs     *repl.Driver
+	// Mask hides the secrets in what is to be stored.
+	Mask func(string) string
 }
 
 // New returns a conductor. It touches nothing until it is used.
 func New(c config.Config, parts Parts) *Conductor {
 	return &Conductor{
-		config: c, guard: parts.Guard, terminals: parts.Terminals, events: parts.Events, repls: parts.REPLs,
+		config: c, guard: parts.Guard, terminals: parts.Terminals, events: parts.Events, repls: parts.REPLs, mask: parts.Mask,
 		followers: map[string]*follower{}, holds: map[string]int{},
 	}
 }

@@ -131,7 +131,7 @@ func (c *Conductor) closeTurn(t *turn, r result) {
 	// A plain program's output may be secret, so it is kept only until it is returned.
 	needed := r.text != "" && (t.ToAgent || !t.Returned)
 	if needed {
-		if err := store.WriteFile(c.config.Home.AnswerPath(t.ID), []byte(r.text)); err != nil {
+		if err := store.WriteFile(c.config.Home.AnswerPath(t.ID), []byte(c.mask(r.text))); err != nil {
 			r.Error = "the answer could not be stored: " + err.Error()
 		}
 	}

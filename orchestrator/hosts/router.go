@@ -49,7 +49,8 @@ func (s *Set) on(ctx context.Context, name string, call api.Call, request api.Re
 		if err != nil {
 			return api.Result{}, err
 		}
-		return host.Do(ctx, call, request)
+		result, err := host.Do(ctx, call, request)
+		return s.local.Masked(ctx, call, request, result, err) // the host knows only its own secrets
 	}
 	result, err := s.local.Do(ctx, call, request)
 	if health, isHealth := result.Value.(api.Health); isHealth {

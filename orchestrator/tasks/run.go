@@ -86,6 +86,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	if err != nil {
 		return nil, nil, err
 	}
+	kept := ts.addSecrets(&spec, command.Text)
 	if err := ts.guard.Admit(ctx, call, command.Command, definitions, &spec); err != nil {
 		return nil, nil, err
 	}
@@ -101,7 +102,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	}()
 
 	run := memory.Run{
-		TaskID: folder.ID, Project: spec.Record.Project, Command: command.Text,
+		TaskID: folder.ID, Project: spec.Record.Project, Command: kept,
 		Timeout: cmp.Or(spec.Record.StuckAfter, spec.Record.Timeout), TimeoutChosen: command.Timeout > 0, LongestTimeout: ts.config.MaxTimeout,
 	}
 	warnings, err := ts.history.admit(run)

@@ -80,6 +80,9 @@ func (t *Task) send(ctx context.Context, call api.Call, input runner.Input, ahea
 	if byPerson := ahead && !call.Caller.OverMCP; !byPerson { // who sees the task for themselves
 		input.Seen, input.Ahead = t.seen(), ahead
 	}
+	if before.Waiting == prompts.Password {
+		t.tasks.user.NotePassword(string(input.Text))
+	}
 	receipt, err = keyboard.Send(ctx, input)
 	if errors.Is(err, runner.ErrGone) {
 		return receipt, before, advice.Errorf("task %s has just ended", t.Ref()).Next("%s gives its output", advice.Poll)

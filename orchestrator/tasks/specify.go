@@ -75,13 +75,17 @@ func (ts *Tasks) sessionFor(name string) (store.Session, error) {
 		return store.Session{}, nil
 	}
 	session, err := ts.config.Home.Session(ts.config.Project, name)
-	if err != nil || !session.Expired {
+	if err != nil || !session.Expired && len(session.Lost) == 0 {
 		return session, err
 	}
-	if err := ts.config.Home.UpdateSession(ts.config.Project, name, store.Session{}); err != nil {
-		return session, fmt.Errorf("session %.40q has expired, and cannot be started afresh (%w); nothing was run", name, err)
+	fate, next := "has expired, with its folder and variables", "starts afresh"
+	if !session.Expired {
+		fate, next = "has lost "+someOf(session.Lost)+", since what may be a secret does not outlive a restart of the machine", "has all else"
 	}
-	return session, fmt.Errorf("session %.40q has expired, with its folder and variables, so nothing was run; its next command starts afresh", name)
+	if err := ts.config.Home.UpdateSession(ts.config.Project, name, store.Session{}); err != nil {
+		return session, fmt.Errorf("session %.40q %s, and cannot be saved (%w); nothing was run", name, fate, err)
+	}
+	return session, fmt.Errorf("nothing was run: session %.40q %s; its next command %s", name, fate, next)
 }
 
 func stdinFor(command launch, dir string) runner.Stdin {

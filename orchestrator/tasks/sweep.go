@@ -8,17 +8,18 @@ import (
 	"time"
 
 	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/store"
 )
 
 // sweepEvery is how often retention is applied, unless logs grow fast.
 const sweepEvery = time.Hour
 
-// sweeper decides when. There is no daemon, so whoever ends a task may sweep.
+// sweeper decides when. There is no daemon, so every server keeps a timer, and
+// every process looks when it ends a task and when it exits.
 type sweeper struct {
-	// ended says that this process has ended a task, and grown that logs have
-	// grown enough for a sweep before its time.
-	ended, grown atomic.Bool
+	// grown says that logs have grown enough for a sweep before its time.
+	grown atomic.Bool
 
 	mu   sync.Mutex // guards next, and is held during a sweep
 	next time.Time
@@ -29,21 +30,24 @@ type sweeper struct {
 // up over processes that each write little, with no shared counter.
 func (s *sweeper) count(written int64, limits config.Limits) {
 	const filesOfATask = 20 << 10 // its folder and small files, in whole blocks
-	s.ended.Store(true)
 	if rand.Int64N(limits.KeepBytes/16+1) < filesOfATask+min(written, limits.LogBytes) {
 		s.grown.Store(true)
 	}
 }
 
-// finishSweep keeps a process that exits after one command from never sweeping.
-func (ts *Tasks) finishSweep() {
-	if ts.sweeper.ended.Load() {
+// sweepOnTime applies the retention while a server runs, though no task ends.
+func (ts *Tasks) sweepOnTime() {
+	const afterStart, shortestGap = time.Second, 100 * time.Millisecond
+	for pause := afterStart; clock.Sleep(ts.life, pause) == nil; pause = max(min(sweepEvery, ts.config.Limits.KeepFor)/4, shortestGap) {
 		ts.sweepIfDue()
 	}
 }
 
 func (ts *Tasks) sweepIfDue() {
 	s, limits := &ts.sweeper, ts.config.Limits
+	if ts.config.ReadOnly || !ts.config.Home.HasHadTasks() {
+		return
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	gap := min(sweepEvery, limits.KeepFor)

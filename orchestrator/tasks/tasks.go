@@ -87,6 +87,9 @@ func New(c config.Config, parts Parts) *Tasks {
 		ts.ownPositions = newCache[store.Position](512)
 	}
 	ts.life, ts.end = context.WithCancel(context.Background())
+	if c.Server {
+		go ts.sweepOnTime()
+	}
 	return ts
 }
 
@@ -105,7 +108,7 @@ func (ts *Tasks) Memory() *memory.Memory {
 func (ts *Tasks) Close() {
 	defer ts.end()
 	var closing sync.WaitGroup
-	closing.Go(ts.finishSweep)
+	closing.Go(ts.sweepIfDue)
 	closing.Go(ts.pool.Close)
 	closing.Go(ts.history.close)
 	closing.Wait()

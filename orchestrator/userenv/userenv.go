@@ -16,6 +16,7 @@ import (
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/environ"
 	"cuemux/orchestrator/internal/login"
+	"cuemux/orchestrator/internal/secrets"
 	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/panes/shell"
 )
@@ -44,12 +45,16 @@ type Source struct {
 
 	agent  sshAgent
 	direnv login.Direnv
+
+	secrets *secrets.Keeper
+	// The server's variables and the person's are each handed to secrets once.
+	ownSecrets, personsSecrets sync.Once
 }
 
 // New returns a source. A server reads the start-up files before its first command
 // needs them. On a host that waits for the first call, which says whether a sandbox applies.
 func New(c config.Config) *Source {
-	u := &Source{config: c, loaded: make(chan struct{})}
+	u := &Source{config: c, loaded: make(chan struct{}), secrets: secrets.New(os.Getenv("HOME"))}
 	u.life, u.end = context.WithCancel(context.Background())
 	if c.Server && c.Host == "" {
 		time.AfterFunc(loginDelay, u.preloadLogin)

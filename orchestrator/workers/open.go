@@ -176,7 +176,7 @@ func (s *spawning) runSetup(ctx context.Context) error {
 // storable returns the worker's record without a command that holds a secret.
 func (s *spawning) storable() workerRecord {
 	w := s.worker
-	if w.Started = time.Now(); shellcmd.Redact(w.Command) != w.Command {
+	if w.Started = time.Now(); shellcmd.Redact(s.user.Masker(w.Dir).String(w.Command)) != w.Command {
 		w.Command = ""
 	}
 	return w

@@ -92,6 +92,10 @@ func (t *task) prepare() (argv, env []string, err error) {
 			return nil, nil, err
 		}
 		t.launch.Session = &session
+		// The dumps hold the whole environment. A client's own sandbox has its folder chosen for it.
+		if scratch, err := t.folder.VolatileScratch(); err == nil {
+			t.launch.Scratch = t.spec.Sandbox.ScratchOr(scratch)
+		}
 	}
 	t.keepFilterInput()
 	return t.launch.Prepare()

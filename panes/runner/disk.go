@@ -20,10 +20,13 @@ type disk struct {
 
 // diskState is what a status tells of the disk. The task's mu guards it.
 type diskState struct {
-	// settled is the log up to where the cleaner's text begins.
-	settled store.Tail
-	size    int64
-	trouble error
+	// settled is the log up to where the cleaner's text begins, and unsettled that text, masked.
+	settled   store.Tail
+	unsettled []byte
+	// altStart is the cleaner's, as an offset in the log.
+	altStart int64
+	size     int64
+	trouble  error
 }
 
 // publishDiskState needs both locks held.
@@ -45,13 +48,21 @@ func (t *task) withDisk(write func()) {
 	t.publishDiskState()
 }
 
-// writeLog moves the cleaner's new text to the log. It needs both locks held, and
-// releases mu during the write.
-func (t *task) writeLog() {
+// writeLog masks the cleaner's new text and moves it to the log. It needs both locks
+// held, and releases mu for the masking and the write, either of which can block.
+func (t *task) writeLog(final bool) {
+	altStart, masks := t.cleaner.AltStart(), &t.masking.log
 	t.cleaner.Settle(func(text []byte, changed, settled int) {
 		t.mu.Unlock()
-		defer t.mu.Lock()
+		masks.Masker = t.masking.masker()
+		text, changed, settled = masks.Next(text, changed, settled, final)
+		t.mu.Lock()
+		spare := t.onDisk.unsettled[:0]
+		t.onDisk.unsettled, t.onDisk.altStart = text, masks.Offset(altStart)
+		t.mu.Unlock()
 		t.disk.log.Write(text, changed, settled)
+		t.mu.Lock()
+		t.onDisk.unsettled = append(spare, text[settled:]...)
 	})
 	t.publishDiskState()
 }
@@ -64,12 +75,20 @@ func (t *task) flushLog() {
 	defer t.mu.Unlock()
 	t.disk.log.Retry()
 	t.cleaner.Flush()
-	t.writeLog()
+	t.writeLog(true)
+}
+
+// keptCommand returns the whole of a command that its record has cut.
+func (t *task) keptCommand() string {
+	if !t.spec.Record.Long {
+		return ""
+	}
+	return t.masking.masker().String(string(t.spec.Command))
 }
 
 // createFolder lists the task, and lets requests about it be answered.
 func (t *task) createFolder() {
-	t.withDisk(func() { t.disk.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command)) })
+	t.withDisk(func() { t.disk.trouble = t.folder.Create(t.spec.Record, t.keptCommand()) })
 	_ = t.listen() // The state folder may have been deleted since the last task.
 }
 
@@ -84,7 +103,7 @@ func (t *task) restoreFolder() {
 		if !live || !deleted && t.disk.trouble == nil {
 			return
 		}
-		t.disk.trouble = t.folder.Create(t.spec.Record, string(t.spec.Command))
+		t.disk.trouble = t.folder.Create(t.spec.Record, t.keptCommand())
 		if deleted {
 			t.disk.log.Restore()
 		}
@@ -123,6 +142,7 @@ func (t *task) saveSession() string {
 	if !ok {
 		return "the session keeps its earlier state, since the shell did not reach its end (as after exec or a signal)"
 	}
+	t.markSecrets(&changes)
 	if err := t.spec.Home.UpdateSession(record.Project, record.Session, changes); err != nil {
 		return fmt.Sprintf("the session keeps its earlier state: %v", err)
 	}

@@ -163,6 +163,7 @@ func (t *task) deliver(in Input, finding probe.Finding) (written <-chan struct{}
 		return t.typeLines(text, keys, in, finding)
 	}
 	if finding.Secret {
+		t.masking.notePassword(text)
 		t.input.secret.typedAt = time.Now()
 	} else if !in.Piped {
 		t.say(echoed(text))
@@ -225,6 +226,7 @@ func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
 	t.jobs.suspended = t.jobs.suspended || strings.Contains(text, suspend)
 	t.pumps[0].echoDue.Store(true)
 	if finding.Secret {
+		t.masking.notePassword(text)
 		t.hideEcho(text, modes)
 	}
 	if modes.Lflag&unix.ICANON == 0 {

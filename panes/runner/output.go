@@ -33,7 +33,7 @@ func (t *task) output(raw []byte, onTerminal, afterPause bool) {
 		c.add(raw)
 	}
 	t.noteActivity()
-	t.writeLog()
+	t.writeLog(false)
 	t.changes.output()
 }
 

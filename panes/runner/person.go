@@ -76,6 +76,9 @@ func (t *task) editLine(keys []byte, secret bool) {
 				eraseLast()
 			}
 		case "\r", "\n":
+			if secret {
+				t.masking.notePassword(string(in.draft) + "\n")
+			}
 			in.pipe.write(append(in.draft, '\n'))
 			in.draft = nil
 			t.echoKeys("\r\n")

@@ -16,6 +16,7 @@ import (
 	"cuemux/panes/shell"
 	"cuemux/panes/unfiltered"
 	"cuemux/prompts"
+	"cuemux/prompts/mask"
 	"cuemux/store"
 	"cuemux/store/checkpoint"
 )
@@ -58,6 +59,8 @@ type Spec struct {
 	Startup shell.Startup `json:"startup,omitzero"`
 	// Filter, if set, is the stage of Command whose input is kept.
 	Filter *unfiltered.Stage `json:"filter,omitempty"`
+	// Secrets is what to mask, or nil for nothing at all.
+	Secrets *mask.Set `json:"secrets,omitempty"`
 	// Sandbox, if set, confines the command.
 	Sandbox *confine.Plan `json:"sandbox,omitempty"`
 	// Checkpoint, if set, has what the command changes recorded.

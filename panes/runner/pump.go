@@ -140,7 +140,7 @@ func (p *pump) read() (int, error) {
 	if terminal := p.task.pumps[0]; p.isPipe && terminal.echoDue.Swap(false) {
 		_, _ = terminal.read() // An answer's echo belongs before the response to it.
 	}
-	p.task.stream.write(p.buffer[:n], !p.isPipe && !p.task.spec.Record.PTY)
+	p.task.passOn(p.buffer[:n], !p.isPipe && !p.task.spec.Record.PTY, false)
 	p.task.output(p.buffer[:n], !p.isPipe, !p.emptyAt.IsZero() && time.Since(p.emptyAt) >= visiblePause)
 	if p.emptyAt = (time.Time{}); n < shortRead {
 		p.emptyAt = time.Now()

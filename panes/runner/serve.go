@@ -78,9 +78,9 @@ func (t *task) screenText(marked bool) string {
 	case t.approval.pending():
 		return t.approval.question + "\n\n" + prompts.ApprovalPrompt
 	case marked:
-		return t.screen.markedText()
+		return t.masking.withoutPasswords(t.screen.markedText())
 	}
-	return t.screen.text()
+	return t.masking.withoutPasswords(t.screen.text())
 }
 
 func (t *task) awaitStatus(w *wire, wait Wait) Status {

@@ -93,9 +93,10 @@ func (t *task) statusLocked(withText bool) Status {
 		s.Trouble = t.onDisk.trouble.Error()
 	}
 	if withText || !t.live {
-		s.Tail = &store.Tail{Mark: t.onDisk.settled.Mark, Text: append(slices.Clone(t.onDisk.settled.Text), t.cleaner.Text()...)}
+		s.Tail = &store.Tail{Mark: t.onDisk.settled.Mark, Text: append(slices.Clone(t.onDisk.settled.Text), t.onDisk.unsettled...)}
 		s.View, s.Quiet = new(t.view()), time.Since(t.watch.activeAt)
 		s.Size, s.Display = s.Tail.Offset+int64(len(s.Tail.Text)), new(t.cleaner.Display())
+		s.Display.AltStart = t.onDisk.altStart
 	}
 	return s
 }

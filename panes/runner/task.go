@@ -3,8 +3,10 @@ package runner
 import (
 	"context"
 	"fmt"
+	"slices"
 	"sync"
 	"sync/atomic"
+	"syscall"
 	"time"
 
 	"cuemux/panes/proc"
@@ -54,6 +56,7 @@ type task struct {
 	ready, ended, done chan struct{}
 
 	disk    disk
+	masking masking
 	probing sync.Mutex // guards watch.probe
 
 	mu       sync.Mutex // guards all below
@@ -93,6 +96,7 @@ func newTask(r *runner, spec Spec, viewed Size) *task {
 		t.cleaner = prompts.NewCleaner(t.screen.size.Columns)
 	}
 	t.cleaner.Relay = t
+	t.masking.start(spec)
 	t.disk.log = t.folder.NewLogWriter(spec.LogLimit)
 	if spec.Streamed {
 		t.stream = newStream()
@@ -194,12 +198,15 @@ func (t *task) leftBehind(child *child) []string {
 		case <-child.alone:
 			return nil
 		case <-time.After(stragglerTime):
-			if left := describe(t.confinement.commands(t.family.Members())); len(left) > 0 {
+			if left := describe(t.confinement.commands(slices.DeleteFunc(t.family.Members(), isRunnersOwn))); len(left) > 0 {
 				return left
 			}
 		}
 	}
 }
+
+// isRunnersOwn recognises the git that masking asks, which alone shares the runner's process group.
+func isRunnersOwn(p proc.Process) bool { return p.Group == syscall.Getpgrp() }
 
 func describe(processes []proc.Process) []string {
 	var names []string
@@ -216,6 +223,8 @@ func (t *task) finish(result store.Result, left []string) {
 	t.addCauses(&result)
 	t.stream.drain()
 	t.drain(last)
+	t.passOn(nil, false, true)
+	t.passOn(nil, true, true)
 	t.stream.end()
 	t.filterInput.close()
 	t.launch.Clean(last)
@@ -279,7 +288,7 @@ func (t *task) tendChildren(child *child) {
 // closeFiles needs the disk's lock held.
 func (t *task) closeFiles() {
 	t.folder.Leave(store.Live(t.spec.Record.Project))
-	t.disk.log.Seal(t.cleaner.Text())
+	t.disk.log.Seal(string(t.onDisk.unsettled))
 	t.confinement.close()
 	t.launch.Clean(true)
 }

@@ -7,6 +7,7 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cuemux/prompts"
+	"cuemux/prompts/mask"
 	"cuemux/store"
 )
 
@@ -48,6 +49,7 @@ func (t *task) logFilterInput(from int, done chan<- struct{}) {
 	defer unix.Close(from)
 	<-t.ready
 	log, cleaner, unsettled := t.folder.Unfiltered().NewLogWriter(t.spec.LogLimit), prompts.NewCleaner(0), ""
+	var masks mask.Log
 	for buffer, ended := make([]byte, 64<<10), false; !ended; {
 		n, _ := readRetrying(from, buffer)
 		if ended = n <= 0; ended {
@@ -56,6 +58,8 @@ func (t *task) logFilterInput(from int, done chan<- struct{}) {
 			_, _ = cleaner.Write(buffer[:n])
 		}
 		cleaner.Settle(func(text []byte, changed, settled int) {
+			masks.Masker = t.masking.masker()
+			text, changed, settled = masks.Next(text, changed, settled, ended)
 			if log.Write(text, changed, settled); ended {
 				unsettled = string(text[settled:])
 			}

@@ -54,6 +54,7 @@ func comparisons() []comparison {
 		replInTask(),
 		listingTabs(),
 		flood(),
+		floodWithSecrets(),
 		floodInTerminal(),
 		serverStart(),
 		echoInACrowd(),

@@ -62,6 +62,10 @@ func readTables(top *table, file *File) {
 	})
 	top.table("environment", func(t *table) { t.flag("login", &file.Environment.Login) })
 	top.table("undo", func(t *table) { readUndo(t, &file.Undo) })
+	top.table("secrets", func(t *table) {
+		t.flag("mask", &file.Secrets.Mask)
+		t.list("show", &file.Secrets.Show)
+	})
 	top.refuseUnknownKeys()
 }
 

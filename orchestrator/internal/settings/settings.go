@@ -28,6 +28,7 @@ type File struct {
 	Notify      Notify
 	Environment Environment
 	Undo        Undo
+	Secrets     Secrets
 }
 
 // Rules holds patterns of commands.
@@ -78,6 +79,12 @@ type Notify struct {
 // Environment says what commands get from the person's own shell.
 type Environment struct{ Login bool }
 
+// Secrets says what is masked. Show names the variables that are not.
+type Secrets struct {
+	Mask bool
+	Show []string
+}
+
 func defaults(path string) File {
 	return File{
 		Path:        path,
@@ -85,6 +92,7 @@ func defaults(path string) File {
 		Notify:      Notify{Desktop: true, Tmux: true},
 		Environment: Environment{Login: true},
 		Undo:        Undo{Enabled: true, Limits: checkpoint.DefaultLimits},
+		Secrets:     Secrets{Mask: true},
 	}
 }
 

@@ -1,6 +1,10 @@
 package shellcmd
 
-import "strings"
+import (
+	"strings"
+
+	"cuemux/prompts/mask"
+)
 
 // hidden stands where a secret stood.
 const hidden = "***"
@@ -83,7 +87,7 @@ func (r *redactor) name(start, end int) {
 	case start > 0 && r.text[start-1] == '$':
 	case strings.EqualFold(name, "identified") && len(rest) > 4 && strings.EqualFold(rest[:4], " by "):
 		r.value(end + 4)
-	case isSecretName(name):
+	case mask.IsSecretName(name):
 		r.namedValue(start, end)
 	}
 }

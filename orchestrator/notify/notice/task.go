@@ -29,7 +29,7 @@ func ForTask(ctx context.Context, send Sender, task *tasks.Task, prompt uint64) 
 		}
 		question := ""
 		if status.Display != nil && status.Waiting != prompts.Approval {
-			question = strings.TrimSpace(status.Display.Line)
+			question = maskedLine(status)
 		}
 		if status.Waiting == prompts.Input && question == "" {
 			return nil // a program that only reads its input, such as a server that takes keys
@@ -45,6 +45,16 @@ func ForTask(ctx context.Context, send Sender, task *tasks.Task, prompt uint64) 
 			return ctx.Err()
 		}
 	}
+}
+
+// maskedLine returns the line of a prompt as the log has it, where the runner has masked its secrets.
+func maskedLine(status runner.Status) string {
+	line := strings.TrimSpace(status.Display.Line)
+	if status.Tail == nil || strings.Contains(string(status.Tail.Text), line) {
+		return line
+	}
+	logged := strings.TrimSpace(string(status.Tail.Text))
+	return logged[strings.LastIndexByte(logged, '\n')+1:]
 }
 
 func isWatched(ctx context.Context, server tmux.Server, pane string) bool {

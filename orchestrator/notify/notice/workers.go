@@ -44,7 +44,7 @@ func forWorker(ctx context.Context, send Sender, local *orchestrator.Local, targ
 		}
 		if !isWatched(ctx, local.Config.Tmux, target) {
 			// A sender records its own failure, for doctor.
-			_ = send(ctx, Notice{Target: target, ID: questionID, Waiting: Blocked, Title: label, Question: question.Text, Project: local.Config.Project})
+			_ = send(ctx, Notice{Target: target, ID: questionID, Waiting: Blocked, Title: label, Question: local.Mask(question.Text), Project: local.Config.Project})
 			return
 		}
 		if !sleep(ctx, recheckEvery) {

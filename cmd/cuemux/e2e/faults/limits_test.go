@@ -107,9 +107,9 @@ func TestRetentionByAgeNeedsNoServer(t *testing.T) {
 		}
 	}
 	must(t, box.Command(box.Cuemux, "run", "true").Run())
-	sessions, _ := os.ReadDir(box.State + "/sessions")
-	if kept(box, old) || !kept(box, recent) || !kept(box, lost.id) || len(sessions) > 0 || listedLive(box) > 0 {
-		t.Errorf("old %v, recent %v, lost %v, sessions %v, live %d", kept(box, old), kept(box, recent), kept(box, lost.id), sessions, listedLive(box))
+	session, _ := store.Home(box.State).Session(box.Work, "s")
+	if kept(box, old) || !kept(box, recent) || !kept(box, lost.id) || !session.Expired || session.Dir != "" || listedLive(box) > 0 {
+		t.Errorf("old %v, recent %v, lost %v, session %v, live %d", kept(box, old), kept(box, recent), kept(box, lost.id), session, listedLive(box))
 	}
 	until(t, "no socket is left", func() bool {
 		left, _ := os.ReadDir(box.State + "/run")

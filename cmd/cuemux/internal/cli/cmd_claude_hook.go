@@ -12,7 +12,8 @@ import (
 )
 
 // claudeHookCommand is what all of cuemux's hooks in Claude Code run; install/claude_hooks.go
-// lists their events. It never approves or rewrites a call, and never fails one.
+// lists their events. It never approves or rewrites a call, and fails only an edit
+// that would write a mask.
 func claudeHookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "claude-hook",
@@ -21,6 +22,7 @@ func claudeHookCommand() *cobra.Command {
 		Run: func(*cobra.Command, []string) {
 			input, _ := io.ReadAll(os.Stdin)
 			c, _ := config.Load() // the state folder is known even if the current one has gone
+			denyMaskedEdit(c, input, os.Stdout)
 			var told claudecwd.HookInput
 			if c.Home != "" && json.Unmarshal(input, &told) == nil {
 				_ = claudecwd.Note(c.Home, told) // the server can do without

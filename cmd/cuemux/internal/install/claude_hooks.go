@@ -12,6 +12,7 @@ import (
 // plugin/hooks/hooks.json has the same.
 var claudeHooks = []struct{ event, matcher string }{
 	{"PreToolUse", "^(mcp__.*cuemux__.*|EnterWorktree|ExitWorktree)$"},
+	{"PreToolUse", "^(Write|Edit|MultiEdit|NotebookEdit)$"},
 	{"CwdChanged", ""},
 }
 

@@ -1,0 +1,98 @@
+package secrets
+
+import (
+	"path"
+	"regexp"
+	"strings"
+	"sync"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"cuemux/prompts/mask"
+)
+
+// textOf reads a file as any editor may have saved it.
+func textOf(data []byte) string {
+	if decoded, _, err := transform.Bytes(unicode.BOMOverride(transform.Nop), data); err == nil {
+		data = decoded
+	}
+	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
+}
+
+// assignment matches the dialects of .env files together, and lines that were
+// commented out, which hold yesterday's keys. A parser of one would refuse the others.
+var assignment = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`(?m)^[ \t#]*(?:export[ \t]+)?(?:\S*:)?([A-Za-z_][\w.-]*)[ \t]*(?:=|: )[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\n]*)`)
+})
+
+// OfEnvFile returns the secrets in the text of a .env file.
+func OfEnvFile(file, text string) (secrets []mask.Secret) {
+	for _, found := range assignment().FindAllStringSubmatch(text, -1) {
+		name, value := found[1], found[2]
+		judge := func(value string) { secrets = append(secrets, mask.Judge(name+"@"+file, name, value, mask.EnvFile)...) }
+		if len(value) < 2 || value[0] != value[len(value)-1] || value[0] != '"' && value[0] != '\'' {
+			value, _, _ = strings.Cut(strings.ReplaceAll(value, "\t#", " #"), " #")
+			judge(value)
+			continue
+		}
+		inner := value[1 : len(value)-1]
+		if judge(inner); value[0] == '"' && strings.Contains(inner, `\`) { // as a program gets it
+			judge(strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, "$").Replace(inner))
+		}
+	}
+	return secrets
+}
+
+// field matches a name and its value in INI, TOML, YAML, JSON and .netrc.
+var field = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`([A-Za-z_][\w-]*)"?[ \t]*[=:][ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[][^\s]*)|\b(password)[ \t]+([^\s=:]\S*)`)
+})
+
+func readCredentials(file, text string) (secrets []mask.Secret) {
+	add := func(name, value string, origin mask.Origin) {
+		secrets = append(secrets, mask.Judge(strings.TrimPrefix(name+"@"+file, "@"), name, value, origin)...)
+	}
+	switch base := path.Base(file); {
+	case strings.Contains(file, ".ssh/"):
+		if strings.Contains(text, "PRIVATE KEY") {
+			add("", text, mask.Credential)
+		}
+	case strings.HasSuffix(base, "token"):
+		add("", text, mask.Credential)
+	case base == ".git-credentials":
+		for line := range strings.Lines(text) {
+			add("", line, mask.Variable)
+		}
+	case base == ".pgpass":
+		for line := range strings.Lines(text) {
+			if parts := strings.SplitN(line, ":", 5); len(parts) == 5 && line[0] != '#' {
+				add("", parts[4], mask.Credential)
+			}
+		}
+	case base == ".npmrc":
+		return OfEnvFile(file, text)
+	default:
+		for _, found := range field().FindAllStringSubmatch(text, -1) {
+			name, value := found[1]+found[3], strings.Trim(found[2]+found[4], `"'`)
+			if strings.EqualFold(name, "password") {
+				add(name, value, mask.Credential)
+			} else if mask.LooksRandom(value) { // and not a setting such as auth-provider
+				add(name, value, mask.Variable)
+			}
+		}
+	}
+	return secrets
+}
+
+// OfPatch returns the secrets on both sides of a patch's .env files, whose old values no file has any more.
+func OfPatch(patch string) (secrets []mask.Secret) {
+	for section := range strings.SplitSeq("\n"+patch, "\ndiff --git ") {
+		header, body, _ := strings.Cut(section, "\n")
+		_, file, _ := strings.Cut(strings.ReplaceAll(header, `"`, ""), " b/")
+		if isEnvFile(path.Base(file)) {
+			secrets = append(secrets, OfEnvFile(file, textOf([]byte(strings.NewReplacer("\n+", "\n", "\n-", "\n").Replace(body))))...)
+		}
+	}
+	return secrets
+}
