@@ -73,8 +73,9 @@ type Caller struct {
 	// CallID is Claude Code's id for the call, and Roots are its working folders, if it was asked.
 	CallID string   `json:"-"`
 	Roots  []string `json:"-"`
-	// SandboxState is the sandbox that Codex hands over. It is opaque.
-	SandboxState json.RawMessage `json:"-"`
+	// SandboxState is the sandbox that Codex hands over, and SandboxProgram the Codex that can apply it.
+	SandboxState   json.RawMessage `json:"-"`
+	SandboxProgram string          `json:"-"`
 	// Wakes means that the client will get a new turn when something that it has
 	// left running ends or asks. Only then may a reply promise that.
 	Wakes bool

@@ -5,6 +5,7 @@ import (
 
 	"cuemux/orchestrator/internal/environ"
 	"cuemux/orchestrator/internal/rules"
+	"cuemux/orchestrator/internal/sandbox"
 	"cuemux/orchestrator/internal/settings"
 )
 
@@ -14,7 +15,7 @@ type Policy struct {
 	Resolved bool
 	// Rules holds no empty set.
 	Rules   RuleSets
-	Sandbox settings.Sandbox
+	Sandbox Sandbox
 	// Environment limits what commands inherit on this machine. Like ssh, a host has its own.
 	Environment *environ.Policy `json:"-"`
 	// ClientSandboxLost means that the client's sandbox stayed on another machine.
@@ -24,6 +25,16 @@ type Policy struct {
 	// Approved means that the person has allowed every step of the call, so that
 	// none is asked about or confined. Denials still hold.
 	Approved bool `json:"-"`
+}
+
+// Sandbox says how a call's commands are confined.
+type Sandbox struct {
+	// Mode is never the default, and is client only if the call brings Codex's sandbox.
+	Mode settings.SandboxMode
+	// Limits are those of the mode project.
+	sandbox.Limits
+	// Follows names the client whose own sandbox this stands for, if any.
+	Follows string `json:",omitempty"`
 }
 
 // Confines reports whether commands run in a sandbox.

@@ -10,7 +10,7 @@ import (
 	"cuemux/orchestrator/internal/rules"
 )
 
-var claudeGuards = guards{settings: claudeSettings, rules: claudeRules, unread: claudeUnread}
+var claudeGuards = guards{settings: claudeSettings, rules: claudeRules, sandbox: claudeSandbox, unread: claudeUnread}
 
 func claudeSettings(v view) []SettingsFile {
 	paths := []string{v.user + "/settings.json"}

@@ -16,6 +16,7 @@ var Codex = &Client{
 // CodexSandboxKey as a capability.
 const (
 	CodexSandboxKey = "codex/sandbox-state-meta"
+	CodexProgramKey = "codex/sandbox-launcher"
 	CodexThreadKey  = "threadId"
 )
 

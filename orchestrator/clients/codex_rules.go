@@ -13,7 +13,7 @@ import (
 
 const codexSystem = "/etc/codex"
 
-var codexGuards = guards{settings: codexSettings, rules: codexRules, unread: codexUnread, environment: codexEnvironment}
+var codexGuards = guards{settings: codexSettings, rules: codexRules, sandbox: codexSandbox, unread: codexUnread, environment: codexEnvironment}
 
 // codexSettings leaves out the files of a project that the person has not trusted,
 // as Codex does: a cloned repository must not be able to loosen anything.

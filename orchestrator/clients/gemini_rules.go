@@ -14,7 +14,7 @@ import (
 
 const geminiShell = "run_shell_command"
 
-var geminiGuards = guards{settings: geminiSettings, rules: geminiRules, unread: geminiUnread}
+var geminiGuards = guards{settings: geminiSettings, rules: geminiRules, sandbox: geminiSandbox, unread: geminiUnread}
 
 func geminiSystem() string { return systemFolder("gemini-cli", "GeminiCli") }
 

@@ -11,6 +11,7 @@ import (
 
 	"cuemux/orchestrator/internal/environ"
 	"cuemux/orchestrator/internal/rules"
+	"cuemux/orchestrator/internal/sandbox"
 )
 
 // guards is how one client's limits on its own shell are found.
@@ -19,6 +20,8 @@ type guards struct {
 	settings func(view) []SettingsFile
 	// rules adds the rules of each of its files.
 	rules func(view, *ruleReader)
+	// sandbox returns the limits of its own shell, if that is confined.
+	sandbox func(view) (_ sandbox.Limits, isOn bool)
 	// unread names the limits that it has, and that cuemux cannot apply.
 	unread func(view) []string
 	// environment is nil if its commands get all variables.

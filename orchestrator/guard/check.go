@@ -30,7 +30,7 @@ func clientsNamed(names []string) []*clients.Client {
 // Rules returns the rules of the settings file, and then those of these clients.
 // mistakes says what could not be read in the clients' files.
 func Rules(c config.Config, clientNames ...string) (list []Rule, mistakes []string, err error) {
-	p, mistakes, err := policyFor(c, c.Project, clientsNamed(clientNames))
+	p, mistakes, err := policyFor(c, c.Project, clientsNamed(clientNames), nil)
 	return p.Rules.List(), mistakes, err
 }
 
@@ -44,6 +44,6 @@ func Unread(c config.Config) (unread []string) {
 
 // CheckCommand applies [Rules] to shell text that would run in a folder, without running it.
 func CheckCommand(c config.Config, dir, text string, clientNames ...string) (RuleVerdict, error) {
-	p, _, err := policyFor(c, c.Project, clientsNamed(clientNames))
+	p, _, err := policyFor(c, c.Project, clientsNamed(clientNames), nil)
 	return rules.Check(rules.Script{Text: text, Dir: dir}, p.Rules...), err
 }

@@ -26,6 +26,7 @@ import (
 
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/rules"
+	"cuemux/orchestrator/internal/sandbox"
 	"cuemux/orchestrator/userenv"
 	"cuemux/store"
 )
@@ -37,6 +38,9 @@ type Guard struct {
 	windows Windows
 	// drafts holds, by terminal, what this process has typed and has not run yet.
 	drafts *lru.Cache[string, rules.Draft]
+	// sandboxes holds, by task, what the latest sandboxes were made from.
+	sandboxes *lru.Cache[string, sandbox.Request]
+	leaves    *lru.Cache[leave, struct{}]
 }
 
 // Windows puts a question to the person in a task's window, for a client that cannot ask.
@@ -52,7 +56,9 @@ type Windows struct {
 // New returns a guard. It touches nothing until it is used.
 func New(c config.Config, user *userenv.Source, windows Windows) *Guard {
 	drafts, _ := lru.New[string, rules.Draft](256) // fails only for a size below 1
-	return &Guard{config: c, user: user, windows: windows, drafts: drafts}
+	sandboxes, _ := lru.New[string, sandbox.Request](256)
+	leaves, _ := lru.New[leave, struct{}](256)
+	return &Guard{config: c, user: user, windows: windows, drafts: drafts, sandboxes: sandboxes, leaves: leaves}
 }
 
 var errUnresolved = errors.New("a bug in cuemux: the call has no policy, so nothing was run or typed")

@@ -9,7 +9,7 @@ import (
 	"cuemux/orchestrator/clients"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/rules"
-	"cuemux/orchestrator/internal/settings"
+	"cuemux/orchestrator/internal/sandbox"
 )
 
 // Resolve reads the settings and the client's rules as they are now. For a call
@@ -20,7 +20,7 @@ func Resolve(c config.Config, call api.Call) (api.Policy, error) {
 	if client := clients.Calling(call.Caller.Client); client != nil && call.Forwarded == nil {
 		from = append(from, client)
 	}
-	p, _, err := policyFor(c, cmp.Or(call.Root, c.Project), from)
+	p, _, err := policyFor(c, cmp.Or(call.Root, c.Project), from, sandbox.CodexState(call.Caller.SandboxState))
 	if err != nil {
 		return api.Policy{}, fmt.Errorf("nothing is run or typed until the person corrects this: %w", err)
 	}
@@ -42,18 +42,18 @@ func ForHost(c config.Config, call api.Call) (_ *api.Policy, err error) {
 // Own returns the call for what cuemux itself runs or types, such as a sign-in to
 // a host or the keys that stop a worker. No rule or sandbox applies to it.
 func Own(call api.Call) api.Call {
-	call.Policy = api.Policy{Resolved: true, Sandbox: settings.Sandbox{Mode: config.SandboxOff}}
+	call.Policy = api.Policy{Resolved: true, Sandbox: api.Sandbox{Mode: config.SandboxOff}}
 	return call
 }
 
 // policyFor also returns the mistakes in the clients' files, which stop nothing.
 // An agent that has moved to a worktree at root keeps the project's rules, and gains those there.
-func policyFor(c config.Config, root string, from []*clients.Client) (p api.Policy, mistakes []string, err error) {
+func policyFor(c config.Config, root string, from []*clients.Client, state sandbox.CodexState) (p api.Policy, mistakes []string, err error) {
 	file, err := c.Settings()
 	if err != nil {
 		return p, nil, err
 	}
-	p = api.Policy{Resolved: true, Sandbox: file.Sandbox, Undo: file.Undo}
+	p = api.Policy{Resolved: true, Sandbox: sandboxFor(file.Sandbox, cmp.Or(from...), state, c.Project), Undo: file.Undo}
 	projects := slices.Compact([]string{c.Project, root})
 	p.Rules, err = rules.OfSettings(file.Path, projects, file.Rules.Deny, file.Rules.Ask)
 	for _, client := range from {
@@ -70,15 +70,6 @@ func policyFor(c config.Config, root string, from []*clients.Client) (p api.Poli
 func stricter(p, origin api.Policy) api.Policy {
 	p.Rules, p.ClientSandboxLost = slices.Concat(p.Rules, origin.Rules), origin.ClientSandboxLost
 	p.Undo.Enabled = p.Undo.Enabled && origin.Undo.Enabled
-	if !origin.Confines() {
-		return p
-	}
-	joined := origin.Sandbox
-	joined.Mode, joined.Hide = settings.SandboxProject, slices.Concat(joined.Hide, p.Sandbox.Hide)
-	if p.Confines() {
-		joined.Network = joined.Network && p.Sandbox.Network
-		joined.Write = slices.DeleteFunc(slices.Clone(joined.Write), func(path string) bool { return !slices.Contains(p.Sandbox.Write, path) })
-	}
-	p.Sandbox = joined
+	p.Sandbox = stricterSandbox(p.Sandbox, origin.Sandbox)
 	return p
 }

@@ -42,6 +42,9 @@ func (g *Guard) Admit(ctx context.Context, call api.Call, command api.Command, d
 			q.reasons = append(q.reasons, "the client's own sandbox cannot be applied on this host, so it would run in the project sandbox")
 		}
 		if err := g.confine(call, spec); err != nil {
+			if p.Sandbox.Follows != "" {
+				err = fmt.Errorf("%w. It is on because %s's own is", err, p.Sandbox.Follows)
+			}
 			return fmt.Errorf("the sandbox cannot be set up: %w; nothing was run", err)
 		}
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"cuemux/orchestrator/api"
@@ -45,6 +46,9 @@ func (g *Guard) Open(ctx context.Context, call api.Call, into terminal.Terminal,
 		q, draft, err := g.examine(ctx, call, into, typing)
 		if err == nil && (!q.needsAnswer(call) || q.String() == approved) {
 			g.drafts.Add(into.Key(), draft)
+			if slices.Contains(q.reasons, outsideReason) {
+				g.leaves.Add(leaveFor(call, into.Key()), struct{}{})
+			}
 			return keyboard, nil
 		}
 		keyboard.Unlock()
@@ -89,9 +93,8 @@ func (g *Guard) examine(ctx context.Context, call api.Call, into terminal.Termin
 			return q, draft, fmt.Errorf("%w; nothing was sent", err)
 		}
 	}
-	inSandbox := record.Sandbox != "" && record.Project == g.config.Project
-	if p.Confines() && call.Caller.OverMCP && !inSandbox {
-		q.reasons = append(q.reasons, "that terminal is outside the sandbox")
+	if g.leavesSandbox(call, record, into.Key()) {
+		q.reasons = append(q.reasons, outsideReason)
 	}
 	return q, draft, nil
 }

@@ -97,7 +97,7 @@ func (u *Source) usesLogin() bool {
 // preloadLogin has the start-up files read before the first command needs them.
 func (u *Source) preloadLogin() {
 	if settings, err := u.config.Settings(); err == nil && u.usesLogin() {
-		u.start.Do(func() { go u.loadLogin(settings.Sandbox.Mode != config.SandboxOff) })
+		u.start.Do(func() { go u.loadLogin(settings.Sandbox.IsOn()) })
 	}
 }
 

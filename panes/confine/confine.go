@@ -1,12 +1,19 @@
 // Package confine starts a program inside a sandbox: bubblewrap on Linux,
 // sandbox-exec on macOS, or a program that the client supplies.
 //
-// The sandbox program runs this binary (package entry), which then becomes the real
+// The sandbox program runs this binary (package entry), which then starts the real
 // program. So the command's environment, which may hold LD_PRELOAD, applies only
 // inside. What a command may reach is decided elsewhere, and arrives as a Plan.
+//
+// On Linux the entry point stays as the command's parent, its keeper, and takes
+// orders from the runner:
+//
+//	runner ─ bwrap ─ keeper ─ shell     in the namespaces of a group (group.go)
+//	   └── watches protected files (guard.go), and vets git's config (gitconfig.go)
 package confine
 
 import (
+	"bufio"
 	"errors"
 	"fmt"
 	"os"
@@ -14,48 +21,16 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
+	"syscall"
 
 	"cuemux/panes/confine/entry"
-
-	"golang.org/x/sys/unix"
+	"cuemux/panes/confine/gitcheck"
 )
-
-// Plan describes a sandbox. Its paths are absolute, and need not exist. Of two
-// nested paths, the deeper one decides.
-type Plan struct {
-	// Program makes the sandbox, and runs with Env.
-	Program string   `json:"program"`
-	Env     []string `json:"env,omitempty"`
-	// ClientArgs, if set, are Program's arguments before the command. The sandbox
-	// is then the client's, and Write and the fields after it are not used.
-	ClientArgs []string `json:"client_args,omitempty"`
-	// Scratch, if set, is where the shell's hook must keep its files, since the
-	// client's sandbox cannot be told to allow the usual place.
-	Scratch string `json:"scratch,omitempty"`
-
-	// Everything outside Write is read-only.
-	Write    []string `json:"write,omitempty"`
-	ReadOnly []string `json:"read_only,omitempty"`
-	// Reserved are read-only folders that a command may not create either.
-	Reserved []string `json:"reserved,omitempty"`
-	// Forbidden are files that a command may not leave behind.
-	Forbidden []string `json:"forbidden,omitempty"`
-	// Hide are files, folders and sockets that cannot be opened at all.
-	Hide    []string `json:"hide,omitempty"`
-	Network bool     `json:"network,omitempty"`
-}
-
-// ScratchOr returns the plan's Scratch, or else the usual folder. The plan may be nil.
-func (p *Plan) ScratchOr(usual string) string {
-	if p == nil || p.Scratch == "" {
-		return usual
-	}
-	return p.Scratch
-}
 
 // Process is what to execute.
 type Process struct {
-	Path      string
+	Dir, Path string
 	Argv, Env []string
 	// Files are the descriptors, from 0 on.
 	Files []uintptr
@@ -64,89 +39,211 @@ type Process struct {
 // Sandbox is one use of a plan. It must be closed when nothing runs in it any more.
 type Sandbox struct {
 	plan Plan
-	// entered receives a byte from inside once the sandbox is set up, or is nil.
-	entered *os.File
-	// passed are the descriptors for the sandbox program, and reserved the locked
-	// placeholders of plan.Reserved.
-	passed, reserved []*os.File
+	// own is this sandbox's folder in plan.Records, or "".
+	own string
+	// link leads to the entry point. It is nil in a client's sandbox.
+	link *os.File
+	// passed are the descriptors for the sandbox program.
+	passed []*os.File
+	group  membership
+	shared *sharedFolder
+	// orders are what the keeper must do before it starts the command.
+	orders  []entry.Message
+	watcher *watcher
+	guarded map[string]mount
+	// reported is closed when the entry point has said how the shell ended, or never will.
+	reported chan struct{}
+	started  bool
+	status   *syscall.WaitStatus
+
+	mu       sync.Mutex // guards all below
+	closed   bool
+	reserved []*os.File // the locked placeholders of plan.Reserved
+	configs  []*gitConfig
+	// refused is what the command did, and was taken back.
+	refused error
+	// breach says why the command had to be ended.
+	breach error
 }
 
-// Wrap returns the process that runs another in the plan's sandbox, in the
-// current folder. The command may also write in scratch, and use its terminal.
+// Wrap returns the process that runs another in the plan's sandbox. The
+// command may also write in scratch, and use its terminal.
+// Once that process is started, Attend must be called.
 func Wrap(plan Plan, inner Process, scratch, terminal string) (*Sandbox, Process, error) {
-	s := &Sandbox{plan: plan}
+	s := &Sandbox{plan: plan, reported: make(chan struct{})}
 	s.plan.Write = append(slices.Clone(plan.Write), scratch)
 	outer := Process{Path: plan.Program, Env: slices.Clone(plan.Env), Files: inner.Files}
-	for i, variable := range inner.Env {
-		if name, value, _ := strings.Cut(variable, "="); value != "" && value == terminal && runtime.GOOS == "linux" {
-			variable = name + "=" + terminalInside // such as GPG_TTY
-		}
-		outer.Env = append(outer.Env, entry.EnvPrefix+strconv.Itoa(i)+"="+variable)
-	}
 	args, err := s.arguments(terminal)
 	if err != nil {
 		s.Close()
 		return nil, outer, fmt.Errorf("the sandbox cannot be set up: %w", err)
 	}
+	env := inner.Env
+	if s.own != "" {
+		env = append(slices.Clone(env), gitcheck.Variable+"="+s.own+"/protected")
+	}
+	for i, variable := range env {
+		if name, value, _ := strings.Cut(variable, "="); value != "" && value == terminal && runtime.GOOS == "linux" {
+			variable = name + "=" + terminalInside // such as GPG_TTY
+		}
+		outer.Env = append(outer.Env, entry.EnvPrefix+strconv.Itoa(i)+"="+variable)
+	}
 	for _, file := range s.passed {
 		outer.Files = append(outer.Files, file.Fd())
 	}
-	outer.Argv = slices.Concat([]string{plan.Program}, args, []string{entry.Mode, strconv.Itoa(len(s.passed)), inner.Path}, inner.Argv)
+	for i, word := range append([]string{inner.Dir, inner.Path}, inner.Argv...) {
+		outer.Env = append(outer.Env, entry.WordPrefix+strconv.Itoa(i)+"="+word)
+	}
+	outer.Argv = append([]string{plan.Program}, args...)
 	return s, outer, nil
 }
 
-// arguments returns the sandbox program's arguments, up to the path of this binary.
+// arguments returns the sandbox program's arguments.
 func (s *Sandbox) arguments(terminal string) ([]string, error) {
 	self, err := os.Executable()
 	if err != nil || s.plan.ClientArgs != nil {
-		return append(slices.Clone(s.plan.ClientArgs), self), err
+		return append(slices.Clone(s.plan.ClientArgs), self, entry.Mode, entry.Become), err
 	}
-	var report *os.File
-	if s.entered, report, err = os.Pipe(); err != nil {
+	var theirs *os.File
+	if s.link, theirs, err = newLink(); err != nil {
 		return nil, err
 	}
-	s.passed = []*os.File{report}
-	if runtime.GOOS == "darwin" {
-		return append(seatbeltArguments(s.plan, terminal), self), nil
+	s.passed = []*os.File{theirs}
+	if s.plan.Records != "" {
+		if s.own, err = os.MkdirTemp(s.plan.Records, "task-"); err != nil {
+			return nil, err
+		}
 	}
-	// By descriptor, this binary is found even if it is hidden or has been replaced.
-	binary, err := os.Open("/proc/self/exe")
-	if err != nil {
+	if runtime.GOOS == "linux" {
+		return s.bubblewrap(terminal)
+	}
+	if err := s.share(fewEntries); err != nil {
 		return nil, err
 	}
-	s.passed = append(s.passed, binary)
-	if err := s.reserve(); err != nil {
-		return nil, err
-	}
-	return append(bubblewrapArguments(s.plan, terminal), "--", "/proc/self/fd/4"), nil
+	return append(seatbeltArguments(s.plan, terminal), self, entry.Mode, entry.Announce), s.tellGit(mountsOf(s.plan, resolved))
 }
 
-// Failed reports, once the process has exited, that the command never started.
-// With a client's sandbox that is not known.
-func (s *Sandbox) Failed() bool {
-	if s.entered == nil {
-		return false
+// newLink returns the ends of a socket. Closing ours wakes its reader.
+func newLink() (ours, theirs *os.File, err error) {
+	syscall.ForkLock.RLock()
+	defer syscall.ForkLock.RUnlock()
+	ends, err := syscall.Socketpair(syscall.AF_UNIX, syscall.SOCK_STREAM, 0)
+	if err != nil {
+		return nil, nil, err
 	}
-	fd := int(s.entered.Fd())
-	_ = unix.SetNonblock(fd, true)
-	n, _ := unix.Read(fd, make([]byte, 1))
-	return n != 1
+	syscall.CloseOnExec(ends[0])
+	syscall.CloseOnExec(ends[1])
+	_ = syscall.SetNonblock(ends[0], true)
+	return os.NewFile(uintptr(ends[0]), "link"), os.NewFile(uintptr(ends[1]), "link"), nil
+}
+
+// tellGit lists the protected paths for package gitcheck.
+func (s *Sandbox) tellGit(mounts []mount) error {
+	if s.own == "" {
+		return nil
+	}
+	var paths []gitcheck.Path
+	for _, m := range mounts {
+		switch {
+		case m.access == writable || s.shared.isForeign(m.path):
+		case m.access == hidden:
+			paths = append(paths, gitcheck.Path{Name: m.path, Kind: gitcheck.Hidden})
+		case s.isPlaceholder(m.path):
+			paths = append(paths, gitcheck.Path{Name: m.path, Kind: gitcheck.Placeholder})
+		default:
+			paths = append(paths, gitcheck.Path{Name: m.path, Kind: gitcheck.ReadOnly})
+		}
+	}
+	return gitcheck.WriteList(s.own+"/protected", paths)
+}
+
+// Attend looks after the sandbox whose process has been started as pid. It calls
+// end if a protected file can no longer be protected.
+func (s *Sandbox) Attend(pid int, end func()) {
+	for _, file := range s.passed {
+		file.Close()
+	}
+	if s.link == nil {
+		close(s.reported)
+		return
+	}
+	program, _ := os.FindProcess(pid) // a handle, which a later process with that id does not answer to
+	go s.listen(program, end)
+	if s.orders != nil {
+		go s.guard(end)
+	}
+}
+
+func (s *Sandbox) listen(program *os.Process, end func()) {
+	defer func() { _ = program.Release() }()
+	reported := sync.OnceFunc(func() { close(s.reported) })
+	defer reported()
+	for reports := bufio.NewReader(s.link); ; {
+		report, err := entry.Receive(reports)
+		if err != nil {
+			return
+		}
+		switch report.Verb {
+		case entry.Started:
+			s.started = true
+		case entry.Unprotected:
+			s.giveUp(report.Path, end)
+		case entry.Exited:
+			number, _ := strconv.Atoi(report.Detail)
+			s.status = new(syscall.WaitStatus(number))
+			reported()
+			_ = program.Kill() // bubblewrap would wait for the keeper, which waits for the shell's daemons
+		}
+	}
+}
+
+// Status returns how the shell ended, given how the sandbox's process did.
+func (s *Sandbox) Status(outer syscall.WaitStatus) syscall.WaitStatus {
+	if <-s.reported; s.status != nil {
+		return *s.status
+	}
+	return outer
+}
+
+// Failed reports, after Status, that the command never started. With a client's
+// sandbox that is not known.
+func (s *Sandbox) Failed() bool { return s.link != nil && !s.started }
+
+// Breach says why the sandbox had the command ended, or is nil.
+func (s *Sandbox) Breach() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.breach
+}
+
+// Settle saves what git may write in its config, and removes the forbidden files.
+// Its error says what the command has done that was taken back.
+func (s *Sandbox) Settle() error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.syncConfigs()
+	for _, path := range s.plan.Forbidden {
+		if os.Remove(path) == nil {
+			s.refused = errors.Join(s.refused, fmt.Errorf("%s was removed, since the sandbox does not let a command create it", path))
+		}
+	}
+	return s.refused
 }
 
 // Close releases the sandbox, and removes what it left in the project.
 func (s *Sandbox) Close() {
-	for _, file := range append(s.passed, s.entered) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.closed = true
+	if s.watcher != nil {
+		go s.watcher.close() // the kernel takes some milliseconds over it
+	}
+	for _, file := range append(s.passed, s.link, s.group.lease) {
 		_ = file.Close()
 	}
+	s.shared.leave()
 	s.release()
-}
-
-// Sweep removes the forbidden files that exist, and says so.
-func (s *Sandbox) Sweep() (err error) {
-	for _, path := range s.plan.Forbidden {
-		if os.Remove(path) == nil {
-			err = errors.Join(err, fmt.Errorf("%s was removed, since the sandbox does not let a command create it", path))
-		}
+	if s.own != "" {
+		_ = os.RemoveAll(s.own)
 	}
-	return err
 }

@@ -13,10 +13,11 @@ func TestTheDeeperPathDecides(t *testing.T) {
 		ReadOnly: []string{"/p/.git/hooks", "/etc/passwd", "/state/config", "/p-other/x"},
 		Hide:     []string{"/state", "/both"},
 	}
+	plan.Show = []string{"/state/notes", "/p/notes"}
 	want := []mount{
-		{"/both", writable}, {"/both", hidden},
-		{"/p", writable}, {"/p/.git", writable}, {"/p/.git/hooks", readOnly},
-		{"/state", hidden}, {"/state/run/scratch", writable},
+		{path: "/both", access: writable, holdsOthers: true}, {path: "/both", access: hidden},
+		{path: "/p", access: writable, holdsOthers: true}, {path: "/p/.git", access: writable, holdsOthers: true, pins: true}, {path: "/p/.git/hooks", access: readOnly},
+		{path: "/state", access: hidden, holdsOthers: true}, {path: "/state/notes", access: shown}, {path: "/state/run/scratch", access: writable},
 	}
 	if got := mountsOf(plan, func(path string) string { return path }); !slices.Equal(got, want) {
 		t.Errorf("got %v", got)
@@ -37,12 +38,29 @@ func TestPathsNeverEnterTheSeatbeltProfile(t *testing.T) {
 	}
 }
 
+// A rule that names an operation beats a later one with a wildcard, so what is
+// denied by name must be allowed again by name.
+func TestTheSeatbeltProfileReopensAFolderInAHiddenOne(t *testing.T) {
+	state := resolved(t.TempDir())
+	args := seatbeltArguments(Plan{Hide: []string{state}, Write: []string{state + "/hook"}}, "")
+	rest := args[len(args)-1]
+	for _, rule := range []string{
+		"user-preference-write", `(deny network-outbound (remote ip "*:*")`, `(allow network-outbound (remote ip "localhost:*"))`,
+		`(deny file-read-data file-write* (subpath (param "P0")))`, `(allow file-read-data file-write* (subpath (param "P1")))`,
+	} {
+		var found bool
+		if _, rest, found = strings.Cut(rest, rule); !found {
+			t.Fatalf("%s is missing or out of order in:\n%s", rule, args[len(args)-1])
+		}
+	}
+}
+
 func TestAPlaceholderStaysUntilItsLastSandboxEnds(t *testing.T) {
-	dir := t.TempDir()
+	dir := resolved(t.TempDir())
 	if err := os.Mkdir(dir+"/theirs", 0o700); err != nil {
 		t.Fatal(err)
 	}
-	plan := Plan{Reserved: []string{dir + "/missing", dir + "/theirs"}}
+	plan := Plan{Write: []string{dir}, Reserved: []string{dir + "/missing", dir + "/theirs"}}
 	sandboxes := []*Sandbox{{plan: plan}, {plan: plan}}
 	for _, s := range sandboxes {
 		if err := s.reserve(); err != nil {

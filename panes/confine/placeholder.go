@@ -4,6 +4,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 
 	"golang.org/x/sys/unix"
 )
@@ -14,21 +16,53 @@ import (
 // its protection in the sandboxes that still run.
 func (s *Sandbox) reserve() error {
 	for _, path := range s.plan.Reserved {
-		folder, err := lockPlaceholder(path)
-		if err != nil {
-			return err
+		if !slices.ContainsFunc(s.plan.Write, func(dir string) bool { return dir != s.plan.Shared && Within(path, dir) }) {
+			continue // the command cannot create it
 		}
-		if folder != nil {
-			s.reserved = append(s.reserved, folder)
+		if err := s.reserveOne(filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))); err != nil {
+			return err
 		}
 	}
 	return nil
 }
 
+func (s *Sandbox) reserveOne(path string) error {
+	folder, err := lockPlaceholder(path)
+	if folder != nil {
+		s.reserved = append(s.reserved, folder)
+	}
+	return err
+}
+
+func (s *Sandbox) isPlaceholderLocked(path string) bool {
+	return slices.ContainsFunc(s.reserved, func(folder *os.File) bool { return folder.Name() == path })
+}
+
+// isPlaceholder is false for one that the client or the person has put to use.
+func (s *Sandbox) isPlaceholder(path string) bool {
+	if !s.isPlaceholderLocked(path) {
+		return false
+	}
+	entries, err := os.ReadDir(path)
+	return err == nil && len(entries) == 0
+}
+
+// placeholderView returns the folder that a command sees in a placeholder's
+// place. Git tries to remove an empty folder, as in `git stash -u`, but leaves
+// one alone that holds only ignored files.
+func (s *Sandbox) placeholderView() string {
+	view := s.plan.Records + "/placeholder"
+	if _, err := os.Lstat(view + "/.gitignore"); err != nil {
+		_ = os.Mkdir(view, 0o700)
+		_ = replaceFile(view+"/.gitignore", "# This folder stands in for a protected one while a command runs in cuemux's sandbox.\n*\n", 0o400)
+	}
+	return view
+}
+
 // lockPlaceholder returns nil if the path needs no placeholder.
 func lockPlaceholder(path string) (*os.File, error) {
 	for {
-		if err := os.Mkdir(path, fs.ModeSticky|0o700); errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EROFS) {
+		if err := os.Mkdir(path, fs.ModeSticky|0o700); errors.Is(err, fs.ErrPermission) || errors.Is(err, unix.EROFS) || errors.Is(err, fs.ErrNotExist) {
 			return nil, nil // the command cannot create it either
 		} else if err != nil && !errors.Is(err, fs.ErrExist) {
 			return nil, err

@@ -76,7 +76,6 @@ func (t *task) prepare() (argv, env []string, err error) {
 	t.launch = shell.Launch{
 		Shell: shell.Shell(t.spec.Shell), Command: string(t.spec.Command), Overridden: slices.Concat(t.spec.Overridden, t.spec.TerminalVariables),
 		Scratch: t.spec.Sandbox.ScratchOr(string(t.dir) + "/shell"), Env: []string{taskVariable + "=" + t.spec.Record.ID}, Startup: t.spec.Startup,
-		Wrapped: t.spec.Sandbox != nil,
 	}
 	for _, name := range t.spec.TerminalVariables {
 		t.launch.Env = append(t.launch.Env, name+"="+t.terminal.slave.Name())
@@ -160,6 +159,9 @@ func (t *task) reap(c *child, shell int) {
 		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
 		if errors.Is(err, syscall.ECHILD) {
 			break
+		}
+		if pid == shell {
+			status = t.confinement.status(status)
 		}
 		switch {
 		case err != nil:

@@ -198,7 +198,7 @@ func (t *task) leftBehind(child *child) []string {
 		case <-child.alone:
 			return nil
 		case <-time.After(stragglerTime):
-			if left := describe(t.confinement.commands(slices.DeleteFunc(t.family.Members(), isRunnersOwn))); len(left) > 0 {
+			if left := describe(t.confinement.asSeenInside(slices.DeleteFunc(t.family.Members(), isRunnersOwn))); len(left) > 0 {
 				return left
 			}
 		}

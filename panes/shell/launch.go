@@ -38,8 +38,6 @@ type Launch struct {
 	Command string
 	Env     []string
 	Startup Startup
-	// Wrapped means that another program starts the shell, and stays with a copy of its arguments.
-	Wrapped bool
 	// Session is nil for a command outside any. Of its variables, those named in
 	// Overridden are not loaded.
 	Session    *store.Session
@@ -101,7 +99,7 @@ func (l *Launch) Prepare() (argv, env []string, err error) {
 			return nil, nil, err
 		}
 		script = textVariable + `=$(command -p cat ` + Quote(l.path("command")) + `);` + evaluate
-	case l.Wrapped || !asArgument:
+	case !asArgument:
 		env, script = withVariable(env, textVariable, script), evaluate
 	case dialect == "zsh":
 		script = `\builtin jobs -Z ` + Quote(name) + `$'\0-c';` + l.Command

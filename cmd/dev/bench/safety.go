@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"math"
 	"os"
 	"strings"
 	"time"
@@ -26,15 +27,33 @@ func sandboxCost(l *lab) ([]figure, error) {
 		return nil, fmt.Errorf("git init: %w: %s", err, out)
 	}
 	l.Setenv("TMPDIR", l.Root)
-	confined, open, err := echoWithSettings(l, "[sandbox]\nmode = \"project\"\n")
-	if err != nil {
-		return nil, err
+	var figures []figure
+	for _, hidden := range []int{0, 100, 1000} {
+		entries := make([]string, hidden)
+		for i := range entries {
+			entries[i] = fmt.Sprintf(`"key-%d"`, i)
+			if err := os.WriteFile(fmt.Sprintf("%s/key-%d", l.Work, i), nil, 0o600); err != nil {
+				return nil, err
+			}
+		}
+		confined, open, err := echoWithSettings(l, "[sandbox]\nmode = \"project\"\nhide = ["+strings.Join(entries, ", ")+"]\n")
+		if err != nil {
+			return nil, err
+		}
+		medians, err := comparison{rounds: 40, gap: settle}.interleave(confined, open)
+		if err != nil {
+			return nil, err
+		}
+		cost := figure{fmt.Sprintf("the same with %d hidden files", hidden), float64(medians[0]-medians[1]) / float64(time.Millisecond), "ms", 0}
+		switch hidden {
+		case 0:
+			cost.name, cost.limit = "time that the sandbox adds to `echo hi`", 25
+		case 1000:
+			cost.limit = math.Round(10 * figures[1].value)
+		}
+		figures = append(figures, cost)
 	}
-	medians, err := comparison{rounds: 60, gap: settle}.interleave(confined, open)
-	if err != nil {
-		return nil, err
-	}
-	return []figure{{"time that the sandbox adds to `echo hi`", float64(medians[0]-medians[1]) / float64(time.Millisecond), "ms", 25}}, nil
+	return figures, nil
 }
 
 // echoWithSettings returns `echo hi` on a server with these settings, and on one with none.

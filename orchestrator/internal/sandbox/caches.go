@@ -2,84 +2,120 @@ package sandbox
 
 import (
 	"cmp"
-	"crypto/sha256"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
-	"syscall"
-
-	"cuemux/panes/confine"
 )
 
-// addOwnFolders gives the project's commands a temporary folder and caches of
-// their own, and returns the environment that points to them. The person's own
-// caches stay read-only, since programs outside the sandbox run what is in them.
-func addOwnFolders(plan *confine.Plan, r Request, home string) ([]string, error) {
-	userCache, _ := os.UserCacheDir()
-	userCache = cmp.Or(userCache, home+"/.cache")
-	name := fmt.Sprintf("%.6x", sha256.Sum256([]byte(r.Project)))
-	temp, cache := filepath.Join(tempRoot(), name), filepath.Join(userCache, "cuemux/sandbox", name)
-	for _, dir := range []string{tempRoot(), temp, cache} {
-		if err := makePrivate(dir); err != nil {
-			return nil, err
-		}
-	}
-	env := environment(slices.Clone(r.Env))
-	if !isInside(env.get("TMPDIR"), plan.Write) {
-		env.set("TMPDIR", temp)
-	}
-	env.set("TMPPREFIX", temp+"/zsh") // for zsh's here-documents
-	// redirect leaves a cache alone if the user has made it writable.
-	redirect := func(variable, usual, own string) bool {
-		if isInside(cmp.Or(env.get(variable), usual), plan.Write) {
-			return false
-		}
-		env.set(variable, filepath.Join(cache, own))
-		return true
-	}
-	redirect("GOCACHE", userCache+"/go-build", "go-build")
-	redirect("GOLANGCI_LINT_CACHE", userCache+"/golangci-lint", "golangci-lint")
-	redirect("npm_config_cache", home+"/.npm", "npm")
-	redirect("npm_config_devdir", userCache+"/node-gyp", "node-gyp")
-	redirect("YARN_CACHE_FOLDER", userCache+"/yarn", "yarn")
-	redirect("BUN_INSTALL_CACHE_DIR", home+"/.bun/install/cache", "bun")
-	redirect("PIP_CACHE_DIR", userCache+"/pip", "pip")
-	redirect("UV_CACHE_DIR", home+"/.cache/uv", "uv")
-	redirect("CCACHE_DIR", userCache+"/ccache", "ccache")
-
-	goSetting := env.goSettings()
-	goPath, _, _ := strings.Cut(cmp.Or(goSetting("GOPATH"), home+"/go"), ":")
-	modules := cmp.Or(goSetting("GOMODCACHE"), goPath+"/pkg/mod")
-	if redirect("GOMODCACHE", modules, "go/pkg/mod") {
-		// GOPATH holds the checksum database's state. GOBIN stays, so that
-		// `go install` fails and does not install where nobody would look.
-		env.set("GOBIN", cmp.Or(goSetting("GOBIN"), goPath+"/bin"))
-		env.set("GOPATH", cache+"/go")
-		// Modules that the person has are copied from their cache, and not downloaded again.
-		if proxy := goSetting("GOPROXY"); proxy != "" {
-			env.set("GOPROXY", (&url.URL{Scheme: "file", Path: modules + "/cache/download"}).String()+","+proxy)
-		}
-	}
-	plan.Write = append(plan.Write, temp, cache)
-	return env, nil
+// caches points build tools to caches of the project's own. The person's stay
+// read-only, since programs outside the sandbox run what is in them.
+type caches struct {
+	env *environment
+	// own holds the project's caches, and usual is the person's folder for caches.
+	own, home, usual string
+	writable         []string
+	// projects are the folders in which to look for a tool's manifest.
+	projects []string
 }
 
-// tempRoot is short, because programs put sockets in their temporary folder.
-func tempRoot() string {
-	return filepath.Join(os.TempDir(), fmt.Sprintf("cuemux-sandbox-%d", os.Getuid()))
+func (c caches) redirect() {
+	c.move("GOCACHE", c.usual+"/go-build", "go-build")
+	c.move("GOLANGCI_LINT_CACHE", c.usual+"/golangci-lint", "golangci-lint")
+	c.move("npm_config_cache", c.home+"/.npm", "npm")
+	c.move("npm_config_devdir", c.usual+"/node-gyp", "node-gyp")
+	c.move("YARN_CACHE_FOLDER", c.usual+"/yarn", "yarn")
+	c.move("BUN_INSTALL_CACHE_DIR", c.home+"/.bun/install/cache", "bun")
+	c.move("PIP_CACHE_DIR", c.usual+"/pip", "pip")
+	c.move("UV_CACHE_DIR", c.home+"/.cache/uv", "uv")
+	c.move("CCACHE_DIR", c.usual+"/ccache", "ccache")
+	c.moveGo()
+	c.moveCargo()
+	c.moveGradle()
+	c.moveMaven()
 }
 
-// makePrivate checks the owner, since anyone can make a folder in /tmp.
-func makePrivate(dir string) error {
-	if err := os.MkdirAll(dir, 0o700); err != nil {
-		return err
+// move returns the person's folder, or "" if they have made that writable and it stays in use.
+func (c caches) move(variable, usual, own string) (theirs string) {
+	if theirs = cmp.Or(c.env.get(variable), usual); !filepath.IsAbs(theirs) || isInside(theirs, c.writable) {
+		return ""
 	}
-	info, err := os.Lstat(dir)
-	if err == nil && (!info.IsDir() || int(info.Sys().(*syscall.Stat_t).Uid) != os.Getuid()) {
-		return fmt.Errorf("%s is not a folder of yours; remove it", dir)
+	c.env.set(variable, filepath.Join(c.own, own))
+	return theirs
+}
+
+func (c caches) moveGo() {
+	goSetting := c.env.goSettings()
+	goPath, _, _ := strings.Cut(cmp.Or(goSetting("GOPATH"), c.home+"/go"), ":")
+	modules := c.move("GOMODCACHE", cmp.Or(goSetting("GOMODCACHE"), goPath+"/pkg/mod"), "go/pkg/mod")
+	if modules == "" {
+		return
 	}
-	return err
+	// GOPATH holds the checksum database's state. GOBIN stays, so that
+	// `go install` fails and does not install where nobody would look.
+	c.env.set("GOBIN", cmp.Or(goSetting("GOBIN"), goPath+"/bin"))
+	c.env.set("GOPATH", c.own+"/go")
+	// Modules that the person has are copied from their cache, and not downloaded again.
+	if proxy := goSetting("GOPROXY"); proxy != "" {
+		c.env.set("GOPROXY", (&url.URL{Scheme: "file", Path: modules + "/cache/download"}).String()+","+proxy)
+	}
+}
+
+func (c caches) moveCargo() {
+	theirs := c.move("CARGO_HOME", c.home+"/.cargo", "cargo")
+	if theirs == "" {
+		return
+	}
+	c.env.set("CARGO_INSTALL_ROOT", cmp.Or(c.env.get("CARGO_INSTALL_ROOT"), theirs)) // as with GOBIN
+	home := lending{theirs: theirs, caches: c.own, name: "cargo"}
+	home.link("config.toml", "config", "credentials.toml", "credentials", "bin", "env")
+	if home.exists() && c.uses("Cargo.toml") {
+		home.mirror("registry/index", "registry/cache", "git/db")
+	}
+}
+
+func (c caches) moveGradle() {
+	theirs := c.move("GRADLE_USER_HOME", c.home+"/.gradle", "gradle")
+	if theirs == "" {
+		return
+	}
+	if _, err := os.Stat(theirs + "/caches/modules-2"); err == nil {
+		c.env.set("GRADLE_RO_DEP_CACHE", cmp.Or(c.env.get("GRADLE_RO_DEP_CACHE"), theirs+"/caches"))
+	}
+	home := lending{theirs: theirs, caches: c.own, name: "gradle"}
+	home.link("gradle.properties", "init.gradle", "init.gradle.kts", "init.d")
+	if home.exists() && c.uses("gradlew") {
+		home.linkEach("wrapper/dists/*/*/*", "jdks/*")
+	}
+}
+
+// moveMaven goes by a property, since Maven has no variable for its repository.
+func (c caches) moveMaven() {
+	options := c.env.get("MAVEN_OPTS")
+	theirs := c.home + "/.m2"
+	if isInside(theirs+"/repository", c.writable) || strings.Contains(options, "maven.repo.local") || strings.ContainsAny(c.own+theirs, " \t") {
+		return
+	}
+	c.env.set("MAVEN_OPTS", strings.TrimSpace(options+" -Dmaven.repo.local="+c.own+"/maven/repository -Dmaven.repo.local.tail="+theirs+"/repository"))
+	c.move("MAVEN_USER_HOME", theirs, "maven") // for mvnw
+	if home := (lending{theirs: theirs, caches: c.own, name: "maven"}); home.exists() && c.uses("pom.xml") {
+		home.linkEach("wrapper/dists/*/*")
+		home.mirror("repository") // Maven before 3.9 knows no tail
+	}
+}
+
+// uses reports whether a project, or a folder directly in it, has a manifest.
+func (c caches) uses(manifest string) bool {
+	for _, dir := range c.projects {
+		top := list(dir)
+		if top.has(manifest) {
+			return true
+		}
+		for _, name := range top.folders {
+			if _, err := os.Lstat(filepath.Join(dir, name, manifest)); err == nil {
+				return true
+			}
+		}
+	}
+	return false
 }

@@ -32,6 +32,13 @@ func (env *environment) set(name, value string) {
 	}
 }
 
+func (env *environment) unset(names []string) {
+	*env = slices.DeleteFunc(*env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return slices.Contains(names, name)
+	})
+}
+
 // goSettings returns a function that answers as `go env NAME` would. It reads
 // Go's two files itself: the go on the command's PATH must not run unconfined.
 func (env environment) goSettings() func(name string) string {

@@ -47,6 +47,7 @@ var hooksPath = regexp.MustCompile(`(?im)^\s*hooksPath\s*=\s*"?([^"\r\n]+)`)
 // protectGitFolder also protects the folders of submodules.
 func protectGitFolder(plan *confine.Plan, dir string) {
 	plan.ReadOnly = append(plan.ReadOnly, under(dir, "config", "config.worktree")...)
+	plan.GitConfigs = append(plan.GitConfigs, dir+"/config")
 	plan.Reserved = append(plan.Reserved, dir+"/hooks")
 	// That file would make git take its config and hooks from another folder.
 	plan.Forbidden = append(plan.Forbidden, dir+"/commondir")

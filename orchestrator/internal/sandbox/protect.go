@@ -19,10 +19,10 @@ func protectProject(plan *confine.Plan, root string) {
 // repository of dotfiles does through links.
 func protectHome(plan *confine.Plan, home string, settings []string) {
 	plan.ReadOnly = append(plan.ReadOnly, under(home,
-		".claude", ".claude.json", ".codex", ".gemini", ".cursor", ".config/cuemux", ".gitconfig", ".config/git", ".ssh",
+		".claude.json", ".cursor", ".config/cuemux", ".gitconfig", ".config/git", ".ssh",
 		".tmux.conf", ".config/tmux", ".profile", ".bashrc", ".bash_profile", ".zshenv", ".zprofile", ".zshrc", ".zlogin", ".config/fish")...)
 	self, _ := os.Executable()
-	for _, path := range append([]string{self, os.Getenv("CLAUDE_CONFIG_DIR"), os.Getenv("CODEX_HOME")}, settings...) {
+	for _, path := range append([]string{self}, settings...) {
 		if filepath.IsAbs(path) {
 			plan.ReadOnly = append(plan.ReadOnly, path)
 		}
@@ -33,15 +33,7 @@ func protectHome(plan *confine.Plan, home string, settings []string) {
 // outside act for it. A read-only socket still takes connections.
 func hideSockets(plan *confine.Plan, home string, state []string) {
 	uid := strconv.Itoa(os.Getuid())
-	// These are made now, or a server that starts later would be within reach.
-	early := []string{"/tmp/tmux-" + uid, "/tmp/cuemux-" + uid}
-	if dir := os.Getenv("TMUX_TMPDIR"); filepath.IsAbs(dir) {
-		early = append(early, dir+"/tmux-"+uid)
-	}
-	for _, dir := range early {
-		_ = os.Mkdir(dir, 0o700)
-	}
-	plan.Hide = append(plan.Hide, early...)
+	plan.Hide = append(plan.Hide, socketFolders()...)
 	plan.Hide = append(plan.Hide, "/run/user/"+uid, "/tmp/.X11-unix", "/tmp/cc-socks", "/tmp/cc-socks-"+uid)
 	plan.Hide = append(plan.Hide, under("/run", "dbus", "systemd/private", "screen", "docker.sock", "docker", "containerd", "podman", "libvirt")...)
 	plan.Hide = append(plan.Hide, under(home, ".docker/run", ".docker/desktop", ".colima", ".orbstack/run", ".codex/app-server-control")...)
@@ -49,5 +41,22 @@ func hideSockets(plan *confine.Plan, home string, state []string) {
 		if filepath.IsAbs(path) {
 			plan.Hide = append(plan.Hide, path)
 		}
+	}
+}
+
+// socketFolders are where tmux and cuemux keep their sockets.
+func socketFolders() []string {
+	uid := strconv.Itoa(os.Getuid())
+	folders := []string{"/tmp/tmux-" + uid, "/tmp/cuemux-" + uid}
+	if dir := os.Getenv("TMUX_TMPDIR"); filepath.IsAbs(dir) {
+		folders = append(folders, dir+"/tmux-"+uid)
+	}
+	return folders
+}
+
+// makeSocketFolders comes first, or a server that starts later would be within reach.
+func makeSocketFolders() {
+	for _, dir := range socketFolders() {
+		_ = os.Mkdir(dir, 0o700)
 	}
 }

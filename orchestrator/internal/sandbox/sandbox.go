@@ -8,6 +8,7 @@ package sandbox
 
 import (
 	"cmp"
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"os"
@@ -21,74 +22,134 @@ import (
 	"cuemux/panes/confine"
 )
 
+// Limits are what the settings and the client allow a command in the mode "project".
+type Limits struct {
+	// Write, ReadOnly and Hide hold paths and patterns, as they were written.
+	Write    []string `json:"write,omitempty"`
+	ReadOnly []string `json:"read_only,omitempty"`
+	Hide     []string `json:"hide,omitempty"`
+	Network  bool     `json:"network"`
+	// Reserved names folders in the project that a command may not create.
+	Reserved []string `json:"reserved,omitempty"`
+	// Frozen keeps the project read-only too.
+	Frozen bool `json:"frozen,omitempty"`
+	// Unset names the variables that a command does not get.
+	Unset []string `json:"unset,omitempty"`
+}
+
+// Portable returns the limits with the paths in the project and the home folder
+// made relative to those, so that they mean the same on a host.
+func (l Limits) Portable(project string) Limits {
+	for _, list := range []*[]string{&l.Write, &l.ReadOnly, &l.Hide} {
+		*list = slices.Clone(*list)
+		for i, entry := range *list {
+			path := strings.TrimPrefix(entry, "!")
+			if home := os.Getenv("HOME"); project != "/" && confine.Within(path, project) {
+				(*list)[i] = strings.Replace(entry, project, ".", 1)
+			} else if len(home) > 1 && confine.Within(path, home) {
+				(*list)[i] = strings.Replace(entry, home, "~", 1)
+			}
+		}
+	}
+	return l
+}
+
 // Request describes a command that is to be confined.
 type Request struct {
-	Project, Dir string
+	// Project is where it may write. If that is a worktree to which the agent has
+	// moved, Origin is the project that it came from, whose files stay hidden.
+	Project, Origin, Dir string
 	// Env is the command's environment.
 	Env []string
-	// Write and Hide are the user's lists, as they were written.
-	Write, Hide []string
-	Network     bool
-	// State holds cuemux's own files and sockets, and Settings its settings.
+	Limits
+	// MayHoldHome allows a project that holds the home folder, as a client's own sandbox does.
+	MayHoldHome bool
+	// State holds cuemux's own files and sockets, and Settings its and the clients' settings.
 	State, Settings []string
 }
+
+// layout is a plan in the making.
+type layout struct {
+	confine.Plan
+	home string
+	// hidden are the paths of Plan.Hide that the limits name.
+	hidden []string
+}
+
+// layOut works out the paths of a request, and changes nothing on disk.
+func layOut(r Request) (l layout, err error) {
+	if l.home, err = os.UserHomeDir(); err != nil {
+		return l, err
+	}
+	l.Plan = confine.Plan{Network: r.Network, Env: []string{"HOME=" + l.home}}
+	if !r.Frozen {
+		if confine.Within(realPath(l.home), r.Project) && !r.MayHoldHome {
+			return l, fmt.Errorf("the project, %s, contains the whole home folder; start cuemux in a project's folder, or give --project", r.Project)
+		}
+		l.Write, l.Shared = []string{r.Project}, sharedTemp
+	}
+	f := finder{home: l.home, project: r.Project}
+	write, errWrite := f.find(r.Write)
+	readOnly, errReadOnly := f.find(r.ReadOnly)
+	hide, errHide := f.find(r.Hide)
+	if err := errors.Join(errWrite, errReadOnly, errHide); err != nil {
+		return l, err
+	}
+	if r.Origin != "" && r.Origin != r.Project {
+		there, _ := (&finder{home: l.home, project: r.Origin}).find(r.Hide) // the same entries have just passed
+		hide.paths = append(hide.paths, there.paths...)
+	}
+	for _, path := range slices.Sorted(slices.Values(write.paths)) {
+		// A command could replace a path inside a writable folder with a link to anywhere.
+		leavesShared := isInside(path, []string{sharedTemp, realPath(sharedTemp)}) && !confine.Within(realPath(path), realPath(sharedTemp))
+		if !isInside(path, l.Write) && !leavesShared {
+			l.Write = append(l.Write, path)
+		}
+	}
+	l.ReadOnly, l.hidden, l.Hide, l.HideNew = readOnly.paths, hide.paths, slices.Clone(hide.paths), hide.names
+	l.Reserved = under(r.Project, r.Reserved...)
+	if !r.Frozen {
+		addRepository(&l.Plan, r.Project, r.Dir)
+	}
+	protectProject(&l.Plan, r.Project)
+	protectHome(&l.Plan, l.home, r.Settings)
+	hideSockets(&l.Plan, l.home, r.State)
+	for _, path := range hide.excepted {
+		// A link must not lead it elsewhere, nor may it uncover a socket.
+		isPlain := !isWritable(path, l.Write) && realPath(path) == filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+		if isPlain && isInside(path, l.hidden) && !isInside(path, l.Hide[len(l.hidden):]) {
+			l.Show = append(l.Show, path)
+		}
+	}
+	return l, nil
+}
+
+// sharedTemp is where programs write whatever TMPDIR says.
+const sharedTemp = "/tmp"
 
 // ForProject returns the plan of the mode "project", and the command's
 // environment with its temporary folder and caches.
 func ForProject(r Request) (plan confine.Plan, env []string, err error) {
-	home, err := os.UserHomeDir()
+	l, err := layOut(r)
 	if err != nil {
 		return plan, nil, err
 	}
-	if confine.Within(realPath(home), r.Project) {
-		return plan, nil, fmt.Errorf("the project, %s, contains the whole home folder; start cuemux in a project's folder, or give --project", r.Project)
-	}
-	plan = confine.Plan{Write: []string{r.Project}, Network: r.Network, Env: []string{"HOME=" + home}}
-	var wanted []string
-	for _, path := range r.Write {
-		wanted = append(wanted, expand(path, home, r.Project))
-	}
-	for _, path := range slices.Sorted(slices.Values(wanted)) {
-		// A command could replace a path inside a writable folder with a link to anywhere.
-		if !isInside(path, plan.Write) {
-			plan.Write = append(plan.Write, path)
-		}
-	}
-	for _, path := range r.Hide {
-		plan.Hide = append(plan.Hide, expand(path, home, r.Project))
-	}
-	if env, err = addOwnFolders(&plan, r, home); err != nil {
+	makeSocketFolders()
+	if env, err = l.addOwnFolders(r); err != nil {
 		return plan, nil, err
 	}
-	addRepository(&plan, r.Project, r.Dir)
-	protectProject(&plan, r.Project)
-	protectHome(&plan, home, r.Settings)
-	hideSockets(&plan, home, r.State)
-
-	if slices.ContainsFunc(slices.Concat(plan.Write, plan.ReadOnly, plan.Hide), func(path string) bool { return !utf8.ValidString(path) }) {
+	if slices.ContainsFunc(slices.Concat(l.Write, l.ReadOnly, l.Hide), func(path string) bool { return !utf8.ValidString(path) }) {
 		return plan, nil, errors.New("a path that it must protect is not UTF-8")
 	}
-	plan.Program, err = findProgram(plan.Write)
-	return plan, env, err
-}
-
-// ForClient returns the plan that runs a command in Codex's sandbox, which state describes.
-func ForClient(state []byte, project, task string) (confine.Plan, error) {
-	program, err := findOutside("codex", []string{project})
-	if err != nil {
-		return confine.Plan{}, fmt.Errorf("%w; the mode client needs it on the server's PATH", err)
+	if l.Program, err = findProgram(l.Write); err != nil {
+		return plan, nil, err
 	}
-	plan := confine.Plan{Program: program, ClientArgs: []string{"sandbox", "--sandbox-state-json", string(state), "--"}}
-	plan.Scratch = filepath.Join(tempRoot(), "task-"+task) // Codex lets a command write in the temporary folder
-	// Codex starts outside its sandbox, so it must not find node or bwrap in the project.
-	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return isWritable(dir, []string{project}) })
-	plan.Env = []string{"PATH=" + strings.Join(path, ":")}
-	for _, name := range []string{"HOME", "CODEX_HOME", "TMPDIR"} {
-		if value := os.Getenv(name); value != "" {
-			plan.Env = append(plan.Env, name+"="+value)
-		}
+	// A command can reach whatever another of its group can, so they must have the same limits.
+	l.Group = fmt.Sprintf("%s/%.8x", groupsFolder(), sha256.Sum256(fmt.Appendf(nil, "%q %#v", l.Write, r.Limits)))
+	if confine.HoldGroup(l.Plan) != nil {
+		l.Group = "" // If bubblewrap cannot run at all, the command's own start says why.
 	}
-	return plan, makePrivate(tempRoot())
+	return l.Plan, env, nil
 }
 
 func findProgram(writable []string) (string, error) {
@@ -97,7 +158,7 @@ func findProgram(writable []string) (string, error) {
 	}
 	program, err := findOutside("bwrap", writable)
 	if err != nil {
-		return "", fmt.Errorf("%w; install the package bubblewrap", err)
+		return "", fmt.Errorf("%w; install the package bubblewrap (`apt install bubblewrap`, `dnf install bubblewrap` or `pacman -S bubblewrap`)", err)
 	}
 	return program, nil
 }
@@ -118,17 +179,6 @@ func isWritable(path string, writable []string) bool {
 
 func isInside(path string, folders []string) bool {
 	return slices.ContainsFunc(folders, func(dir string) bool { return confine.Within(path, dir) })
-}
-
-// expand makes a path of the settings absolute. A relative one is in the project.
-func expand(path, home, project string) string {
-	switch {
-	case path == "~" || strings.HasPrefix(path, "~/"):
-		return filepath.Join(home, path[1:])
-	case filepath.IsAbs(path):
-		return filepath.Clean(path)
-	}
-	return filepath.Join(project, path)
 }
 
 func realPath(path string) string {

@@ -79,15 +79,20 @@ func readRules(t *table, key string, into *[]string) {
 }
 
 func readSandbox(t *table, sandbox *Sandbox) {
-	mode := string(sandbox.Mode)
-	t.text("mode", &mode)
-	var err error
-	if sandbox.Mode, err = ParseSandboxMode(mode); err != nil {
-		t.mistake("mode", err.Error())
+	if _, isSet := t.values["mode"]; isSet {
+		mode := string(SandboxOff)
+		t.text("mode", &mode)
+		var err error
+		if sandbox.Mode, err = ParseSandboxMode(mode); err != nil {
+			t.mistake("mode", err.Error())
+		}
 	}
 	t.list("write", &sandbox.Write)
 	t.list("hide", &sandbox.Hide)
-	t.flag("network", &sandbox.Network)
+	if _, isSet := t.values["network"]; isSet {
+		sandbox.Network = new(true)
+		t.flag("network", sandbox.Network)
+	}
 }
 
 func readHost(t *table) (host Host) {

@@ -39,14 +39,24 @@ type Sandbox struct {
 	Mode SandboxMode
 	// Write and Hide hold paths as they were written.
 	Write, Hide []string
-	Network     bool
+	// Network is nil unless it is set.
+	Network *bool
+}
+
+// IsOn reports whether the settings confine commands, whatever the client does.
+func (s Sandbox) IsOn() bool {
+	if s.Mode == SandboxDefault {
+		return len(s.Write) > 0 || len(s.Hide) > 0 || s.Network != nil
+	}
+	return s.Mode != SandboxOff
 }
 
 // SandboxMode says which sandbox commands run in.
 type SandboxMode string
 
-// The sandbox modes.
+// The sandbox modes. The default follows the client.
 const (
+	SandboxDefault SandboxMode = ""
 	SandboxOff     SandboxMode = "off"
 	SandboxProject SandboxMode = "project"
 	SandboxClient  SandboxMode = "client"
@@ -88,7 +98,6 @@ type Secrets struct {
 func defaults(path string) File {
 	return File{
 		Path:        path,
-		Sandbox:     Sandbox{Mode: SandboxOff, Network: true},
 		Notify:      Notify{Desktop: true, Tmux: true},
 		Environment: Environment{Login: true},
 		Undo:        Undo{Enabled: true, Limits: checkpoint.DefaultLimits},

@@ -5,6 +5,7 @@ package entry
 import (
 	"fmt"
 	"os"
+	"slices"
 	"strconv"
 	"strings"
 	"syscall"
@@ -13,43 +14,98 @@ import (
 // Mode is the first argument that makes the binary a sandbox's entry point.
 const Mode = "__confined"
 
-// EnvPrefix and a number name each variable that carries one of the command's own.
-const EnvPrefix = "CUEMUX_CONFINED_"
+// The second argument says what the entry point does.
+const (
+	// Become replaces this process with the command.
+	Become = "become"
+	// Announce does so after it has sent Started.
+	Announce = "announce"
+	// Keep starts the command as a child, and stays until all that it started has ended.
+	Keep = "keep"
+	// Hold keeps a group's namespaces alive.
+	Hold = "hold"
+)
 
-// Enter runs inside the sandbox, and replaces this process with the command. Its
-// arguments are the count of extra descriptors, a path and an argv. It returns
-// an exit code only if that fails.
+// Name is the process name of a keeper and of a holder.
+const Name = "cuemux-sandbox"
+
+// The descriptors that the entry point gets.
+const (
+	// LinkFd is a socket that carries each Message.
+	LinkFd = 3 + iota
+	// BinaryFd is this program.
+	BinaryFd
+	// UsersFd, ProcessesFd and NetworkFd are the namespaces of a keeper's group.
+	UsersFd
+	ProcessesFd
+	NetworkFd
+)
+
+// LeaseFd is the file that a holder waits to lock.
+const LeaseFd = UsersFd
+
+// The command travels in variables, each named by one of these and a number. So
+// `pgrep -f` never takes a sandbox's own process for the command.
+const (
+	// WordPrefix is for the command's folder and path, and then its argv.
+	WordPrefix = "CUEMUX_WORD_"
+	// EnvPrefix is for its environment.
+	EnvPrefix = "CUEMUX_CONFINED_"
+)
+
+// cannotStart is the exit code, as in a shell, for a command that did not start.
+const cannotStart = 126
+
+// Enter runs inside the sandbox, and returns an exit code.
 func Enter(args []string) int {
-	if len(args) < 3 {
+	if len(args) == 1 && args[0] == Hold {
+		return hold()
+	}
+	words := carried(WordPrefix)
+	if len(args) != 1 || len(words) < 3 {
 		fmt.Fprintln(os.Stderr, "cuemux: only a runner starts", Mode)
 		return 2
 	}
-	var env []string
-	for _, entry := range os.Environ() {
-		if name, value, _ := strings.Cut(entry, "="); strings.HasPrefix(name, EnvPrefix) {
-			env = append(env, value)
-		}
+	job, dir, path, argv := args[0], words[0], words[1], words[2:]
+	// Codex moves to its own folder, and bubblewrap to the home folder if it cannot see this one.
+	err := os.Chdir(dir)
+	switch {
+	case err != nil:
+	case job == Keep:
+		err = keep(path, argv, commandEnv())
+	case job == Announce:
+		link := os.NewFile(LinkFd, "link")
+		_ = Message{Verb: Started}.Send(link)
+		link.Close()
+		fallthrough
+	default:
+		err = syscall.Exec(path, argv, commandEnv())
 	}
-	env = append(env, addedByClient()...)
-	takeTerminal()
-	const firstExtra = 3
-	extra, _ := strconv.Atoi(args[0])
-	for i := range extra {
-		syscall.CloseOnExec(firstExtra + i)
+	if err != nil {
+		fmt.Fprintf(os.Stderr, "cuemux: %s cannot be started in the sandbox: %v\n", path, err)
+		return cannotStart
 	}
-	if extra > 0 {
-		_, _ = syscall.Write(firstExtra, []byte{1})
-	}
-	err := syscall.Exec(args[1], args[2:], env)
-	fmt.Fprintf(os.Stderr, "cuemux: %s cannot be started in the sandbox: %v\n", args[1], err)
-	return 126
+	return 0
 }
 
-// addedByClient returns the variables by which Codex tells a program about its sandbox.
-func addedByClient() (env []string) {
-	for _, entry := range os.Environ() {
-		if strings.HasPrefix(entry, "CODEX_SANDBOX") {
-			env = append(env, entry)
+// carried returns the values of the variables with a prefix, in order.
+func carried(prefix string) (values []string) {
+	for {
+		value, found := os.LookupEnv(prefix + strconv.Itoa(len(values)))
+		if !found {
+			return values
+		}
+		values = append(values, value)
+	}
+}
+
+// commandEnv returns the command's own variables, and those by which Codex tells
+// a program about its sandbox and about the proxy that leads out of it.
+func commandEnv() []string {
+	env := carried(EnvPrefix)
+	for _, added := range os.Environ() {
+		if name, _, _ := strings.Cut(added, "="); strings.HasPrefix(name, "CODEX_SANDBOX") || strings.Contains(strings.ToUpper(name), "PROXY") {
+			env = append(slices.DeleteFunc(env, func(own string) bool { return strings.HasPrefix(own, name+"=") }), added)
 		}
 	}
 	return env

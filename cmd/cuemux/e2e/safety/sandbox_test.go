@@ -92,14 +92,13 @@ func TestLeavingTheSandboxNeedsApproval(t *testing.T) {
 	t.Parallel()
 	box := newBox(t, "")
 	client, person := withPerson(box, "--sandbox", "project")
-	pane := shellPane(box)
 	for i, call := range []struct {
 		tool string
 		args rig.Args
 	}{
 		{"zsh", rig.Args{"command": "touch ~/0", "unconfined": true}},
-		{"execute_command", rig.Args{"pane": pane, "command": "touch ~/1"}},
-		{"tabs_dispatch", rig.Args{"target": pane, "text": "touch ~/2"}},
+		{"execute_command", rig.Args{"pane": shellPane(box), "command": "touch ~/1"}},
+		{"tabs_dispatch", rig.Args{"target": shellPane(box), "text": "touch ~/2"}},
 		{"zsh_send", rig.Args{"task_id": shellTask(box.Serve()), "input": "touch ~/3"}},
 	} {
 		name := fmt.Sprint(i)
@@ -117,7 +116,7 @@ func TestLeavingTheSandboxNeedsApproval(t *testing.T) {
 			return err
 		})
 	}
-	client.Text("tabs_send_keystroke", rig.Args{"target": pane, "key": "x"})
+	client.Text("tabs_send_keystroke", rig.Args{"target": shellPane(box), "key": "x"})
 	person.wasAsked(t)
 	wantIn(t, client.Fails("zsh", rig.Args{"command": "ls", "unconfined": true, "session": "a"}), "cannot use a session")
 

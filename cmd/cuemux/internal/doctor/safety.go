@@ -12,6 +12,7 @@ import (
 
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/clients"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/guard"
 	"cuemux/prompts"
@@ -41,22 +42,37 @@ func checkRules(cfg config.Config) Finding {
 	return Finding{check, OK, counted + "; " + unseen, ""}
 }
 
-// checkSandbox tries the sandbox even where the settings leave it off, since a
-// client's entry may turn it on with --sandbox.
+// checkSandbox tries the sandbox even where it is off, since a client's entry or
+// its settings for another project may turn it on.
 func checkSandbox(ctx context.Context, cfg config.Config) Finding {
 	const check = "sandbox"
 	file, _ := cfg.Settings()
-	isOn, err := file.Sandbox.Mode != config.SandboxOff, trySandbox(ctx, cfg)
-	switch {
-	case isOn && err != nil:
-		return Finding{check, Failed, "no command can run: " + err.Error(), sandboxRemedy(err)}
-	case isOn:
-		return Finding{check, OK, "a command could write in its project, and not beside it", ""}
-	case err != nil:
-		return Finding{check, Unused, "off in the settings; with --sandbox no command could run: " + err.Error(), sandboxRemedy(err)}
+	var because []string
+	if file.Sandbox.IsOn() {
+		because = append(because, "the settings")
 	}
-	return Finding{check, Unused, "off in the settings; it works here, and `cuemux install --sandbox project` turns it on", ""}
+	for _, client := range clients.All {
+		// Codex applies its own.
+		if _, isOn := client.Sandbox(cfg.Project); isOn && file.Sandbox.Mode == "" && client != clients.Codex {
+			because = append(because, client.Name+"'s own")
+		}
+	}
+	state := "on, by " + strings.Join(because, " and ")
+	switch err := trySandbox(ctx, cfg); {
+	case because != nil && err != nil:
+		return Finding{check, Failed, state + ", and no command can run: " + err.Error(), sandboxRemedy(err)}
+	case because != nil:
+		return Finding{check, OK, state + "; a command could write in its project, and not beside it", ""}
+	case err != nil:
+		return Finding{check, Unused, "off here, except for Codex's own; once it is on, no command can run: " + err.Error(), sandboxRemedy(err)}
+	}
+	return Finding{check, Unused, "off here, except for Codex's own; it works, and `cuemux install --sandbox project` turns it on", ""}
 }
+
+// sandboxTrial needs what a sandbox's profile most easily gets wrong: a temporary
+// file, git (on macOS behind xcrun), and the hook that reports a pipeline's statuses.
+const sandboxTrial = `(: >inside) && ! (: >../beside) 2>/dev/null && rm "$(mktemp)" &&
+{ ! command -v git || ! test -x /usr/bin/xcode-select || ! xcode-select -p || git --version; } >/dev/null && (exit 3) | true`
 
 // trySandbox uses a project of its own, since doctor often runs in the home folder.
 func trySandbox(ctx context.Context, cfg config.Config) error {
@@ -76,13 +92,15 @@ func trySandbox(ctx context.Context, cfg config.Config) error {
 	cfg.Home, cfg.Database = store.Home(folder+"/state"), "" // keeps the trial out of the history
 	local := orchestrator.New(cfg)
 	defer local.Close()
-	command := api.Command{Text: "(: >inside) && ! (: >../beside)", Description: "cuemux doctor", Timeout: patience}
+	command := api.Command{Text: sandboxTrial, Description: "cuemux doctor", Timeout: patience}
 	reply, _, err := api.Do(ctx, local, api.Call{}, &api.Run{Command: command, Wait: api.Wait{For: new(2 * patience)}})
 	switch {
 	case err != nil:
 		return errors.New(strings.TrimSuffix(err.Error(), "; nothing was run"))
 	case reply.Result == nil || reply.Result.ExitCode != 0:
 		return fmt.Errorf("the trial failed, with the output %.300q", strings.TrimSpace(reply.Output))
+	case !slices.Contains(reply.Result.Pipestatus, 3):
+		return errors.New("the shell's hook could not be used inside it, so sessions would not work")
 	}
 	return nil
 }
@@ -93,7 +111,7 @@ func sandboxRemedy(err error) string {
 	case runtime.GOOS == "darwin":
 		return "sandbox-exec cannot start inside another sandbox; start cuemux outside that one"
 	case strings.Contains(cause, "bwrap was not found"):
-		return "`apt install bubblewrap`, `dnf install bubblewrap` or `pacman -S bubblewrap`"
+		return "install bubblewrap"
 	case !strings.Contains(cause, "bwrap:"):
 		return ""
 	case strings.HasPrefix(string(restricted), "1"):

@@ -44,6 +44,8 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest, dialog *api.Dial
 		if state := meta.AdditionalFields[clients.CodexSandboxKey]; state != nil {
 			caller.SandboxState, _ = json.Marshal(state) // it was read from JSON
 		}
+		launcher, _ := meta.AdditionalFields[clients.CodexProgramKey].(map[string]any)
+		caller.SandboxProgram, _ = launcher["codexExecutable"].(string)
 	}
 	if can := client.GetClientCapabilities().Elicitation; can != nil && (can.Form != nil || can.URL == nil) {
 		caller.Ask = dialog.Ask

@@ -4,7 +4,9 @@ import (
 	"context"
 	"strings"
 
-	"cuemux/orchestrator/config"
+	"github.com/mark3labs/mcp-go/server"
+
+	"cuemux/orchestrator/guard"
 )
 
 // listing is what the tools' definitions depend on.
@@ -17,9 +19,9 @@ type listing struct {
 
 func (s *services) listing(ctx context.Context) listing {
 	const mostNamed = 8
-	settings, _ := s.config.Settings() // calls and zsh_health report a mistake
+	client := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo).GetClientInfo().Name
 	names, _ := s.hostNames()
-	enabled := map[string]bool{"": true, "sandbox": settings.Sandbox.Mode != config.SandboxOff, "hosts": len(names) > 0}
+	enabled := map[string]bool{"": true, "sandbox": guard.MayConfine(s.config, client), "hosts": len(names) > 0}
 	if len(names) > mostNamed {
 		names = append(names[:mostNamed], "more in zsh_health")
 	}

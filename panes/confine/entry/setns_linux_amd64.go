@@ -1,0 +1,4 @@
+package entry
+
+// sysSetns is missing from package syscall on this processor.
+const sysSetns = 308
