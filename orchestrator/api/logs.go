@@ -30,6 +30,10 @@ type ListTasks struct {
 	Project string
 	// MostFinished, unless 0, leaves out all but so many of the newest finished tasks.
 	MostFinished int
+	// Reach, unless 0, makes a recent list one of the tasks that started last before
+	// Near and first from then on, so many of each. That looks at every kept task.
+	Reach int       `json:",omitempty"`
+	Near  time.Time `json:",omitzero"`
 }
 
 // RecentTasks returns the request for a project's recent tasks, or with "" for every project's.

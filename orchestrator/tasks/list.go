@@ -21,9 +21,9 @@ func (ts *Tasks) List(ctx context.Context, request api.ListTasks) api.TaskList {
 	case api.Unread:
 		list.Tasks = ts.unread(ctx)
 	case api.Recent:
-		list.Tasks = ts.overview(ctx, list.Project)
+		list.Tasks = ts.recentOrNear(ctx, list.Project, request)
 	case api.RecentEverywhere:
-		list.Tasks = ts.overview(ctx, "")
+		list.Tasks = ts.recentOrNear(ctx, "", request)
 	case api.Kept:
 		list.Tasks = ts.summarize(ctx, ts.config.Home.Find(""))
 	}
@@ -41,6 +41,18 @@ func (ts *Tasks) List(ctx context.Context, request api.ListTasks) api.TaskList {
 		list.Tasks = slices.DeleteFunc(list.Tasks, func(task api.Summary) bool { return task.ID == "" })
 	}
 	return list
+}
+
+func (ts *Tasks) recentOrNear(ctx context.Context, project string, request api.ListTasks) []api.Summary {
+	if request.Reach <= 0 {
+		return ts.overview(ctx, project)
+	}
+	folders := ts.config.Home.Near(project, request.Near, request.Reach)
+	isNear := map[api.Ref]bool{}
+	for _, folder := range folders {
+		isNear[api.RefTo(folder.ID, ts.config.Host)] = true
+	}
+	return slices.DeleteFunc(ts.summarize(ctx, folders), func(s api.Summary) bool { return !isNear[s.ID] })
 }
 
 // unread returns, oldest first, the project's live tasks and those with an unread result.

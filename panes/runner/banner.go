@@ -81,7 +81,7 @@ func (t *task) label() {
 	}
 	// The status line would read "#[" as a style.
 	name := strings.ReplaceAll(prompts.Printable(t.spec.Shown, nameLength), "#[", "# [")
-	title := tmux.TaskTitle(t.spec.Record.ID, !t.live, t.watch.waiting.IsQuestion(), t.input.takenOver)
+	title := tmux.TaskTitle(t.spec.Record.ID, !t.live, t.watch.waiting.IsQuestion(), t.input.takenOver && (t.live || !t.input.onlyAnswers))
 	t.pane.viewer.say("\x1bk" + mark + " " + name + "\x1b\\\x1b]2;" + title + "\x1b\\")
 }
 

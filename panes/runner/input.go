@@ -39,8 +39,10 @@ type input struct {
 	held    held
 
 	// draft is a person's unfinished line for the pipe.
-	draft     []byte
-	takenOver bool
+	draft []byte
+	// takenOver means that a person has typed, and keeps their view on the task. With
+	// onlyAnswers they began at a question, and it lasts only until that is answered.
+	takenOver, onlyAnswers bool
 	// interrupted means that a person's latest key was Ctrl-C.
 	interrupted bool
 }

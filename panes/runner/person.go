@@ -23,7 +23,7 @@ func (t *task) typed(keys []byte, inPane bool) {
 		return
 	}
 	if !t.input.takenOver {
-		t.input.takenOver = true
+		t.input.takenOver, t.input.onlyAnswers = true, t.watch.waiting.IsQuestion()
 		t.label()
 	}
 	if !isFocusReport(keys) {
@@ -43,6 +43,10 @@ func (t *task) typed(keys []byte, inPane bool) {
 	if bytes.ContainsAny(keys, lineEnds) {
 		t.probe().Answered(t.cleaner.Display())
 		t.noteAnswer()
+		if t.input.onlyAnswers {
+			t.input.takenOver = false
+			t.label()
+		}
 	} else {
 		t.noteActivity()
 		t.cancelNotice()

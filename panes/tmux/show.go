@@ -32,12 +32,13 @@ func (s Server) LatestSession(ctx context.Context) (session Session, found bool)
 }
 
 // selectPane returns the commands that select a pane and stop the view from following
-// new tasks. For a session it returns none.
+// new tasks; after a question, it goes on. For a session it returns none.
 func selectPane(target string) []Command {
 	if !strings.HasPrefix(target, "%") {
 		return nil
 	}
-	return []Command{{"select-window", "-t", target}, {"select-pane", "-t", target}, {"set-option", "-qu", "-t", target, followedOption}}
+	return []Command{{"select-window", "-t", target}, {"select-pane", "-t", target},
+		{"set-option", "-qF", "-t", target, followedOption, when(titleHas(titleAsks), "#{window_id}", "")}}
 }
 
 // Attach returns the command that shows a pane or a session in the caller's

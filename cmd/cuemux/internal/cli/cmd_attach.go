@@ -21,7 +21,7 @@ import (
 )
 
 func attachCommand() *cobra.Command {
-	var inTab, nested, local bool
+	var inTab, nested, local, transcript bool
 	command := &cobra.Command{
 		Use:   "attach [ID]",
 		Short: "Watch commands run, and type into them",
@@ -29,6 +29,7 @@ func attachCommand() *cobra.Command {
 tmux session, which follows the newest command. Inside tmux this switches to it. A task without
 a window is shown in this terminal, until it ends or you press Ctrl-].`,
 		Example: `  cuemux attach
+  cuemux attach --transcript
   cuemux attach 3fa9
   cuemux attach 3fa9@build
   cuemux attach @build`,
@@ -37,6 +38,10 @@ a window is shown in this terminal, until it ends or you press Ctrl-].`,
 		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
 			a := attacher{workplace: w, inTmux: nested || os.Getenv("TMUX") != "", onlyHere: local}
 			switch {
+			case transcript && (inTab || len(args) > 0):
+				return errors.New("--transcript shows all of the project's commands in this terminal; leave out the ID and --tab")
+			case transcript:
+				return watch(ctx, w, false, true)
 			case inTab:
 				return a.inNewTab(ctx, args)
 			case len(args) == 1:
@@ -46,6 +51,7 @@ a window is shown in this terminal, until it ends or you press Ctrl-].`,
 		}),
 	}
 	command.Flags().BoolVar(&inTab, "tab", false, "do it in a new iTerm2 tab")
+	command.Flags().BoolVarP(&transcript, "transcript", "t", false, "show all commands with their output in one view, here")
 	command.Flags().BoolVar(&local, "local", false, "without ID, do not look for questions on the hosts")
 	command.Flags().BoolVar(&nested, "nested", false, "this terminal is inside a tmux on another machine")
 	_ = command.Flags().MarkHidden("nested")

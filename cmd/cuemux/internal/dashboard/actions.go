@@ -43,15 +43,18 @@ func (f *feed) textOf(r row) (string, error) {
 	return ask(f, &api.GlanceAtTask{OnTask: api.OnTask{Task: r.id}})
 }
 
+// mostLines is how many of an output's last lines are shown.
+const mostLines = 200
+
 // printableLines returns a text's last lines, with tabs expanded and control
 // characters removed.
 func printableLines(text string) []string {
-	const most, tabStop = 200, 8
+	const tabStop = 8
 	if text = strings.TrimRight(text, " \n"); text == "" {
 		return nil
 	}
 	lines := strings.Split(text, "\n")
-	lines = lines[max(0, len(lines)-most):]
+	lines = lines[max(0, len(lines)-mostLines):]
 	for i, line := range lines {
 		var shown []rune
 		for _, r := range line {

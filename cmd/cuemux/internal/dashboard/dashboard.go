@@ -10,6 +10,7 @@
 //	model.go    keeps the rows and the selection, and takes keys
 //	actions.go  does what the keys ask for
 //	approval.go asks the person to allow a command
+//	transcript.go keeps the commands near the view with their output, and transcript_view.go shows them
 //	view.go     lays out the screen, and list.go the rows
 package dashboard
 
@@ -37,6 +38,8 @@ type Options struct {
 	// FirstWindow makes it part of the project's tmux session: it controls whether
 	// the session follows new commands, and q detaches the person instead of quitting.
 	FirstWindow bool
+	// Transcript starts with the transcript, and not with the list.
+	Transcript bool
 }
 
 // Run shows the dashboard on the terminal until the person quits, or a signal comes.
@@ -57,7 +60,11 @@ func Run(ctx context.Context, options Options) error {
 	if display.Colourless() {
 		profile = colorprofile.ASCII
 	}
-	program := tea.NewProgram(&model{feed: f}, tea.WithColorProfile(profile), tea.WithFPS(30), tea.WithFilter(sizedNow(os.Stdout)))
+	m := &model{feed: f}
+	if options.Transcript {
+		m.toggleTranscript()
+	}
+	program := tea.NewProgram(m, tea.WithColorProfile(profile), tea.WithFPS(30), tea.WithFilter(sizedNow(os.Stdout)))
 	// A hook of the tmux session sends SIGWINCH when a client attaches. Catch it before
 	// the first poll and before Bubble Tea reads the size, so that none is missed.
 	attached := make(chan os.Signal, 1)

@@ -37,6 +37,8 @@ type model struct {
 	notice notice
 	// approval, if set, takes the whole screen and all keys.
 	approval *approval
+	// transcript, if set, is shown in place of the list.
+	transcript *transcript
 }
 
 func (m *model) Init() tea.Cmd { return nil }
@@ -65,11 +67,41 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		action = m.press(message.String())
 	}
 	m.rows = merged(slices.Concat([]row(m.tasks), m.onHosts), m.agents)
+	if m.transcript != nil {
+		return m, tea.Batch(action, m.updateTranscript(message))
+	}
 	if selected, ok := m.selected(); ok && selected != m.preview.of && !m.previewing {
 		m.previewing = true
 		return m, tea.Batch(action, m.loadPreview(selected))
 	}
 	return m, action
+}
+
+func (m *model) updateTranscript(message tea.Msg) tea.Cmd {
+	t := m.transcript
+	switch message := message.(type) {
+	case taskRows:
+		t.takeLocal(message)
+	case hostRows:
+		t.take(message)
+	case nearRows:
+		t.replace(message)
+		t.take(m.onHosts)
+	case outputs:
+		t.takeOutputs(message)
+	}
+	_, height := m.room()
+	return tea.Batch(t.load(m.feed), t.read(m.feed, height))
+}
+
+// toggleTranscript starts with the rows at hand, since finding the earlier ones may take a moment.
+func (m *model) toggleTranscript() {
+	if m.transcript != nil {
+		m.transcript = nil
+		return
+	}
+	m.transcript = &transcript{isStale: true}
+	m.transcript.take(slices.Concat([]row(m.tasks), m.onHosts))
 }
 
 func (m *model) cursor() int {
@@ -105,8 +137,17 @@ func (m *model) press(key string) tea.Cmd {
 		}
 		return nil
 	}
-	if m.FirstWindow && (m.following || key == "f") {
+	if m.FirstWindow && (m.following || key == "f" && m.transcript == nil) {
 		m.setFollowing(!m.following)
+	}
+	switch {
+	case key == "q" || key == "ctrl+c":
+		return m.quit()
+	case key == "t" || key == "tab":
+		m.toggleTranscript()
+		return nil
+	case m.transcript != nil:
+		return m.pressInTranscript(key)
 	}
 	selected, some := m.selected()
 	switch key {
@@ -122,13 +163,9 @@ func (m *model) press(key string) tea.Cmd {
 		m.chosen = ""
 	case "end", "G":
 		m.move(len(m.rows))
-	case "q", "ctrl+c":
-		return m.quit()
 	case "enter":
-		if selected.awaitsApproval() {
-			return m.askApproval(selected)
-		} else if some && selected.explanation == "" {
-			return m.open(selected)
+		if some {
+			return m.enter(selected)
 		}
 	case "l":
 		if some && selected.isTask() {
@@ -140,4 +177,14 @@ func (m *model) press(key string) tea.Cmd {
 		}
 	}
 	return nil
+}
+
+func (m *model) enter(r row) tea.Cmd {
+	switch {
+	case r.awaitsApproval():
+		return m.askApproval(r)
+	case r.explanation != "":
+		return nil
+	}
+	return m.open(r)
 }

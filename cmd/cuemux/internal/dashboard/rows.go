@@ -33,6 +33,7 @@ type row struct {
 	title, detail string
 	// elapsed is 0 for an agent; usual is 0 unless it is known and the task runs.
 	elapsed, usual time.Duration
+	started        time.Time
 	ago            string
 	live           bool
 	// pane is a live task's; backend is an agent's.
@@ -42,7 +43,7 @@ type row struct {
 	host string
 	// explanation is the preview of a row that has no terminal to open.
 	explanation string
-	// version changes when the preview may have.
+	// version changes when the preview may have. A task's is the size of its output.
 	version int64
 }
 
@@ -54,7 +55,7 @@ func (r row) awaitsApproval() bool { return r.state.Word == string(prompts.Appro
 func taskRow(task api.Summary, usual time.Duration, nameProject bool) row {
 	r := row{
 		id: string(task.ID), section: running, state: display.OfTask(task), title: task.Command,
-		elapsed: task.Elapsed, usual: usual, live: task.Live, pane: string(task.Pane), version: task.OutputBytes,
+		started: task.Started, elapsed: task.Elapsed, usual: usual, live: task.Live, pane: string(task.Pane), version: task.OutputBytes,
 	}
 	details := []string{task.Description, strings.Join(task.Children, ", ")}
 	if nameProject {

@@ -9,7 +9,6 @@ import (
 	"github.com/charmbracelet/x/ansi"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/prompts"
 )
 
 // From this width on, the preview stands beside the list and not below it.
@@ -21,15 +20,21 @@ func (m *model) View() tea.View {
 	return view
 }
 
+// room is the terminal's size less the margins, the header and the keys.
+func (m *model) room() (width, height int) { return m.width - 2, m.height - 3 }
+
 func (m *model) draw() string {
-	width, height := m.width-2, m.height-3 // less the margins, the header and the keys
+	width, height := m.room()
 	if width < 1 || height < 1 {
 		return ""
 	}
 	var lines []string
-	if m.approval != nil {
+	switch {
+	case m.approval != nil:
 		lines = m.approval.draw(width, m.height)
-	} else {
+	case m.transcript != nil && len(m.transcript.entries) > 0:
+		lines = slices.Concat([]string{m.header(width)}, m.transcript.draw(width, height), []string{m.footer(width)})
+	default:
 		lines = slices.Concat([]string{m.header(width), ""}, padded(m.body(width, height), height), []string{m.footer(width)})
 	}
 	for i, line := range lines {
@@ -41,7 +46,7 @@ func (m *model) draw() string {
 func (m *model) body(width, height int) []string {
 	const leastForPreview = 9
 	switch {
-	case len(m.rows) == 0:
+	case len(m.rows) == 0 || m.transcript != nil:
 		return welcome(width, height)
 	case height < leastForPreview:
 		return m.list(width, height)
@@ -92,37 +97,54 @@ func (m *model) header(width int) string {
 	return spread(name+place, summary, width)
 }
 
+func hint(key, does string) string { return display.Bold.On(key) + " " + display.Faint.On(does) }
+
+func (m *model) quitHint() string {
+	if m.FirstWindow {
+		return hint("q", "leave")
+	}
+	return hint("q", "quit")
+}
+
 func (m *model) footer(width int) string {
-	key := func(key, does string) string { return display.Bold.On(key) + " " + display.Faint.On(does) }
 	switch {
 	case m.toKill != nil:
 		question := "Kill " + ansi.Truncate(m.toKill.title, max(8, width-32), "…") + "?"
-		return display.Urgent.On(question) + "  " + key("y", "yes") + "  " + key("n", "no")
+		return display.Urgent.On(question) + "  " + hint("y", "yes") + "  " + hint("n", "no")
 	case m.notice != "":
 		return display.Bad.On(string(m.notice))
+	case m.transcript != nil:
+		return m.transcriptFooter(width)
 	}
 	var keys []string
 	if selected, some := m.selected(); some {
-		keys = append(keys, key("↑↓", "select"))
+		keys = append(keys, hint("↑↓", "select"))
 		if selected.awaitsApproval() {
-			keys = append(keys, key("enter", "review"))
+			keys = append(keys, hint("enter", "review"))
 		} else if selected.explanation == "" {
-			keys = append(keys, key("enter", "open"))
+			keys = append(keys, hint("enter", "open"))
 		}
 		if selected.isTask() {
-			keys = append(keys, key("l", "log"))
+			keys = append(keys, hint("l", "log"))
 		}
 		if selected.live {
-			keys = append(keys, key("x", "kill"))
+			keys = append(keys, hint("x", "kill"))
 		}
 	}
-	switch {
-	case !m.FirstWindow:
-		return strings.Join(append(keys, key("q", "quit")), "  ")
-	case m.following:
-		return spread(strings.Join(append(keys, key("q", "leave")), "  "), display.Good.On("following new commands"), width)
+	keys = append(keys, hint("t", "transcript"), m.quitHint())
+	state := ""
+	if m.following && m.FirstWindow {
+		state = display.Good.On("following new commands")
+	} else if m.FirstWindow {
+		state = hint("f", "follow new commands")
 	}
-	return spread(strings.Join(append(keys, key("q", "leave")), "  "), key("f", "follow new commands"), width)
+	// What is guessed most easily, or needed least, gives way first.
+	for _, spare := range []string{hint("↑↓", "select"), hint("l", "log"), hint("s", "spawn"), hint("x", "kill")} {
+		if ansi.StringWidth(strings.Join(append(keys, state), "  ")) > width {
+			keys = slices.DeleteFunc(keys, func(key string) bool { return key == spare })
+		}
+	}
+	return spread(strings.Join(keys, "  "), state, width)
 }
 
 func (m *model) previewLines(width, height int) []string {
@@ -139,7 +161,7 @@ func (m *model) previewLines(width, height int) []string {
 		lines = []string{display.Faint.On("no output")}
 	}
 	side := display.Faint.On("│")
-	if of.state.Word != string(prompts.Fullscreen) { // which is read from the top
+	if !of.isFullscreen() { // which is read from the top
 		lines = lines[max(0, len(lines)-(height-2)):]
 	}
 	for _, line := range padded(slices.Clip(lines), height-2) {
