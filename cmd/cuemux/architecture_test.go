@@ -98,7 +98,7 @@ var doors = map[string][]string{
 	"(cuemux/orchestrator/internal/terminal.Terminal).TakeKeyboard": {"orchestrator/guard/typing.go"},
 	"(*cuemux/orchestrator/internal/terminal.Set).Start":            {"orchestrator/workers/launch.go"},
 	"(*cuemux/panes/pool.Pool).Start":                               {"orchestrator/tasks/run.go"},
-	"(cuemux/panes/tmux.Server).Write":                              {"orchestrator/internal/terminal/"},
+	"(cuemux/panes/tmux.Server).Write":                              {"orchestrator/internal/terminal/", "cmd/cuemux/internal/selftest/"}, // that has a private tmux
 	"(cuemux/panes/tmux.Server).Tap":                                {"orchestrator/internal/terminal/"},
 	"(*cuemux/panes/tmux.Tap).Start":                                {"orchestrator/internal/terminal/"},
 	"(cuemux/iterm.Bridge).Write":                                   {"orchestrator/internal/terminal/"},

@@ -40,3 +40,13 @@ func findClient(program string) (_ clientProcess, found bool) {
 	}
 	return clientProcess{os.Getppid(), proc.Args(os.Getppid())}, false
 }
+
+// Process returns the client that started this process, past any shell or launcher.
+func Process() proc.Identity {
+	for _, p := range proc.Ancestors(os.Getpid()) {
+		if !prompts.IsShell(p.Name) && !slices.Contains(launchers, p.Name) {
+			return p.Identity()
+		}
+	}
+	return proc.Identity{}
+}

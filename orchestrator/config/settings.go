@@ -1,6 +1,10 @@
 package config
 
-import "cuemux/orchestrator/internal/settings"
+import (
+	"context"
+
+	"cuemux/orchestrator/internal/settings"
+)
 
 // Settings is the user's config.toml.
 type Settings = settings.File
@@ -29,9 +33,21 @@ func (c Config) Settings() (Settings, error) {
 }
 
 // AddHost adds a host to the settings file, and leaves the rest of it as it is.
-func (c Config) AddHost(name string, host HostSettings) error {
-	return settings.AddHost(c.SettingsPath, name, host)
+func (c Config) AddHost(ctx context.Context, name string, host HostSettings) error {
+	return c.editSettings(ctx, func() error { return settings.AddHost(c.SettingsPath, name, host) })
 }
 
 // RemoveHost is the reverse of AddHost.
-func (c Config) RemoveHost(name string) error { return settings.RemoveHost(c.SettingsPath, name) }
+func (c Config) RemoveHost(ctx context.Context, name string) error {
+	return c.editSettings(ctx, func() error { return settings.RemoveHost(c.SettingsPath, name) })
+}
+
+// editSettings keeps two processes from each writing the file without the other's change.
+func (c Config) editSettings(ctx context.Context, edit func() error) error {
+	unlock, err := c.Home.Lock(ctx, "settings "+c.SettingsPath)
+	if err != nil {
+		return err
+	}
+	defer unlock()
+	return edit()
+}

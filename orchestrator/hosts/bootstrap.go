@@ -39,6 +39,7 @@ func (t *transport) bootstrap(greeting hello) (welcome, error) {
 	if err != nil {
 		return welcome{}, err
 	}
+	t.started = true
 	platform, err := platformOf(uname)
 	if err != nil {
 		return welcome{}, err

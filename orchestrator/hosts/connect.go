@@ -10,6 +10,7 @@ import (
 
 	"cuemux/orchestrator/config"
 	"cuemux/panes/proc"
+	"cuemux/store"
 )
 
 // attempt is one try at connecting, which all callers share.
@@ -71,9 +72,9 @@ func (a *attempt) failure() error {
 	return a.link.cause
 }
 
-func (a *attempt) close() {
+func (h *Host) end(a *attempt) {
 	if <-a.done; a.err == nil {
-		a.link.close()
+		a.link.close(h.takeReceived())
 	}
 }
 
@@ -92,7 +93,7 @@ func (h *Host) configure(settings config.HostSettings) {
 		return
 	}
 	if h.attempt != nil {
-		go h.attempt.close()
+		go h.end(h.attempt)
 	}
 	h.settings, h.attempt = settings, nil
 }
@@ -110,7 +111,7 @@ func (h *Host) disconnect() {
 	h.attempt = nil
 	h.mu.Unlock()
 	if a != nil {
-		a.close()
+		h.end(a)
 	}
 }
 
@@ -148,11 +149,17 @@ func (h *Host) dial(settings config.HostSettings, afterSilence bool) (*link, err
 	greeting := hello{
 		Protocol: protocol, Version: options.Version, Client: h.client, Dir: settings.Dir, Heartbeat: timeout / heartbeats, Events: options.Events,
 		peer: peer{
-			Host: h.Name, Origin: origin,
+			Host: h.Name, Origin: origin, Machine: store.ThisMachine(),
 			Preset: config.Preset, MaxWait: config.MaxWait, ReadOnly: config.ReadOnly,
 		},
 	}
-	open := func(argv []string) (*link, error) { return dial(h.set.life, argv, greeting, timeout, h.receive) }
+	open := func(argv []string) (*link, error) {
+		l, err := dial(h.set.life, argv, greeting, timeout, h.receive)
+		if err == nil {
+			err = h.abandonOthers(l)
+		}
+		return l, err
+	}
 	if settings.SSH == "" {
 		return open(slices.Concat(settings.Command, []string{"sh"}))
 	}
@@ -163,7 +170,14 @@ func (h *Host) dial(settings config.HostSettings, afterSilence bool) (*link, err
 			return l, err
 		}
 	}
-	return open(sshCommand(settings, append(batch, h.viaSignIn(settings)...), "sh"))
+	// A connection takes only so many sessions (sshd's MaxSessions), so there may be several.
+	masters, _, _ := h.signIns(settings)
+	for _, socket := range masters {
+		if l, err := open(sshCommand(settings, append(batch, via(socket)...), "sh")); !errors.Is(err, errNeedsSignIn) {
+			return l, err
+		}
+	}
+	return open(sshCommand(settings, batch, "sh")) // through the person's own ControlMaster, if any
 }
 
 // heartbeats is how many the host sends within the timeout.

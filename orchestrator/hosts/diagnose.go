@@ -23,7 +23,8 @@ var (
 // explain closes a transport that failed, and adds the cause and what it printed to the error.
 func (t *transport) explain(err error) error {
 	ended := errors.Is(err, io.EOF)
-	if _, scriptFailed := errors.AsType[scriptFailure](err); ended || scriptFailed {
+	neverStarted := isTimeout(err) && !t.started
+	if _, scriptFailed := errors.AsType[scriptFailure](err); ended || scriptFailed || neverStarted {
 		t.close(time.Second) // its last output may still be on its way
 	} else {
 		go t.close(0)
@@ -40,6 +41,9 @@ func (t *transport) explain(err error) error {
 		err = fmt.Errorf("the connection ended (%s)", t.cmd.ProcessState)
 	case isTimeout(err) && printed != "":
 		err = fmt.Errorf("%w for %gs; a login file there may be waiting for input, having printed %s", errSilent, t.timeout.Seconds(), lastLines(printed))
+	case neverStarted && t.endedByItself():
+		err = fmt.Errorf("sh was not started there for %gs, since another program took its input. A start-up file that runs "+
+			"another shell does that, as `exec fish` in .bashrc; have it do so only in an interactive shell", t.timeout.Seconds())
 	case isTimeout(err):
 		err = fmt.Errorf("%w for %gs", errSilent, t.timeout.Seconds())
 	case errors.Is(err, errNoisy):

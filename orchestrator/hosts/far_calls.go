@@ -28,6 +28,7 @@ func (f *far) call(ctx context.Context, r request) response {
 	if call.acts() && earlier.Outcome != neverArrived {
 		return response{Outcome: earlier.Outcome, Replayed: true, TaskStarted: started}
 	}
+	f.agent.renew()
 	positions := f.positions(ctx, call)
 	f.journal.record(r.Key, entry{Positions: positions, Outcome: interrupted})
 	result := wireResult{Error: "the call was cancelled"}
@@ -42,7 +43,7 @@ func (f *far) call(ctx context.Context, r request) response {
 		result.Notes = append(result.Notes, forgottenOutput)
 	}
 	open, done := f.divideByTracking(append(slices.Collect(maps.Keys(positions)), call.Call.NewTask))
-	f.journal.record(r.Key, entry{Positions: positions, Outcome: finished, Result: result, Open: open})
+	f.journal.record(r.Key, entry{Positions: positions, NewTask: call.Call.NewTask, Outcome: finished, Result: result, Open: open})
 	return response{Outcome: finished, Result: result, Open: open, Done: done, Reported: f.takeReported()}
 }
 

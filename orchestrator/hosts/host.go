@@ -69,7 +69,6 @@ func (h *Host) exchange(ctx context.Context, call wireCall) (wireResult, error) 
 	h.mu.Lock()
 	result := answer.Result
 	result.Notes, h.notes = append(h.notes, result.Notes...), nil
-	h.received = append(h.received, sent.key)
 	h.mu.Unlock()
 	if repeated && answer.Replayed {
 		result.Notes = append(result.Notes, "this is the outcome of the same call from before the link dropped; it was not carried out again")
@@ -99,8 +98,11 @@ func (h *Host) deliver(ctx context.Context, sent *sentCall) (answer response, er
 			if sent.journal == "" {
 				sent.journal = l.Journal
 			}
-			if answer, err = l.roundTrip(ctx, r, sent.output()); errors.Is(err, errDropped) {
+			if answer, err = l.roundTrip(ctx, r, sent.output()); err != nil {
 				h.addReceived(r.Received...)
+			} else {
+				h.addReceived(sent.key)
+				h.confirmSoon(l)
 			}
 		}
 		if !errors.Is(err, errDropped) {

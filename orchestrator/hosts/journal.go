@@ -5,7 +5,9 @@ import (
 	"crypto/rand"
 	"encoding/json"
 	"errors"
+	"maps"
 	"os"
+	"slices"
 	"sync"
 	"syscall"
 	"time"
@@ -37,8 +39,10 @@ type journal struct {
 type entry struct {
 	// Positions holds how far tasks had been read before the call.
 	Positions map[string]store.Position `json:"positions,omitempty"`
-	Outcome   outcome                   `json:"outcome"`
-	Result    wireResult                `json:"result,omitzero"`
+	// NewTask is the task that the call was to start.
+	NewTask string     `json:"new_task,omitempty"`
+	Outcome outcome    `json:"outcome"`
+	Result  wireResult `json:"result,omitzero"`
 	// Open holds the tasks that the result shows as running.
 	Open []string `json:"open,omitempty"`
 }
@@ -96,6 +100,8 @@ func (j *journal) close(keep bool) {
 	if keep {
 		data, _ := json.Marshal(j)
 		_ = store.WriteFile(j.path, data) // a partial file does not parse
+	} else {
+		_ = os.Remove(j.path + originSuffix)
 	}
 	_ = os.Remove(j.path + ".owner")
 }
@@ -111,6 +117,16 @@ func (j *journal) lookUp(key uint64, id string) entry {
 		return entry{Outcome: neverArrived}
 	}
 	return entry{Outcome: forgotten}
+}
+
+// newestFirst returns the calls that are not confirmed.
+func (j *journal) newestFirst() (entries []entry) {
+	j.mu.Lock()
+	defer j.mu.Unlock()
+	for _, key := range slices.Backward(slices.Sorted(maps.Keys(j.Entries))) {
+		entries = append(entries, *j.Entries[key])
+	}
+	return entries
 }
 
 func (j *journal) record(key uint64, e entry) {

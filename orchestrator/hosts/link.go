@@ -157,11 +157,11 @@ func (l *link) forget(key uint64, e *exchange) {
 	}
 }
 
-// close says goodbye, and waits a moment for the far side to leave.
-func (l *link) close() {
+// close confirms the last replies, says goodbye, and waits a moment for the far side to leave.
+func (l *link) close(received []uint64) {
 	ctx, cancel := context.WithTimeout(context.Background(), time.Second)
 	defer cancel()
-	_ = l.send(ctx, request{Op: opBye})
+	_ = l.send(ctx, request{Op: opBye, Received: received})
 	select {
 	case <-l.dropped:
 	case <-ctx.Done():

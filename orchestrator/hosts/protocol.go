@@ -35,6 +35,8 @@ type peer struct {
 	// Host is the near side's name for this machine.
 	Host   string        `json:"host"`
 	Origin proc.Identity `json:"origin"`
+	// Machine is the near side's [store.ThisMachine].
+	Machine string `json:"machine"`
 	// The others are the near server's flags.
 	Preset   config.Preset `json:"preset,omitempty"`
 	MaxWait  time.Duration `json:"max_wait,omitempty"`
@@ -46,6 +48,8 @@ type welcome struct {
 	Journal string `json:"journal"`
 	Program string `json:"program"`
 	Project string `json:"project"`
+	// Others holds the near process of each other client from the same machine that has a journal here.
+	Others map[string]proc.Identity `json:"others,omitempty"`
 }
 
 type operation string
@@ -58,6 +62,10 @@ const (
 	opUndo operation = "undo"
 	// opFollow names the subjects that earlier links followed.
 	opFollow operation = "follow"
+	// opAbandon gives up the unconfirmed calls of clients whose process has ended.
+	opAbandon operation = "abandon"
+	// opConfirm carries only Received.
+	opConfirm operation = "confirm"
 	// opBye ends a link that will not be resumed.
 	opBye operation = "bye"
 )
@@ -68,9 +76,10 @@ type request struct {
 	// Undo is the key of the call to give up.
 	Undo uint64 `json:"undo,omitempty"`
 	// Journal is set if the call was sent before, to the far side with that journal.
-	Journal  string             `json:"journal,omitempty"`
-	Call     *wireCall          `json:"call,omitempty"`
-	Subjects map[string]subject `json:"subjects,omitempty"`
+	Journal   string             `json:"journal,omitempty"`
+	Call      *wireCall          `json:"call,omitempty"`
+	Subjects  map[string]subject `json:"subjects,omitempty"`
+	Abandoned []string           `json:"abandoned,omitempty"`
 	// Received lists the calls whose replies have arrived and can be forgotten.
 	Received []uint64 `json:"received,omitempty"`
 }

@@ -24,6 +24,7 @@ type far struct {
 	local     *orchestrator.Local
 	journal   *journal
 	forwarded forwarded
+	agent     forwardedAgent
 	// base is the context of requests, which outlive the link for a moment.
 	base context.Context
 	// ended is closed with the link, and outgoing is then no longer needed.
@@ -57,6 +58,7 @@ func Serve(ctx context.Context, version string, in io.Reader, out io.Writer) err
 		_, err = out.Write(encode(response{Error: err.Error()}))
 		return err
 	}
+	f.agent = keepAgent(config.Home, f.Machine)
 	ctx, stop := context.WithCancelCause(ctx)
 	go func() { stop(f.write(out)) }() // heartbeats cover the wait for the previous link
 	f.local = orchestrator.New(config)
@@ -64,14 +66,18 @@ func Serve(ctx context.Context, version string, in io.Reader, out io.Writer) err
 	f.journal = takeOver(ctx, config.Home, f.Client)
 	program, _ := os.Executable()
 	go sweep(config.Home, program)
-	f.respond(response{Welcome: &welcome{Journal: f.journal.ID, Program: program, Project: config.Project}})
+	f.respond(response{Welcome: &welcome{Journal: f.journal.ID, Program: program, Project: config.Project, Others: f.introduce()}})
 	if f.Events {
 		f.forwardEvents(ctx)
 	}
 	go func() { stop(f.read(lines)) }()
 	<-ctx.Done()
 	f.shutDown()
-	f.journal.close(!errors.Is(context.Cause(ctx), errBye))
+	if errors.Is(context.Cause(ctx), errBye) {
+		f.giveUp(f.journal)
+	} else {
+		f.journal.close(true)
+	}
 	return nil
 }
 
@@ -109,6 +115,7 @@ func (f *far) write(out io.Writer) error {
 		select {
 		case r = <-f.outgoing:
 		case <-heartbeat.C:
+			f.agent.renew()
 		}
 		if _, err := out.Write(encode(r)); err != nil {
 			return err
@@ -135,6 +142,9 @@ func (f *far) read(lines *lineReader) error {
 		switch {
 		case r.Op == opBye:
 			return errBye
+		case r.Op == opConfirm:
+		case r.Op == opAbandon:
+			f.start(r, f.abandon)
 		case r.Op == opCancel:
 			f.cancel(r.Key)
 		case r.Op == opCall && r.Call != nil:

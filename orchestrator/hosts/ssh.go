@@ -16,29 +16,47 @@ import (
 
 // plainSession overrides what a person's config may set for their own logins,
 // and would break a link or be set up twice. Sign-in settings are left alone.
-var plainSession = []string{"-x", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no"}
+// LogLevel keeps the messages that tell a refused sign-in from a host that is down.
+// The last three options are new in OpenSSH 8.7, and older ones must pass over them.
+var plainSession = []string{
+	"-x", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no", "-o", "LogLevel=INFO",
+	"-o", "IgnoreUnknown=*", "-o", "StdinNull=no", "-o", "SessionType=default", "-o", "ForkAfterAuthentication=no",
+}
 
 const noAskpass = "SSH_ASKPASS_REQUIRE=never"
 
-// sshCommand returns the command that runs remote, which the login shell there parses.
+// sshCommand returns the command that runs remote, which the login shell there
+// parses. ssh takes the first value of an option, so options win over plainSession.
 func sshCommand(settings config.HostSettings, options []string, remote string) []string {
-	return slices.Concat([]string{"ssh"}, plainSession, options, []string{"--", settings.SSH, remote})
+	return slices.Concat([]string{"ssh"}, options, plainSession, []string{"--", settings.SSH, remote})
 }
 
-// viaSignIn returns the options that use the ControlMaster of our sign-in, if
-// there is one. Without them ssh uses the person's own.
-func (h *Host) viaSignIn(settings config.HostSettings) []string {
-	if socket, err := h.controlSocket(settings); err == nil && isListening(socket) {
-		return []string{"-S", escapeTokens(socket)}
+// signIns returns the sockets of the ControlMasters that our sign-ins have left, and
+// the socket for the next one.
+func (h *Host) signIns(settings config.HostSettings) (live []string, free string, err error) {
+	const most = 16
+	for n := range most {
+		name := settings.SSH
+		if n > 0 {
+			name = fmt.Sprint(name, "\x00", n)
+		}
+		switch socket, err := h.set.local.Config.Home.ControlSocket(name); {
+		case err != nil:
+			return nil, "", err
+		case isListening(socket):
+			live = append(live, socket)
+		case free == "":
+			free = socket
+		}
 	}
-	return nil
+	if free == "" {
+		err = fmt.Errorf("its %d connections are all in use; end some agents, or raise MaxSessions there", most)
+	}
+	return live, free, err
 }
 
-func (h *Host) controlSocket(settings config.HostSettings) (string, error) {
-	return h.set.local.Config.Home.ControlSocket(settings.SSH)
-}
-
-func escapeTokens(path string) string { return strings.ReplaceAll(path, "%", "%%") }
+// via returns the options that use a ControlMaster's socket. ssh expands % in its path.
+func via(socket string) []string { return []string{"-S", strings.ReplaceAll(socket, "%", "%%")} }
 
 func isListening(socket string) bool {
 	conn, err := net.Dial("unix", socket)
@@ -52,10 +70,10 @@ func isListening(socket string) bool {
 // behind, so that no later link has to ask.
 func (h *Host) signInCommand() ([]string, error) {
 	settings := h.Settings()
-	socket, err := h.controlSocket(settings)
-	return sshCommand(settings, []string{
-		"-T", "-o", "ControlMaster=auto", "-o", "ControlPersist=12h", "-o", "ServerAliveInterval=15", "-S", escapeTokens(socket),
-	}, "true"), err
+	_, socket, err := h.signIns(settings)
+	return sshCommand(settings, append([]string{
+		"-T", "-o", "ControlMaster=auto", "-o", "ControlPersist=12h", "-o", "ServerAliveInterval=15",
+	}, via(socket)...), "true"), err
 }
 
 // SignInHere connects, and lets ssh ask its questions in this process's terminal.
@@ -83,10 +101,14 @@ func (h *Host) Interactive(ctx context.Context, args ...string) ([]string, error
 	if err != nil {
 		return nil, err
 	}
-	argv := append([]string{"sh", "-c", `cd "$0" && exec "$@"`, l.Project, l.Program}, args...)
+	// The script has no $0 or $@, which the login shell of `sudo -i` would expand.
+	argv := []string{"sh", "-c", "cd " + shell.Word(l.Project) + " && exec " + quoted(append([]string{l.Program}, args...))}
 	settings := h.Settings()
 	if settings.SSH != "" {
-		options := append(h.viaSignIn(settings), "-t", "-o", "ControlMaster=no", "-o", "LogLevel=ERROR")
+		options := []string{"-t", "-o", "ControlMaster=no", "-o", "LogLevel=ERROR"}
+		if masters, _, _ := h.signIns(settings); len(masters) > 0 {
+			options = append(options, via(masters[len(masters)-1])...) // the newest has the most room
+		}
 		return sshCommand(settings, options, quoted(argv)), nil
 	}
 	// docker, podman and kubectl give a terminal only when asked. Other prefixes pass ours on.

@@ -18,6 +18,8 @@ type transport struct {
 	lines   lineReader
 	stderr  tail
 	timeout time.Duration
+	// started means that bootstrap.sh has answered.
+	started bool
 	// wait reaps the process. It is called only at the end, since it holds a thread.
 	wait func() error
 }
@@ -85,6 +87,13 @@ func (t *transport) cannotExecute() bool {
 	t.close(time.Second)
 	status := t.cmd.ProcessState.ExitCode()
 	return status == 126 || status == 127
+}
+
+// endedByItself reports whether a closed transport's far end saw its input end, and
+// so was reached. ssh gives 255 when it fails, and -1 stands for a signal.
+func (t *transport) endedByItself() bool {
+	status := t.cmd.ProcessState.ExitCode()
+	return status != 255 && status != -1
 }
 
 // tail keeps the last 2 KB that were written to it.

@@ -81,6 +81,7 @@ func (ts *Tasks) unread(ctx context.Context) []api.Summary {
 func (ts *Tasks) summarize(ctx context.Context, folders []store.Task) []api.Summary {
 	var tasks, unwatched []*Task
 	followed := map[string]bool{}
+	ts.adoptUnlisted("")
 	ts.mu.Lock()
 	for id, t := range ts.live {
 		if !t.isOver() { // an ended one stays in live for a moment

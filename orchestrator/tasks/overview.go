@@ -27,6 +27,11 @@ func (ts *Tasks) overview(ctx context.Context, project string) []api.Summary {
 			tasks = append(tasks, t)
 		}
 	}
+	for _, t := range ts.adoptUnlisted("") {
+		if !slices.Contains(tasks, t) && (project == "" || t.record.Project == project) {
+			tasks = append(tasks, t)
+		}
+	}
 	ts.refreshStatus(ctx, unwatched)
 	var finished, live []api.Summary
 	for _, t := range tasks {

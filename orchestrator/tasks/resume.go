@@ -50,6 +50,7 @@ func (t *Task) Track(thread string) bool {
 		return false
 	}
 	ts.events.MarkReported(events.Key{Subject: id, Kind: events.Asked, ID: strconv.FormatUint(position.Prompt, 10)})
+	_, _ = t.Status(ts.life, noWait) // it may have ended meanwhile
 	ts.track(t, thread, t.record.NoWake)
 	return true
 }

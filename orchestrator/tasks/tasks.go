@@ -128,6 +128,9 @@ func (ts *Tasks) Find(id string) (*Task, error) {
 	}
 	switch found := ts.config.Home.Find(id); len(found) {
 	case 0:
+		if unlisted := ts.adoptUnlisted(id); len(unlisted) == 1 {
+			return unlisted[0], nil
+		}
 		return nil, advice.Errorf("%w %.40q", ErrNoTask, id).Next("%s lists the ids", advice.ListTasks)
 	case 1:
 		return ts.load(found[0])
@@ -156,6 +159,9 @@ func (ts *Tasks) load(folder store.Task) (*Task, error) {
 	if errors.Is(err, store.ErrNewer) || store.Exhausted(err) {
 		return nil, err
 	} else if err != nil {
+		if unlisted := ts.adoptUnlisted(folder.ID); len(unlisted) == 1 {
+			return unlisted[0], nil
+		}
 		record = store.Record{Command: "(the record is damaged)"}
 	}
 	record.ID = folder.ID

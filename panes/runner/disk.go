@@ -88,7 +88,11 @@ func (t *task) keptCommand() string {
 
 // createFolder lists the task, and lets requests about it be answered.
 func (t *task) createFolder() {
-	t.withDisk(func() { t.disk.trouble = t.folder.Create(t.spec.Record, t.keptCommand()) })
+	t.withDisk(func() {
+		if t.disk.trouble = t.folder.Create(t.spec.Record, t.keptCommand()); t.disk.trouble != nil {
+			t.dir.MarkUnlisted(t.folder)
+		}
+	})
 	_ = t.listen() // The state folder may have been deleted since the last task.
 }
 

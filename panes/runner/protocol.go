@@ -207,13 +207,14 @@ type message struct {
 	Receipt
 	Error string `json:"error,omitempty"`
 	// Gone means that the runner does not have that task any more.
-	Gone      bool     `json:"gone,omitempty"`
-	Status    *Status  `json:"status,omitempty"`
-	Job       *Job     `json:"job,omitempty"`
-	Grid      *Grid    `json:"grid,omitempty"`
-	Screen    string   `json:"screen,omitempty"`
-	Survivors []string `json:"survivors,omitempty"`
-	Output    []byte   `json:"output,omitempty"`
+	Gone      bool          `json:"gone,omitempty"`
+	Status    *Status       `json:"status,omitempty"`
+	Record    *store.Record `json:"record,omitempty"`
+	Job       *Job          `json:"job,omitempty"`
+	Grid      *Grid         `json:"grid,omitempty"`
+	Screen    string        `json:"screen,omitempty"`
+	Survivors []string      `json:"survivors,omitempty"`
+	Output    []byte        `json:"output,omitempty"`
 	// Aside marks output that a command without pty wrote to /dev/tty.
 	Aside bool `json:"aside,omitempty"`
 	// Complete follows the last output of a stream that lost none.

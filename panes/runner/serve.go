@@ -58,6 +58,8 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 		return &message{Screen: t.screenText(request.Marked)}, nil
 	case isAboutApproval(request.Op):
 		return t.approval.serve(t, request.Op)
+	case request.Op == opRecord:
+		return &message{Record: &t.spec.Record}, nil
 	case request.Op == opRelease:
 		return &message{}, t.release()
 	case request.Op == opJob:

@@ -36,6 +36,8 @@ type SSHD struct {
 type SSHDOptions struct {
 	// Env replaces the sandbox's environment for sessions.
 	Env []string
+	// Config holds further lines for sshd_config.
+	Config string
 	// Prefix runs the server in a network namespace, where it listens on Address.
 	Prefix  []string
 	Address string
@@ -100,6 +102,7 @@ PermitUserRC no
 PrintMotd no
 PrintLastLog no
 MaxStartups 100
+%[5]s
 `
 
 func freePort() (int, error) {
@@ -118,7 +121,7 @@ func (s *Sandbox) runSSHD(d SSHD, options SSHDOptions) (stop func(), err error) 
 		sshd = "/usr/sbin/sshd"
 	}
 	config, log := d.Dir+"/sshd_config", d.Dir+"/log"
-	settings := fmt.Appendf(nil, serverConfig, d.Dir, options.Address, d.Port, setEnv(options.Env))
+	settings := fmt.Appendf(nil, serverConfig, d.Dir, options.Address, d.Port, setEnv(options.Env), options.Config)
 	if err := errors.Join(os.WriteFile(config, settings, 0o600), os.WriteFile(log, nil, 0o600)); err != nil {
 		return nil, err
 	}

@@ -71,6 +71,17 @@ func (s *Source) Tracked(task string) (in Interest, isTracked bool) {
 	return Interest{}, false
 }
 
+// AllTracked returns the client's interest in each task whose end it has not been told.
+func (s *Source) AllTracked() map[string]Interest {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	all := make(map[string]Interest, len(s.tracked))
+	for task, in := range s.tracked {
+		all[task] = *in
+	}
+	return all
+}
+
 // TakeEnded returns a conversation's tracked tasks that have ended, and counts them as reported.
 func (s *Source) TakeEnded(thread string) (ended []Interest) {
 	s.mu.Lock()

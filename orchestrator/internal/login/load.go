@@ -34,6 +34,15 @@ var (
 // otherDump serves fish and any other shell, of which only variables are taken.
 const otherDump = `exec /bin/sh -c '{ printf "plain-env\0\0"; /usr/bin/env -0; printf "end\0"; } >&7'`
 
+// cshDump reads the files itself and writes to standard output: csh takes -l only as its
+// sole argument, and closes all other descriptors.
+const cshDump = `if (-r /etc/csh.cshrc) source /etc/csh.cshrc >& /dev/null
+if (-r /etc/csh.login) source /etc/csh.login >& /dev/null
+if (-r ~/.tcshrc) source ~/.tcshrc >& /dev/null
+if (! -r ~/.tcshrc && -r ~/.cshrc) source ~/.cshrc >& /dev/null
+if (-r ~/.login) source ~/.login >& /dev/null
+exec /bin/sh -c 'printf "plain-env\0\0"; /usr/bin/env -0; printf "end\0"'`
+
 // Request says whose start-up files to read.
 type Request struct {
 	Shell shell.Shell
@@ -94,6 +103,9 @@ func (r Request) run(life, ctx context.Context, interactive bool) (*Profile, err
 	args := []string{keeper.Mode, string(r.Shell), "-l", "-c", r.script(interactive)}
 	if interactive {
 		args = slices.Insert(args, 2, "-i")
+	}
+	if name := filepath.Base(string(r.Shell)); name == "csh" || name == "tcsh" {
+		args = []string{keeper.Mode, "/bin/sh", "-c", `exec "$0" -f -c "$1" >&7`, string(r.Shell), cshDump}
 	}
 	self, err := os.Executable()
 	if err != nil {

@@ -40,6 +40,7 @@ type Waker struct {
 	life     context.Context
 	stop     context.CancelFunc
 	started  sync.Once
+	handover handoverFile
 	// route is set by the first call, and stays nil for a client that has none.
 	route clients.Waker
 
@@ -65,12 +66,15 @@ func New(config config.Config, tasks *tasks.Tasks, source *events.Source) *Waker
 func (w *Waker) Begin(caller api.Caller) (_ api.Caller, end func()) {
 	w.started.Do(func() { w.start(caller.Client) })
 	if w.route == nil {
-		return caller, func() {}
+		return caller, func() { w.saveHandover(caller.Client) }
 	}
 	caller.Thread = w.route.Conversation(caller)
 	caller.Wakes = w.State(caller).Promised
 	w.count(caller.Thread, 1)
-	return caller, func() { w.count(caller.Thread, -1) }
+	return caller, func() {
+		w.saveHandover(caller.Client)
+		w.count(caller.Thread, -1)
+	}
 }
 
 func (w *Waker) start(client string) {

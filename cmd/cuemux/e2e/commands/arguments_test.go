@@ -31,7 +31,7 @@ func TestTheNamesOfOtherShellToolsAndOurOwnAreTaken(t *testing.T) {
 	if server.Fields["left"] != "" {
 		t.Errorf("it has a deadline: %v", server.Fields)
 	}
-	contains(t, c.Fails("zsh_kill", rig.Args{"task_id": server.ID, "signal": "HUP"}), `unknown argument "signal"`)
+	contains(t, c.Fails("zsh_kill", rig.Args{"task_id": server.ID, "signal": "HUP"}), "unknown argument", "signal", "takes task_id")
 	contains(t, c.Text("zsh_poll", rig.Args{"target": server.ID, "wait": 0, "colour": true}), "[RUNNING", `"colour" was ignored`)
 
 	asking := c.Zsh(`printf 'Overwrite? [Y/n] '; read -r answer; echo "said <$answer>"`)

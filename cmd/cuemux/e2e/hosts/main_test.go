@@ -67,8 +67,12 @@ type sshHost struct {
 // sshHost adds the host "build", under one of the destinations of [rig.SSHD].
 // Options go at the top of the ssh config.
 func (l *laptop) sshHost(destination string, options ...string) sshHost {
+	return l.sshHostWith(sandbox.SSHDOptions{}, destination, options...)
+}
+
+func (l *laptop) sshHostWith(server sandbox.SSHDOptions, destination string, options ...string) sshHost {
 	far := l.newFarBox()
-	sshd := far.StartSSHDWith(sandbox.SSHDOptions{})
+	sshd := far.StartSSHDWith(server)
 	c := newCable(l.t, sshd.Port)
 	config := fmt.Sprintf("Port %d\n%s\nHost *\nInclude %s\n", c.port(), strings.Join(options, "\n"), sshd.Config)
 	if err := l.WrapSSH(l.Write(l.Root+"/ssh_config", config)); err != nil {

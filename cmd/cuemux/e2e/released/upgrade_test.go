@@ -65,7 +65,7 @@ func upgrade(t *testing.T, box *rig.Box, preset string) {
 
 	contains(t, c.Text("execute_command", rig.Args{"pane": python.ID, "command": "for n in (6,):\n    print(n * 7)"}), `"status":"ok"`, `"output":"42"`)
 	contains(t, c.Text("tabs_peek", rig.Args{"target": python.ID}), "42")
-	contains(t, c.Text("zsh_poll", rig.Args{"task_id": screen.ID, "screen": true, "wait": 0}), "  middle\n")
+	contains(t, c.Text("zsh_poll", rig.Args{"task_id": screen.ID, "screen": true, "wait": 0}), "  middle‸\n")
 
 	box.Write("go", "")
 	if r := c.Poll(server.ID, rig.Args{"wait_for": "second"}); r.Output != "second\n" {

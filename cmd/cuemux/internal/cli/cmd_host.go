@@ -40,7 +40,7 @@ func hostCommand() *cobra.Command {
 		&cobra.Command{
 			Use: "remove NAME", Aliases: []string{"rm"}, Short: "Forget a host; its tasks carry on",
 			Args: cobra.ExactArgs(1), ValidArgsFunction: completing(1, hostNames),
-			RunE: inWorkplace(func(_ context.Context, w workplace, args []string) error { return w.RemoveHost(args[0]) }),
+			RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error { return w.RemoveHost(ctx, args[0]) }),
 		},
 	)
 	return command
@@ -69,7 +69,7 @@ out. A PREFIX is any command that runs a program there with stdin and stdout.`,
 		},
 		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
 			host.Dir = unexpandHome(host.Dir)
-			if err := w.AddHost(args[0], host); err != nil {
+			if err := w.AddHost(ctx, args[0], host); err != nil {
 				return err
 			}
 			fmt.Printf("Added %s to %s. Restart your agent if this is its first host.\n", args[0], display.Folder(w.SettingsPath))

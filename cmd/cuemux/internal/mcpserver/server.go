@@ -50,6 +50,7 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 		dialogs: newDialogs(), waker: wake.New(local.Config, local.Tasks, local.Events),
 	}
 	defer s.waker.Close()
+	s.waker.TakeOver()
 	notice.ForWorkers(ctx, notice.Here(local.Config), local)
 
 	tools := map[string]anyTool{}

@@ -1,0 +1,49 @@
+package faults
+
+import (
+	"os"
+	"strings"
+	"syscall"
+	"testing"
+
+	"cuemux/cmd/dev/rig"
+	"cuemux/panes/proc"
+)
+
+// These tests have two faults at once.
+
+func TestATaskOnAFullDiskIsFoundAfterARestart(t *testing.T) {
+	t.Parallel()
+	for name, d := range disks() {
+		if name != "full" && name != "file size limit" {
+			continue
+		}
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := rig.New(t)
+			box.Setenv("CUEMUX_BACKEND", "pty") // a runner then has its server's limits and mounts
+			must(t, os.Mkdir(box.State, 0o700))
+			// One shell starts both servers, so that they see the same disk.
+			words := []string{"sh", "-c", d.setUp + "\n" + d.spoil + "\n" + `"$0" serve; exec "$0" serve`, box.Cuemux}
+			if d.private {
+				words = append(ownMounts(), words...)
+			}
+			c := box.Connect(box.Command(words[0], words[1:]...))
+			polled, killed := startVictim(t, box, c), startVictim(t, box, c)
+			for _, p := range proc.Descendants(c.Cmd.Process.Pid) {
+				if p.Parent == c.Cmd.Process.Pid {
+					signal(t, p.Identity(), syscall.SIGKILL)
+					awaitDeath(t, p.Identity())
+				}
+			}
+
+			if listed := c.Tasks(nil); listed[polled.id].Status != "running" || !strings.HasPrefix(listed[killed.id].Command, "echo before") {
+				t.Errorf("the tasks are %+v", listed)
+			}
+			c.Text("zsh_kill", rig.Args{"task_id": killed.id[:6]})
+			awaitDeath(t, killed.shell)
+			c.Poll(polled.id, rig.Args{"wait": 0})
+			polled.finishes(t, c)
+		})
+	}
+}

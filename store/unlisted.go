@@ -1,0 +1,36 @@
+package store
+
+import (
+	"os"
+	"strings"
+)
+
+// A disk that takes nothing leaves a task without a record and off every list. Its
+// runner then names the task in a link beside its socket, which needs no block, and
+// hands out the record itself.
+const unlistedLink = "/unlisted"
+
+// MarkUnlisted lets [Home.Unlisted] find a task through this folder's socket.
+func (d RunDir) MarkUnlisted(t Task) {
+	link := string(d) + unlistedLink
+	_ = os.Remove(link)
+	_ = os.Symlink(fileName(string(t.Home))+"-"+t.ID, link) // without it, only its own server knows the task
+}
+
+// Unlisted returns, by id, the sockets of the runners that could not write their
+// task's record. A runner may have written it since, or gone on to another task.
+func (h Home) Unlisted() map[string]string {
+	sockets, roots := map[string]string{}, []string{h.Path("run")}
+	if root, err := tmpRunRoot(func(string) error { return nil }); err == nil {
+		roots = append(roots, root)
+	}
+	for _, root := range roots {
+		for _, name := range names(root) {
+			target, _ := os.Readlink(root + "/" + name + unlistedLink)
+			if id, isOurs := strings.CutPrefix(target, fileName(string(h))+"-"); isOurs {
+				sockets[id] = RunDir(root + "/" + name).Socket()
+			}
+		}
+	}
+	return sockets
+}
