@@ -23,8 +23,9 @@ func TestATaskOnAFullDiskIsFoundAfterARestart(t *testing.T) {
 			box := rig.New(t)
 			box.Setenv("CUEMUX_BACKEND", "pty") // a runner then has its server's limits and mounts
 			must(t, os.Mkdir(box.State, 0o700))
-			// One shell starts both servers, so that they see the same disk.
-			words := []string{"sh", "-c", d.setUp + "\n" + d.spoil + "\n" + `"$0" serve; exec "$0" serve`, box.Cuemux}
+			// One shell starts both servers, so that they see the same disk. Its
+			// report of the kill would be a write that the size limit ends it for.
+			words := []string{"sh", "-c", d.setUp + "\n" + d.spoil + "\n" + `{ "$0" serve; } 2>/dev/null; exec "$0" serve`, box.Cuemux}
 			if d.private {
 				words = append(ownMounts(), words...)
 			}
