@@ -17,6 +17,7 @@
 //	folders/                what Claude Code's hooks tell of an agent's folder
 //	notices.json            the latest notices, so that none is sent twice
 //	links/, ssh/, wake/     a host's journals, ssh's sockets, and links to servers
+//	awaited/                the tasks that a client waits to be woken for
 //	alan.db*                the database of past commands: package history
 //	run/, locks/            sockets, scratch files and locks of live processes
 //
