@@ -18,6 +18,7 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/internal/dialect"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/worktree"
 	"cuemux/orchestrator/userenv"
@@ -87,7 +88,8 @@ func (s *spawning) specify(ctx context.Context) (spec workerSpec, err error) {
 		spec.Shell, spec.Definitions = shell.Shell(user.Shell), []byte(user.Definitions)
 		return spec, nil
 	}
-	if spec.Shell, err = shell.Find(s.config.Shell); err != nil {
+	choice, err := dialect.Choose(dialect.Request{Text: s.command, Configured: s.config.Shell, Profile: user.Profile, ShellPath: user.ShellPath, Path: user.ShellPath})
+	if spec.Shell = choice.Shell; err != nil {
 		return spec, err
 	}
 	// An agent's shared daemon would outlive the tab, and has another worker's environment.

@@ -14,6 +14,7 @@ func TestWhatOnlyZshHas(t *testing.T) {
 		"where is": false, "whence is": true, "source ~/.zshrc && go": true, "source ~/.zshrc.bak": false,
 		"rm -rf $path/*": false, "rm -rf app/(s)": false, "rm -rf app/(auth)/x": false, "rm -rf app/*(/)": true,
 		"print hi; echo ${PIPESTATUS[0]}": false, "echo $((RANDOM % 3)) $#": false, `grep "end$+x" f`: false,
+		"a=(x); [ $a ] || print none; echo ${a[0]}": false, "print ${s,,}": false, "setopt ksharrays; print ${a[0]}": true,
 		"for f in *; do\n  echo $f\n": false, "echo 'for f (a) x'; fi": false, "\xff; print a": true,
 	} {
 		if got := Read(command, known).Zsh; got != want {

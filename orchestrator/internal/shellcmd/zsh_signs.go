@@ -171,7 +171,7 @@ func (s *signs) expandsAsZsh(exp *syntax.ParamExp) bool {
 		return false
 	}
 	name := exp.Param.Value
-	s.bash = s.bash || bashVariables().MatchString(name)
+	s.bash = s.bash || bashVariables().MatchString(name) || s.expandsAsBash(exp)
 	subscript := ""
 	if exp.Short {
 		subscript = afterName().FindString(s.from(exp.End()))
@@ -190,6 +190,12 @@ func (s *signs) expandsAsZsh(exp *syntax.ParamExp) bool {
 	}
 	return slices.Contains(zshVariables, name) || !s.readsCode &&
 		(slices.Contains(zshCommonNames, name) || name == "path" && (subscript != "" || exp.Index != nil))
+}
+
+// expandsAsBash recognises ${!name}, ${name,,} and ${list[0]}, which zsh refuses or leaves empty.
+func (s *signs) expandsAsBash(exp *syntax.ParamExp) bool {
+	changesCase := exp.Exp != nil && slices.Contains([]syntax.ParExpOperator{syntax.UpperFirst, syntax.UpperAll, syntax.LowerFirst, syntax.LowerAll}, exp.Exp.Op)
+	return exp.Excl || changesCase || exp.Index != nil && s.source(exp.Index) == "0" && !strings.Contains(strings.ToLower(s.text), "ksh")
 }
 
 // hasShortPrefix finds $#name, $+commands[git], $=words and their kin, which bash

@@ -218,3 +218,14 @@ func TestASessionWithManyVariables(t *testing.T) {
 	expect(t, c.Zsh("export A=$V9999", in), "", 0)
 	expect(t, c.Zsh("echo $A ${V1-unset}", rig.Args{"session": "s"}), "value 9999 unset\n", 0)
 }
+
+func TestAWorkersCommandGetsItsOwnShellToo(t *testing.T) {
+	t.Parallel()
+	box := rig.New(t)
+	c := box.Serve()
+	for label, use := range map[string]string{"bash": "echo ${a[0]}", "zsh": "print $a[1]"} {
+		c.Text("tabs_spawn", rig.Args{"label": label, "command": "a=(x y); " + use + " > f; mv f " + label + "; exec cat"})
+		waitForFile(t, box, label)
+		expect(t, c.Zsh("cat "+label), "x\n", 0)
+	}
+}
