@@ -15,6 +15,7 @@
 //	tabs/                   what the conductor knows of each tab and worker, and answers
 //	approvals/              the questions that wait for a person in a window
 //	folders/                what Claude Code's hooks tell of an agent's folder
+//	shells/, installs/      links to servers for Claude's Bash; what uninstall needs
 //	notices.json            the latest notices, so that none is sent twice
 //	links/, ssh/, wake/     a host's journals, ssh's sockets, and links to servers
 //	awaited/                the tasks that a client waits to be woken for

@@ -29,6 +29,22 @@ type Command struct {
 	Unconfined bool
 	// NoWake keeps the task's events from starting a turn in the client.
 	NoWake bool
+	// ClientShell is set for a command of the client's own shell tool.
+	ClientShell *ClientShell `json:"-"`
+}
+
+// ClientShell is how a client would have started a command by itself. Its task does exactly that.
+type ClientShell struct {
+	// Program is the shell, and Script its argument, which holds the command's text.
+	Program string
+	Script  []byte
+	// Env is the whole environment, joined by NUL.
+	Env   []byte
+	Umask int
+	// KeepsStdin means that the caller will feed its input.
+	KeepsStdin bool
+	// InPlace means that it must not become a task, and is only checked against the rules.
+	InPlace bool
 }
 
 // Wait says when a reply is due, and how much it holds. The task's end always cuts

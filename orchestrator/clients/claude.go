@@ -15,6 +15,9 @@ var Claude = &Client{
 // ClaudeCallKey is the key in a call's _meta for the id that its hooks are given too.
 const ClaudeCallKey = "claudecode/toolUseId"
 
+// ClaudeFailureBytes is how much of a failed command's output its Bash tool shows the model.
+const ClaudeFailureBytes = 10_000
+
 func claudeFolder(getenv func(string) string) string {
 	return cmp.Or(getenv("CLAUDE_CONFIG_DIR"), getenv("HOME")+"/.claude")
 }

@@ -50,3 +50,9 @@ func Process() proc.Identity {
 	}
 	return proc.Identity{}
 }
+
+// PID returns the client's process, supposing that it has started this one.
+func (c *Client) PID() int {
+	process, _ := findClient(c.Name)
+	return process.pid
+}

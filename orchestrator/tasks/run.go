@@ -96,7 +96,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	}
 	var t *Task
 	defer func() {
-		if ts.register(folder.ID, t); t != nil && spec.Checkpoint != nil {
+		if ts.register(folder.ID, t); t != nil && spec.Checkpoint != nil && !spec.Tied { // its tie comes first
 			t.awaitCheckpoint(ctx)
 		}
 	}()
@@ -116,7 +116,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	}
 	spec.Record.Runner, spec.Record.Started = lease.Runner, lease.Started
 	t = newTask(ts, folder, spec.Record)
-	t.lease = lease
+	t.lease, t.guarded = lease, spec.Question != ""
 	ts.beginTrip(call, command, folder.ID)
 	return t, append(append(notes, ts.startNotes(command, spec)...), warnings...), nil
 }

@@ -18,6 +18,9 @@ import (
 // specify turns a command into what a runner needs. definitions holds the variables,
 // functions and aliases that its shell will start with.
 func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command launch) (spec runner.Spec, definitions, notes []string, err error) {
+	if command.ClientShell != nil {
+		return ts.specifyForClient(call, id, command), ts.definitionsForClient(ctx, call, command), nil, nil
+	}
 	overridden, err := envNames(command.Env)
 	if err != nil {
 		return spec, nil, nil, err

@@ -22,6 +22,8 @@ type Task struct {
 	shown func() string
 	// lease is set if this process started the task.
 	lease *pool.Lease
+	// guarded means that it was started to await approval.
+	guarded bool
 	// over is closed once nothing of the task runs, and latest is final.
 	over chan struct{}
 	// heard is closed with the first status.

@@ -31,7 +31,7 @@ type Client struct{ Socket, Task string }
 
 // open sends a request. The connection closes when ctx ends, or by release.
 func (c Client) open(ctx context.Context, request message, within time.Duration) (w *wire, release func(), err error) {
-	conn, err := dial(c.Socket)
+	conn, err := Dial(c.Socket)
 	if store.Exhausted(err) {
 		return nil, nil, fmt.Errorf("the task's runner cannot be called: %w; try again with fewer calls at once", err)
 	} else if err != nil {

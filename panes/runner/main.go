@@ -198,7 +198,7 @@ func (r *runner) listen() error {
 
 // work runs the server's commands, one after another, while it is there.
 func (r *runner) work(server string) error {
-	conn, err := dial(server)
+	conn, err := Dial(server)
 	if err != nil {
 		return err
 	}

@@ -50,7 +50,7 @@ func (t *task) Show(raw []byte) {
 // viewer, so that no answer arrives as a person's keys. Only a client that gets
 // the exact output has a terminal that answers by itself.
 func (t *task) Asked(query prompts.Query) {
-	if t.spec.Streamed || t.input.terminal.backlog() > maxUnreadAnswers {
+	if t.spec.Streamed && !t.spec.Tied || t.input.terminal.backlog() > maxUnreadAnswers {
 		return
 	}
 	// A program that awaits an answer turns echo off. Any other, such as cat

@@ -43,6 +43,8 @@ type Spec struct {
 	LogLimit   int64    `json:"log_limit"`
 	// Streamed keeps every byte of output for one client that attaches with Exact.
 	Streamed bool `json:"streamed,omitempty"`
+	// Tied, with Streamed, holds the command back until a client calls Tie.
+	Tied bool `json:"tied,omitempty"`
 	// PromptPause is how long the deadline's clock may stand still at open
 	// prompts. Any input renews it. With 0 the clock always runs.
 	PromptPause time.Duration `json:"prompt_pause,omitempty"`
@@ -278,8 +280,12 @@ func Listen(dir store.RunDir) (Listener, error) {
 // Close stops listening.
 func (l Listener) Close() { l.socket.Close() }
 
-// serve handles each connection in a goroutine, until the listener is closed.
 func (l Listener) serve(handle func(*wire)) {
+	l.Serve(func(conn *net.UnixConn) { handle(newWire(conn)) })
+}
+
+// Serve handles each connection in a goroutine, until the listener is closed.
+func (l Listener) Serve(handle func(*net.UnixConn)) {
 	for {
 		conn, err := l.socket.AcceptUnix()
 		switch {
@@ -288,7 +294,7 @@ func (l Listener) serve(handle func(*wire)) {
 		case err != nil: // out of descriptors
 			time.Sleep(10 * time.Millisecond)
 		case isOwnUser(conn):
-			go handle(newWire(conn))
+			go handle(conn)
 		default:
 			conn.Close()
 		}
@@ -298,9 +304,9 @@ func (l Listener) serve(handle func(*wire)) {
 // Callable reports whether a socket is there, and has not been made read-only.
 func Callable(socket string) bool { return unix.Access(socket, unix.W_OK) == nil }
 
-// dial refuses another user's socket: after a reboot, anybody could make one at
+// Dial refuses another user's socket: after a reboot, anybody could make one at
 // the path under /tmp that an old record names.
-func dial(socket string) (*net.UnixConn, error) {
+func Dial(socket string) (*net.UnixConn, error) {
 	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
 	if err == nil && !isOwnUser(conn) {
 		conn.Close()

@@ -39,6 +39,8 @@ func (t *task) serve(w *wire, request message) (*message, error) {
 	case opKill:
 		t.killReason.CompareAndSwap(nil, &request.Reason)
 		return &message{Survivors: t.kill()}, nil
+	case opTie:
+		return nil, t.serveTie(w)
 	case opDeadline:
 		return &message{}, t.lengthen(request.Timeout)
 	}

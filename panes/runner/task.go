@@ -47,6 +47,7 @@ type task struct {
 	killReason atomic.Pointer[string]
 	// stream is nil unless the spec is Streamed.
 	stream *stream
+	tie    *tie
 	// kills takes a channel on which to name the survivors, and releases one for
 	// the outcome of Client.Release.
 	kills    chan chan []string
@@ -88,7 +89,7 @@ func newTask(r *runner, spec Spec, viewed Size) *task {
 		idleness: idleness{limit: spec.Record.StuckAfter},
 		kills:    make(chan chan []string), releases: make(chan chan error),
 		ready: make(chan struct{}), ended: make(chan struct{}), done: make(chan struct{}),
-		sizing: sizing{viewed: viewed}, live: true,
+		sizing: sizing{viewed: viewed}, live: true, tie: newTie(spec),
 	}
 	t.screen.size = t.sizing.wanted(spec.Streamed)
 	t.cleaner = prompts.NewCleaner(0)
@@ -107,6 +108,10 @@ func newTask(r *runner, spec Spec, viewed Size) *task {
 // run is the task's life. Only this goroutine kills, so that no late kill can hit
 // the runner's next task.
 func (t *task) run() {
+	if untied := t.awaitTie(); untied != nil {
+		t.finish(*untied, nil)
+		return
+	}
 	if refusal := t.awaitApproval(); refusal != nil {
 		t.finish(*refusal, nil)
 		return

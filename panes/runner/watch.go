@@ -49,6 +49,8 @@ type watch struct {
 	offeredKeys bool
 	// lacksTerminal is Status.Keys for that prompt.
 	lacksTerminal bool
+	// asksOnTerminal means that it was written to the terminal, or that the kernel shows a read of that.
+	asksOnTerminal bool
 	// notice is the timer of the open prompt's notice.
 	notice *time.Timer
 }
@@ -231,6 +233,7 @@ func (t *task) notePrompt(finding probe.Finding, display prompts.Display) {
 	w.prompt++
 	w.kind, w.line, w.shownAt, w.answered = finding.Waiting, display.Line, w.activeAt, false
 	w.lines, w.typedAt, w.offeredKeys = t.lines(), false, w.kind == prompts.Input && display.OffersKeys()
+	w.asksOnTerminal = w.wroteOnTerminal || finding.Reads == probe.Terminal && finding.Activity == prompts.Reading
 	w.lacksTerminal = !t.spec.Record.PTY && (finding.Raw || display.AltScreen || finding.Reads == probe.Pipe && display.HiddenCursor)
 	t.changes.event()
 	t.scheduleNotice(w.kind)

@@ -22,6 +22,8 @@ type Startup struct {
 	SeesEval bool `json:"sees_eval,omitempty"`
 	// Bare means that the command has no pipeline, and keeps its folder.
 	Bare bool `json:"bare,omitempty"`
+	// Verbatim means `SHELL -c COMMAND` and nothing else, whatever the other fields say.
+	Verbatim bool `json:"verbatim,omitempty"`
 	// Globstar makes ** recursive in a bash that has that option.
 	Globstar bool `json:"globstar,omitempty"`
 	// LikeBash gives zsh the options that bring it nearest to bash.
@@ -74,6 +76,9 @@ func HidesCommand(args []string) bool {
 // program replaces the shell anyway, or if eval would show.
 func (l *Launch) Prepare() (argv, env []string, err error) {
 	l.started = time.Now()
+	if l.Startup.Verbatim {
+		return append([]string{string(l.Shell)}, l.Shell.Args(l.Command)...), l.Env, nil
+	}
 	name, dialect := filepath.Base(string(l.Shell)), l.Shell.Dialect()
 	var h hook
 	if l.Session != nil || !l.Startup.Bare || len(l.Startup.Definitions) > 0 || l.Startup.Foreign != nil {

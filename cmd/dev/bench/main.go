@@ -77,7 +77,7 @@ type figure struct {
 
 func main() {
 	var peers []string
-	only := flag.String("only", "", "run only the work that matches this `regex`; the later tables are memory, sandbox, checkpoints, quiet, hosts, day and peers")
+	only := flag.String("only", "", "run only the work that matches this `regex`; the later tables are memory, sandbox, checkpoints, prefix, quiet, hosts, day and peers")
 	flag.Func("peer", "also run the same work on the MCP server that this `command line` starts", func(line string) error {
 		peers = append(peers, line)
 		return nil
@@ -138,6 +138,7 @@ func printFigures(binary string, chosen *regexp.Regexp) (failures error) {
 		{"memory", footprint},
 		{"sandbox", sandboxCost},
 		{"checkpoints", checkpointSpace},
+		{"prefix", prefixCost},
 		{"quiet", quietWait},
 		{"hosts", hostCost},
 	} {

@@ -106,7 +106,7 @@ func (t *Tracker) Locate(call Call) Place {
 		seen.Dir, seen.Move, call.Roots = call.Project, "", nil
 	}
 	if seen.Subagent != "" {
-		return Place{Dir: seen.Dir, Root: rootOf(seen.Dir, call.Project), tracker: t, subagent: true}
+		return Place{Dir: seen.Dir, Root: RootOf(seen.Dir, call.Project), tracker: t, subagent: true}
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
@@ -115,7 +115,7 @@ func (t *Tracker) Locate(call Call) Place {
 	case len(call.Roots) > 0:
 		now.root = call.Roots[0]
 	case seen.Dir != "" && seen.Dir != t.main.Dir:
-		now.root = rootOf(seen.Dir, call.Project)
+		now.root = RootOf(seen.Dir, call.Project)
 	case t.main.project == call.Project:
 		now.root = t.main.root
 	}
@@ -132,8 +132,8 @@ func (t *Tracker) Locate(call Call) Place {
 	return Place{Dir: t.dir, Root: now.root, tracker: t, working: append([]string{now.root, cmp.Or(now.Dir, now.root)}, call.Roots...)}
 }
 
-// rootOf returns the linked worktree that holds a folder, else the project.
-func rootOf(dir, project string) string {
+// RootOf returns the linked worktree that holds a folder, else the project.
+func RootOf(dir, project string) string {
 	for ; dir != project && dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		// A submodule has such a file too, which names a folder in "modules".
 		link, err := os.ReadFile(dir + "/.git")

@@ -76,8 +76,8 @@ func TestInstallWritesWhatPrintShowsAndOnlyOnce(t *testing.T) {
 			if left, _ := os.ReadDir(box.Home); len(left) > len(before) {
 				t.Fatalf("--print made %v", left)
 			}
-			expect(t, box.Command(box.Cuemux, "install", client), 0, "Registered cuemux in "+path)
-			expect(t, box.Command(box.Cuemux, "install", client), 0, "already registered")
+			expect(t, box.Command(box.Cuemux, "install", client, "--no-shell"), 0, "Registered cuemux in "+path)
+			expect(t, box.Command(box.Cuemux, "install", client, "--no-shell"), 0, "already registered")
 			got := read(t, path)
 			if client == "claude" {
 				got += read(t, box.Home+"/.claude/settings.json")

@@ -38,6 +38,7 @@ func Main(version string, args []string) int {
 	addGroup(root, "Set up:",
 		firstWindowCommand(),
 		installCommand(),
+		uninstallCommand(),
 		doctorCommand(),
 		rulesCommand(),
 		hostCommand(),
@@ -48,6 +49,7 @@ func Main(version string, args []string) int {
 		recheckCommand(),
 		wakeHookCommand(),
 		claudeHookCommand(),
+		shellCommand(),
 	)
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")

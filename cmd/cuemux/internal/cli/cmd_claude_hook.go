@@ -7,6 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"cuemux/cmd/cuemux/internal/prefix"
 	"cuemux/orchestrator/clients/claudecwd"
 	"cuemux/orchestrator/config"
 )
@@ -26,6 +27,7 @@ func claudeHookCommand() *cobra.Command {
 			var told claudecwd.HookInput
 			if c.Home != "" && json.Unmarshal(input, &told) == nil {
 				_ = claudecwd.Note(c.Home, told) // the server can do without
+				prefix.AddPostscript(c.Home, input, os.Stdout)
 			}
 		},
 	}

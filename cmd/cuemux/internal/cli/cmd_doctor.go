@@ -20,8 +20,8 @@ func doctorCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check what cuemux needs by using it, and name each remedy",
-		Long: `Check the settings, the sandbox, the state folder, the shell, tmux, the database, the hosts and
-the iTerm2 bridge by using them.
+		Long: `Check the settings, the sandbox, the state folder, the shell, tmux, the database, each client's
+set-up, the hosts and the iTerm2 bridge by using them.
 It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 		Example: `  cuemux doctor
   cuemux doctor --self-test
@@ -55,6 +55,7 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 				selftest.Run(ctx, command.Root().Version, cfg.Shell, report)
 			default:
 				doctor.Examine(ctx, cfg, report)
+				doctor.ExamineClients(ctx, cfg, report)
 				doctor.ExamineHosts(ctx, cfg, command.Root().Version, report)
 				doctor.ExamineLastNotice(cfg, report)
 			}

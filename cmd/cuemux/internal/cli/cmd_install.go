@@ -3,32 +3,38 @@ package cli
 import (
 	"fmt"
 	"os"
-	"os/exec"
 	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/install"
+	"cuemux/cmd/cuemux/internal/skill"
+	"cuemux/orchestrator/config"
 )
 
 func installCommand() *cobra.Command {
 	var flags serverFlags
 	var name, project string
-	var printOnly bool
+	var printOnly, printSkill, noShell bool
 	command := &cobra.Command{
 		Use:   "install " + strings.Join(install.Names(), "|"),
 		Short: "Register cuemux with a coding agent",
 		Long: `Register cuemux with a coding agent, for all of your projects.
 
-Your other settings and comments stay. Run it again after moving the binary.`,
+Your other settings and comments stay. Run it again after moving the binary.
+In Claude Code it also sets hooks, and a shell prefix with which Claude's own Bash runs in
+cuemux. In Codex it approves the tools that Codex's sandbox confines.`,
 		Example: `  cuemux install claude
-  cuemux install claude --sandbox
-  cuemux install codex --sandbox=client
+  cuemux install claude --no-shell
+  cuemux install gemini --sandbox
   cuemux install cursor --tools zsh,repl
   cuemux install codex --print`,
 		ValidArgs: install.Names(),
 		Args: func(command *cobra.Command, args []string) error {
+			if printSkill {
+				return cobra.NoArgs(command, args)
+			}
 			if len(args) == 2 && command.Flags().Changed("sandbox") { // the flag's value is optional, so "--sandbox client" leaves a word
 				at := slices.IndexFunc(args, func(arg string) bool { return !slices.Contains(command.ValidArgs, arg) })
 				if at >= 0 {
@@ -45,21 +51,28 @@ Your other settings and comments stay. Run it again after moving the binary.`,
 			return flags.Check()
 		},
 		RunE: func(command *cobra.Command, _ []string) error {
+			if printSkill {
+				_, err := fmt.Print(skill.Text())
+				return err
+			}
 			client, err := install.Find(name)
 			if err != nil {
 				return err
 			}
-			server := install.Server{
-				Preset: string(flags.preset), Tools: strings.Join(flags.Groups, ","), Sandbox: string(flags.sandbox),
-				MaxWait: flags.maxWait.String(), ReadOnly: flags.ReadOnly,
+			cfg, err := config.Load()
+			if err != nil {
+				return err
 			}
+			server, err := install.ThisServer(cfg)
+			if err != nil {
+				return err
+			}
+			server.Preset, server.Tools, server.Sandbox = string(flags.preset), strings.Join(flags.Groups, ","), string(flags.sandbox)
+			server.MaxWait, server.ReadOnly, server.NoShell = flags.maxWait.String(), flags.ReadOnly, noShell
 			if project != "" {
 				if server.Project, err = projectFolder(project); err != nil {
 					return err
 				}
-			}
-			if server.Program, err = lastingPath(); err != nil {
-				return err
 			}
 			if printOnly {
 				snippets, err := client.Snippets(server)
@@ -69,12 +82,14 @@ Your other settings and comments stay. Run it again after moving the binary.`,
 				}
 				return err
 			}
-			report, err := client.Install(command.Context(), server)
+			report, err := client.Install(command.Context(), cfg.Home, server)
 			printReport(client, report)
 			return err
 		},
 	}
 	command.Flags().BoolVar(&printOnly, "print", false, "print the entry and change nothing")
+	command.Flags().BoolVar(&noShell, "no-shell", false, "leave Claude Code's own Bash outside cuemux")
+	command.Flags().BoolVar(&printSkill, "skill", false, "print a skill for an agent that has a shell and no MCP")
 	flags.addTo(command)
 	command.Flags().Lookup("sandbox").NoOptDefVal = "project"
 	command.Flags().StringVar(&project, "project", "", "the `folder` in which commands run, for a client that has none of its own")
@@ -88,20 +103,4 @@ func printReport(client install.Client, report install.Report) {
 	if report.Changed {
 		fmt.Printf("Restart %s for this to take effect.\n", client.Title)
 	}
-}
-
-// lastingPath returns this program's path. The one on PATH is preferred: it may
-// be a package manager's link, whose target changes with each version.
-func lastingPath() (string, error) {
-	path, err := os.Executable()
-	if err != nil {
-		return "", err
-	}
-	if onPath, err := exec.LookPath("cuemux"); err == nil {
-		this, _ := os.Stat(path)
-		if that, _ := os.Stat(onPath); os.SameFile(this, that) {
-			return onPath, nil
-		}
-	}
-	return path, nil
 }

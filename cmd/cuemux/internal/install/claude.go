@@ -74,7 +74,7 @@ func (s *claudeSettings) hasPlugin() bool {
 }
 
 // installInClaude adds nothing that the plugin brings, or the model would see each tool twice.
-func (c Client) installInClaude(ctx context.Context, server Server, config config, report *Report) error {
+func (c Client) installInClaude(ctx context.Context, server Server, config document, report *Report) error {
 	settings, err := c.loadClaudeSettings()
 	if err != nil {
 		return err
@@ -84,7 +84,7 @@ func (c Client) installInClaude(ctx context.Context, server Server, config confi
 			return fmt.Errorf("the cuemux plugin already starts a server, and takes no flags; disable the plugin in %s, or leave them out", c.Title)
 		}
 		report.note("The cuemux plugin already brings the server and its hooks.")
-		return nil
+		return settings.setPrefix(server, report)
 	}
 	if err := c.register(ctx, server, config, report); err != nil {
 		return err
@@ -94,9 +94,10 @@ func (c Client) installInClaude(ctx context.Context, server Server, config confi
 		return err
 	}
 	addClaudeHooks(settings.jsonDocument, server.Program)
-	changed, err := settings.save()
-	if changed {
-		report.changed("Set hooks in %s, which tell cuemux the agent's folder. They approve nothing.", settings.path)
+	if changed, err := settings.save(); err != nil {
+		return err
+	} else if changed {
+		report.changed("Set hooks in %s, which tell cuemux the agent's folder, among other things. They approve nothing.", settings.path)
 	}
-	return err
+	return settings.setPrefix(server, report)
 }

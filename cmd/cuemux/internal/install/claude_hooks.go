@@ -1,6 +1,7 @@
 package install
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/tailscale/hujson"
@@ -11,6 +12,7 @@ import (
 // claudeHooks are the events at which Claude Code runs `cuemux claude-hook`.
 // plugin/hooks/hooks.json has the same.
 var claudeHooks = []struct{ event, matcher string }{
+	{"PostToolUseFailure", "^Bash$"},
 	{"PreToolUse", "^(mcp__.*cuemux__.*|EnterWorktree|ExitWorktree)$"},
 	{"PreToolUse", "^(Write|Edit|MultiEdit|NotebookEdit)$"},
 	{"CwdChanged", ""},
@@ -59,6 +61,19 @@ func addClaudeHooks(settings *jsonDocument, program string) {
 		}
 		if len(present) == 0 {
 			settings.add(hookGroup{hook.matcher, []hookCommand{{"command", command}}}, "hooks", hook.event)
+		}
+	}
+}
+
+// removeClaudeHooks takes out cuemux's hooks, of any version, and what only held them.
+func removeClaudeHooks(settings *jsonDocument) {
+	hooks := settings.find("hooks")
+	if hooks == nil || hooks.Value.Kind() != '{' {
+		return
+	}
+	for _, event := range slices.Clone(hooks.Value.(*hujson.Object).Members) {
+		if removeElements(&event.Value, func(group *hujson.Value) bool { return removeElements(jsonAt(group, "hooks"), isOurHook) }) {
+			settings.remove("hooks", jsonString(&event.Name))
 		}
 	}
 }

@@ -23,6 +23,8 @@ type Client struct {
 	// Config is the path of the user's own config file.
 	Config string
 
+	// skillOnly means that it has no MCP. Config is then the file of a skill that teaches the command line.
+	skillOnly bool
 	// claudeSettings is the file with Claude Code's hooks. Other clients have none.
 	claudeSettings string
 
@@ -67,8 +69,12 @@ func known(home string) []Client {
 		{
 			Name: "codex", Title: "Codex", Config: clients.Codex.Folder() + "/config.toml",
 			format: tomlFormat{}, table: "mcp_servers", programKey: "command",
-			extras: []setting{{"tool_timeout_sec", toolSeconds}, {"supports_parallel_tool_calls", true}, {forwardedKey, list(forwarded)}},
-			add:    []string{"mcp", "add", entryName, "--"},
+			extras: []setting{
+				{"tool_timeout_sec", toolSeconds}, {"supports_parallel_tool_calls", true},
+				{forwardedKey, list(forwarded)},
+				{"omit_tools_from", list([]string{"deferred"})}, // or its models must search for them
+			},
+			add: []string{"mcp", "add", entryName, "--"},
 		},
 		{
 			Name: "gemini", Title: "Gemini CLI", Config: clients.Gemini.Folder() + "/settings.json",
@@ -97,6 +103,7 @@ func known(home string) []Client {
 			format: jsonFormat{}, table: "mcpServers", programKey: "command",
 			flags: []flag{{"--max-wait", "50"}}, // it stops a call at about 60 s
 		},
+		{Name: "pi", Title: "pi", Config: under("PI_CODING_AGENT_DIR", "", home+"/.pi/agent") + "/skills/cuemux/SKILL.md", skillOnly: true},
 	}
 }
 

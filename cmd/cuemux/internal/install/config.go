@@ -18,9 +18,10 @@ import (
 type format interface {
 	// parse reads a whole config. An empty text is an empty config.
 	parse(text []byte) (map[string]any, error)
-	// set gives the entry in a table these settings, and makes both if need be.
-	// The text has been parsed. Comments and all other settings stay.
-	set(text []byte, table string, settings []setting) ([]byte, error)
+	// set gives the table at a path these settings, and makes it if need be. remove
+	// takes it out. The text has been parsed. Comments and all other settings stay.
+	set(text []byte, path []string, settings []setting) ([]byte, error)
+	remove(text []byte, path []string) ([]byte, error)
 }
 
 // userText is a person's file, as UTF-8 with lines that end in "\n".
@@ -54,27 +55,36 @@ func readUserFile[T any](path string, parse func([]byte) (T, error)) (parsed T, 
 	return parsed, nil
 }
 
-// config is a client's config file as it was read.
-type config struct {
+// document is a client's config file as it was read.
+type document struct {
 	userText
 	// entry is nil if the file has none for cuemux.
 	all, servers, entry map[string]any
 }
 
-func (c Client) load() (config, error) { return readUserFile(c.Config, c.parse) }
+func (c Client) load() (document, error) { return readUserFile(c.Config, c.parse) }
 
-func (c Client) parse(data []byte) (read config, err error) {
+func (c Client) parse(data []byte) (read document, err error) {
 	if read.userText, err = decodeText(data); err != nil {
-		return config{}, err
+		return document{}, err
 	}
 	if read.all, err = c.format.parse(read.text); err != nil {
-		return config{}, err
+		return document{}, err
 	}
 	if read.servers, err = tableAt(read.all, c.table); err != nil {
-		return config{}, err
+		return document{}, err
 	}
 	read.entry, err = tableAt(read.servers, entryName)
 	return read, err
+}
+
+// lookUp returns the value at a path of keys, or nil.
+func lookUp(table map[string]any, path ...string) (value any) {
+	for _, key := range path {
+		value = table[key]
+		table, _ = value.(map[string]any)
+	}
+	return value
 }
 
 func tableAt(parent map[string]any, key string) (map[string]any, error) {
@@ -85,8 +95,24 @@ func tableAt(parent map[string]any, key string) (map[string]any, error) {
 	return table, nil
 }
 
-func (c Client) edit(before config, changes []setting) error {
-	text, err := c.apply(before, changes)
+// path returns that of cuemux's entry, or of a table in it.
+func (c Client) path(below ...string) []string { return append([]string{c.table, entryName}, below...) }
+
+// edit gives the entry, or a table below it, these settings.
+func (c Client) edit(before document, changes []setting, below ...string) error {
+	return c.write(c.apply(before, changes, below...))
+}
+
+// remove takes out the entry, or a table below it.
+func (c Client) remove(before document, below ...string) error {
+	text, err := c.format.remove(before.text, c.path(below...))
+	if err == nil {
+		text, err = c.verified(before, text, withTable(before.all, c.path(below...), func(map[string]any) map[string]any { return nil }))
+	}
+	return c.write(text, err)
+}
+
+func (c Client) write(text []byte, err error) error {
 	if err != nil {
 		return fmt.Errorf("%s was left as it is: %w\n%s", c.Config, err, c.byHand())
 	}
@@ -96,17 +122,19 @@ func (c Client) edit(before config, changes []setting) error {
 	return nil
 }
 
-// apply returns the changed text, once it has read that back and found exactly
-// the old config with the changes. So an editor need not know every layout.
-func (c Client) apply(before config, changes []setting) ([]byte, error) {
-	text, err := c.format.set(before.text, c.table, changes)
+func (c Client) apply(before document, changes []setting, below ...string) ([]byte, error) {
+	text, err := c.format.set(before.text, c.path(below...), changes)
 	if err != nil {
 		return nil, err
 	}
-	entry := with(before.entry, changes...)
-	want := with(before.all, setting{c.table, with(before.servers, setting{entryName, entry})})
+	return c.verified(before, text, withTable(before.all, c.path(below...), func(old map[string]any) map[string]any { return with(old, changes...) }))
+}
+
+// verified returns an edited text, once it has read that back and found exactly
+// what is wanted. So an editor need not know every layout.
+func (c Client) verified(before document, text []byte, want map[string]any) ([]byte, error) {
 	// Printing evens out the types that formats give to whole numbers.
-	if after, err := c.parse(text); err != nil || fmt.Sprint(after.all) != fmt.Sprint(want) {
+	if after, err := c.parse(text); err != nil || fmt.Sprint(withoutEmptyTables(after.all)) != fmt.Sprint(withoutEmptyTables(want)) {
 		return nil, fmt.Errorf("its %s are laid out in a way that cannot be edited safely", c.table)
 	}
 	return before.encode(text), nil
@@ -119,4 +147,25 @@ func with(table map[string]any, settings ...setting) map[string]any {
 		changed[s.key] = s.value
 	}
 	return changed
+}
+
+// withTable returns a copy of a config in which the table at a path is changed.
+func withTable(all map[string]any, path []string, change func(map[string]any) map[string]any) map[string]any {
+	if len(path) == 0 {
+		return change(all)
+	}
+	inner, _ := all[path[0]].(map[string]any)
+	return with(all, setting{path[0], withTable(inner, path[1:], change)})
+}
+
+func withoutEmptyTables(table map[string]any) map[string]any {
+	kept := map[string]any{}
+	for key, value := range table {
+		if inner, isTable := value.(map[string]any); !isTable {
+			kept[key] = value
+		} else if inner = withoutEmptyTables(inner); len(inner) > 0 {
+			kept[key] = inner
+		}
+	}
+	return kept
 }

@@ -4,7 +4,8 @@
 //   - a config that it cannot parse is refused, and left as it is;
 //   - nothing changes but cuemux's own entry and hooks, and in those, nothing the user has set
 //     but the program's path and the flags that are given;
-//   - a second run changes nothing.
+//   - a second run changes nothing;
+//   - Uninstall takes back what Install did, and nothing that the user has done since.
 //
 // The client's own command makes the entry where it can. No such command can
 // update an entry without dropping what the user added to it, and Codex's cannot
@@ -20,6 +21,9 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"cuemux/cmd/cuemux/internal/skill"
+	"cuemux/store"
 )
 
 // entryName is the server's name in every client.
@@ -30,7 +34,13 @@ type Snippet struct{ Path, Text string }
 
 // Snippets returns the server's entry, and then what else the client needs.
 func (c Client) Snippets(server Server) ([]Snippet, error) {
-	entry, err := c.format.set(nil, c.table, c.settings(server))
+	if c.skillOnly {
+		return []Snippet{{c.Config, skill.Text()}}, nil
+	}
+	entry, err := c.format.set(nil, c.path(), c.settings(server))
+	if err == nil && c.Name == "codex" {
+		entry, err = c.withApprovals(entry, server)
+	}
 	snippets := []Snippet{{c.Config, string(entry)}}
 	if err != nil || c.claudeSettings == "" {
 		return snippets, err
@@ -56,21 +66,29 @@ func (r *Report) note(format string, args ...any) {
 }
 
 // Install makes the client start the server, and sets up what else it needs.
-func (c Client) Install(ctx context.Context, server Server) (report Report, err error) {
+func (c Client) Install(ctx context.Context, home store.Home, server Server) (report Report, err error) {
+	if c.skillOnly {
+		err = c.installSkill(home, &report)
+		return report, err
+	}
 	config, err := c.load()
 	if err != nil {
 		return report, err
 	}
-	if c.claudeSettings != "" {
+	defer c.keepReceipts(home)()
+	switch c.Name {
+	case "claude":
 		err = c.installInClaude(ctx, server, config, &report)
-	} else {
+	case "codex":
+		err = c.installInCodex(ctx, server, config, &report)
+	default:
 		err = c.register(ctx, server, config, &report)
 	}
 	return report, err
 }
 
 // register adds the server's entry, or brings it up to date.
-func (c Client) register(ctx context.Context, server Server, config config, report *Report) (err error) {
+func (c Client) register(ctx context.Context, server Server, config document, report *Report) (err error) {
 	isNew := config.entry == nil
 	if isNew {
 		if config, err = c.addByCommand(ctx, server, config); err != nil {
@@ -96,7 +114,7 @@ func (c Client) register(ctx context.Context, server Server, config config, repo
 
 // addByCommand runs the client's own command, if it has one and is on PATH, and
 // returns the config as it is then.
-func (c Client) addByCommand(ctx context.Context, server Server, before config) (config, error) {
+func (c Client) addByCommand(ctx context.Context, server Server, before document) (document, error) {
 	program, err := exec.LookPath(c.Name)
 	if c.add == nil || err != nil {
 		return before, nil //nolint:nilerr // an editor's extension reads the same file, and has no command
@@ -108,10 +126,15 @@ func (c Client) addByCommand(ctx context.Context, server Server, before config) 
 	return c.load()
 }
 
+// runsCuemux reports whether an entry starts cuemux directly, under its own name or that of program.
+func (c Client) runsCuemux(entry map[string]any, program string) bool {
+	runs, _ := entry[c.programKey].(string)
+	return filepath.Base(runs) == entryName || filepath.Base(runs) == filepath.Base(program)
+}
+
 // changes returns the settings that an entry lacks.
 func (c Client) changes(server Server, entry map[string]any) ([]setting, error) {
-	program, _ := entry[c.programKey].(string)
-	if name := filepath.Base(program); len(entry) > 0 && name != entryName && name != filepath.Base(server.Program) {
+	if len(entry) > 0 && !c.runsCuemux(entry, server.Program) {
 		return nil, fmt.Errorf("%s already has a server named %s that does not run this program directly; "+
 			"it was left as it is. Rename or remove it, and try again", c.Config, entryName)
 	}

@@ -44,13 +44,13 @@ var layouts = []struct{ name, client, before, after string }{
 		"a header inside a string, and no last newline", "codex",
 		"notes = '''\n[mcp_servers.cuemux]\n''' # kept",
 		"notes = '''\n[mcp_servers.cuemux]\n''' # kept\n\n[mcp_servers.cuemux]\ncommand = PROGRAM\nargs = [\"serve\"]\n" +
-			"tool_timeout_sec = 660\nsupports_parallel_tool_calls = true\nenv_vars = " + literal(list(forwarded)) + "\n",
+			"tool_timeout_sec = 660\nsupports_parallel_tool_calls = true\nenv_vars = " + literal(list(forwarded)) + "\nomit_tools_from = [\"deferred\"]\n",
 	},
 	{
 		"a quoted header, a long list and a table below", "codex",
 		"[ mcp_servers . 'cuemux' ] # ours\ncommand = '/a#b/cuemux'  # old\nargs = [\n  'serve', # all\n]\nenv_vars = []\n\n# about env\n[mcp_servers.cuemux.env]\ncommand = 'x'\n",
 		"[ mcp_servers . 'cuemux' ] # ours\ncommand = PROGRAM  # old\nargs = [\n  'serve', # all\n]\nenv_vars = []\n" +
-			"tool_timeout_sec = 660\nsupports_parallel_tool_calls = true\n\n# about env\n[mcp_servers.cuemux.env]\ncommand = 'x'\n",
+			"tool_timeout_sec = 660\nsupports_parallel_tool_calls = true\nomit_tools_from = [\"deferred\"]\n\n# about env\n[mcp_servers.cuemux.env]\ncommand = 'x'\n",
 	},
 	{
 		"an extension that is turned off", "goose",
@@ -127,6 +127,9 @@ func FuzzRegister(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, text []byte) {
 		for _, c := range known("/home/a") {
+			if c.skillOnly {
+				continue
+			}
 			once, err := registered(c, string(text))
 			if err != nil {
 				continue

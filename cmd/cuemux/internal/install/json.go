@@ -42,7 +42,7 @@ func (jsonFormat) parse(text []byte) (all map[string]any, err error) {
 	return all, err
 }
 
-func (jsonFormat) set(text []byte, table string, settings []setting) ([]byte, error) {
+func (jsonFormat) set(text []byte, path []string, settings []setting) ([]byte, error) {
 	document, err := newJSONDocument(text)
 	if err != nil {
 		return nil, err
@@ -50,19 +50,31 @@ func (jsonFormat) set(text []byte, table string, settings []setting) ([]byte, er
 	for _, s := range settings {
 		wanted, isTable := s.value.(map[string]any)
 		if !isTable {
-			document.set(s.value, table, entryName, s.key)
+			document.set(s.value, slices.Concat(path, []string{s.key})...)
 		}
 		for _, name := range slices.Sorted(maps.Keys(wanted)) {
-			if document.find(table, entryName, s.key, name) == nil {
-				document.set(wanted[name], table, entryName, s.key, name)
+			if document.find(slices.Concat(path, []string{s.key, name})...) == nil {
+				document.set(wanted[name], slices.Concat(path, []string{s.key, name})...)
 			}
 		}
 	}
 	return document.Pack(), nil
 }
 
+func (jsonFormat) remove(text []byte, path []string) ([]byte, error) {
+	document, err := newJSONDocument(text)
+	if err != nil {
+		return nil, err
+	}
+	document.remove(path...)
+	return document.Pack(), nil
+}
+
 // literal spells a setting's value, in JSON and TOML alike.
 func literal(value any) string {
+	if c, ok := value.(commented); ok {
+		return literal(c.value) + " # " + c.comment
+	}
 	if items, ok := value.([]any); ok {
 		words := make([]string, len(items))
 		for i, item := range items {

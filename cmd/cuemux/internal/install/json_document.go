@@ -121,3 +121,63 @@ func (d *jsonDocument) add(item any, path ...string) {
 	element.BeforeExtra = d.openLine(&array.AfterExtra, len(path))
 	array.Elements = append(array.Elements, element)
 }
+
+// remove takes out the member at a path, and then each object that this leaves empty.
+func (d *jsonDocument) remove(path ...string) {
+	for ; len(path) > 0 && d.find(path...) != nil; path = path[:len(path)-1] {
+		object := d.find(path[:len(path)-1]...).Value.(*hujson.Object)
+		at := memberIndex(object, path[len(path)-1])
+		gone, following := object.Members[at], &object.AfterExtra
+		if object.Members = slices.Delete(object.Members, at, at+1); at < len(object.Members) {
+			following = &object.Members[at].Name.BeforeExtra
+		} else if at > 0 {
+			passOnComma(&object.Members[at-1].Value, gone.Value, &gone.Name.BeforeExtra)
+		}
+		keepComments(gone.Name.BeforeExtra, following)
+		if len(object.Members) > 0 || hasComments(object.AfterExtra) {
+			return
+		}
+		object.AfterExtra = nil
+	}
+}
+
+// removeElements takes elements out of an array, and reports whether that has emptied it.
+func removeElements(value *hujson.Value, unwanted func(*hujson.Value) bool) (emptied bool) {
+	for at, gone := range slices.Backward(jsonElements(value)) {
+		if !unwanted(&gone) {
+			continue
+		}
+		array := value.Value.(*hujson.Array)
+		following := &array.AfterExtra
+		if array.Elements = slices.Delete(array.Elements, at, at+1); at < len(array.Elements) {
+			following = &array.Elements[at].BeforeExtra
+		} else if at > 0 {
+			passOnComma(&array.Elements[at-1], gone, &gone.BeforeExtra)
+		}
+		keepComments(gone.BeforeExtra, following)
+		emptied = len(array.Elements) == 0 && !hasComments(array.AfterExtra)
+	}
+	return emptied
+}
+
+// passOnComma gives the new last item a trailing comma only if the removed one had it.
+// hujson writes one after a last item that has any AfterExtra.
+func passOnComma(last *hujson.Value, gone hujson.Value, beforeGone *hujson.Extra) {
+	*beforeGone, last.AfterExtra = slices.Concat(last.AfterExtra, *beforeGone), nil
+	if gone.AfterExtra != nil {
+		last.AfterExtra = hujson.Extra{}
+	}
+}
+
+func hasComments(extra hujson.Extra) bool { return len(bytes.TrimSpace(extra)) > 0 }
+
+// keepComments moves the comments from before a removed item to what follows it.
+func keepComments(from hujson.Extra, following *hujson.Extra) {
+	if !hasComments(from) {
+		return
+	}
+	if bytes.HasPrefix(*following, []byte("\n")) {
+		from = bytes.TrimRight(from, " \t\n")
+	}
+	*following = slices.Concat(from, *following)
+}

@@ -1,8 +1,12 @@
 package install
 
 import (
+	"os"
+	"os/exec"
 	"slices"
 	"strings"
+
+	"cuemux/orchestrator/config"
 )
 
 // WorkspaceFolder is Cursor's variable for the open folder.
@@ -15,13 +19,41 @@ type Server struct {
 	// The rest are flags of "serve". An existing entry keeps those that are not given.
 	Preset, Tools, Sandbox, Project, MaxWait string
 	ReadOnly                                 bool
+	// NoShell leaves Claude Code's own Bash outside cuemux.
+	NoShell bool
+	// OwnSandbox means that the person's settings for cuemux choose another sandbox than the client's, or none.
+	OwnSandbox bool
+}
+
+// ThisServer returns this program, with no flags.
+func ThisServer(c config.Config) (Server, error) {
+	program, err := lastingPath()
+	settings, mistake := c.Settings()
+	mode := settings.Sandbox.Mode
+	return Server{Program: program, OwnSandbox: mistake != nil || mode != "client" && (mode != "" || settings.Sandbox.IsOn())}, err
+}
+
+// lastingPath returns this program's path. The one on PATH is preferred: it may
+// be a package manager's link, whose target changes with each version.
+func lastingPath() (string, error) {
+	path, err := os.Executable()
+	if err != nil {
+		return "", err
+	}
+	if onPath, err := exec.LookPath("cuemux"); err == nil {
+		this, _ := os.Stat(path)
+		if that, _ := os.Stat(onPath); os.SameFile(this, that) {
+			return onPath, nil
+		}
+	}
+	return path, nil
 }
 
 // flag is a flag of "serve" with its value.
 type flag struct{ name, value string }
 
-// hasFlags reports whether the person has chosen any flag.
-func (s Server) hasFlags() bool { return s != Server{Program: s.Program} }
+// hasFlags reports whether the person has chosen any flag of "serve".
+func (s Server) hasFlags() bool { return len(Client{}.args(s, nil)) > 1 }
 
 // args returns an entry's old arguments with the server's flags put in, and
 // those that the client needs added.
@@ -55,4 +87,15 @@ func (c Client) args(s Server, old []string) []string {
 
 func flagIndex(args []string, name string) int {
 	return slices.IndexFunc(args, func(arg string) bool { return arg == name || strings.HasPrefix(arg, name+"=") })
+}
+
+// flagValue returns "" for a flag that is not there.
+func flagValue(args []string, name string) string {
+	at := flagIndex(args, name)
+	if at < 0 {
+		return ""
+	} else if value, joined := strings.CutPrefix(args[at], name+"="); joined {
+		return value
+	}
+	return strings.Join(args[at+1:min(at+2, len(args))], "")
 }

@@ -31,9 +31,9 @@ type statement struct {
 
 func (s statement) isHeader() bool { return strings.HasPrefix(strings.TrimSpace(s.text), "[") }
 
-func (f tomlFormat) set(text []byte, table string, settings []setting) ([]byte, error) {
+func (f tomlFormat) set(text []byte, path []string, settings []setting) ([]byte, error) {
 	all := f.statements(string(text))
-	header := fmt.Sprintf("[%s.%s]\n", table, entryName)
+	header := "[" + strings.Join(path, ".") + "]\n"
 	want, _ := f.parse([]byte(header))
 	start := slices.IndexFunc(all, func(s statement) bool { return s.isHeader() && fmt.Sprint(s.parsed) == fmt.Sprint(want) })
 	if start < 0 {
@@ -59,11 +59,39 @@ func (f tomlFormat) set(text []byte, table string, settings []setting) ([]byte, 
 		}
 	}
 	all[last].text += added
-	var edited []byte
-	for _, s := range all {
-		edited = append(edited, s.text...)
+	return joined(all), nil
+}
+
+// remove keeps the comments that follow a table's last setting, which are about the next.
+func (f tomlFormat) remove(text []byte, path []string) ([]byte, error) {
+	var kept, between []statement
+	inside := false
+	for _, s := range f.statements(string(text)) {
+		if len(s.parsed) == 0 {
+			between = append(between, s)
+			continue
+		}
+		if s.isHeader() {
+			inside = lookUp(s.parsed, path...) != nil
+		}
+		if !inside {
+			kept = append(append(kept, between...), s)
+		} else if s.isHeader() {
+			if last := len(between) - 1; last >= 0 && between[last].text == "\n" {
+				between = between[:last]
+			}
+			kept = append(kept, between...)
+		}
+		between = nil
 	}
-	return edited, nil
+	return joined(append(kept, between...)), nil
+}
+
+func joined(all []statement) (text []byte) {
+	for _, s := range all {
+		text = append(text, s.text...)
+	}
+	return text
 }
 
 // statements cuts a text that parses. A statement is the fewest lines that

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"io"
+	"slices"
 	"strings"
 
 	"go.yaml.in/yaml/v3"
@@ -23,7 +24,7 @@ func (yamlFormat) parse(text []byte) (all map[string]any, err error) {
 	return all, nil
 }
 
-func (yamlFormat) set(text []byte, table string, settings []setting) ([]byte, error) {
+func (yamlFormat) set(text []byte, path []string, settings []setting) ([]byte, error) {
 	var document yaml.Node
 	if err := yaml.Unmarshal(text, &document); err != nil {
 		return nil, err
@@ -35,7 +36,10 @@ func (yamlFormat) set(text []byte, table string, settings []setting) ([]byte, er
 		}
 		document = yaml.Node{Kind: yaml.DocumentNode, Content: []*yaml.Node{{}}}
 	}
-	entry := yamlMember(yamlMember(document.Content[0], table), entryName)
+	entry := document.Content[0]
+	for _, key := range path {
+		entry = yamlMember(entry, key)
+	}
 	for _, s := range settings {
 		node := yamlMember(entry, s.key)
 		comment := node.LineComment
@@ -47,9 +51,28 @@ func (yamlFormat) set(text []byte, table string, settings []setting) ([]byte, er
 		}
 		node.LineComment = comment
 	}
-	encoder := yaml.NewEncoder(&edited)
+	return yamlText(&edited, &document)
+}
+
+func (yamlFormat) remove(text []byte, path []string) ([]byte, error) {
+	var document yaml.Node
+	if err := yaml.Unmarshal(text, &document); err != nil {
+		return nil, err
+	}
+	parent := document.Content[0]
+	for _, key := range path[:len(path)-1] {
+		parent = yamlMember(parent, key)
+	}
+	if at := slices.Index(parent.Content, yamlMember(parent, path[len(path)-1])); at > 0 {
+		parent.Content = slices.Delete(parent.Content, at-1, at+1)
+	}
+	return yamlText(new(bytes.Buffer), &document)
+}
+
+func yamlText(edited *bytes.Buffer, document *yaml.Node) ([]byte, error) {
+	encoder := yaml.NewEncoder(edited)
 	encoder.SetIndent(2)
-	err := errors.Join(encoder.Encode(&document), encoder.Close())
+	err := errors.Join(encoder.Encode(document), encoder.Close())
 	return edited.Bytes(), err
 }
 

@@ -10,6 +10,7 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
+	"cuemux/cmd/cuemux/internal/prefix/starter"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/clients"
 	"cuemux/orchestrator/config"
@@ -43,6 +44,7 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 	options.Config.Server, options.Config.ReadOnly = true, options.ReadOnly
 	local := orchestrator.New(options.Config)
 	defer local.Close()
+	defer starter.Listen(local)()
 	machines := hosts.NewSet(local, hosts.Options{Version: options.Version, Events: !options.ReadOnly})
 	defer machines.Close()
 	s := &services{

@@ -1,0 +1,19 @@
+package prompts
+
+import "strings"
+
+var (
+	// Do you want to continue? [Y/n] Abort.      Proceed (y/N)? Aborted!
+	abortedPattern = lazyPattern(`(?im)[\[(](?:y|yes)/(?:n|no)[\])][?: ]*\s*(?:abort|cancel)\pL*[.!]?\s*\z`)
+	// EOFError: EOF when reading a line      Name: Aborted!
+	endOfInputPattern = lazyPattern(`(?m)^EOFError\b.*\s*\z|[?:\]] *(?:Aborted!|EOF)\s*\z`)
+)
+
+// LeftUnanswered reports whether the last output of a command that has ended, and had no
+// input, is that of a question. failed says that its status was not 0.
+func LeftUnanswered(d Display, failed bool) bool {
+	if strings.HasSuffix(d.Line, " ") && (endsInOneOf(d.Line, questionMarks) || failed && looksLikePrompt(d.Line)) {
+		return true
+	}
+	return offersChoice(d.Line) || abortedPattern().MatchString(d.Tail) || failed && endOfInputPattern().MatchString(d.Tail)
+}
