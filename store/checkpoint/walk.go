@@ -38,7 +38,7 @@ type walker struct {
 	skip Path
 	// frugal leaves new folders unlisted, for a project that has outgrown its limits.
 	frugal bool
-	// targets are looked at even in a large ignored folder.
+	// targets are covered even where they are ignored and large.
 	targets []Path
 	began   time.Time
 	known   map[Path]forcedFiles
@@ -178,6 +178,12 @@ func (w *walker) knownChildren(fd int, path Path, n, old *node, in scope) error 
 	return w.children(fd, path, slices.Compact(names), n, old, in)
 }
 
+func (w *walker) isTarget(path Path) bool {
+	return slices.ContainsFunc(w.targets, func(target Path) bool {
+		return matchParts(strings.Split(string(target), "/"), strings.Split(string(path), "/"))
+	})
+}
+
 // targetsIn returns the names in a folder that lead to what the next command says it writes.
 func (w *walker) targetsIn(fd int, folder Path) (names []string) {
 	parts := strings.Split(string(folder), "/")
@@ -247,7 +253,8 @@ func (w *walker) file(folder Path, n, old *node, in scope) error {
 		n.Hash, n.ignored = old.Hash, old.ignored
 	} else {
 		n.ignored = in.ignored || in.rules.match(folder, n.name, false)
-		n.fresh = n.Size <= w.limits.FileBytes && (!n.ignored || n.Size <= ignoredFileBytes || slices.Contains(in.forced()[folder], n.name))
+		n.fresh = n.Size <= w.limits.FileBytes && (!n.ignored || n.Size <= ignoredFileBytes ||
+			w.isTarget(folder.join(n.name)) || slices.Contains(in.forced()[folder], n.name))
 	}
 	if in.budget != nil && n.Size <= ignoredFileBytes {
 		if in.budget.bytes -= n.Size; in.budget.bytes < 0 {

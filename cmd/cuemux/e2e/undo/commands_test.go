@@ -48,7 +48,10 @@ func TestTheRepositoryIsNotTouchedAndMayBeDeleted(t *testing.T) {
 	p.equal(stamps(), before)
 	p.equal(p.person("ls .. | grep spied || true"), "")
 
-	reply := p.run("rm -rf .git big notes", "destroyed, and in no checkpoint: .git/, big; deleted notes")
+	p.undo(p.run("rm big", "files: deleted big").ID) // what a command names is held, however it is ignored
+	p.person("echo >> big")
+
+	reply := p.run("sh -c 'rm -rf .git big notes'", "destroyed, and in no checkpoint: .git/, big; deleted notes")
 	p.equal(p.undo(reply.ID).Message, "restored notes; not restored, since no checkpoint holds it: .git/, big")
 	p.equal(p.person("cat notes"), "one\ntwo\n")
 }
