@@ -27,9 +27,6 @@ func (l *Local) Masked(ctx context.Context, call api.Call, request api.Request, 
 	if masker == nil {
 		return result, err
 	}
-	if patch, isPatch := result.Value.([]byte); isPatch {
-		masker = masker.With(secrets.OfPatch(string(patch))...)
-	}
 	if err != nil {
 		if text := masker.String(err.Error()); text != err.Error() {
 			err = maskedError{err, text}

@@ -7,6 +7,8 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/rules"
+	"cuemux/orchestrator/internal/sandbox"
+	"cuemux/orchestrator/internal/settings"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
 	"cuemux/store"
@@ -35,7 +37,11 @@ func (g *Guard) AdmitUndo(ctx context.Context, call api.Call, task, root string,
 	}
 	// The person's own undo is not the agent's, and the sandbox hides checkpoints from a command.
 	if p.Confines() && call.Caller.OverMCP {
-		spec := runner.Spec{Record: store.Record{ID: task, Dir: root}}
+		if usesClientSandbox(call) { // which only Codex can apply, and only to a command
+			call.Policy.Sandbox.Mode = settings.SandboxProject
+			call.Policy.Sandbox.Limits = sandbox.CodexState(call.Caller.SandboxState).Limits(call.Root)
+		}
+		spec := runner.Spec{Record: store.Record{Dir: root}}
 		if err := g.confine(call, &spec); err != nil {
 			return fmt.Errorf("the sandbox cannot be set up: %w; nothing was undone", err)
 		}

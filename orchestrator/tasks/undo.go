@@ -11,6 +11,8 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/secrets"
+	"cuemux/prompts/mask"
 	"cuemux/store"
 	"cuemux/store/checkpoint"
 )
@@ -110,7 +112,22 @@ func (ts *Tasks) ShowChanges(ctx context.Context, request api.ShowChanges) ([]by
 	for _, change := range changes {
 		checkpoints.WritePatch(&patch, change)
 	}
-	return patch.Bytes(), nil
+	return []byte(ts.maskerOf(checkpoints, record).String(patch.String())), nil
+}
+
+// maskerOf also knows the values that the task's .env files had, which no file may have any more.
+// It takes them from all the changes, since a patch may show only a copy of one.
+func (ts *Tasks) maskerOf(checkpoints checkpoint.Store, record checkpoint.Record) *mask.Masker {
+	var known []mask.Secret
+	for _, change := range record.Changes {
+		for _, state := range []checkpoint.State{change.Before, change.After} {
+			known = append(known, secrets.OfVersion(string(change.Path), func() string {
+				text, _ := checkpoints.Content(state)
+				return text
+			})...)
+		}
+	}
+	return ts.user.Masker(string(record.Root)).With(known...)
 }
 
 // SettleUndos finishes or rolls back every undo that was killed.

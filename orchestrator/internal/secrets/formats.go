@@ -84,15 +84,3 @@ func readCredentials(file, text string) (secrets []mask.Secret) {
 	}
 	return secrets
 }
-
-// OfPatch returns the secrets on both sides of a patch's .env files, whose old values no file has any more.
-func OfPatch(patch string) (secrets []mask.Secret) {
-	for section := range strings.SplitSeq("\n"+patch, "\ndiff --git ") {
-		header, body, _ := strings.Cut(section, "\n")
-		_, file, _ := strings.Cut(strings.ReplaceAll(header, `"`, ""), " b/")
-		if isEnvFile(path.Base(file)) {
-			secrets = append(secrets, OfEnvFile(file, textOf([]byte(strings.NewReplacer("\n+", "\n", "\n-", "\n").Replace(body))))...)
-		}
-	}
-	return secrets
-}

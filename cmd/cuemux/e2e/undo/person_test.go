@@ -1,6 +1,7 @@
 package undo_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -72,4 +73,20 @@ func TestCheckpointsArePrivateAndGoWithTheirTasks(t *testing.T) {
 		t.Error("no copy was kept")
 	}
 	p.equal(p.person("$CUEMUX clean --all >/dev/null; grep -rl unmistakable ../state || true"), "")
+}
+
+func TestTheDashboardShowsAndUndoes(t *testing.T) {
+	p := newProject(t, "echo precious > a")
+	p.run("rm a")
+	watch := slices.Concat([]string{"new-session", "-d", "-x", "120", "-y", "30", "-c", p.Work, "-P", "-F", "#{pane_id}", "env"},
+		p.Env, []string{"PAGER=cat > ../paged", rig.Program(t, "cmd/cuemux"), "watch"})
+	pane := p.Tmux(watch...)
+	p.WaitForScreen(pane, "u undo")
+	p.Tmux("send-keys", "-t", pane, "u")
+	p.WaitForScreen(pane, "Undo rm a?")
+	p.Tmux("send-keys", "-t", pane, "y")
+	p.WaitForScreen(pane, "restored a")
+	p.equal(p.person("cat a"), "precious\n")
+	p.Tmux("send-keys", "-t", pane, "d")
+	rig.Eventually(t, func() error { return p.Command("grep", "-qx", "--", "-precious", "../paged").Run() })
 }

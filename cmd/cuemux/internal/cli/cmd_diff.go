@@ -34,7 +34,7 @@ command that "cuemux undo" would take back.`,
 
 // printPatch gives a pipe every byte, and a terminal colours and no control characters.
 func printPatch(patch string) error {
-	if term.IsTerminal(int(os.Stdout.Fd())) {
+	if term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("CUEMUX_PAGED") != "" {
 		patch = forTerminal(patch)
 	}
 	_, err := io.WriteString(os.Stdout, patch)

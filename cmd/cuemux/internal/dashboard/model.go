@@ -15,6 +15,15 @@ type preview struct {
 // notice is a message: a line for the person, which stays until their next key.
 type notice string
 
+// done is a message: what an action has achieved.
+type done string
+
+// confirmation is an action that waits for a yes. verb and title make its question.
+type confirmation struct {
+	verb, title string
+	action      tea.Cmd
+}
+
 // model is the dashboard's state. Only Bubble Tea's loop touches it.
 type model struct {
 	*feed
@@ -32,8 +41,10 @@ type model struct {
 
 	preview    preview
 	previewing bool
-	// toKill is the task that the footer is asking about: y kills it.
-	toKill *row
+	// confirm is what the footer is asking about: y does it.
+	confirm *confirmation
+	// done is like a notice, for what went well.
+	done   done
 	notice notice
 	// approval, if set, takes the whole screen and all keys.
 	approval *approval
@@ -60,6 +71,9 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.preview, m.previewing = message, false
 	case *approval:
 		m.approval = message
+	case done:
+		m.done = message
+		m.pollNow()
 	case notice:
 		m.notice = message
 		m.pollNow()
@@ -126,14 +140,14 @@ func (m *model) press(key string) tea.Cmd {
 	if m.approval != nil {
 		return m.pressInApproval(key)
 	}
-	toKill := m.toKill
-	m.toKill, m.notice = nil, ""
+	confirm := m.confirm
+	m.confirm, m.notice, m.done = nil, "", ""
 	if m.hidden.Load() {
 		m.pollNow()
 	}
-	if toKill != nil {
+	if confirm != nil {
 		if key == "y" {
-			return m.kill(*toKill)
+			return confirm.action
 		}
 		return nil
 	}
@@ -173,7 +187,15 @@ func (m *model) press(key string) tea.Cmd {
 		}
 	case "x":
 		if selected.live {
-			m.toKill, m.chosen = &selected, selected.id
+			m.confirm, m.chosen = &confirmation{"Kill", selected.title, m.kill(selected)}, selected.id
+		}
+	case "d":
+		if some && selected.isTask() {
+			return m.showChanges(selected)
+		}
+	case "u":
+		if some && selected.isTask() {
+			m.confirm, m.chosen = &confirmation{"Undo", selected.title, m.undo(selected)}, selected.id
 		}
 	}
 	return nil

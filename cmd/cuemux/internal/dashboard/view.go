@@ -108,9 +108,11 @@ func (m *model) quitHint() string {
 
 func (m *model) footer(width int) string {
 	switch {
-	case m.toKill != nil:
-		question := "Kill " + ansi.Truncate(m.toKill.title, max(8, width-32), "…") + "?"
+	case m.confirm != nil:
+		question := m.confirm.verb + " " + ansi.Truncate(m.confirm.title, max(8, width-32), "…") + "?"
 		return display.Urgent.On(question) + "  " + hint("y", "yes") + "  " + hint("n", "no")
+	case m.done != "":
+		return display.Good.On(string(m.done))
 	case m.notice != "":
 		return display.Bad.On(string(m.notice))
 	case m.transcript != nil:
@@ -129,6 +131,8 @@ func (m *model) footer(width int) string {
 		}
 		if selected.live {
 			keys = append(keys, hint("x", "kill"))
+		} else if selected.isTask() {
+			keys = append(keys, hint("d", "diff"), hint("u", "undo"))
 		}
 	}
 	keys = append(keys, hint("t", "transcript"), m.quitHint())
@@ -139,7 +143,7 @@ func (m *model) footer(width int) string {
 		state = hint("f", "follow new commands")
 	}
 	// What is guessed most easily, or needed least, gives way first.
-	for _, spare := range []string{hint("↑↓", "select"), hint("l", "log"), hint("s", "spawn"), hint("x", "kill")} {
+	for _, spare := range []string{hint("↑↓", "select"), hint("l", "log"), hint("s", "spawn"), hint("d", "diff"), hint("u", "undo"), hint("x", "kill")} {
 		if ansi.StringWidth(strings.Join(append(keys, state), "  ")) > width {
 			keys = slices.DeleteFunc(keys, func(key string) bool { return key == spare })
 		}
