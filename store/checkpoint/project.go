@@ -7,6 +7,7 @@ import (
 	"errors"
 	"os"
 	"path/filepath"
+	"time"
 
 	"cuemux/store"
 )
@@ -48,6 +49,8 @@ type project struct {
 	root, key string
 	// targets are those of the command that is about to start.
 	targets []Path
+	// walked is how long its last walk took.
+	walked time.Duration
 	// stored counts the bytes that its scans have copied.
 	stored int64
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -95,39 +94,6 @@ func (r *Recording) begin(ctx context.Context) error {
 	return err
 }
 
-// refusal is the note that a project gets no checkpoints.
-type refusal struct {
-	Reason  string    `json:"reason"`
-	Limits  Limits    `json:"limits"`
-	Checked time.Time `json:"checked"`
-}
-
-// checkpoint scans, unless the project was lately found too large: finding that out is slow too.
-func (r *Recording) checkpoint(ctx context.Context) error {
-	const recheckAfter = 10 * time.Minute
-	p, last := r.project, refusal{}
-	file := store.JSONFile(p.path("refused.json"))
-	refused := file.Read(&last) == nil && last.Limits == p.Limits
-	if refused && time.Since(last.Checked).Abs() < recheckAfter {
-		r.failure.Told = true
-		return errors.New(last.Reason)
-	}
-	why := fmt.Sprintf("commands in %s get none, since it holds the home folder; work in a project's own folder", Path(p.root))
-	if !holdsHome(p.root) {
-		err := p.refresh(ctx, true, nil)
-		if _, large := errors.AsType[tooLarge](err); !large && !errors.Is(err, context.DeadlineExceeded) {
-			if last.Reason != "" {
-				_ = os.Remove(string(file))
-			}
-			return err
-		}
-		why = fmt.Sprintf("commands in %s get none, since %s; ignore what is generated, or see [undo] in the settings", Path(p.root), reason(err))
-	}
-	r.failure.Told = refused
-	_ = file.Write(refusal{why, p.Limits, time.Now()})
-	return errors.New(why)
-}
-
 // Update writes the task's record of what has changed so far. With last, the recording ends.
 // It fails only if the record cannot be written. A nil Recording does nothing.
 func (r *Recording) Update(last bool) error {
@@ -148,6 +114,7 @@ func (r *Recording) Update(last bool) error {
 			err = errors.New("it was deleted while the command ran")
 		} else {
 			err = r.project.refresh(ctx, false, nil)
+			r.project.refuseIfSlow()
 		}
 	}
 	if last {

@@ -11,6 +11,7 @@ import (
 	"runtime"
 	"strings"
 	"sync/atomic"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 	"golang.org/x/sys/unix"
@@ -57,7 +58,7 @@ func (p *project) scan(ctx context.Context, frugal bool) (scan, error) {
 		defer runtime.GOMAXPROCS(runtime.GOMAXPROCS(threads))
 	}
 	now, err := w.walk(old)
-	if err != nil {
+	if p.walked = time.Since(w.began); err != nil {
 		return scan{}, err
 	}
 	s := scan{now: now, first: old == nil, dirty: w.dirty.Load(), entries: int(w.entries.Load())}

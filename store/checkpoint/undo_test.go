@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"time"
 )
 
 func TestLaterChangesAreNeverOverwritten(t *testing.T) {
@@ -250,4 +251,13 @@ func TestAProjectInsideACheckout(t *testing.T) {
 	if rules := inheritedRules(l.root + "/part"); !rules.match(top, "a", false) || !rules.match("d", "b", false) || rules.match(top, "c", false) {
 		t.Error("the checkout's rules do not hold in its subfolder")
 	}
+}
+
+func TestASlowFileSystemIsSparedAndToldOnce(t *testing.T) {
+	l := newLab(t)
+	p := l.project(l.root)
+	p.walked = 8 * time.Second
+	p.refuseIfSlow()
+	l.equal(l.record(l.run("touch a")).Summary(), "no checkpoint: commands in "+l.root+" get none, since looking through it takes 8 s")
+	l.equal(l.record(l.run("touch b")).Summary(), "")
 }
