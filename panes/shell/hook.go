@@ -91,7 +91,8 @@ func (l *Launch) zshHook(loaded string) string {
 func (l *Launch) bashHook(hasDefinitions bool) (hook, string) {
 	// Each end appends a report, and the first counts: eval hides the pipeline's
 	// statuses from the trap, while exit and set -e never reach the last line.
-	report := `__cuemux_end=("$?" "${PIPESTATUS[@]}"); builtin printf '%s\0' "${PWD-}" "${__cuemux_end[@]:1}" '' >>` + Quote(l.path("end")) + ` || :`
+	// A limit on file sizes must cost only the report.
+	report := `__cuemux_end=("$?" "${PIPESTATUS[@]}"); builtin trap '' XFSZ; builtin printf '%s\0' "${PWD-}" "${__cuemux_end[@]:1}" '' >>` + Quote(l.path("end")) + ` || :`
 	const resume = `__cuemux_return() { return "$1"; }; __cuemux_return "$__cuemux_end" && :`
 	h := hook{
 		variable: "BASH_ENV", value: strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(l.path("hook")), // bash expands it
@@ -115,7 +116,10 @@ func (l *Launch) bashHook(hasDefinitions bool) (hook, string) {
 func (l *Launch) inheritedNames() string {
 	var names strings.Builder
 	for _, entry := range l.Env {
-		if name, _, _ := strings.Cut(entry, "="); isName(name) && !ofTheShell(name) {
+		name, _, _ := strings.Cut(entry, "=")
+		// To unset one of these makes bash list all its variables.
+		ofLocale := name == "LANG" || name == "TZ" || strings.HasPrefix(name, "LC_")
+		if isName(name) && !ofTheShell(name) && !ofLocale {
 			names.WriteString(name + " ")
 		}
 	}

@@ -1,6 +1,7 @@
 package secrets
 
 import (
+	"encoding/json"
 	"errors"
 	"os"
 	"path/filepath"
@@ -92,5 +93,23 @@ func TestAConfinedSessionKeepsItsSecretsToo(t *testing.T) {
 	equal(t, c.Zsh("source ./.env; pgrep -f only-in-this-text || echo none", in).Output, "none\n")
 	equal(t, c.Zsh("print $VENDOR $#VENDOR", in).Output, maskOf("VENDOR@.env")+" 24\n")
 	stateHides(t, box, secret)
+	run(t, box, box.Cuemux, "clean", "--all")
+}
+
+func TestASecretThatAnEarlierReleaseStoredMovesOffTheDisk(t *testing.T) {
+	box, secret := newBox(t), newMaker(11).value(24)
+	c, in := box.Serve(), rig.Args{"session": "s"}
+	c.Zsh("true", in)
+	files, _ := filepath.Glob(box.State + "/sessions/*")
+	old, _ := json.Marshal(rig.Args{"version": 1, "dir": "/", "shell": "zsh", "definitions": map[string][]byte{
+		"variable API_KEY": []byte("unset API_KEY; export API_KEY=" + secret + "\n"),
+		"variable list":    []byte("unset list; typeset -g -a list=( x 'y z' )\n"),
+		"function up":      []byte("up () {\n\tprint ${(U)1}\n}\n"),
+	}})
+	box.Write(files[0], string(old))
+	for range 2 {
+		equal(t, c.Zsh(`echo $PWD ${#API_KEY} "${list[1]}"; up $list`, in).Output, "/ 24 y z\nX\n")
+		stateHides(t, box, secret)
+	}
 	run(t, box, box.Cuemux, "clean", "--all")
 }
