@@ -15,7 +15,7 @@ const (
 	// failures are named before one is shown in full.
 	headline = 0.5
 	// A failure's worth fades by these factors for each line before and after it.
-	fadeBefore, fadeAfter, fadeIndented = 0.75, 0.9, 0.985
+	fadeBefore, fadeToVerdict, fadeAfter, fadeIndented = 0.75, 0.95, 0.9, 0.985
 	// sumShare is what a failure adds to one that is still being described.
 	sumShare = 0.15
 	// farWorth is the share that is left to a failure far from the end. One budget
@@ -211,12 +211,18 @@ func spread(lines []entry, worths []float64) {
 		e.cause = carried
 	}
 	carried = 0
-	for i := len(lines) - 1; i >= 0; i-- {
-		if carried *= fadeBefore; i+1 < len(lines) && !lines[i+1].follows(&lines[i]) {
+	for i, fade := len(lines)-1, fadeBefore; i >= 0; i-- {
+		e := &lines[i]
+		if carried *= fade; i+1 < len(lines) && !lines[i+1].follows(e) || e.kind == passing {
 			carried = 0
 		}
-		carried = max(carried, worths[i])
-		lines[i].cause = max(lines[i].cause, carried)
+		if worths[i] > carried {
+			// A verdict that comes straight after other output usually concludes it.
+			if carried, fade = worths[i], fadeBefore; e.sign == verdict && i > 0 && lines[i-1].text != "" {
+				fade = fadeToVerdict
+			}
+		}
+		e.cause = max(e.cause, carried)
 	}
 }
 

@@ -152,7 +152,7 @@ func isPassing(text string) bool {
 		return true
 	}
 	switch first := start[:wordEnd(start)]; first {
-	case "ok", "OK", "PASS", "PASSED", "SKIP", "SKIPPED":
+	case "ok", "OK", "PASS", "PASSED", "SKIP", "SKIPPED", "XFAIL":
 		return len(start) > len(first)+1 && start[len(first)+1] != '('
 	case "RUN", "PAUSE", "CONT":
 		return len(start) < len(strings.TrimSpace(text))
