@@ -61,8 +61,18 @@ __cuemux_end() {
 # The EXIT trap sees the last pipeline, and keeps zsh from exec'ing the last
 # command. The others serve when the command replaces it, and under set -e.
 __cuemux_exit() { { __cuemux_end "${(j: :)pipestatus[@]}" } 2>/dev/null }
-TRAPZERR() { { __cuemux_failed "${(j: :)pipestatus[@]}" } 2>/dev/null }
-__cuemux_failed() { if [[ -o errexit ]]; then __cuemux_end "$1"; fi }
+TRAPZERR() {
+  { __cuemux_failed "${(j: :)pipestatus[@]}" $? } 3>&2 2>/dev/null
+}
+# Unlike bash, zsh says nothing of a program that crashes.
+__cuemux_failed() {
+  if [[ -o errexit ]]; then __cuemux_end "$1"; fi
+  builtin emulate -L zsh
+  if (( $2 > 128 )) && [[ ${signals[$2-127]} == (SEGV|ABRT|BUS|FPE|ILL|KILL) ]]; then
+    builtin print -u3 "zsh: a command died of SIG${signals[$2-127]}"
+  fi
+  return 0
+}
 zshexit_functions+=(__cuemux_exit)
 trap __cuemux_exit EXIT
 

@@ -62,6 +62,9 @@ func Choose(r Request) (Choice, error) {
 		return c, err
 	}
 	c.Startup.Lone, c.Startup.SeesEval, c.Startup.Bare = reading.Lone, reading.SeesEval, reading.Bare
+	if c.Shell.Dialect() == "zsh" && !reading.Lone { // Only its hook names a child that crashes.
+		c.Startup.Bare = false
+	}
 	c.Startup.Globstar = c.Shell.HasGlobstar()
 	if c.Shell.Dialect() != "sh" {
 		c.Definitions = slices.Concat(persons.Functions, persons.Aliases)

@@ -67,4 +67,6 @@ func TestADeathBySignalIsNamed(t *testing.T) {
 			lacks(t, text, "SIG")
 		}
 	}
+	contains(t, c.Zsh("./crash SEGV; echo done").Output, "Segmentation fault", "done\n")
+	expect(t, c.Zsh("./crash SEGV; false; print ${(U):-done}"), "zsh: a command died of SIGSEGV\nDONE\n", 0)
 }
