@@ -18,9 +18,10 @@ import (
 const (
 	// largestOutput bounds what a caller can ask one reply to hold.
 	largestOutput = 8 << 20
-	// Only this much of each end is read of a log in which no cause is looked for, and
-	// of one that is still growing.
-	successReach, runningReach = 512 << 10, 8 << 20
+	// A log of up to shortLog bytes is read whole. Of a longer one only the ends are
+	// read, if no cause is looked for, if it is still growing, or to compare with.
+	shortLog                                = 256 << 10
+	successReach, runningReach, passedReach = 16 << 10, 4 << 20, 1 << 20
 )
 
 // limit is how many bytes of output a reply may hold.
@@ -56,15 +57,17 @@ func (t *Task) excerpt(ctx context.Context, status runner.Status, log *store.Log
 		return t.omission(ctx, excerpt.Excerpt{Bytes: size - from, Next: excerpt.Line{Number: log.Line(from)}}, log.Lines(), lost) + "\n"
 	}
 	reach := size
-	if status.Result == nil {
-		reach = runningReach
-	} else if !request.Failed {
-		reach = successReach
+	switch {
+	case size-from <= shortLog:
+	case status.Result == nil:
+		reach = max(runningReach, int64(request.Fit))
+	case !request.Failed:
+		reach = max(successReach, int64(request.Budget))
 	}
 	if status.Result != nil {
-		request.Passed = t.lastPass()
+		request.Passed = t.lastPass(min(reach, passedReach))
 	}
-	lines, skipped := endsOf(ctx, log, from, max(reach, 2*int64(request.Fit)))
+	lines, skipped := endsOf(ctx, log, from, reach)
 	x := excerpt.Choose(lines, request)
 	switch x.Bytes += max(skipped, lost); {
 	case x.Whole && x.Text == whole+"\n": // as at a prompt
@@ -139,8 +142,8 @@ func gapNotice(lost int64) string {
 }
 
 // lastPass returns what the same command printed when it last passed in the same
-// folder, if that was among the project's latest tasks.
-func (t *Task) lastPass() excerpt.Baseline {
+// folder, so far from each end, if that was among the project's latest tasks.
+func (t *Task) lastPass(reach int64) excerpt.Baseline {
 	var last store.Task
 	var lastRecord store.Record
 	for _, folder := range t.tasks.config.Home.Current(t.record.Project) {
@@ -155,7 +158,7 @@ func (t *Task) lastPass() excerpt.Baseline {
 	if last.ID == "" {
 		return nil
 	}
-	lines, _ := endsOf(context.Background(), last.Log(nil), 0, 2*successReach)
+	lines, _ := endsOf(context.Background(), last.Log(nil), 0, reach)
 	return excerpt.NewBaseline(lines)
 }
 
@@ -167,7 +170,7 @@ func (t *Task) CutCause(ctx context.Context, status runner.Status, shown int64) 
 		return ""
 	}
 	lines, _ := endsOf(ctx, log, 0, log.Size())
-	x := excerpt.Choose(lines, excerpt.Request{Budget: excerpt.AddedCause, Failed: true, Passed: t.lastPass()})
+	x := excerpt.Choose(lines, excerpt.Request{Budget: excerpt.AddedCause, Failed: true, Passed: t.lastPass(passedReach)})
 	if len(x.Causes) == 0 {
 		return ""
 	}

@@ -90,7 +90,7 @@ func (t *Task) withFilteredCause(ctx context.Context, status runner.Status, outp
 				return
 			}
 		}
-	}, excerpt.Request{Budget: room, Failed: true})
+	}, excerpt.Request{Budget: room, Failed: true, OnlyCauses: true})
 	if output != "" && !strings.HasSuffix(output, "\n") {
 		output += "\n"
 	}

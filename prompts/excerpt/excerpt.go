@@ -56,9 +56,9 @@ const AddedCause = 4000
 // most 16,000 bytes after a failure and 6,000 after a success, unless all of it fits.
 func Usual(failed bool) Request {
 	if failed {
-		return Request{Fit: 30_000, Budget: 15_200, Failed: true}
+		return Request{Fit: 30_000, Budget: 15_000, Failed: true}
 	}
-	return Request{Fit: 30_000, Budget: 5_200}
+	return Request{Fit: 30_000, Budget: 5_000}
 }
 
 // Within lowers both sizes to a limit.
@@ -88,7 +88,7 @@ type Excerpt struct {
 	// Passing, Repeats and AsBefore count lines that were left out as passing tests, as
 	// repeats of their neighbours, and as printed by the last passing run.
 	Passing, Repeats, AsBefore int64
-	// Next is where reading on helps most: in the cause, or else at the first gap.
+	// Next is where reading on helps most: at a gap in the cause, else at the cause, else at the first gap.
 	Next Line
 	// Causes holds the chosen lines that look like failures or belong to one.
 	Causes []string

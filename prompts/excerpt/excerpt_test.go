@@ -75,8 +75,8 @@ func TestPassingTestsGiveWay(t *testing.T) {
 	passes := repeat(200, "=== RUN   TestCase%[1]d\n    a_test.go:1: error: as it should\n--- PASS: TestCase%[1]d (0.00s)\n")
 	x := choose(passes+"=== RUN   TestSum\n    sum_test.go:9: got 3,\n        want 4\n--- FAIL: TestSum (0.00s)\n"+passes+"FAIL\n", failure)
 	holds(t, x, "602:    sum_test.go:9: got 3,\n603:        want 4\n604:--- FAIL")
-	if len(x.Text) > 1000 || x.Passing < 1180 {
-		t.Errorf("%d bytes, without %s", len(x.Text), x.Reasons())
+	if len(x.Text) > 1000 || x.Next.Number != 604 || x.Passing < 1180 {
+		t.Errorf("%d bytes, without %s, and on at %d", len(x.Text), x.Reasons(), x.Next.Number)
 	}
 }
 

@@ -76,7 +76,7 @@ func byScore(lines []entry) (order []int) {
 // render adds the chosen lines and the count of the others to x.
 func render(lines []entry, x Excerpt) Excerpt {
 	var text strings.Builder
-	var last, next *entry
+	var last, next, failure *entry
 	inGap := false
 	for i := range lines {
 		e := &lines[i]
@@ -105,9 +105,15 @@ func render(lines []entry, x Excerpt) Excerpt {
 		if last, inGap = e, false; e.sign >= plain || e.cause > plainWorth {
 			x.Causes = append(x.Causes, e.text)
 		}
+		if e.sign >= plain && (failure == nil || e.sign > failure.sign) {
+			failure = e
+		}
 	}
 	if last != nil {
 		text.WriteByte('\n')
+	}
+	if failure != nil && (next == nil || next.cause <= faintWorth) {
+		next = failure // All that is known to belong to it is shown.
 	}
 	if next != nil {
 		x.Next = Line{Number: next.number, Offset: next.offset}

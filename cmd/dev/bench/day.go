@@ -53,7 +53,7 @@ func daysWork() []job {
 }
 
 // printDay prints what the model pays for each job under each preset. Under agent,
-// a job must take one call, and one more for each answer.
+// a job must take one call, and one more for each answer, and all replies under 8 KB.
 func printDay(binary string) (failures error) {
 	cells := map[string][]string{}
 	for _, preset := range []string{"classic", "agent"} {
@@ -64,6 +64,7 @@ func printDay(binary string) (failures error) {
 			}
 			cells["tools/list"] = append(cells["tools/list"], fmt.Sprint(d.toolsBytes, " bytes"))
 			err = within(float64(d.toolsBytes), 16<<10)
+			total := 0
 			for _, j := range daysWork() {
 				if j.classicNeedsPTY && preset == "classic" {
 					j.start["pty"] = true
@@ -71,15 +72,20 @@ func printDay(binary string) (failures error) {
 				d.calls, d.replyBytes = 0, 0
 				err = errors.Join(err, d.play(j))
 				cells[j.name] = append(cells[j.name], fmt.Sprintf("%d, %d bytes", d.calls, d.replyBytes))
+				total += d.replyBytes
 				if fewest := 1 + len(j.answers); preset == "agent" && d.calls > fewest {
 					err = errors.Join(err, fmt.Errorf("%s took %d calls, not %d", j.name, d.calls, fewest))
 				}
+			}
+			cells["all replies"] = append(cells["all replies"], fmt.Sprint(total, " bytes"))
+			if preset == "agent" {
+				err = errors.Join(err, within(float64(total), 8000))
 			}
 			return err
 		}))
 	}
 	fmt.Println("\n| Calls and replies | classic | agent |\n|---|---|---|")
-	for _, j := range append(daysWork(), job{name: "tools/list"}) {
+	for _, j := range append(daysWork(), job{name: "all replies"}, job{name: "tools/list"}) {
 		if row := cells[j.name]; len(row) == 2 {
 			fmt.Printf("| %s | %s | %s |\n", j.name, row[0], row[1])
 		}
