@@ -50,9 +50,9 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 	case *api.ListTabs:
 		return noted(l.listTabs(ctx, call, *r))
 	case *api.Peek:
-		return noted(l.Conductor.Peek(ctx, r.Address, r.TailLines))
+		return noted(l.Conductor.Peek(ctx, call.Caller, r.Address, r.TailLines))
 	case *api.Search:
-		return noted(l.Conductor.Search(ctx, *r))
+		return noted(l.Conductor.Search(ctx, call.Caller, *r))
 	case *api.GlanceAtTab:
 		return result(l.Conductor.Glance(ctx, r.Address))
 	case *api.ExplainTab:
@@ -67,7 +67,7 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 	case *api.Press:
 		return result(l.Conductor.Press(ctx, call, *r))
 	case *api.WaitTabs:
-		return noted(l.Conductor.Wait(ctx, *r))
+		return noted(l.Conductor.Wait(ctx, call.Caller, *r))
 
 	case *api.Spawn:
 		spawned, notes, err := l.workers.Spawn(ctx, call, *r)

@@ -84,13 +84,13 @@ func (d *delivery) awaitReply(ctx context.Context) (api.Waited, error) {
 			text := strings.TrimRight(strings.TrimLeft(ran.Output+"\n"+ran.More, "\n"), " \n")
 			w.answers[w.awaited()] = agents.Answer{Text: text, Fresh: true, Cut: ran.LostStart()}
 			w.lastAnswers = w.answers
-			return report(ctx, []*watch{w}, false)
+			return report(ctx, d.call.Caller, []*watch{w}, false)
 		}
 	}
 	if ran != nil {
 		timeout = max(0, timeout-time.Since(d.turn.At))
 	}
-	return d.Conductor.await(ctx, api.WaitTabs{Turn: d.turnID(), Timeout: timeout}, d.profiles, d.tab)
+	return d.Conductor.await(ctx, d.call.Caller, api.WaitTabs{Turn: d.turnID(), Timeout: timeout}, d.profiles, d.tab)
 }
 
 func (d *delivery) turnID() string {

@@ -28,7 +28,7 @@ func (c *Conductor) Press(ctx context.Context, call api.Call, request api.Press)
 	if request.Wait <= 0 {
 		return result, nil
 	}
-	waited, err := c.await(ctx, api.WaitTabs{Timeout: request.Wait}, d.profiles, d.tab)
+	waited, err := c.await(ctx, call.Caller, api.WaitTabs{Timeout: request.Wait}, d.profiles, d.tab)
 	if err != nil {
 		result.Reason = "the key was pressed, but the wait failed: " + advice.Text(ctx, err)
 		return result, ctx.Err()

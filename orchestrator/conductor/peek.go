@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -13,16 +14,20 @@ import (
 )
 
 const (
-	// outputLimit is the most characters of a tab's text in one result.
+	// outputLimit is the most bytes of a tab's text in one result.
 	outputLimit = 30_000
 	// A tab's scrollback is read in steps, from firstHistory rows up to mostHistory.
 	firstHistory, mostHistory = 2000, 200_000
 )
 
+// limitFor lowers outputLimit to what reaches the caller uncut.
+func limitFor(caller api.Caller) int { return min(outputLimit, cmp.Or(caller.ReplyBytes, outputLimit)) }
+
 // Peek returns the last lines of a tab, or with 0 all that fit the output limit.
-func (c *Conductor) Peek(ctx context.Context, a api.Address, tailLines int) (api.Peeked, []string, error) {
+func (c *Conductor) Peek(ctx context.Context, caller api.Caller, a api.Address, tailLines int) (api.Peeked, []string, error) {
+	limit := limitFor(caller)
 	text, err := c.readText(ctx, a, func(lines []string) bool {
-		return tailLines > 0 && len(lines) >= tailLines || linesWithin(lines, outputLimit) < len(lines)
+		return tailLines > 0 && len(lines) >= tailLines || linesWithin(lines, limit) < len(lines)
 	})
 	if err != nil {
 		return api.Peeked{}, nil, err
@@ -31,19 +36,19 @@ func (c *Conductor) Peek(ctx context.Context, a api.Address, tailLines int) (api
 	if tailLines > 0 {
 		asked = min(asked, tailLines)
 	}
-	kept := min(asked, max(1, linesWithin(text.lines, outputLimit)), len(text.lines))
+	kept := min(asked, max(1, linesWithin(text.lines, limit)), len(text.lines))
 	c.markShown(text.observation)
 	return api.Peeked{
-		Contents:  clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), outputLimit),
+		Contents:  clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), limit),
 		LineCount: text.lineCount(), State: text.State, OmittedLines: asked - kept,
-		Question: questionWithin(text.question, outputLimit), TaskStatus: text.taskStatus(),
+		Question: questionWithin(text.question, limit), TaskStatus: text.taskStatus(),
 	}, text.notes, nil
 }
 
 // linesWithin counts the last lines that fit into so many characters.
 func linesWithin(lines []string, limit int) (count int) {
 	for _, line := range slices.Backward(lines) {
-		if limit -= utf8.RuneCountInString(line) + 1; limit < 0 {
+		if limit -= len(line) + 1; limit < 0 {
 			break
 		}
 		count++
@@ -116,13 +121,14 @@ func clip(text string, limit int) string { return clipTo(text, limit, "") }
 // clipTo is clip that says in rest where the part between them can be found.
 func clipTo(text string, limit int, rest string) string {
 	const shortest, gapLength = 80, 40
-	if utf8.RuneCountInString(text) <= max(limit, shortest) {
+	if len(text) <= max(limit, shortest) {
 		return text
 	}
 	if rest != "" {
 		rest = "; " + rest
 	}
-	runes, room := []rune(text), max(0, limit-gapLength-len(rest))
-	head, end := room/3, len(runes)-(room-room/3)
-	return fmt.Sprintf("%s\n[%d characters left out%s]\n%s", string(runes[:head]), end-head, rest, string(runes[end:]))
+	room := max(0, limit-gapLength-len(rest))
+	head, end := strings.ToValidUTF8(text[:room/3], ""), strings.ToValidUTF8(text[len(text)-(room-room/3):], "")
+	left := utf8.RuneCountInString(text[len(head) : len(text)-len(end)])
+	return fmt.Sprintf("%s\n[%d characters left out%s]\n%s", head, left, rest, end)
 }

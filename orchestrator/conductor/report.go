@@ -4,7 +4,6 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
@@ -14,7 +13,7 @@ import (
 )
 
 // report ends a wait. Only a reply that will be sent counts as having told anything.
-func report(ctx context.Context, watches []*watch, timedOut bool) (api.Waited, error) {
+func report(ctx context.Context, caller api.Caller, watches []*watch, timedOut bool) (api.Waited, error) {
 	answers := 0
 	for _, w := range watches {
 		if err := w.readAnswers(ctx); err != nil {
@@ -24,7 +23,7 @@ func report(ctx context.Context, watches []*watch, timedOut bool) (api.Waited, e
 	}
 	waited := api.Waited{TimedOut: timedOut}
 	for _, w := range watches {
-		waited.Tabs = append(waited.Tabs, w.report(ctx, outputLimit/answers))
+		waited.Tabs = append(waited.Tabs, w.report(ctx, limitFor(caller)/answers))
 	}
 	if err := ctx.Err(); err != nil {
 		return api.Waited{}, err
@@ -69,7 +68,7 @@ func (w *watch) present(ctx context.Context, i int, r result, limit int) (string
 		return clipTo(r.text, limit, rest), d
 	}
 	d.Turn = w.turns[i].ID
-	if path := w.config.Home.AnswerPath(d.Turn); w.hasEnded(i) && utf8.RuneCountInString(r.text) > limit {
+	if path := w.config.Home.AnswerPath(d.Turn); w.hasEnded(i) && len(r.text) > limit {
 		if isStored := w.turns[i].Result != nil; isStored || store.WriteFile(path, []byte(r.text)) == nil {
 			d.AnswerPath, rest = path, "answerPath has them"
 		}

@@ -17,7 +17,7 @@ import (
 const searchLimit = 2 * time.Second
 
 // Search finds lines in a tab. Its result has what is known even on failure.
-func (c *Conductor) Search(ctx context.Context, request api.Search) (api.Searched, []string, error) {
+func (c *Conductor) Search(ctx context.Context, caller api.Caller, request api.Search) (api.Searched, []string, error) {
 	const longestMatch, framing = 2000, 30
 	isEnough := func(lines []string) bool { return request.TailLines > 0 && len(lines) >= request.TailLines }
 	text, err := c.readText(ctx, request.Address, isEnough)
@@ -41,7 +41,7 @@ func (c *Conductor) Search(ctx context.Context, request api.Search) (api.Searche
 			match := api.Match{LineNumber: result.LineCount - len(searched) + i + 1, Text: clip(searched[i], longestMatch)}
 			result.Matches, size = append(result.Matches, match), size+len(match.Text)+framing
 		}
-		for ; size > outputLimit; result.OmittedMatches++ {
+		for ; size > limitFor(caller); result.OmittedMatches++ {
 			result.Matches, size = result.Matches[1:], size-len(result.Matches[0].Text)-framing
 		}
 	}

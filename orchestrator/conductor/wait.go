@@ -22,7 +22,7 @@ const (
 
 // Wait waits until one tab or task, or all, has answered its last dispatch, asks
 // a question or has exited.
-func (c *Conductor) Wait(ctx context.Context, request api.WaitTabs) (api.Waited, []string, error) {
+func (c *Conductor) Wait(ctx context.Context, caller api.Caller, request api.WaitTabs) (api.Waited, []string, error) {
 	switch {
 	case len(request.Tabs) == 0:
 		return api.Waited{}, nil, advice.Errorf("no tab was named").Next("give targets, as %s shows them", advice.ListTabs)
@@ -52,11 +52,11 @@ func (c *Conductor) Wait(ctx context.Context, request api.WaitTabs) (api.Waited,
 	if limit := c.config.LimitWait(request.Timeout); limit < request.Timeout {
 		notes = append(notes, fmt.Sprintf("timeout was lowered to the limit of %g s", limit.Seconds()))
 	}
-	waited, err := c.await(ctx, request, profiles, tabs...)
+	waited, err := c.await(ctx, caller, request, profiles, tabs...)
 	return waited, notes, err
 }
 
-func (c *Conductor) await(ctx context.Context, request api.WaitTabs, profiles agents.Profiles, tabs ...terminal.Terminal) (api.Waited, error) {
+func (c *Conductor) await(ctx context.Context, caller api.Caller, request api.WaitTabs, profiles agents.Profiles, tabs ...terminal.Terminal) (api.Waited, error) {
 	var pattern func(string) (bool, error)
 	if request.Pattern != "" {
 		var err error
@@ -93,7 +93,7 @@ func (c *Conductor) await(ctx context.Context, request api.WaitTabs, profiles ag
 		}
 		reached := done == len(watches) || done > 0 && !request.All
 		if late := time.Since(deadline); reached || late >= 0 && seenLongEnough || late >= overrun {
-			return report(ctx, watches, !reached)
+			return report(ctx, caller, watches, !reached)
 		}
 	}
 }

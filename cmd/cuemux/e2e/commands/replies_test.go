@@ -96,6 +96,7 @@ func TestRepliesSuitTheClient(t *testing.T) {
 		contains(t, r, "from_line=", "exit=1")
 		atMost(t, r, most)
 		atMost(t, c.Text("zsh_read", rig.Args{"task_id": mcpclient.ParseReply(r).ID, "lines": 5000}), most)
+		atMost(t, c.Text("tabs_peek", rig.Args{"target": c.Zsh("cat chinese; read x", rig.Args{"pty": true}).ID, "tailLines": 5000}), most)
 	}
 }
 
