@@ -26,5 +26,6 @@ func (l *Local) StartForClient(ctx context.Context, command api.Command) (_ *tas
 	if err := l.refuseMasks(call, &struct{ Text string }{command.Text}); err != nil {
 		return nil, err
 	}
+	l.Tasks.SettleUndos(ctx)
 	return l.Tasks.StartForClient(ctx, call, command)
 }

@@ -41,7 +41,8 @@ func checkpointFor(call api.Call, command launch, dir string, definitions []stri
 	root := checkpoint.RootFor(call.Root, workplace, len(writing.Branches) > 0)
 	request := &checkpoint.Request{
 		Root: checkpoint.Path(root), Limits: call.Policy.Undo.Limits, Bounded: writing.Bounded, Branches: writing.Branches,
-		Background: command.Background || command.poll.hasCondition(),
+		// A client does not say which commands of its own shell it waits for, and most are such.
+		Background: command.Background && command.ClientShell == nil || command.poll.hasCondition(),
 	}
 	for _, target := range writing.Targets {
 		request.AddTarget(from(target))
@@ -92,4 +93,20 @@ func (t *Task) changeNotes(ctx context.Context) []string {
 		summary = advice.Note(ctx, summary, "%s can undo it", advice.Undo)
 	}
 	return []string{summary}
+}
+
+// lossNotes is changeNotes for a client that shows its own diff: only the loss of uncommitted work gets a line.
+func (t *Task) lossNotes(ctx context.Context) []string {
+	checkpoints := checkpoint.Store{Home: t.folder.Home}
+	record, err := checkpoints.Record(t.record.ID)
+	if err != nil || record.Missing != "" {
+		return t.changeNotes(ctx)
+	}
+	loss := checkpoints.Loss(ctx, record)
+	if loss == "" {
+		return nil
+	} else if record.Undoable() {
+		loss += "; `cuemux undo " + t.record.ID + "` puts back what the checkpoint holds"
+	}
+	return []string{loss}
 }

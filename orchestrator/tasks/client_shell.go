@@ -89,6 +89,7 @@ func (t *Task) ClientShellNotes(ctx context.Context) (notes []string) {
 	if result.State == store.Completed && status.Display != nil && prompts.LeftUnanswered(*status.Display, result.ExitCode != 0) {
 		notes = append(notes, "it seems to have met the end of its input at a question; cuemux's zsh tool can answer questions")
 	}
+	notes = append(notes, t.lossNotes(ctx)...)
 	if cause := t.CutCause(ctx, status, clients.ClaudeFailureBytes); cause != "" {
 		notes = append(notes, cause)
 	}

@@ -350,6 +350,9 @@ func readNames(fd int) (names []string, err error) {
 			return nil, err
 		default:
 			_, _, names = unix.ParseDirent(buffer[:n], -1, names)
+			if n > len(buffer)/2 { // on macOS each read starts at the beginning again
+				buffer = make([]byte, 2*len(buffer))
+			}
 		}
 	}
 }
