@@ -52,7 +52,7 @@ func runStarlark(path, text string, addRule func(pattern [][]string, decision st
 	thread.SetMaxExecutionSteps(5_000_000)
 	options := &syntax.FileOptions{Set: true, TopLevelControl: true, GlobalReassign: true}
 	line := 1
-	for _, code := range topLevelStatements(strings.ReplaceAll(text, "\r\n", "\n")) {
+	for _, code := range topLevelStatements(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
 		file, err := options.Parse(path, syntax.FilePortion{Content: []byte(plainStarlark(code)), FirstLine: int32(line), FirstCol: 1}, 0)
 		if err == nil {
 			err = starlark.ExecREPLChunk(file, thread, globals)

@@ -161,12 +161,13 @@ func filesIn(suffix string, dirs ...string) (paths []string) {
 	for _, dir := range dirs {
 		entries, _ := os.ReadDir(dir)
 		for _, entry := range entries {
-			if strings.HasSuffix(entry.Name(), suffix) {
-				paths = append(paths, filepath.Join(dir, entry.Name()))
+			// While an editor saves a file, only its backup may be there.
+			if name := strings.TrimSuffix(entry.Name(), "~"); strings.HasSuffix(name, suffix) {
+				paths = append(paths, filepath.Join(dir, name))
 			}
 		}
 	}
-	return paths
+	return slices.Compact(paths)
 }
 
 func systemFolder(linux, macOS string) string {

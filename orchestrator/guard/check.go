@@ -43,7 +43,7 @@ func Unread(c config.Config) (unread []string) {
 }
 
 // CheckCommand applies [Rules] to shell text that would run in a folder, without running it.
-func CheckCommand(c config.Config, dir, text string, clientNames ...string) (RuleVerdict, error) {
-	p, _, err := policyFor(c, c.Project, clientsNamed(clientNames), nil)
-	return rules.Check(rules.Script{Text: text, Dir: dir}, p.Rules...), err
+func CheckCommand(c config.Config, dir, text string, clientNames ...string) (_ RuleVerdict, mistakes []string, err error) {
+	p, mistakes, err := policyFor(c, c.Project, clientsNamed(clientNames), nil)
+	return rules.Check(rules.Script{Text: text, Dir: dir}, p.Rules...), mistakes, err
 }

@@ -78,13 +78,23 @@ func filesOf(program string, args []string) []fileUse {
 	default:
 		return nil
 	}
-	if program == "find" { // its folders come before its tests
-		end := slices.IndexFunc(args, func(arg string) bool { return len(arg) > 2 && shellcmd.IsFlag(arg) })
-		if end >= 0 {
-			args = args[:end]
-		}
+	if program == "find" {
+		return findUses(args)
 	}
 	return p.uses(args)
+}
+
+// findUses returns find's folders, which come before its tests, and the files that those compare with.
+func findUses(args []string) (uses []fileUse) {
+	inTests := false
+	for i, arg := range args {
+		inTests = inTests || len(arg) > 2 && shellcmd.IsFlag(arg)
+		isCompared := i > 0 && shellcmd.IsFlag(args[i-1]) && (strings.Contains(args[i-1], "newer") || args[i-1] == "-samefile")
+		if !inTests || isCompared {
+			uses = append(uses, fileUse{Read, arg})
+		}
+	}
+	return uses
 }
 
 func (p fileProgram) uses(args []string) (uses []fileUse) {
@@ -104,6 +114,7 @@ func (p fileProgram) uses(args []string) (uses []fileUse) {
 		edits = edits || p.inPlace != "" && (shellcmd.ListsFlag(p.inPlace, flag) || isLetters(letters) && strings.Contains(letters, "i") && letters[0] >= 'E' && letters[0] != 'M')
 		p.script = p.script && !shellcmd.ListsFlag(p.givesScript, flag)
 		reads, writes := shellcmd.ListsFlag(p.reads, flag), shellcmd.ListsFlag(p.writes, flag)
+		reads = reads || joined && (strings.HasSuffix(flag, "-file") || strings.HasSuffix(flag, "-from")) // as in --files0-from=FILE
 		if !joined && i+1 < len(args) && (reads || writes || shellcmd.ListsFlag(p.valued, flag)) {
 			i++
 			value = args[i]

@@ -16,13 +16,22 @@ const runsNoArgument = " : [ ack ag apk apropos apt apt-cache apt-get asdf aws a
 	" read readlink readonly realpath rehash rpm rsync ruby ruff rustup scp service shellcheck shfmt snap svn systemctl tar terraform test tldr tmux tr tree" +
 	" true tsc type typeset unalias unset unzip uv vi vim vitest wget whatis whence where whereis which yarn yum zip command "
 
+// hasExecCommand lists those of them that have a subcommand such as `asdf exec`.
+const hasExecCommand = " asdf aws az cargo composer deno gcloud gem gh mise nix pnpm podman rustup yarn "
+
 // guess scans the arguments of a program that is not known, since it may be a
 // wrapper such as fakeroot. Whatever matches there is asked about.
 func (s *scanner) guess(program string, args []string, stdin string) {
 	const mostWords = 12
-	if s.guessing || len(args) == 0 || !s.judge.strict || isFileProgram(program) ||
-		strings.Contains(runsNoArgument, " "+strings.TrimRight(program, "0123456789.")+" ") || program == "." {
+	if s.guessing || len(args) == 0 || !s.judge.strict || isFileProgram(program) {
 		return
+	}
+	if strings.Contains(runsNoArgument, " "+strings.TrimRight(program, "0123456789.")+" ") {
+		at := slices.IndexFunc(args[:min(len(args), 3)], func(arg string) bool { return arg == "exec" || arg == "x" || arg == "ssh" })
+		if at < 0 || !strings.Contains(hasExecCommand, " "+program+" ") {
+			return
+		}
+		args = args[at+1:]
 	}
 	s.guessing = true
 	defer func() { s.guessing = false }()
@@ -48,7 +57,7 @@ func (s *scanner) guess(program string, args []string, stdin string) {
 }
 
 func takesScript(flag string) bool {
-	return slices.Contains([]string{"--", "-c", "-x", "--cmd", "--command", "--exec", "--run", "run", "exec"}, flag)
+	return slices.Contains([]string{"--", "-c", "-s", "-x", "--cmd", "--command", "--exec", "--run", "run", "exec"}, flag)
 }
 
 // mayBeProgram tells `tool curl URL` from `tool install curl` and `tool src/curl`.

@@ -40,7 +40,7 @@ func TestARuleCoversEachSpelling(t *testing.T) {
 		{"npm install", []string{"npm i x", "npm -g add x", "npm --prefix web i"}, []string{"npm ci", "npm run i", "npm info x"}},
 		{"npm i*", []string{"npm install"}, []string{"npm test"}},
 		{"npm i -g", []string{"npm install --global x", "npm install --location=global x"}, []string{"npm i x"}},
-		{"pip install -U", []string{"pip3 install --upgrade x", "python3.12 -m pip install -qU x"}, []string{"pip install x", "uv pip install -U x"}},
+		{"pip install -U", []string{"pip3 install --upgrade x", "python3.12 -m pip install -qU x", "python -mpip install -U x"}, []string{"pip install x", "uv pip install -U x"}},
 		{"docker rm -f", []string{"docker container rm --force x", "docker -H h container remove -vf x"}, []string{"docker rm x", "docker volume rm -f x"}},
 		{"docker image rm", []string{"docker rmi x"}, []string{"docker rm x"}},
 		{"docker compose down -v", []string{"docker-compose down --volumes", "docker compose -f a.yml down -v"}, []string{"docker compose down"}},
@@ -63,7 +63,9 @@ func TestARuleCoversEachSpelling(t *testing.T) {
 func TestAnUnknownProgramMayBeAWrapper(t *testing.T) {
 	sets := ours(t, []string{"git add -A*", "curl", "rm -rf"}, nil)
 	expect(t, sets, Ask, "fakeroot git add -A", "op run --env-file=x -- git add --all", "./with-env.sh prod curl x", "proxychains -q /usr/bin/curl x",
-		"fakeroot sh -c 'cd x; rm -rf y'", "nodemon --exec 'rm -rf y'", "sudo --newflag value curl x", "fakeroot env A=1 rm -rf x", "git $VERB -A x")
+		"fakeroot sh -c 'cd x; rm -rf y'", "nodemon --exec 'rm -rf y'", "sudo --newflag value curl x", "fakeroot env A=1 rm -rf x", "git $VERB -A x",
+		"asdf exec git add -A", "mise x node@20 -- curl x", "gh codespace ssh -- rm -rf x", "entr -s 'git add -A'")
+	expect(t, sets, Deny, "hyperfine -w 3 ls 'git add -A'", "npx concurrently 'curl x' ls")
 	expect(t, sets, Pass, "fakeroot git add a", "echo git add -A", "apt-get install -y curl jq", "tool install curl jq", "tool src/curl x", "pytest -k curl x",
 		"notify 'git add -A failed'", "tool --with curl", "tool -c \"it's\"", "docker rm -rf x", "git $OPTS status", "git $OPTS add a")
 }
@@ -130,6 +132,7 @@ func TestRulesAboutFiles(t *testing.T) {
 	for want, texts := range map[Decision][]string{
 		Deny: {"head .env", "cat web/.env", "cd web && cat ../.ENV", "cat link", "cat .en*", "wc < .env", "grep -A 3 KEY .env", "grep -f .env a.txt", "cp .env x", "git diff -- .env",
 			"f=.env; sh -c \"cat $f\"", "cat $PWD/.env.local", "ls secrets", "cat web/secrets/a", "cat ~/.ssh/id", "cat \"$HOME\"/.ssh/id", "cat /etc/a/b/c.key", "sudo cat .env",
+			"diff --from-file=.env a.txt", "wc --files0-from=.env", "find . -newer .env",
 			"sed -i s/a/b/ prod.yml", "sed -Ei.bak -e s/a/b/ prod.yml", "perl -pi -e 1 prod.yml", "echo >> prod.yml", "ls &> prod.yml", "tee -a prod.yml", "rm *.yml", "mv prod.yml x",
 			"cp /tmp/prod.yml .", "sort -o prod.yml a.txt", "touch db/migrations/1.sql", "(cd /tmp); rm prod.yml"},
 		Pass: {"cat .env.example", "cat prod.yml", "sed -n p prod.yml", "grep .env a.txt", "grep -A 3 .env a.txt", "grep -r --exclude .env x .", "echo .env >> .gitignore", "ls *", "ls -la",

@@ -54,6 +54,9 @@ func usualNames(program string, args []string) (string, []string) {
 	if strings.TrimRight(program, "0123456789.") == "pip" {
 		return "pip", args
 	}
+	if strings.HasPrefix(program, "python") && len(args) > 0 && args[0] == "-mpip" {
+		return "pip", args[1:]
+	}
 	if program == "docker-compose" {
 		return "docker", slices.Concat([]string{"compose"}, args)
 	}

@@ -23,6 +23,12 @@ func (s *scanner) unwrap(program string, args []string, stdin string) (known boo
 		s.changeFolder(program, args)
 	case program == "find" || program == "fd":
 		s.actions(args)
+	case program == "hyperfine" || program == "concurrently": // each operand is a command line
+		for _, arg := range args {
+			if !shellcmd.IsFlag(arg) {
+				s.inSubshell(func() { s.script(arg, "") })
+			}
+		}
 	case program == "set":
 		if len(args) > 0 && args[0] == "--" {
 			s.arguments = args[1:]

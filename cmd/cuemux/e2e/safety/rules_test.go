@@ -183,6 +183,7 @@ func TestDoctorNamesWhatItCannotRead(t *testing.T) {
 	broken := box.Write(box.Home+"/.gemini/policies/a.toml", "[[rule]\n")
 	out, _ := box.Command(box.Cuemux, "doctor").CombinedOutput()
 	wantIn(t, strings.Join(strings.Fields(string(out)), " "), "the hooks for Bash in "+hooks, broken+": line 1")
+	wantIn(t, outside(t, box, box.Cuemux+" rules check -- true"), "pass: ", broken)
 	succeeds(t, as(box, gemini), "true")
 }
 

@@ -85,7 +85,8 @@ func checkRules(w workplace, clients, words []string, asJSON bool) error {
 		return err
 	}
 	dir, _ := os.Getwd() // without one, only rules about files cannot be checked
-	verdict, err := guard.CheckCommand(w.Config, dir, text, clients...)
+	verdict, mistakes, err := guard.CheckCommand(w.Config, dir, text, clients...)
+	printNotes(mistakes)
 	if err != nil {
 		return err
 	}
