@@ -6,6 +6,7 @@ import (
 	"strconv"
 
 	"cuemux/panes/confine"
+	"cuemux/store"
 )
 
 // protectProject keeps a command from the files by which a client or an editor
@@ -34,6 +35,7 @@ func protectHome(plan *confine.Plan, home string, settings []string) {
 func hideSockets(plan *confine.Plan, home string, state []string) {
 	uid := strconv.Itoa(os.Getuid())
 	plan.Hide = append(plan.Hide, socketFolders()...)
+	plan.Hide = append(plan.Hide, store.VolatileRoots()...) // sessions' secrets, and code that their next command runs
 	plan.Hide = append(plan.Hide, "/run/user/"+uid, "/tmp/.X11-unix", "/tmp/cc-socks", "/tmp/cc-socks-"+uid)
 	plan.Hide = append(plan.Hide, under("/run", "dbus", "systemd/private", "screen", "docker.sock", "docker", "containerd", "podman", "libvirt")...)
 	plan.Hide = append(plan.Hide, under(home, ".docker/run", ".docker/desktop", ".colima", ".orbstack/run", ".codex/app-server-control")...)

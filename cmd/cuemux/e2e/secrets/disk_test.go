@@ -92,6 +92,7 @@ func TestAConfinedSessionKeepsItsSecretsToo(t *testing.T) {
 	c, in := box.Serve("--sandbox", "project"), rig.Args{"session": "s"}
 	equal(t, c.Zsh("source ./.env; pgrep -f only-in-this-text || echo none", in).Output, "none\n")
 	equal(t, c.Zsh("print $VENDOR $#VENDOR", in).Output, maskOf("VENDOR@.env")+" 24\n")
+	equal(t, c.Zsh("cat "+volatileFiles(box)[0]+" 2>/dev/null").Output, "")
 	stateHides(t, box, secret)
 	run(t, box, box.Cuemux, "clean", "--all")
 }
