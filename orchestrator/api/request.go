@@ -71,7 +71,8 @@ func (runs[R]) Effect() Effect  { return Runs }
 
 type returns[R any] struct{}
 
-func (returns[R]) result(R) {} //nolint:unused // it lets Do infer the result type
+// result lets Do infer the result type.
+func (returns[R]) result(R) {}
 
 func (returns[R]) DecodeResult(data json.RawMessage) (any, error) {
 	var value R

@@ -91,7 +91,7 @@ func (d *delivery) send(ctx context.Context) error {
 	if d.Escalation == api.Fallback {
 		return errors.New("the fallback tier was asked for, so nothing was typed")
 	}
-	if d.profiles, err = d.Conductor.Profiles(); err != nil {
+	if d.profiles, err = d.Profiles(); err != nil {
 		return refusal{err}
 	}
 	if d.now, err = d.observe(ctx, d.profiles, 0, d.tab); err != nil {

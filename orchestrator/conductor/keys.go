@@ -52,7 +52,7 @@ func (d *delivery) press(ctx context.Context, request api.Press) error {
 	if d.tab, err = d.listing.Find(ctx, request.Address); err != nil {
 		return err
 	}
-	d.profiles, _ = d.Conductor.Profiles()
+	d.profiles, _ = d.Profiles()
 	if err := d.takeKeyboard(ctx, guard.Typing{Keys: []string{name}}); err != nil {
 		return err
 	}

@@ -58,8 +58,7 @@ func (f *far) addUnlessReported(e events.Event) bool {
 	if !f.local.Events.IsNews(e.Key) {
 		return false
 	}
-	sent := f.forwarded.events
-	f.forwarded.events = append(sent[max(0, len(sent)+1-most):], e)
+	f.forwarded.events = append(f.forwarded.events[max(0, len(f.forwarded.events)+1-most):], e)
 	return true
 }
 

@@ -65,7 +65,7 @@ func (s *Sandbox) syncConfigs() {
 func (c *gitConfig) sync() (err error) {
 	outside, unreadable := readRegular(c.path)
 	if unreadable != nil {
-		return nil // The repository is gone.
+		return nil //nolint:nilerr // the repository is gone
 	}
 	inside, _ := readRegular(c.copy)
 	switch {

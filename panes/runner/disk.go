@@ -57,12 +57,13 @@ func (t *task) writeLog(final bool) {
 		masks.Masker = t.masking.masker()
 		text, changed, settled = masks.Next(text, changed, settled, final)
 		t.mu.Lock()
-		spare := t.onDisk.unsettled[:0]
+		spare := t.onDisk.unsettled
 		t.onDisk.unsettled, t.onDisk.altStart = text, masks.Offset(altStart)
 		t.mu.Unlock()
 		t.disk.log.Write(text, changed, settled)
 		t.mu.Lock()
-		t.onDisk.unsettled = append(spare, text[settled:]...)
+		spare = append(spare[:0], text[settled:]...)
+		t.onDisk.unsettled = spare
 	})
 	t.publishDiskState()
 }

@@ -38,7 +38,7 @@ func selectPane(target string) []Command {
 		return nil
 	}
 	return []Command{{"select-window", "-t", target}, {"select-pane", "-t", target},
-		{"set-option", "-qF", "-t", target, followedOption, when(titleHas(titleAsks), "#{window_id}", "")}}
+		{"set-option", "-qF", "-t", target, followedOption, when(isAsking, "#{window_id}", "")}}
 }
 
 // Attach returns the command that shows a pane or a session in the caller's

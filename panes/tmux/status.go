@@ -6,12 +6,14 @@ import "strings"
 // windows in 80 columns, so in this one a finished task is only its number and
 // mark, and the spare is left out. The current window always has its full name.
 
+// isAsking is true in a pane whose task waits for an answer.
+const isAsking = "#{m:*#" + titleAsks + "*,#{pane_title}}"
+
 func when(condition, then, otherwise string) string {
 	return "#{?" + condition + "," + then + "," + otherwise + "}"
 }
 
 func nameStarts(mark string) string { return "#{==:#{=1:window_name}," + mark + "}" }
-func titleHas(words string) string  { return "#{m:*#" + words + "*,#{pane_title}}" }
 func widerThan(columns string) string {
 	return "#{e|>:#{client_width}," + columns + "}"
 }
@@ -25,10 +27,10 @@ func statusFormat() string {
 		when(nameStarts(RunningMark), "#[fg=colour111]"+long,
 			when(nameStarts(PassedMark), "#[fg=colour114]"+when(widerThan("239"), long, short),
 				"#[fg=colour210]"+when(widerThan("159"), long, short))))
-	other := when(isTask, when("#{||:"+nameStarts(spareName)+","+titleHas(titleAsks)+"}", "", task+base+" "), "#I "+name+" ")
-	current := "#[fg=colour232 bold bg=" + when(titleHas(titleAsks), "colour221", "colour252") + "] #I" + when(isTask, "", " ") + "#{window_name} " + base + " "
+	other := when(isTask, when("#{||:"+nameStarts(spareName)+","+isAsking+"}", "", task+base+" "), "#I "+name+" ")
+	current := "#[fg=colour232 bold bg=" + when(isAsking, "colour221", "colour252") + "] #I" + when(isTask, "", " ") + "#{window_name} " + base + " "
 	// A question stands at the right, where no scrolling of the list can hide it.
-	question := when(titleHas(titleAsks), "#[range=window|#I fg=colour232 bg=colour221 bold] "+long+" #[norange default]", "")
+	question := when(isAsking, "#[range=window|#I fg=colour232 bg=colour221 bold] "+long+" #[norange default]", "")
 	return strings.Join([]string{
 		"#[align=left range=left]", when("client_prefix", "#[reverse]", ""), when(widerThan("139"), "#[bold] #{=/24/…:session_name} ", ""), " ", base, "#[norange]",
 		"#[list=on align=left]#[list=left-marker]‹#[list=right-marker]›#[list=on]",

@@ -89,7 +89,7 @@ func render(lines []entry, x Excerpt) Excerpt {
 			continue
 		}
 		joined := last != nil && e.follows(last) && !inGap
-		if last != nil && !(joined && e.offset > 0) {
+		if last != nil && (!joined || e.offset == 0) {
 			text.WriteByte('\n')
 		}
 		if inGap || last != nil && !joined {

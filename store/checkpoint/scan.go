@@ -159,7 +159,7 @@ func (f freshFile) copy(root *os.Root, into objects) (added int64, err error) {
 	if errors.Is(err, unix.EMFILE) || errors.Is(err, unix.ENFILE) {
 		return 0, err
 	} else if err != nil {
-		return 0, nil //nolint:nilerr // it counts as not covered
+		return 0, nil // It counts as not covered.
 	}
 	defer content.Close()
 	if f.Hash, f.Size, added, err = into.put(content, f.Size); err != nil {

@@ -50,10 +50,10 @@ var filePrograms = map[string]fileProgram{
 	"mkdir":    {access: Edit, valued: "-m"},
 }
 
-const (
-	plainReaders = " base64 bat cat cd cksum cmp column comm cut expand file find fmt fold head hexdump join less md5sum more nl numfmt od paste pr rev" +
-		" sha1sum sha256sum sha512sum shasum stat strings tac tail tsort unexpand uniq wc xxd zcat "
-	plainEditors = " rm rmdir shred tee unlink "
+var (
+	plainReaders = strings.Fields("base64 bat cat cd cksum cmp column comm cut expand file find fmt fold head hexdump join less md5sum more nl numfmt od paste pr rev" +
+		" sha1sum sha256sum sha512sum shasum stat strings tac tail tsort unexpand uniq wc xxd zcat")
+	plainEditors = strings.Fields("rm rmdir shred tee unlink")
 )
 
 // fileUse is one file that a command names, and what it does to it.
@@ -71,9 +71,9 @@ func filesOf(program string, args []string) []fileUse {
 	p, known := filePrograms[program]
 	switch {
 	case known:
-	case strings.Contains(plainReaders, " "+program+" "):
+	case slices.Contains(plainReaders, program):
 		p.access = Read
-	case strings.Contains(plainEditors, " "+program+" "):
+	case slices.Contains(plainEditors, program):
 		p.access = Edit
 	default:
 		return nil
@@ -144,5 +144,5 @@ func (p fileProgram) uses(args []string) (uses []fileUse) {
 
 func isFileProgram(program string) bool {
 	_, known := filePrograms[program]
-	return known || strings.Contains(plainReaders+plainEditors, " "+program+" ")
+	return known || slices.Contains(plainReaders, program) || slices.Contains(plainEditors, program)
 }

@@ -61,7 +61,7 @@ func endOfFragment(text string, at int) int {
 			inner = closers[len(closers)-1]
 		}
 		before := text[max(0, at-1):at]
-		startsWord := at == 0 || strings.Contains(" \t\n;&|()", before)
+		startsWord := at == 0 || strings.ContainsAny(before, " \t\n;&|()")
 		switch {
 		case c == inner && inner != 0:
 			closers = closers[:len(closers)-1]

@@ -84,7 +84,7 @@ func (l lending) mirror(folders ...string) {
 			default:
 				l.linkIn(root, name)
 			}
-			return nil
+			return nil //nolint:nilerr // the tool downloads what could not be lent
 		})
 	}
 	if file, err := root.OpenFile(stamp, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o600); err == nil {

@@ -71,11 +71,12 @@ func (k *Keeper) envFiles(scene Scene) []string {
 	const mostRead = 16 << 10
 	var folders []string
 	for word := range strings.FieldsFuncSeq(scene.Command[:min(len(scene.Command), mostRead)], func(r rune) bool { return strings.ContainsRune(" \t\n;&|<>()'\"=", r) }) {
-		if folders != nil && folders[len(folders)-1] == "" { // after cd
+		switch {
+		case folders != nil && folders[len(folders)-1] == "": // after cd
 			folders[len(folders)-1] = k.resolve(scene.Dir, word)
-		} else if word == "cd" && len(folders) < 5 {
+		case word == "cd" && len(folders) < 5:
 			folders = append(folders, "")
-		} else if isEnvFile(filepath.Base(word)) {
+		case isEnvFile(filepath.Base(word)):
 			for _, dir := range append(folders, scene.Dir) {
 				paths = append(paths, k.resolve(dir, word))
 			}

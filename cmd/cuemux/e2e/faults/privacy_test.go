@@ -146,8 +146,8 @@ func TestSecretsReachNoProcessListNoLastingFileAndNoNetwork(t *testing.T) {
 			}
 		}
 		// A session's definitions are encoded, so the search above cannot see into them.
-		if session, err := store.Home(box.State).Session(box.Work, "s"); err != nil || session.Dir == "" || strings.Contains(fmt.Sprintf("%s", session), secret) {
-			t.Errorf("the session is %s, %v", session, err)
+		if session, err := store.Home(box.State).Session(box.Work, "s"); err != nil || session.Dir == "" || strings.Contains(fmt.Sprintf("%+v %s", session, session.Definitions), secret) {
+			t.Errorf("the session is %+v, %v", session, err)
 		}
 		if kept, _ := box.TryTmux("show-environment", "-g", ";", "show-environment"); strings.Contains(kept, secret) {
 			t.Errorf("tmux holds a secret: %s", kept)

@@ -30,7 +30,7 @@ func TestAHostsIDsAreQualifiedAndOtherWordsAreNot(t *testing.T) {
 	cut := c.Zsh("seq 100000", onBuild)
 	id := strings.TrimSuffix(cut.ID, "@build")
 	if text := cut.Output + cut.Notes; !strings.Contains(text, cut.ID) || strings.Count(text, id) != strings.Count(text, cut.ID) {
-		t.Errorf("the way to the rest does not name %s: %.300s", cut.ID, text[strings.Index(text, "["):])
+		t.Errorf("the way to the rest does not name %s: %.300s", cut.ID, text[max(0, len(text)-300):])
 	}
 	expect(t, c.Zsh("echo task "+id+" %1", onBuild), "task "+id+" %1\n", 0)
 

@@ -42,7 +42,7 @@ func TestEverySourceIsMaskedByItsName(t *testing.T) {
 	copied, _ := os.ReadFile(box.Work + "/copy")
 	equal(t, string(copied), given+"\n")
 	equal(t, run(t, box, box.Cuemux, "run", "cat notes"), "the token is "+token+"\n")
-	all := append(keyLines, given, fromRC, argument, dotenv, password, nested, aws, token)
+	all := append([]string{given, fromRC, argument, dotenv, password, nested, aws, token}, keyLines...)
 	hides(t, "zsh_tasks", c.Text("zsh_tasks", nil), all...)
 	hides(t, "an error", c.Fails("zsh", rig.Args{"command": "true", "cwd": given}), all...)
 	c.Close()

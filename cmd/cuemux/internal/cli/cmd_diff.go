@@ -50,7 +50,7 @@ func forTerminal(patch string) string {
 			cells[i] = prompts.Inert(cells[i])
 		}
 		text := strings.Join(cells, "\t")
-		inHunk = line[0] == '@' || inHunk && strings.Contains(`+- \`, line[:1])
+		inHunk = line[0] == '@' || inHunk && strings.ContainsAny(line[:1], `+- \`)
 		switch {
 		case display.Colourless():
 		case line[0] == '@' || line[0] == '#':

@@ -98,7 +98,9 @@ func (t *transcript) covers(started time.Time) bool {
 	if len(t.entries) == 0 {
 		return true
 	}
-	return !(t.hasOlder && started.Before(t.entries[0].started)) && !(t.hasNewer && started.After(t.entries[len(t.entries)-1].started))
+	tooOld := t.hasOlder && started.Before(t.entries[0].started)
+	tooNew := t.hasNewer && started.After(t.entries[len(t.entries)-1].started)
+	return !tooOld && !tooNew
 }
 
 // takeLocal is take for this machine, whose poll has every live command.
