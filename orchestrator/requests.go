@@ -75,22 +75,22 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 	case *api.Close:
 		return result(l.workers.Close(ctx, call, *r))
 
+	case *api.ReadLog:
+		return result(l.Tasks.Read(ctx, call, *r))
 	case api.Addressed:
 		id, _ := r.Named()
 		task, err := l.Tasks.FindShown(ctx, *id)
 		if err != nil {
 			return api.Result{}, err
 		}
-		return onTask(ctx, call, task, request)
+		return onTask(ctx, task, request)
 	}
 	return api.Result{}, errNoCase(request)
 }
 
 // onTask carries out the requests that need nothing but their task.
-func onTask(ctx context.Context, call api.Call, task *tasks.Task, request api.Request) (api.Result, error) {
+func onTask(ctx context.Context, task *tasks.Task, request api.Request) (api.Result, error) {
 	switch r := request.(type) {
-	case *api.ReadLog:
-		return result(task.Read(ctx, call.Caller, r.Page))
 	case *api.CopyLog:
 		return api.Result{}, task.CopyLog(ctx, r.To, r.Tail)
 	case *api.GlanceAtTask:

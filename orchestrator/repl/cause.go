@@ -19,25 +19,33 @@ func (r Result) fitted(lines int, caller api.Caller) Result {
 	}
 	room = min(room, cmp.Or(caller.ReplyBytes, room))
 	kept := r.within(lines, room)
-	if passed || len(kept.Output) == len(r.Output) {
+	if len(kept.Output) == len(r.Output) {
 		return kept
 	}
 	if room <= usual.Fit {
 		room = min(room, usual.Budget)
 	}
 	share := min(excerpt.AddedCause, room/2)
-	shorter := r.within(lines, room-share)
-	cut := strings.TrimSuffix(r.Output, shorter.Output)
-	x := excerpt.Choose(func(yield func(excerpt.Line) bool) {
-		for line := range excerpt.Lines([]byte(cut)) {
+	// The cause takes its lines and bytes from the end's, which may cut more of it.
+	// In a command that passed, a mass of such lines is what it was asked to print.
+	if x := r.causeBefore(kept, share); len(x.Causes) == 0 || passed && len(x.Text) > share/2 {
+		return kept
+	}
+	shorter := r.within(max(1, lines-lines/4), room-share)
+	cause := r.causeBefore(shorter, share).Text
+	shorter.OmittedLines = max(0, shorter.OmittedLines-strings.Count(cause, "\n")+strings.Count("\n"+cause, "\n…"))
+	shorter.Output = cause + "…\n" + shorter.Output
+	return shorter
+}
+
+// causeBefore looks for failures in what was cut from the output to leave end.
+func (r Result) causeBefore(end Result, budget int) excerpt.Excerpt {
+	cut := []byte(strings.TrimSuffix(r.Output, end.Output))
+	return excerpt.Choose(func(yield func(excerpt.Line) bool) {
+		for line := range excerpt.Lines(cut) {
 			if line.Number += int64(r.OmittedLines); !yield(line) {
 				return
 			}
 		}
-	}, excerpt.Request{Budget: share, Failed: true, OnlyCauses: true})
-	if len(x.Causes) == 0 {
-		return kept
-	}
-	shorter.Output = x.Text + "…\n" + shorter.Output
-	return shorter
+	}, excerpt.Request{Budget: budget, Failed: true, OnlyCauses: true})
 }

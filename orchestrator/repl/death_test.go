@@ -3,6 +3,8 @@ package repl
 import (
 	"strings"
 	"testing"
+
+	"cuemux/orchestrator/api"
 )
 
 func TestADeathIsToldFromAnOrderlyEnd(t *testing.T) {
@@ -31,8 +33,8 @@ func TestADeathIsToldFromAnOrderlyEnd(t *testing.T) {
 
 func TestOmittedErrorsStandAboveTheOutput(t *testing.T) {
 	r := Result{Status: "ok", Output: "0 errors\nTraceback (most recent call last):\n  File x\nKeyError: 1\nnoise\n  indented\na\nb"}
-	got := r.bounded(4).bounded(2).Executed()
-	if want := "Traceback (most recent call last):\n  File x\nKeyError: 1\n[… 3 lines omitted]\na\nb"; *got.Output != want || got.OmittedLines != 3 {
+	got := r.fitted(2, api.Caller{}).Executed()
+	if !strings.Contains(*got.Output, "2:Traceback (most recent call last):\n3:  File x\n4:KeyError: 1\n") || !strings.HasSuffix(*got.Output, "…\na\nb") {
 		t.Errorf("got %q, without %d lines", *got.Output, got.OmittedLines)
 	}
 }

@@ -2,10 +2,7 @@ package repl
 
 import (
 	"fmt"
-	"regexp"
-	"slices"
 	"strings"
-	"sync"
 	"unicode/utf8"
 
 	"cuemux/orchestrator/api"
@@ -40,8 +37,6 @@ type Result struct {
 	Taken bool
 	// More is the prompt that asks for the rest of an incomplete text.
 	More string
-	// errorLines are omitted lines that tell of an error. A caller gets them above the output.
-	errorLines []string
 }
 
 // AtSamePrompt reports whether the REPL that got the command prompts again.
@@ -81,7 +76,6 @@ func (r Result) within(lines, room int) Result {
 		from = start
 	}
 	if from > 0 {
-		r.errorLines = withErrorLines(r.errorLines, r.Output[:from])
 		r.OmittedLines, r.OmittedChars = r.OmittedLines+strings.Count(r.Output[:from], "\n"), 0
 	}
 	cut := max(from, len(r.Output)-room)
@@ -95,30 +89,6 @@ func (r Result) within(lines, room int) Result {
 	}
 	r.Command, r.Unsent = shortened(r.Command), shortened(r.Unsent)
 	return r
-}
-
-// errorLine matches how errors usually begin: with a word for one, or with a program's
-// name and the system's own words.
-var errorLine = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?i:\b(?:error|fatal|panic)(?:\[\w+\])?:)|\b(?:FAIL(?:ED)?|ERROR|FATAL)\b|\w(?:Error|Exception)(?::|$)|^Traceback |` +
-		`: (?:No such file or directory|Permission denied|(?:command )?not found)`)
-})
-
-// withErrorLines adds the first errors in omitted text, each with the lines that go on from it.
-func withErrorLines(found []string, omitted string) []string {
-	const mostLines, longestLine, searched = 20, 500, 1 << 20
-	found, goesOn := slices.Clip(found), false
-	for line := range strings.Lines(omitted[:min(len(omitted), searched)]) {
-		line = strings.ToValidUTF8(line[:min(len(line), longestLine)], "")
-		line = strings.TrimSuffix(line, "\n")
-		goesOn = goesOn && strings.TrimLeft(line, " \t") != line || errorLine().MatchString(line)
-		if len(found) == mostLines {
-			break
-		} else if goesOn && !slices.Contains(found, line) {
-			found = append(found, strings.Clone(line))
-		}
-	}
-	return found
 }
 
 // longestEcho bounds the caller's own text in a reply.
@@ -137,10 +107,6 @@ func shortened(text string) string {
 func (r Result) Executed() api.Executed {
 	if r.Status == "" {
 		return api.Executed{Reason: r.Reason}
-	}
-	if len(r.errorLines) > 0 {
-		r.OmittedLines -= len(r.errorLines)
-		r.Output = fmt.Sprintf("%s\n[… %d lines omitted]\n%s", strings.Join(r.errorLines, "\n"), r.OmittedLines, r.Output)
 	}
 	return api.Executed{
 		Status: r.Status, LastCommand: &r.Command, Output: &r.Output, OmittedLines: r.OmittedLines, OmittedChars: r.OmittedChars,

@@ -23,14 +23,17 @@ type page struct {
 	grep *Pattern
 }
 
-// Read returns numbered lines of the task's log, and a last line that says where
-// they stand. It never moves the position of polls.
-func (t *Task) Read(ctx context.Context, caller api.Caller, part api.Page) (string, error) {
-	grep, err := compilePattern("grep", part.Grep)
+// Read carries out [api.ReadLog].
+func (ts *Tasks) Read(ctx context.Context, call api.Call, request api.ReadLog) (string, error) {
+	grep, err := compilePattern("grep", request.Grep)
 	if err != nil {
 		return "", err
 	}
-	page := page{part, grep}
+	t, err := ts.FindShown(ctx, request.Task)
+	if err != nil {
+		return "", err
+	}
+	page := page{request.Page, grep}
 	status, err := t.Status(ctx, noWait)
 	if err != nil {
 		return "", err
@@ -41,7 +44,7 @@ func (t *Task) Read(ctx context.Context, caller api.Caller, part api.Page) (stri
 		page.From += total + 1
 	}
 	page.From = max(1, page.From)
-	out := pageWriter{page: page, most: pageBytes(caller)}
+	out := pageWriter{page: page, most: pageBytes(call.Caller)}
 	limited, cancel := context.WithTimeout(ctx, t.tasks.config.LimitWait(searchTime))
 	defer cancel()
 	next := out.write(limited, log.lines(page.From, page.Offset))

@@ -26,7 +26,7 @@ func wordSign(word []byte) sign {
 	case "error", "errors", "err", "fail", "fails", "failed", "failure", "failures", "failing", "fatal", "panic", "panicked",
 		"traceback", "exception", "assertion", "segmentation", "aborted", "crashed", "offenses", "problems", "issues", "wrong":
 		return plain
-	case "expected", "unexpected", "actual", "assert", "cannot", "unable", "undefined", "invalid", "missing", "denied", "refused",
+	case "expected", "unexpected", "actual", "assert", "cannot", "unable", "undefined", "invalid", "missing", "refused",
 		"timeout", "timed", "killed", "unknown", "unresolved", "mismatch", "conflict", "couldn", "exceeded", "abort", "aborting":
 		return faint
 	}
@@ -36,7 +36,9 @@ func wordSign(word []byte) sign {
 var (
 	failureMarks = []string{"×", "●", "not ok ", "E   ", "!! ", "** ("}
 	faintPhrases = []string{"not found", "No such ", "no such ", "ould not ", "not available", "not defined", "exited with", "exit code", "exit status"}
-	passMarks    = []string{"✓", "✔", "√", "✅"}
+	// systemPhrases end the message of a program that has failed.
+	systemPhrases = []string{": No such file or directory", ": Permission denied", ": command not found"}
+	passMarks     = []string{"✓", "✔", "√", "✅"}
 )
 
 func signOf(text string) (found sign) {
@@ -62,6 +64,8 @@ func signOf(text string) (found sign) {
 		}
 		word := lower[:min(at-start, len(lower))]
 		switch s := wordSign(word); {
+		case string(word) == "denied":
+			found = max(found, faint, phraseSign(text))
 		case s != none:
 			found = max(found, inContext(s, text, start, at, words == 0))
 		case len(word) > 6 && (strings.HasSuffix(text[:at], "Error") || strings.HasSuffix(text[:at], "Exception")):
@@ -71,15 +75,24 @@ func signOf(text string) (found sign) {
 				found = min(found, faint)
 			}
 		case string(word) == "not", string(word) == "such", string(word) == "exited", string(word) == "exit":
-			if found == none && slices.ContainsFunc(faintPhrases, func(phrase string) bool { return strings.Contains(text, phrase) }) {
-				found = faint
-			}
+			found = max(found, phraseSign(text))
 		}
 		if words++; warns {
 			return found
 		}
 	}
 	return found
+}
+
+func phraseSign(text string) sign {
+	holds := func(phrase string) bool { return strings.Contains(text, phrase) }
+	switch {
+	case slices.ContainsFunc(systemPhrases, holds):
+		return plain
+	case slices.ContainsFunc(faintPhrases, holds):
+		return faint
+	}
+	return none
 }
 
 // inContext weighs the word text[start:end] by what stands round it.

@@ -160,5 +160,5 @@ func TestAREPLsErrorIsKeptBeforeManyLines(t *testing.T) {
 	c := quickBox(t).Serve()
 	id := c.Zsh("PS1='$ ' bash --norc", rig.Args{"pty": true}).ID
 	result := rig.Decode[struct{ Output string }](t, c.Text("execute_command", rig.Args{"pane": id, "command": "echo 'error: no table'; seq 300; false"}))
-	contains(t, result.Output, "1:error: no table\n", "\n101\n102\n", "\n300")
+	contains(t, result.Output, "1:error: no table\n", "\n…\n151\n152\n", "\n300")
 }

@@ -79,5 +79,5 @@ func TestAnErrorBeforeLongOutputIsKept(t *testing.T) {
 	if lines := strings.Count(*got.Output, "\n") + 1; got.OmittedLines == 0 || lines > 205 {
 		t.Errorf("%d lines came and %d were omitted", lines, got.OmittedLines)
 	}
-	r.gives("ls absent; seq 300", "ls: …\n300")
+	r.gives("ls absent; seq 300", "1:ls: …\n300")
 }
