@@ -59,6 +59,17 @@ func (t *Task) awaitCheckpoint(ctx context.Context) {
 	}
 }
 
+// mayAwaitCheckpoint reports whether this process has started the task and heard nothing
+// of it since. Its runner may then answer nothing but a kill.
+func (t *Task) mayAwaitCheckpoint() bool {
+	select {
+	case <-t.heard:
+		return false
+	default:
+		return t.lease != nil
+	}
+}
+
 // checkpoints returns the store, within the limits of the settings.
 func (ts *Tasks) checkpoints() checkpoint.Store {
 	settings, _ := ts.config.Settings()

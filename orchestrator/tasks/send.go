@@ -125,8 +125,10 @@ func (ts *Tasks) Kill(ctx context.Context, call api.Call, request api.Kill) (api
 func (t *Task) Kill(ctx context.Context, reason string) error {
 	ts := t.tasks
 	_ = t.process().Signal(syscall.SIGCONT) // a stopped runner could not do it
-	if _, err := t.liveStatus(ctx); err != nil {
-		return err
+	if !t.mayAwaitCheckpoint() {
+		if _, err := t.liveStatus(ctx); err != nil {
+			return err
+		}
 	}
 	// Before the signal, so that the caller is not woken for its own kill.
 	ts.events.Silence(events.Key{Subject: t.record.ID, Kind: events.Ended})

@@ -1,11 +1,14 @@
 package undo_test
 
 import (
+	"errors"
 	"maps"
+	"os"
 	"path/filepath"
 	"testing"
 
 	"cuemux/cmd/dev/rig"
+	"cuemux/store"
 )
 
 // Package checkpoint kills an undo at each of its steps. This checks that any later run settles it.
@@ -46,4 +49,29 @@ func TestAnUndoOnAFullDiskChangesNothing(t *testing.T) {
 		$CUEMUX undo $id 2>&1 || ls -A; cat a
 		rm filler; $CUEMUX undo $id >/dev/null; [ "$sum" = "$(cat a b | cksum)" ]'`),
 		"cuemux: nothing was undone: b: no space left on device\na\nfiller\n2\n")
+}
+
+func TestACommandThatIsKilledDuringItsCheckpointNeverRuns(t *testing.T) {
+	p := newProject(t, "echo 1 > a")
+	p.run("touch a")
+	// A sweep's lock holds every checkpoint up.
+	lock, err := store.OpenLocked(t.Context(), p.State+"/checkpoints/lock", os.O_RDWR)
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer store.CloseLocked(lock)
+	replied := make(chan string, 1)
+	go func() {
+		result, _ := p.Call(t.Context(), "zsh", rig.Args{"command": "rm a"})
+		replied <- result.Text
+	}()
+	rig.Eventually(t, func() error {
+		for id := range p.Tasks(nil) {
+			p.Text("zsh_kill", rig.Args{"task_id": id})
+			return nil
+		}
+		return errors.New("the task is not listed")
+	})
+	p.has(<-replied, "KILLED", "nothing was run")
+	p.equal(p.person("cat a"), "1\n")
 }
