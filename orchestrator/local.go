@@ -23,6 +23,7 @@ import (
 	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/repl"
 	"cuemux/orchestrator/tasks"
@@ -50,8 +51,9 @@ type Local struct {
 func New(c config.Config) *Local {
 	l := &Local{Config: c, Events: new(events.Source), user: userenv.New(c), folders: claudecwd.NewTracker(c.Home, clients.Claude.Folder())}
 	// Tasks need terminals and the guard, which need tasks only once they are used.
+	crew := roster.New(c)
 	terminals := terminal.New(terminal.Config{
-		Home: c.Home, Tmux: c.Tmux, Project: c.Project, Session: c.Session, NoITerm: c.NoITerm, Host: c.Host,
+		Home: c.Home, Tmux: c.Tmux, Workers: crew, Session: c.Session, NoITerm: c.NoITerm, Host: c.Host,
 		FindTask: func(id string) (terminal.Task, error) { return l.Tasks.FindForTerminal(id) },
 	})
 	door := guard.New(c, l.user, guard.Windows{
@@ -65,8 +67,8 @@ func New(c config.Config) *Local {
 	})
 	l.Tasks = tasks.New(c, tasks.Parts{Guard: door, Terminals: terminals, Events: l.Events, User: l.user})
 	l.repls = repl.New(c, door, terminals)
-	l.Conductor = conductor.New(c, conductor.Parts{Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls, Mask: l.Mask})
-	l.workers = workers.New(c, workers.Parts{Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
+	l.Conductor = conductor.New(c, conductor.Parts{Roster: crew, User: l.user, Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls, Mask: l.Mask})
+	l.workers = workers.New(c, workers.Parts{Roster: crew, Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
 	if c.Server {
 		go l.Tasks.SettleUndos(context.Background())
 	}

@@ -74,6 +74,8 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 		return noted(spawned, append(notes, wakeNotes(call, spawned.Dispatch, r.NoWake)...), err)
 	case *api.Close:
 		return result(l.workers.Close(ctx, call, *r))
+	case *api.Diff:
+		return result(l.workers.Diff(ctx, call, *r))
 
 	case *api.ReadLog:
 		return result(l.Tasks.Read(ctx, call, *r))

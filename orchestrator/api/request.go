@@ -30,7 +30,7 @@ var requests = []Request{
 	(*CheckREPL)(nil), (*LastCommand)(nil), (*Execute)(nil),
 	(*ListTabs)(nil), (*Peek)(nil), (*Search)(nil), (*GlanceAtTab)(nil), (*ExplainTab)(nil), (*Focus)(nil),
 	(*Dispatch)(nil), (*Deliver)(nil), (*Press)(nil), (*WaitTabs)(nil),
-	(*Spawn)(nil), (*Close)(nil),
+	(*Spawn)(nil), (*Close)(nil), (*Diff)(nil),
 }
 
 // KindOf returns the name under which a request travels.

@@ -43,6 +43,8 @@ type ListTabs struct {
 	Gone, Everywhere bool
 	// Changes compares each worker's worktree with its base, which runs git.
 	Changes bool
+	// Details adds each worker's task, and each tab's question.
+	Details bool
 }
 
 // Tab is one entry of a listing.
@@ -63,6 +65,11 @@ type Tab struct {
 	// Branch is that of a worker's worktree. Changes is set only on request.
 	Branch  string   `json:"branch,omitempty"`
 	Changes *Changes `json:"changes,omitempty"`
+	// Project is set for a worker.
+	Project string `json:"project,omitempty"`
+	// Task is the first line of a worker's last prompt. It and Question are set only on request.
+	Task     string    `json:"task,omitempty"`
+	Question *Question `json:"question,omitempty"`
 }
 
 // IsAgent reports whether the tab runs an agent. One behind ssh is known by its
@@ -98,6 +105,8 @@ type Peek struct {
 
 // Peeked is a tab's text.
 type Peeked struct {
+	// Label is set for a worker.
+	Label    string `json:"label,omitempty"`
 	Contents string `json:"contents"`
 	// LineCount counts all of the tab's lines, returned or not.
 	LineCount int          `json:"lineCount"`
@@ -128,6 +137,8 @@ type Match struct {
 
 // Searched is the result of a search.
 type Searched struct {
+	// Label is set for a worker.
+	Label             string  `json:"label,omitempty"`
 	Matches           []Match `json:"matches"`
 	LineCount         int     `json:"lineCount"`
 	SearchedLineCount int     `json:"searchedLineCount"`

@@ -131,8 +131,8 @@ type WaitedTab struct {
 	State  agents.State `json:"state"`
 	// Done says that this tab has reached what was waited for.
 	Done bool `json:"done"`
-	// Contents is the answer to the last dispatch so far, with the dialog if one
-	// shows. Without a dispatch it is the screen.
+	// Contents is the answer to the last dispatch so far. An agent's dialog is in
+	// Question alone. Without a dispatch it is the screen.
 	Contents string `json:"contents"`
 	Details
 	// Earlier holds the answers to earlier dispatches that no reply has returned.
@@ -147,6 +147,8 @@ type EarlierAnswer struct {
 
 // Details stand beside an answer.
 type Details struct {
+	// Label is set for a worker.
+	Label string `json:"label,omitempty"`
 	// Turn is the id of the dispatch.
 	Turn string `json:"turn,omitempty"`
 	// Source is "transcript" or "screen", and Outcome "answered", "failed",
@@ -154,6 +156,8 @@ type Details struct {
 	Source  string `json:"source,omitempty"`
 	Outcome string `json:"outcome,omitempty"`
 	Error   string `json:"error,omitempty"`
+	// Prompt is that of a turn which was cut short when the worker lost its tab.
+	Prompt string `json:"prompt,omitempty"`
 	// AnswerPath is a private file with the whole of an answer that was cut.
 	AnswerPath string `json:"answerPath,omitempty"`
 	// Background names work that the agent has left running.

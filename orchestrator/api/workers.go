@@ -29,6 +29,9 @@ type Spawned struct {
 	Tab
 	// Worktree is the folder of the git worktree, if it has one.
 	Worktree string `json:"worktree,omitempty"`
+	// Outcome is "interrupted" for a resumed worker whose last turn was cut short, and Prompt is that turn's.
+	Outcome string `json:"outcome,omitempty"`
+	Prompt  string `json:"prompt,omitempty"`
 	// Dispatch says what became of the prompt.
 	Dispatch *Dispatched `json:"dispatch,omitempty"`
 	// Contents is the screen of a tab that is not ready.
@@ -36,12 +39,39 @@ type Spawned struct {
 }
 
 // Close names a worker to end. The target may also be the label of one
-// whose tab is gone. The result says what became of its worktree.
+// whose tab is gone.
 type Close struct {
-	acts[string]
+	acts[Ended]
 	Address
 	// DiscardIgnored lets ignored files go with the worktree.
 	DiscardIgnored bool
+	// Merge first merges the worker's branch into its base. If that fails, nothing changes.
+	Merge bool
+}
+
+// Effect implements [Request]. A merge runs git, and the person's hooks.
+func (c *Close) Effect() Effect {
+	if c.Merge {
+		return Runs
+	}
+	return Acts
+}
+
+// Ended is a worker that has been closed.
+type Ended struct {
+	Label  string `json:"label,omitempty"`
+	Merged bool   `json:"merged,omitempty"`
+	// Reason says what became of its tab, its branch and its worktree.
+	Reason string `json:"reason"`
+}
+
+// Diff returns, as a patch, all that a worker has changed in its worktree, committed or not.
+type Diff struct {
+	reads[string]
+	Address
+	// Stat gives only the count for each file. Paths, from the worktree's top, narrow it.
+	Stat  bool
+	Paths []string
 }
 
 // Changes is what a worker has done in its worktree.

@@ -1,8 +1,8 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
-	"errors"
 	"time"
 
 	"cuemux/orchestrator/api"
@@ -10,21 +10,12 @@ import (
 	"cuemux/orchestrator/internal/worktree"
 )
 
-// Birth is the record of a tab that cuemux made for a worker.
-type Birth struct {
-	// Thread is the conversation that asked for it, if the client told.
-	Thread   string             `json:"thread"`
-	Worktree *worktree.Worktree `json:"worktree"`
-}
-
 // conversationRecord is the conversation that a tab's agent last answered in.
 type conversationRecord struct {
 	ID string `json:"id"`
 	// PID is the agent's, or 0 for a worker that was started in this conversation.
 	PID int `json:"pid,omitempty"`
 }
-
-func (*Birth) fileKind() string { return "born" }
 
 func (*conversationRecord) fileKind() string { return "conversation" }
 
@@ -45,11 +36,12 @@ func (c *Conductor) knownConversation(o observation) string {
 	return ""
 }
 
-// changesOf returns nil unless the tab is a worker with a worktree.
-func (c *Conductor) changesOf(ctx context.Context, t terminal.Terminal) *api.Changes {
-	var spawned Birth
-	c.load(t, &spawned)
-	return ChangesIn(ctx, spawned.Worktree)
+// labelOf returns a worker's label, or "" for any other tab.
+func (c *Conductor) labelOf(t terminal.Terminal) string {
+	if birth, born := c.roster.Birth(t.Key()); born {
+		return cmp.Or(birth.Label, t.Label)
+	}
+	return ""
 }
 
 // ChangesIn compares a worktree with its base. It returns nil for a worker without one.
@@ -64,19 +56,12 @@ func ChangesIn(ctx context.Context, w *worktree.Worktree) *api.Changes {
 	return new(w.Changes(ctx))
 }
 
-// BirthOf returns a tab's birth, if cuemux made it.
-func (c *Conductor) BirthOf(t terminal.Terminal) (birth Birth, found bool) {
-	found = c.load(t, &birth)
-	return birth, found
-}
-
-// RecordBirth notes that cuemux made a tab, and the conversation that its agent resumes, if any.
-func (c *Conductor) RecordBirth(t terminal.Terminal, birth Birth, conversation string) error {
-	err := c.save(t, &birth)
-	if conversation != "" {
-		err = errors.Join(err, c.save(t, &conversationRecord{ID: conversation}))
+// NoteConversation records the conversation that a new tab's agent resumes.
+func (c *Conductor) NoteConversation(t terminal.Terminal, id string) error {
+	if id == "" {
+		return nil
 	}
-	return err
+	return c.save(t, &conversationRecord{ID: id})
 }
 
 // NotedConversation returns the conversation that a tab's agent last answered in. The tab may be gone.

@@ -12,9 +12,11 @@ import (
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/events"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/textfile"
 	"cuemux/orchestrator/repl"
+	"cuemux/orchestrator/userenv"
 	"cuemux/prompts/agents"
 )
 
@@ -25,6 +27,8 @@ type Conductor struct {
 	guard     *guard.Guard
 	events    *events.Source
 	repls     *repl.Driver
+	roster    *roster.Roster
+	user      *userenv.Source
 	mask      func(string) string
 	terminals *terminal.Set
 
@@ -47,6 +51,8 @@ type Parts struct {
 	Terminals *terminal.Set
 	Events    *events.Source
 	REPLs     *repl.Driver
+	Roster    *roster.Roster
+	User      *userenv.Source
 	// Mask hides the secrets in what is to be stored.
 	Mask func(string) string
 }
@@ -55,7 +61,7 @@ type Parts struct {
 func New(c config.Config, parts Parts) *Conductor {
 	return &Conductor{
 		config: c, guard: parts.Guard, terminals: parts.Terminals, events: parts.Events, repls: parts.REPLs, mask: parts.Mask,
-		followers: map[string]*follower{}, holds: map[string]int{},
+		roster: parts.Roster, user: parts.User, followers: map[string]*follower{}, holds: map[string]int{},
 	}
 }
 

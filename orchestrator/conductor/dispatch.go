@@ -54,6 +54,10 @@ func (d *delivery) run(ctx context.Context) (api.Dispatched, error) {
 	if ran := d.ran; ran != nil {
 		result.Unsent, result.Reason = clip(ran.Unsent, outputLimit/3), strings.Trim(d.doubt+"; "+ran.Warning, "; ")
 	}
+	result.Label = d.labelOf(d.tab)
+	if w, isLost := lostIn(err); isLost {
+		result.Label, result.State = w.Label, api.Lost
+	}
 	_, refused := errors.AsType[refusal](err)
 	noSuchTab := errors.Is(err, terminal.ErrNotFound) && d.Escalation != api.Fallback
 	cancelledInTime := d.inBox == notInBox && ctx.Err() != nil

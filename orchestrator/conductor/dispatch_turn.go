@@ -13,7 +13,11 @@ import (
 	"cuemux/prompts/agents"
 )
 
-const turnIDLength = 8
+const (
+	turnIDLength = 8
+	// keptPrompt is how many characters of a prompt are stored, for a worker that may lose its tab.
+	keptPrompt = 2000
+)
 
 // beginTurn describes the dispatch as it stands before anything is typed.
 func (d *delivery) beginTurn(text string, inAgentsBox bool) {
@@ -32,6 +36,9 @@ func (d *delivery) beginTurn(text string, inAgentsBox bool) {
 		}
 		if !d.resumes() {
 			text = o.Draft + text
+		}
+		if _, isWorker := d.roster.Birth(d.tab.Key()); isWorker {
+			d.turn.Text = clip(d.user.Masker(o.Cwd).String(text), keptPrompt)
 		}
 		d.turn.Transcript = new(o.agent().Mark(text, open...))
 	} else if o.profile == nil && o.Draft == "" && o.Dialog == "" {

@@ -18,6 +18,10 @@ func (c *Conductor) Press(ctx context.Context, call api.Call, request api.Press)
 	d := &delivery{Conductor: c, call: call, listing: c.terminals.Listing()}
 	err := d.press(ctx, request)
 	result := api.Pressed{Sent: err == nil}
+	result.Label = c.labelOf(d.tab)
+	if w, isLost := lostIn(err); isLost {
+		result.Label, result.State = w.Label, api.Lost
+	}
 	if err != nil {
 		result.Reason = advice.Text(ctx, err)
 		if result.Question = d.showQuestion(); result.Question != nil {

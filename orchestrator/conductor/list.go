@@ -1,6 +1,7 @@
 package conductor
 
 import (
+	"cmp"
 	"context"
 	"runtime"
 	"slices"
@@ -14,6 +15,9 @@ import (
 // List returns the tabs. The notes say what could not be read: one backend's
 // failure does not hide the other's tabs.
 func (c *Conductor) List(ctx context.Context, call api.Call, request api.ListTabs) (tabs []api.Tab, notes []string, err error) {
+	if request.Gone || request.Changes {
+		c.roster.FollowRename()
+	}
 	listing := c.terminals.Listing()
 	found, failures := listing.Only(ctx, request.Backend)
 	if len(found) == 0 && len(failures) > 0 {
@@ -33,12 +37,17 @@ func (c *Conductor) List(ctx context.Context, call api.Call, request api.ListTab
 		judging.Go(func() error {
 			observations[i] = c.interpret(profiles, t, snapshots[i])
 			if tabs[i] = c.entry(observations[i]); request.Changes && tabs[i].Branch != "" {
-				tabs[i].Changes = c.changesOf(ctx, t)
+				birth, _ := c.roster.Birth(t.Key())
+				tabs[i].Changes = ChangesIn(ctx, birth.Worktree)
+			}
+			if request.Details {
+				tabs[i].Task, tabs[i].Question = lastTurn(c.loadTurns(t)).task(), questionWithin(observations[i].question, outputLimit)
 			}
 			return nil
 		})
 	}
 	_ = judging.Wait()
+	c.terminals.Introduce(shown...)
 	me, unreadable := c.caller(ctx, call.Caller, listing)
 	for i, o := range slices.Backward(observations) {
 		if o.snapshot.Closed {
@@ -55,8 +64,13 @@ func (c *Conductor) entry(o observation) api.Tab {
 		Window: o.Window, Tab: o.Tab, Label: o.Label, TTY: o.TTY, Runtime: o.runtime,
 		Target: o.Ref(), Backend: o.Backend, State: o.State, Cwd: o.Cwd,
 	}
-	var spawned Birth
-	isWorker := c.load(o.Terminal, &spawned)
+	spawned, isWorker := c.roster.Birth(o.Key())
+	if isWorker {
+		entry.Label = cmp.Or(spawned.Label, entry.Label)
+		if w, known := c.roster.OfTab(o.Key()); known {
+			entry.Project = w.Project
+		}
+	}
 	if spawned.Worktree != nil {
 		entry.Branch = spawned.Worktree.Branch
 	}

@@ -39,7 +39,7 @@ func (c *Conductor) Peek(ctx context.Context, caller api.Caller, a api.Address, 
 	kept := min(asked, max(1, linesWithin(text.lines, limit)), len(text.lines))
 	c.markShown(text.observation)
 	return api.Peeked{
-		Contents:  clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), limit),
+		Label: c.labelOf(text.Terminal), Contents: clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), limit),
 		LineCount: text.lineCount(), State: text.State, OmittedLines: asked - kept,
 		Question: questionWithin(text.question, limit), TaskStatus: text.taskStatus(),
 	}, text.notes, nil

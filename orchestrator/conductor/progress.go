@@ -54,6 +54,8 @@ func (p progress) atRest() bool {
 func (p progress) over() bool {
 	o := p.now
 	switch {
+	case p.turn.Result != nil: // it ended in the tab that a resumed worker had before
+		return true
 	case p.logShowsEnd() && (p.logged.Followed || o.State != agents.Working && o.State != agents.Blocked):
 		return true
 	case o.State == agents.Exited:

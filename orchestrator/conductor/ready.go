@@ -32,6 +32,8 @@ type Start struct {
 type Started struct {
 	Tab   api.Tab
 	Ready bool
+	// Gone says that the tab has closed.
+	Gone bool
 	// Screen is the end of its text.
 	Screen string
 	// Agent is the name of its profile, if it runs an agent whose files are in reach.
@@ -49,7 +51,7 @@ func (c *Conductor) AwaitReady(ctx context.Context, t terminal.Terminal, start S
 	if now, err := c.find(ctx, api.Address{Target: t.Target}); err == nil {
 		o.Terminal = now // it has its folder by now
 	}
-	started := Started{Tab: c.entry(o), Ready: ready, Screen: clip(o.lastLines(), outputLimit)}
+	started := Started{Tab: c.entry(o), Ready: ready, Gone: o.snapshot.Closed, Screen: clip(o.lastLines(), outputLimit)}
 	if o.profile != nil && o.runtime == o.profile.Name {
 		started.Agent, started.FirstTurn = o.profile.Name, o.agent().Mark(start.Prompt)
 	}

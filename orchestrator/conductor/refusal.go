@@ -121,6 +121,8 @@ func (d *delivery) refuseState() error {
 	case o.departed != "" && expect == "":
 		return refuse("%s has exited from %s, whose shell would run the text", o.departed, o.Ref()).
 			Next("to use that shell, give %s=%s", advice.Option("expect"), o.runtime)
+	case o.Dialog != "" && o.profile.HasBox() && d.call.Caller.OverMCP: // the reply has the question
+		return refuse("%s is blocked by a question that Return would answer", o.Ref()).Next("answer it with %s", advice.Press)
 	case o.Dialog != "":
 		return refuse("%s is blocked by a question that Return would answer (%.120q)", o.Ref(), o.questionLine()).
 			Next("answer it with %s", advice.Press).Next("answer it in that tab")

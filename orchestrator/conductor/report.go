@@ -37,18 +37,25 @@ func report(ctx context.Context, caller api.Caller, watches []*watch, timedOut b
 // report gives each answer at most limit characters.
 func (w *watch) report(ctx context.Context, limit int) api.WaitedTab {
 	o, i := w.now, w.awaited()
+	if o.snapshot.Closed {
+		if worker, known := w.roster.OfTab(w.tab.Key()); known && !worker.Closed && w.roster.Owns(worker) {
+			return w.lostTab(ctx, worker, limit)
+		}
+	}
 	r := w.result(i)
 	switch isOpen := !w.hasEnded(i); {
 	case o.snapshot.Closed && r.Source != fromTranscript:
 		r.text = strings.TrimSpace(r.text + "\n[the tab has closed]")
+	case o.question != nil && o.question.Text != "" && o.profile.HasBox() && (isOpen || i < 0):
+		r.text = o.question.Subject // the question has the rest of the screen's dialog
 	case o.State == agents.Blocked && isOpen && !strings.Contains(r.text, strings.TrimSpace(o.Dialog)):
 		r.text = o.lastLines()
 	}
 	tab := api.WaitedTab{Target: o.Ref(), State: o.State, Done: w.done()}
 	tab.Contents, tab.Details = w.present(ctx, i, r, limit)
 	tab.Background, tab.Question, tab.TaskStatus = o.Background, questionWithin(o.question, limit), o.taskStatus()
-	var spawned Birth
-	if w.load(w.tab, &spawned) && spawned.Worktree != nil && w.hasEnded(i) {
+	tab.Label = w.labelOf(w.tab)
+	if spawned, _ := w.roster.Birth(w.tab.Key()); spawned.Worktree != nil && w.hasEnded(i) {
 		tab.Branch, tab.Changes = spawned.Worktree.Branch, ChangesIn(ctx, spawned.Worktree)
 	}
 	for _, i := range w.unreturned() {
@@ -67,7 +74,9 @@ func (w *watch) present(ctx context.Context, i int, r result, limit int) (string
 	if i < 0 {
 		return clipTo(r.text, limit, rest), d
 	}
-	d.Turn = w.turns[i].ID
+	if d.Turn = w.turns[i].ID; r.Error == cutShort {
+		d.Prompt = clip(w.turns[i].Text, limit)
+	}
 	if path := w.config.Home.AnswerPath(d.Turn); w.hasEnded(i) && len(r.text) > limit {
 		if isStored := w.turns[i].Result != nil; isStored || store.WriteFile(path, []byte(r.text)) == nil {
 			d.AnswerPath, rest = path, "answerPath has them"

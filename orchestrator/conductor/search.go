@@ -25,7 +25,7 @@ func (c *Conductor) Search(ctx context.Context, caller api.Caller, request api.S
 	if !isEnough(text.lines) && (text.unread > 0 || text.snapshot.Truncated) {
 		notes = append(notes, fmt.Sprintf("only the last %d lines were searched; the text before them is out of reach", len(searched)))
 	}
-	result := api.Searched{Matches: []api.Match{}, LineCount: text.lineCount(), SearchedLineCount: len(searched)}
+	result := api.Searched{Label: c.labelOf(text.Terminal), Matches: []api.Match{}, LineCount: text.lineCount(), SearchedLineCount: len(searched)}
 	matches := func(line string) (bool, error) { return strings.Contains(line, request.Pattern), nil }
 	if err == nil && request.Regex {
 		matches, err = compilePattern(request.Pattern)

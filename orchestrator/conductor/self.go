@@ -64,8 +64,8 @@ func (me caller) mayOwn(ctx context.Context, o observation) bool {
 	if slices.ContainsFunc(tabs, func(t terminal.Terminal) bool { return me.self.RunsIn(t.TTY) }) {
 		return false
 	}
-	var spawned Birth
-	return !me.load(o.Terminal, &spawned) || spawned.Thread != thread
+	spawned, isWorker := me.roster.Birth(o.Key())
+	return !isWorker || spawned.Thread != thread
 }
 
 // refuseSelf returns why nothing may be typed into the tab, whatever the caller asks.

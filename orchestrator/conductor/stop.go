@@ -8,6 +8,7 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/guard"
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/panes/proc"
@@ -48,6 +49,19 @@ func (c *Conductor) Stop(ctx context.Context, call api.Call, listing *terminal.L
 	}
 	stopped.Processes = o.snapshot.Processes()
 	return stopped, nil
+}
+
+// ErrIfAtWork refuses a tab whose work is not finished, and the caller's own.
+func (c *Conductor) ErrIfAtWork(ctx context.Context, call api.Call, listing *terminal.Listing, t terminal.Terminal) error {
+	profiles, _ := c.Profiles()
+	o, err := c.observe(ctx, profiles, 0, t)
+	switch {
+	case err != nil:
+		return err
+	case o.State == agents.Working, o.State == agents.Blocked:
+		return advice.Errorf("the worker is still %s", o.State).Next("%s returns when it is done, or what it asks", advice.WaitTabs)
+	}
+	return c.refuseSelf(ctx, call.Caller, listing, o)
 }
 
 // stopDaemonWork interrupts the turn of an agent whose daemon would carry on

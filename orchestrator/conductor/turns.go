@@ -36,6 +36,8 @@ type turn struct {
 	// the agent's own record of the conversation.
 	ToAgent    bool             `json:"to_agent,omitempty"`
 	Transcript *transcript.Mark `json:"transcript,omitempty"`
+	// Text is what a worker was sent, shortened and without secrets. Only the latest turns keep it.
+	Text string `json:"text,omitempty"`
 	// Prompt is the line at which a plain program got the text, and Editor the
 	// process whose line editor read it, if one did.
 	Prompt string `json:"prompt,omitempty"`
@@ -95,6 +97,9 @@ func (c *Conductor) updateTurns(ctx context.Context, t terminal.Terminal, change
 	}
 	for i := range turns[:firstLive(turns)] { // a bookmark is large, and these are not read again
 		turns[i].Mark, turns[i].Transcript = agents.Bookmark{}, nil
+	}
+	for i := range turns[:min(firstLive(turns), max(0, len(turns)-1))] {
+		turns[i].Text = ""
 	}
 	return c.save(t, &turnLog{turns})
 }

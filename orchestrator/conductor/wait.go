@@ -35,14 +35,26 @@ func (c *Conductor) Wait(ctx context.Context, caller api.Caller, request api.Wai
 	}
 	listing := c.terminals.Listing()
 	var tabs []terminal.Terminal
+	var lost []api.WaitedTab
+	var lostPlaces []int
 	for _, a := range request.Tabs {
 		t, err := listing.Find(ctx, a)
-		if err != nil {
+		if w, isLost := lostIn(err); isLost {
+			lostPlaces, lost = append(lostPlaces, len(tabs)+len(lost)), append(lost, c.lostTab(ctx, w, limitFor(caller)/len(request.Tabs)))
+			continue
+		} else if err != nil {
 			return api.Waited{}, nil, err
 		}
 		if !slices.ContainsFunc(tabs, func(other terminal.Terminal) bool { return other.Target == t.Target }) {
 			tabs = append(tabs, t)
 		}
+	}
+	if len(tabs) == 0 {
+		return api.Waited{Tabs: lost}, nil, nil
+	}
+	endsAtOnce := len(lost) > 0 && !request.All
+	if endsAtOnce {
+		request.Timeout = 0
 	}
 	if request.Turn != "" && indexOfTurn(c.loadTurns(tabs[0]), request.Turn) < 0 {
 		return api.Waited{}, nil, fmt.Errorf("%.40q is not one of the last %d turns of %s", request.Turn, keptTurns, tabs[0].Ref())
@@ -53,7 +65,14 @@ func (c *Conductor) Wait(ctx context.Context, caller api.Caller, request api.Wai
 		notes = append(notes, fmt.Sprintf("timeout was lowered to the limit of %g s", limit.Seconds()))
 	}
 	waited, err := c.await(ctx, caller, request, profiles, tabs...)
-	return waited, notes, err
+	if err != nil {
+		return waited, notes, err
+	}
+	for i, at := range lostPlaces {
+		waited.Tabs = slices.Insert(waited.Tabs, at, lost[i])
+	}
+	waited.TimedOut = waited.TimedOut && !endsAtOnce
+	return waited, notes, nil
 }
 
 func (c *Conductor) await(ctx context.Context, caller api.Caller, request api.WaitTabs, profiles agents.Profiles, tabs ...terminal.Terminal) (api.Waited, error) {

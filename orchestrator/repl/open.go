@@ -10,6 +10,7 @@ import (
 	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/follow"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/kinds"
 )
@@ -106,7 +107,7 @@ func (d *Driver) newSession(t terminal.Terminal, snapshot terminal.Snapshot, ask
 
 func (d *Driver) find(ctx context.Context, target string, history int) (terminal.Terminal, terminal.Snapshot, error) {
 	t, snapshot, err := d.terminals.Open(ctx, target, history)
-	if errors.Is(err, terminal.ErrNotFound) {
+	if _, isLost := errors.AsType[*roster.LostError](err); !isLost && errors.Is(err, terminal.ErrNotFound) {
 		err = advice.Errorf("%w", err).Next("or start a REPL with %s (pty=true, background=true) and pass its task id", advice.Run)
 	} else if err == nil && (t.Task() == nil || t.TaskID == target) {
 		d.panes.Add(target, t)

@@ -9,89 +9,154 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
+	"cuemux/orchestrator/internal/worktree"
 )
 
-// Close ends a tab that Spawn made, with its turn and its commands. The
-// message says what became of its worktree.
-func (ws *Workers) Close(ctx context.Context, call api.Call, request api.Close) (message string, err error) {
-	listing := ws.terminals.Listing()
-	t, err := listing.Find(ctx, request.Address)
-	tabs, _ := listing.All(ctx)
-	var w workerRecord
-	if gone, known := ws.loadWorker(request.Target); err != nil && known && !gone.isOpen(tabs) {
-		w, message = gone, fmt.Sprintf("the worker %q is closed", gone.Label)
-		w.Conversation = ws.lastConversation(w)
-	} else if err != nil {
-		return "", err
-	} else if w, message, err = ws.closeTab(ctx, call, listing, t); err != nil {
-		return "", err
+// closing is one call of [Workers.Close].
+type closing struct {
+	*Workers
+	found
+	call    api.Call
+	request api.Close
+	listing *terminal.Listing
+}
+
+// Close ends a tab that Spawn made, with its turn and its commands, and removes its
+// worktree unless that holds work. A merge comes first: if it fails, nothing is closed.
+func (ws *Workers) Close(ctx context.Context, call api.Call, request api.Close) (ended api.Ended, err error) {
+	c := &closing{Workers: ws, call: call, request: request}
+	if err := c.look(ctx); err != nil {
+		return ended, err
+	}
+	ended.Label = c.Label
+	unlock, err := ws.lockLabel(ctx, cmp.Or(c.Project, ws.roster.Project()), c.Label, lockLimit)
+	if err != nil {
+		return ended, err
+	}
+	defer unlock()
+	if err := c.look(ctx); err != nil { // A start or a close may have ended meanwhile.
+		return ended, err
+	}
+	if c.Worktree != nil {
+		c.Worktree.Git = ws.git(ctx, call)
+	}
+	var landing worktree.Landing
+	if request.Merge {
+		if landing, err = c.merge(ctx); err != nil {
+			return ended, fmt.Errorf("nothing was merged or closed: %w", err)
+		}
+		ended.Merged, ended.Reason = true, landing.Message+"; "
+	}
+	message, err := c.end(ctx)
+	if err != nil {
+		return ended, fmt.Errorf("%s%w", ended.Reason, err)
+	}
+	if ended.Reason += message; c.Worktree != nil {
+		ended.Reason += "; " + c.removeWorktree(context.WithoutCancel(ctx), landing)
+	}
+	return ended, nil
+}
+
+// look finds the worker. Only a person may close another project's.
+func (c *closing) look(ctx context.Context) (err error) {
+	c.listing = c.terminals.Listing()
+	if c.found, err = c.find(ctx, c.listing, c.request.Address); err == nil && c.tab != nil && c.call.Caller.OverMCP && c.roster.IsForeign(*c.tab) {
+		return fmt.Errorf("refused: %s is a worker of %s; it is closed from there, or by the person", c.tab.Ref(), cmp.Or(c.Project, "another project"))
+	}
+	return err
+}
+
+func (c *closing) merge(ctx context.Context) (landing worktree.Landing, err error) {
+	if err := c.errIfNoWorktree(); err != nil {
+		return landing, err
+	}
+	w := c.Worktree
+	if c.tab != nil {
+		if err := c.conductor.ErrIfAtWork(ctx, c.call, c.listing, *c.tab); err != nil {
+			return landing, err
+		}
+	}
+	target, err := w.Target(ctx)
+	if err == nil {
+		err = c.guard.AdmitMerge(ctx, c.call, w.Repository, w.Branch, target)
+	}
+	if err != nil {
+		return landing, err
+	}
+	err = c.inRepository(ctx, w.Repository, func() (err error) {
+		landing, err = w.Merge(context.WithoutCancel(ctx)) // Half a merge must not stay.
+		return err
+	})
+	if _, conflicts := errors.AsType[*worktree.ConflictError](err); conflicts {
+		err = advice.Errorf("%w", err).Next("have the worker merge %s into its branch and resolve that, then merge again", target)
+	}
+	return landing, err
+}
+
+// end closes the tab, if there is one, ends the worker's processes, and records that.
+func (c *closing) end(ctx context.Context) (message string, err error) {
+	w, key := c.Worker, c.TabKey
+	w.Conversation, message = c.lastConversation(w), fmt.Sprintf("the worker %q is closed", w.Label)
+	processes := survivorsOf(w)
+	if t := c.tab; t != nil {
+		stopped, err := c.conductor.Stop(ctx, c.call, c.listing, *t)
+		if err != nil {
+			return "", err
+		}
+		w.Conversation, w.Agent, key = cmp.Or(stopped.Conversation, w.Conversation), cmp.Or(stopped.Agent, w.Agent), t.Key()
+		if processes, message = ownProcesses(stopped.Processes), string(t.Ref())+" is closed"; stopped.Doubt != "" {
+			message += ", but " + stopped.Doubt
+		}
 	}
 	ctx = context.WithoutCancel(ctx)
-	err = ws.exclusively(ctx, func(ctx context.Context, tabs []terminal.Terminal) error {
-		ws.config.Home.ForgetTab(w.TabKey)
-		// A new worker may have taken the label since the tab closed.
-		if slices.ContainsFunc(ws.allWorkers(), w.isSame) {
-			w.Closed, w.FirstTurn = true, nil
-			_ = ws.saveWorker(w) // without it, the worker counts as lost
-		}
-		if w.Worktree != nil {
-			message += "; " + ws.removeWorktree(ws.withGitEnviron(ctx, call), w, tabs, request.DiscardIgnored)
-		}
-		return nil
-	})
-	if err != nil && w.Worktree != nil {
-		return "", fmt.Errorf("%s, but its worktree %s was kept: %w", message, w.Worktree.Path, err)
+	if prompt, isUnfinished := c.conductor.RemainsOf(w).Unfinished(); isUnfinished {
+		w.Unfinished = prompt
 	}
+	if w.Attempt != nil { // A setup may still run, which the next start must know.
+		w.Attempt = &roster.Attempt{Setup: w.Attempt.Setup}
+	}
+	// The record comes first, or a wait for the tab would call it lost.
+	if w.Closed, w.FirstTurn = true, nil; c.isRecorded {
+		_ = c.roster.Save(w) // without it, the worker counts as lost
+	}
+	if c.tab != nil {
+		if err := c.tab.Close(ctx); err != nil && !errors.Is(err, terminal.ErrClosed) {
+			if c.isRecorded {
+				_ = c.roster.Save(c.Worker)
+			}
+			return "", err
+		}
+	}
+	if key == "" { // it never had a tab
+		return message, nil
+	}
+	if left := describe(slices.Concat(endProcesses(ctx, processes), detachedProcesses(key))); left != "" {
+		message += "; still running: " + left
+	}
+	c.config.Home.ForgetTab(key)
 	return message, nil
 }
 
-func (w workerRecord) isSame(other workerRecord) bool {
-	return w.Label == other.Label && w.TabKey == other.TabKey
-}
-
-// closeTab ends the tab and its processes, and returns the worker's record. That
-// of a worker which the first release started has no label.
-func (ws *Workers) closeTab(ctx context.Context, call api.Call, listing *terminal.Listing, t terminal.Terminal) (w workerRecord, message string, err error) {
-	spawned, isWorker := ws.conductor.BirthOf(t)
-	if !isWorker {
-		return w, "", advice.Errorf("refused: %s did not make %s, so it is not cuemux's to close", cmp.Or(advice.Say(ctx, "%s", advice.Spawn), "cuemux"), t.Ref()).
-			Next("ask its owner")
-	}
-	stopped, err := ws.conductor.Stop(ctx, call, listing, t)
-	if err != nil {
-		return w, "", err
-	}
-	ctx = context.WithoutCancel(ctx)
-	w = workerRecord{TabKey: t.Key(), Worktree: spawned.Worktree}
-	for _, known := range ws.allWorkers() {
-		if known.TabKey == t.Key() {
-			w = known
-		}
-	}
-	w.Conversation, w.Agent = cmp.Or(stopped.Conversation, ws.lastConversation(w)), cmp.Or(stopped.Agent, w.Agent)
-	message = string(t.Ref()) + " is closed"
-	if stopped.Doubt != "" {
-		message += ", but " + stopped.Doubt
-	}
-	processes := ownProcesses(stopped.Processes)
-	if err := t.Close(ctx); err != nil && !errors.Is(err, terminal.ErrClosed) {
-		return w, "", err
-	}
-	if left := describe(slices.Concat(endProcesses(ctx, processes), detachedProcesses(t.Key()))); left != "" {
-		message += "; still running: " + left
-	}
-	return w, message, nil
-}
-
 // removeWorktree says what became of the worker's worktree.
-func (ws *Workers) removeWorktree(ctx context.Context, w workerRecord, tabs []terminal.Terminal, discardIgnored bool) string {
-	if user := ws.userOf(w.Worktree, tabs, true); user != "" {
-		return fmt.Sprintf("its worktree %s was kept, since %s is in it", w.Worktree.Path, user)
+func (c *closing) removeWorktree(ctx context.Context, landing worktree.Landing) string {
+	w := c.Worktree
+	var removal worktree.Removal
+	err := c.inRepository(ctx, w.Repository, func() error {
+		if user := cmp.Or(c.workerIn(w, c.tabs(ctx)), describe(processesIn(ctx, w))); user != "" {
+			return fmt.Errorf("it is in use by %s", user)
+		}
+		removal = w.Remove(ctx, worktree.RemoveOptions{DiscardIgnored: c.request.DiscardIgnored, Merged: landing.Tip})
+		return nil
+	})
+	switch {
+	case err != nil:
+		return fmt.Sprintf("the worktree %s was kept: %v", w.Path, err)
+	case !removal.OnlyIgnored || !c.isRecorded || !c.roster.Owns(c.Worker):
+		return removal.Message
+	case c.call.Caller.OverMCP:
+		return removal.Message + "; to remove it with them, call again with discardIgnored=true"
 	}
-	removal := w.Worktree.Remove(ctx, discardIgnored)
-	if removal.OnlyIgnored && w.Label != "" && w.Project == ws.config.Project {
-		return advice.Note(ctx, removal.Message, "to remove it with them, call %s with target=%q and %s=true", advice.Close, w.Label, advice.Option("discardIgnored"))
-	}
-	return removal.Message
+	return removal.Message + "; to remove it with them, run this again with --discard-ignored"
 }

@@ -2,6 +2,7 @@ package workers
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -17,8 +18,8 @@ import (
 	"golang.org/x/sys/unix"
 
 	"cuemux/orchestrator/api"
-	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/internal/dialect"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/worktree"
 	"cuemux/orchestrator/userenv"
@@ -32,18 +33,29 @@ const workerVariable = "CUEMUX_WORKER"
 // helpLimit is how long an agent may take to print its usage.
 const helpLimit = 10 * time.Second
 
-// withGitEnviron lets git's hooks and filters find the person's programs.
-func (ws *Workers) withGitEnviron(ctx context.Context, call api.Call) context.Context {
-	return worktree.WithEnviron(ctx, ws.user.For(ctx, userenv.Request{Dir: ws.config.Project, Confined: call.Policy.Confines(), Policy: call.Policy.Environment}).Env)
+// git is git as the person runs it, so that hooks and filters find their programs.
+func (ws *Workers) git(ctx context.Context, call api.Call) worktree.Git {
+	return worktree.Git{Environ: ws.user.For(ctx, userenv.Request{Dir: ws.config.Project, Confined: call.Policy.Confines()}).Env}
 }
 
 // launch starts the tab, records it and hands it its command.
-func (s *spawning) launch(ctx context.Context, tabs []terminal.Terminal) (t terminal.Terminal, err error) {
-	if err := s.claim(tabs); err != nil {
-		return t, err
-	}
+func (s *spawning) launch(ctx context.Context) (t terminal.Terminal, err error) {
 	spec, err := s.specify(ctx)
 	if err != nil {
+		return t, err
+	}
+	// One tab opens at a time: the first makes the session, and no two may get one worktree.
+	unlock, err := s.lock(ctx, "workers of "+s.worker.Project, "the workers' session", lockLimit)
+	if err != nil {
+		return t, err
+	}
+	defer unlock()
+	if s.worker.Worktree != nil {
+		if err := s.errIfWorktreeTaken(ctx); err != nil {
+			return t, err
+		}
+	}
+	if err := s.note(roster.Attempt{OpensTab: true}); err != nil {
 		return t, err
 	}
 	self, err := os.Executable()
@@ -69,8 +81,13 @@ func (s *spawning) launch(ctx context.Context, tabs []terminal.Terminal) (t term
 	if err = s.record(ctx, t); err == nil {
 		err = handOver(ctx, pipe, spec)
 	}
+	if s.worker.Attempt = nil; err == nil {
+		err = s.roster.Save(s.worker)
+	}
 	if err != nil {
 		_ = t.Close(ctx)
+	} else if s.earlier.TabKey != "" {
+		s.config.Home.ForgetTab(s.earlier.TabKey)
 	}
 	return t, err
 }
@@ -112,13 +129,18 @@ func usageNames(ctx context.Context, spec workerSpec, env []string, program, fla
 
 // record writes what Close and a later resume need.
 func (s *spawning) record(ctx context.Context, t terminal.Terminal) error {
-	if earlier, known := s.loadWorker(s.worker.Label); known {
-		if id := s.lastConversation(earlier); id != "" && !earlier.Closed && !s.request.Resume {
+	if earlier := s.earlier; s.hasEarlier && !earlier.Closed {
+		if id := s.lastConversation(earlier); id != "" && !s.request.Resume {
 			s.notes = append(s.notes, fmt.Sprintf("this replaces a lost worker with the same label, whose %s conversation was %s", earlier.Agent, id))
 		}
-		s.config.Home.ForgetTab(earlier.TabKey)
+		s.worker.Former = earlier.Tab
+		endProcesses(ctx, survivorsOf(earlier)) // Two agents must not work in one conversation.
 	}
-	s.worker.TabKey, s.worker.Closed, s.worker.FirstTurn = t.Key(), false, nil
+	if s.request.Resume {
+		s.remains = s.conductor.RemainsOf(s.earlier)
+	}
+	s.worker.Tab, s.worker.Attempt = roster.Tab{TabKey: t.Key()}, &roster.Attempt{OpensTab: true}
+	s.worker.Closed, s.worker.FirstTurn, s.worker.Unfinished = false, nil, ""
 	if snapshot, err := t.Snapshot(ctx, 0); err == nil && len(snapshot.Processes()) > 0 {
 		s.worker.Process = snapshot.Processes()[0].Identity()
 	}
@@ -126,6 +148,10 @@ func (s *spawning) record(ctx context.Context, t terminal.Terminal) error {
 		s.worker.Agent = profile.Name
 	}
 	s.worker = s.storable()
-	birth := conductor.Birth{Thread: s.call.Caller.Thread, Worktree: s.worker.Worktree}
-	return errors.Join(s.conductor.RecordBirth(t, birth, s.worker.Conversation), s.saveWorker(s.worker))
+	birth := roster.Birth{Label: s.worker.Label, Project: s.worker.Project, Thread: s.call.Caller.Thread, Worktree: s.worker.Worktree}
+	err := cmp.Or(s.roster.SaveBirth(t.Key(), birth), s.conductor.NoteConversation(t, s.worker.Conversation), s.conductor.Bequeath(ctx, t, s.remains), s.roster.Save(s.worker))
+	if err != nil {
+		return fmt.Errorf("the worker cannot be recorded: %w", err)
+	}
+	return nil
 }

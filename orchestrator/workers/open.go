@@ -10,93 +10,138 @@ import (
 	"strings"
 	"time"
 
-	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/internal/worktree"
-	"cuemux/store"
 )
 
-const (
-	// setupWait leaves time for the worker's start within the 300 s that Codex allows a call.
-	setupWait     = 4 * time.Minute
-	setupDeadline = time.Hour
-	setupOutput   = 4000
-)
-
-// open makes the worktree, runs the setup and starts the tab.
+// open makes the worktree, runs the setup and starts the tab. Each step is recorded
+// before it is taken, so a start that is cut off can be repeated, or closed.
 func (s *spawning) open(ctx context.Context) (t terminal.Terminal, err error) {
-	ctx = s.withGitEnviron(ctx, s.call)
-	start := func(ctx context.Context, tabs []terminal.Terminal) error {
-		t, err = s.launch(ctx, tabs)
-		if err != nil && s.madeWorktree {
-			s.worker.Worktree.Remove(ctx, false)
-		}
-		return err
-	}
-	err = s.exclusively(ctx, func(ctx context.Context, tabs []terminal.Terminal) error {
-		if err := s.prepareFolder(ctx, tabs); err != nil || s.request.Setup != "" {
-			return err
-		}
-		return start(ctx, tabs)
-	})
-	if err != nil || s.request.Setup == "" {
+	unlock, err := s.claimLabel(ctx)
+	if err != nil {
 		return t, err
 	}
-	// Other workers may start meanwhile, since a setup can take minutes.
-	if err := s.runSetup(ctx); err != nil {
-		return t, err
+	defer unlock()
+	if err = s.prepareFolder(ctx); err == nil {
+		err = s.runSetup(ctx)
 	}
-	err = s.exclusively(ctx, start)
+	if err = cmp.Or(err, ctx.Err()); err == nil {
+		t, err = s.launch(context.WithoutCancel(ctx))
+	}
+	if err != nil {
+		s.giveUp(context.WithoutCancel(ctx))
+	}
 	return t, err
 }
 
-// exclusively runs one start or close at a time, across all servers: labels must
-// differ, and git locks the repository's files. The step is never cut short.
-func (ws *Workers) exclusively(ctx context.Context, step func(context.Context, []terminal.Terminal) error) error {
-	unlock, err := ws.config.Home.Lock(ctx, "spawn")
-	if err != nil {
-		return err
+// claimLabel chooses the label, and keeps other calls from it until unlock.
+func (s *spawning) claimLabel(ctx context.Context) (unlock func(), err error) {
+	// Without a label or a branch, the same call again means one more worker.
+	name, mayVary := cmp.Or(s.request.Label, s.defaultLabel()), s.request.Label == "" && s.request.Worktree == ""
+	for n := 1; ; n++ {
+		if s.worker.Label = name; n > 1 {
+			s.worker.Label = fmt.Sprintf("%s-%d", name, n)
+		}
+		patience := lockLimit
+		if mayVary {
+			patience = time.Millisecond
+		}
+		unlock, err := s.lockLabel(ctx, s.worker.Project, s.worker.Label, patience)
+		if errors.Is(err, errHeld) && mayVary {
+			continue
+		} else if err != nil {
+			return nil, err
+		}
+		if err = s.errIfTaken(ctx); err == nil {
+			return unlock, nil
+		}
+		if unlock(); s.request.Label != "" {
+			return nil, err
+		}
 	}
-	defer unlock()
-	ctx = context.WithoutCancel(ctx)
-	tabs, _ := ws.terminals.Listing().All(ctx)
-	return step(ctx, tabs)
 }
 
-// claim chooses the label, and checks that no open worker has the worktree.
-func (s *spawning) claim(tabs []terminal.Terminal) error {
-	taken := func(label string) bool {
-		w, known := s.loadWorker(label)
-		return known && w.isOpen(tabs) || slices.ContainsFunc(tabs, func(t terminal.Terminal) bool { return t.Label == label && !t.Hidden })
+// errIfTaken refuses a label that a tab has, unless that is another project's worker. It
+// closes the tab of a start that was cut off.
+func (s *spawning) errIfTaken(ctx context.Context) error {
+	label, tabs := s.worker.Label, s.tabs(ctx)
+	if s.earlier, s.hasEarlier = s.roster.Load(label); s.earlier.Attempt != nil && s.earlier.Attempt.OpensTab {
+		tabs = slices.DeleteFunc(tabs, func(t terminal.Terminal) bool { return s.isHalfOpened(t, s.earlier) && t.Close(ctx) == nil })
 	}
-	if s.worker.Label = s.request.Label; s.worker.Label == "" {
-		s.worker.Label = unused(s.defaultLabel(), taken)
-	} else if taken(s.worker.Label) {
-		return fmt.Errorf("a tab is already labelled %q; choose another label, or close that tab", s.worker.Label)
+	if s.hasEarlier && s.earlier.IsOpen(tabs) {
+		return advice.Errorf("a worker is already labelled %q", label).Next("give it its task with %s, close it, or choose another label", advice.Dispatch)
 	}
-	if w := s.worker.Worktree; w != nil {
-		if user := s.userOf(w, tabs, false); user != "" {
-			s.madeWorktree = false
-			return fmt.Errorf("the branch %s is already checked out for %s; choose another branch, or give %s as cwd", w.Branch, user, w.Path)
-		}
+	isLost := s.hasEarlier && !s.earlier.Closed // its label stays its own
+	if !isLost && slices.ContainsFunc(tabs, func(t terminal.Terminal) bool { return t.Label == label && !t.Hidden && !s.roster.IsForeign(t) }) {
+		return fmt.Errorf("a tab is already labelled %q; choose another label, or close that tab", label)
 	}
 	return nil
 }
 
-// userOf names an open worker that has the worktree, or returns "". With
-// visitors, any tab whose folder is in the worktree counts.
-func (ws *Workers) userOf(w *worktree.Worktree, tabs []terminal.Terminal, visitors bool) string {
+// isHalfOpened reports whether t is the tab that a start was opening for w when it was cut off.
+func (ws *Workers) isHalfOpened(t terminal.Terminal, w roster.Worker) bool {
+	_, born := ws.roster.Birth(t.Key())
+	mayBeOurs := t.AmongWorkersOf(w.Project) || t.Backend != "tmux" && (!born || w.Has(t))
+	return w.Attempt != nil && w.Attempt.OpensTab && t.Label == w.Label && mayBeOurs
+}
+
+// note records the step that the start is about to take. A lost worker's record stays
+// as it is otherwise, until the new tab is there.
+func (s *spawning) note(step roster.Attempt) error {
+	w := s.storable()
+	if w.Closed = true; s.request.Resume || s.hasEarlier && !s.earlier.Closed {
+		w = s.earlier
+	}
+	w.Attempt, s.isNoted = &step, true
+	if err := s.roster.Save(w); err != nil {
+		return fmt.Errorf("the worker cannot be recorded: %w", err)
+	}
+	return nil
+}
+
+// giveUp takes back a failed start. Its record stays while a worktree or a setup does.
+func (s *spawning) giveUp(ctx context.Context) {
+	w := s.worker.Worktree
+	if s.madeWorktree && w.Exists() {
+		_ = s.inRepository(ctx, w.Repository, func() error {
+			w.Remove(ctx, worktree.RemoveOptions{})
+			return nil
+		})
+	}
+	switch {
+	case !s.isNoted:
+	case s.setupTask != "" || w != nil && w.Exists() && !s.hasEarlier:
+		_ = s.note(roster.Attempt{Setup: s.setupTask})
+	case s.hasEarlier:
+		_ = s.roster.Save(s.earlier)
+	default:
+		s.roster.Forget(s.worker)
+	}
+}
+
+// errIfWorktreeTaken refuses a worktree that an open worker has.
+func (s *spawning) errIfWorktreeTaken(ctx context.Context) error {
+	w := s.worker.Worktree
+	if user := s.workerIn(w, s.tabs(ctx)); user != "" {
+		s.madeWorktree = false
+		return fmt.Errorf("the branch %s is already checked out for %s; choose another branch, or give %s as cwd", w.Branch, user, w.Path)
+	}
+	return nil
+}
+
+// workerIn names an open worker that has the worktree, or returns "".
+func (ws *Workers) workerIn(w *worktree.Worktree, tabs []terminal.Terminal) string {
 	for _, t := range tabs {
-		spawned, _ := ws.conductor.BirthOf(t)
-		if visitors && w.Holds(t.Cwd) || spawned.Worktree != nil && spawned.Worktree.Path == w.Path {
+		if birth, _ := ws.roster.Birth(t.Key()); birth.Worktree != nil && birth.Worktree.Path == w.Path {
 			return string(t.Ref())
 		}
 	}
-	for _, other := range ws.allWorkers() {
-		if other.Worktree != nil && other.Worktree.Path == w.Path && other.isOpen(tabs) {
+	for _, other := range ws.roster.All() {
+		if other.Worktree != nil && other.Worktree.Path == w.Path && other.IsOpen(tabs) {
 			return fmt.Sprintf("the worker %q", other.Label)
 		}
 	}
@@ -104,94 +149,65 @@ func (ws *Workers) userOf(w *worktree.Worktree, tabs []terminal.Terminal, visito
 }
 
 // prepareFolder makes the worktree, or restores that of a resumed worker.
-func (s *spawning) prepareFolder(ctx context.Context, tabs []terminal.Terminal) error {
-	if err := s.claim(tabs); err != nil {
-		return err
-	}
-	if s.request.Resume {
-		return s.restoreFolder(ctx)
-	}
-	if s.request.Worktree == "" {
+func (s *spawning) prepareFolder(ctx context.Context) error {
+	switch w := s.worker.Worktree; {
+	case s.request.Resume && w != nil:
+		w.Git = s.git(ctx, s.call)
+		return s.inRepository(ctx, w.Repository, func() error { return s.restoreWorktree(ctx) })
+	case s.request.Resume:
+		return s.errIfFolderGone()
+	case s.request.Worktree == "":
 		return nil
 	}
-	added, err := worktree.Add(ctx, s.worker.Dir, s.request.Worktree, s.request.Base)
+	return s.inRepository(ctx, s.worker.Dir, func() error { return s.makeWorktree(ctx) })
+}
+
+func (s *spawning) makeWorktree(ctx context.Context) error {
+	git := s.git(ctx, s.call)
+	// A checkout that was cut off may lack its submodules and copies.
+	if was := s.earlier; was.Closed && was.Attempt != nil && was.Attempt.ChecksOut && was.Worktree != nil && s.workerIn(was.Worktree, s.tabs(ctx)) == "" {
+		was.Worktree.Git = git
+		was.Worktree.Remove(ctx, worktree.RemoveOptions{})
+	}
+	planned, err := git.Plan(ctx, s.worker.Dir, s.request.Worktree, s.request.Base)
 	if err != nil {
 		return err
 	}
-	s.worker.Worktree, s.worker.Dir, s.madeWorktree = added.Worktree, added.Dir, !added.Reused
-	s.notes = append(s.notes, added.Notes...)
-	if !added.Reused {
-		return nil
+	s.worker.Worktree, s.notes = planned.Worktree, append(s.notes, planned.Notes...)
+	if planned.Reused {
+		err = s.reuse(ctx, planned.Worktree)
+	} else if err = s.note(roster.Attempt{ChecksOut: true}); err == nil {
+		var notes []string
+		notes, err = planned.CheckOut(ctx)
+		s.madeWorktree, s.notes = err == nil, append(s.notes, notes...)
 	}
-	for _, earlier := range s.allWorkers() {
-		if w := earlier.Worktree; w != nil && w.Path == added.Path && w.Branch == added.Branch {
-			if added.Start = w.Start; s.request.Base == "" {
-				added.Base = w.Base
+	s.worker.Dir = planned.Folder(planned.Below)
+	return err
+}
+
+// reuse takes over a worktree that an earlier worker has left.
+func (s *spawning) reuse(ctx context.Context, left *worktree.Worktree) error {
+	for _, earlier := range s.roster.All() {
+		if w := earlier.Worktree; w != nil && w.Path == left.Path && w.Branch == left.Branch {
+			if left.Start = w.Start; s.request.Base == "" {
+				left.Base = w.Base
 			}
 		}
 	}
-	s.notes = append(s.notes, "an earlier worker's worktree is used as it was left: "+conductor.ChangesIn(ctx, added.Worktree).String())
-	return s.claim(tabs)
-}
-
-// runSetup fails unless the setup command has succeeded. The worktree then stays,
-// for the task or for a look at what went wrong.
-func (s *spawning) runSetup(ctx context.Context) error {
-	s.madeWorktree = false
-	if _, known := s.loadWorker(s.worker.Label); !known && s.worker.Worktree != nil {
-		unstarted := s.storable()
-		unstarted.Closed = true
-		_ = s.saveWorker(unstarted) // it lets Close find the worktree
-	}
-	reply, err := s.tasks.Run(ctx, s.call, api.Run{
-		Command: api.Command{Text: s.request.Setup, Dir: s.worker.Dir, Description: "setup of " + s.worker.Label, Timeout: setupDeadline},
-		Wait:    api.Wait{For: new(s.config.LimitWait(setupWait)), MaxOutput: setupOutput},
-	})
-	kept := "the worker was not started"
-	if w := s.worker.Worktree; w != nil {
-		kept += ", and its worktree " + w.Path + " is kept for the next attempt"
-	}
-	output := strings.TrimRight("\n"+reply.Output, "\n")
-	switch result := reply.Result; {
-	case err != nil:
-		return fmt.Errorf("setup: %w; %s", err, kept)
-	case result == nil:
-		state := "still runs"
-		if reply.Waiting != "" {
-			state = "waits for input (" + string(reply.Waiting) + ")"
-		}
-		return errors.New(advice.Note(ctx, fmt.Sprintf("setup %s as task %s; %s", state, reply.ID, kept),
-			"follow it with %s, and when it has succeeded call %s again without setup", advice.Poll, advice.Spawn) + output)
-	case result.State != store.Completed:
-		return fmt.Errorf("setup ended with the status %s (task %s); %s%s", result.State, reply.ID, kept, output)
-	case result.ExitCode != 0:
-		return fmt.Errorf("setup exited with %d (task %s); %s%s", result.ExitCode, reply.ID, kept, output)
-	}
-	if len(reply.Result.Pipestatus) > 0 {
-		s.notes = append(s.notes, fmt.Sprintf("a stage of setup's last pipeline failed: %v (task %s)", reply.Result.Pipestatus, reply.ID))
-	}
-	return nil
+	s.notes = append(s.notes, "an earlier worker's worktree is used as it was left: "+conductor.ChangesIn(ctx, left).String())
+	return s.errIfWorktreeTaken(ctx)
 }
 
 // storable returns the worker's record without a command that holds a secret.
-func (s *spawning) storable() workerRecord {
+func (s *spawning) storable() roster.Worker {
 	w := s.worker
-	if w.Started = time.Now(); shellcmd.Redact(s.user.Masker(w.Dir).String(w.Command)) != w.Command {
+	if w.Started = time.Now(); shellcmd.Redact(w.Command) != w.Command {
 		w.Command = ""
 	}
 	return w
 }
 
 func (s *spawning) defaultLabel() string { return cmp.Or(s.request.Worktree, programName(s.command)) }
-
-// unused returns name, or the first of name-2, name-3 and so on that is not taken.
-func unused(name string, taken func(string) bool) string {
-	free := name
-	for n := 2; taken(free); n++ {
-		free = fmt.Sprintf("%s-%d", name, n)
-	}
-	return free
-}
 
 // programName skips the assignments before a command, which may hold secrets.
 func programName(command string) string {

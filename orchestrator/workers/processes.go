@@ -4,12 +4,15 @@ import (
 	"context"
 	"fmt"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"syscall"
 	"time"
 
 	"cuemux/orchestrator/internal/clock"
+	"cuemux/orchestrator/internal/roster"
+	"cuemux/orchestrator/internal/worktree"
 	"cuemux/panes/proc"
 	"cuemux/panes/runner"
 	"cuemux/prompts/agents"
@@ -79,6 +82,32 @@ func detachedProcesses(tabKey string) []proc.Process {
 			return parent.PID == p.Parent && !slices.Contains(proc.Args(parent.PID), runner.Mode)
 		})
 	})
+}
+
+// survivorsOf returns the processes of a lost worker that have outlived its terminal.
+func survivorsOf(w roster.Worker) []proc.Process {
+	first, err := proc.Get(w.Process.PID)
+	if err != nil || !w.Process.Alive() || w.Closed {
+		return nil
+	}
+	return ownProcesses(append([]proc.Process{first}, proc.Descendants(first.PID)...))
+}
+
+// processesIn returns what works in a worktree, apart from tmux and cuemux's own idle
+// processes. What is just ending gets a moment.
+func processesIn(ctx context.Context, w *worktree.Worktree) (inside []proc.Process) {
+	const grace = time.Second
+	self, _ := proc.Get(os.Getpid())
+	for started := time.Now(); ; _ = clock.Sleep(ctx, 100*time.Millisecond) {
+		all, _ := proc.List()
+		inside = slices.DeleteFunc(all, func(p proc.Process) bool {
+			folder, err := filepath.EvalSymlinks(proc.Folder(p.PID))
+			return err != nil || !w.Holds(folder) || p.Name == self.Name || strings.HasPrefix(p.Name, "tmux") || isShared(p)
+		})
+		if len(inside) == 0 || time.Since(started) > grace {
+			return inside
+		}
+	}
 }
 
 func describe(processes []proc.Process) string {

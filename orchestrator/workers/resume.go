@@ -11,18 +11,19 @@ import (
 
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/prompts/agents"
 )
 
 // planResume takes the worker's folder, command and conversation from its record.
 func (s *spawning) planResume(ctx context.Context) error {
 	r := s.request
-	w, known := s.loadWorker(r.Label)
+	w, known := s.roster.Load(r.Label)
 	tabs, _ := s.terminals.Listing().All(ctx)
 	switch {
 	case !known:
 		return fmt.Errorf("this project has had no worker labelled %q%s", r.Label, s.resumable())
-	case w.isOpen(tabs):
+	case w.IsOpen(tabs) && w.Attempt == nil:
 		return advice.Errorf("the worker %q still has its tab", r.Label).Next("use it, or end it with %s first", advice.Close)
 	case r.Worktree != "" && (w.Worktree == nil || w.Worktree.Branch != r.Worktree):
 		return errors.New("a resumed worker comes back in its own folder; leave worktree out")
@@ -67,8 +68,8 @@ func (s *spawning) planResume(ctx context.Context) error {
 func (s *spawning) resumable() string {
 	const most = 20
 	var labels []string
-	for _, w := range s.allWorkers() {
-		if w.Project == s.config.Project {
+	for _, w := range s.roster.All() {
+		if s.roster.Owns(w) {
 			labels = append(labels, w.Label)
 		}
 	}
@@ -78,21 +79,37 @@ func (s *spawning) resumable() string {
 	return "; its last were " + strings.Join(labels[max(0, len(labels)-most):], ", ")
 }
 
-// restoreFolder checks a resumed worker's worktree out again if it was removed.
+// restoreWorktree checks a resumed worker's worktree out again if it was removed.
 // Agents file their conversations by folder, so it must be the same one.
-func (s *spawning) restoreFolder(ctx context.Context) error {
-	if w := s.worker.Worktree; w != nil {
-		restored, notes, err := w.Restore(ctx)
-		if err != nil {
-			return fmt.Errorf("the worker's worktree %s cannot be checked out again: %w", w.Path, err)
-		}
-		s.madeWorktree, s.notes = restored, append(s.notes, notes...)
-		if _, err := os.Stat(s.worker.Dir); err != nil {
-			s.worker.Dir = w.Path
-		}
+func (s *spawning) restoreWorktree(ctx context.Context) error {
+	w := s.worker.Worktree
+	if err := s.errIfWorktreeTaken(ctx); err != nil {
+		return err
 	}
+	restored, notes, err := w.Restore(ctx)
+	if err != nil {
+		return fmt.Errorf("the worker's worktree %s cannot be checked out again: %w", w.Path, err)
+	}
+	if s.madeWorktree, s.notes = restored, append(s.notes, notes...); s.errIfFolderGone() != nil {
+		s.worker.Dir = w.Path
+	}
+	return nil
+}
+
+func (s *spawning) errIfFolderGone() error {
 	if _, err := os.Stat(s.worker.Dir); err != nil {
 		return fmt.Errorf("the worker's folder is gone: %w", err)
 	}
 	return nil
+}
+
+// lastConversation returns the conversation of a worker whose agent cannot be asked any more.
+func (ws *Workers) lastConversation(w roster.Worker) string {
+	if w.Closed {
+		return w.Conversation
+	}
+	if id := cmp.Or(ws.conductor.NotedConversation(w.TabKey), w.Conversation); id != "" || w.FirstTurn == nil {
+		return id
+	}
+	return w.FirstTurn.Conversation()
 }

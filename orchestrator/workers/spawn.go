@@ -13,7 +13,9 @@ import (
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
+	"cuemux/orchestrator/internal/transcript"
 	"cuemux/prompts/agents"
 )
 
@@ -24,7 +26,14 @@ type spawning struct {
 	request  api.Spawn
 	profiles agents.Profiles
 	// worker is the record to be. For a resumed worker it starts as the old one.
-	worker workerRecord
+	worker roster.Worker
+	// earlier is the record that the label had before, if hasEarlier. isNoted says that this start has written over it.
+	earlier             roster.Worker
+	hasEarlier, isNoted bool
+	// remains is the last turn of a resumed worker.
+	remains conductor.Remains
+	// setupTask is the id of the setup, once there is one.
+	setupTask string
 	// command is what the tab will run, with the arguments that cuemux adds.
 	command string
 	// madeWorktree says that the worktree is new, and can go if the start fails.
@@ -72,6 +81,8 @@ func check(r api.Spawn) error {
 		return errors.New("command must be a command line of at most 100 KB, such as claude; the task goes in prompt")
 	case strings.ContainsFunc(r.Label, unicode.IsControl) || len(r.Label) > longestLabel:
 		return errors.New("label must be one line of at most 200 bytes")
+	case r.Backend != "" && r.Backend != api.Tmux && r.Backend != api.ITerm:
+		return errors.New("backend must be tmux or iterm")
 	case r.Resume && r.Label == "":
 		return errors.New("resume needs the label of the worker")
 	case r.Base != "" && r.Worktree == "" && !r.Resume:
@@ -85,7 +96,7 @@ func (s *spawning) plan(ctx context.Context) (err error) {
 	if s.request.Resume {
 		return s.planResume(ctx)
 	}
-	s.worker = workerRecord{Project: s.config.Project, Command: s.command, Backend: cmp.Or(s.request.Backend, api.Tmux)}
+	s.worker = roster.Worker{Project: s.roster.Project(), Command: s.command, Backend: cmp.Or(s.request.Backend, api.Tmux)}
 	s.worker.Dir, err = config.Folder(s.call.Folder, s.request.Cwd)
 	return err
 }
@@ -96,10 +107,16 @@ func (s *spawning) greet(ctx context.Context, t terminal.Terminal) (api.Spawned,
 	if err != nil {
 		return api.Spawned{}, fmt.Errorf("%s was started, but: %w", t.Ref(), err)
 	}
+	if started.Gone {
+		return api.Spawned{}, s.roster.Lost(s.worker)
+	}
 	s.recordAgent(started)
 	result := api.Spawned{Tab: started.Tab}
 	if s.worker.Worktree != nil {
 		result.Worktree = s.worker.Worktree.Path
+	}
+	if prompt, isUnfinished := s.remains.Unfinished(); isUnfinished {
+		result.Outcome, result.Prompt = string(transcript.Interrupted), prompt
 	}
 	if !started.Ready {
 		result.Contents = started.Screen
@@ -113,6 +130,10 @@ func (s *spawning) greet(ctx context.Context, t terminal.Terminal) (api.Spawned,
 			"answer a question with %s, or leave it to a person; then send the prompt with %s", advice.Press, advice.Dispatch)}
 	default:
 		sent, _ := s.conductor.Dispatch(ctx, s.call, api.Dispatch{Address: api.Address{Target: t.Target}, Text: s.request.Prompt, NoWake: s.request.NoWake})
+		if sent.State == api.Lost {
+			return api.Spawned{}, s.roster.Lost(s.worker)
+		}
+		sent.Label = "" // the tab has it
 		result.Dispatch, result.State = &sent, cmp.Or(sent.State, result.State)
 	}
 	return result, nil
@@ -128,7 +149,7 @@ func (s *spawning) recordAgent(started conductor.Started) {
 	if s.worker.Agent = started.Agent; s.request.Prompt != "" || s.worker.Worktree != nil {
 		s.worker.FirstTurn = &started.FirstTurn
 	}
-	if now, found := s.loadWorker(s.worker.Label); found && !now.Closed && now.TabKey == s.worker.TabKey {
-		_ = s.saveWorker(s.worker) // the first record serves without this
+	if now, found := s.roster.Load(s.worker.Label); found && !now.Closed && now.TabKey == s.worker.TabKey {
+		_ = s.roster.Save(s.worker) // the first record serves without this
 	}
 }

@@ -3,6 +3,8 @@
 //
 // It promises:
 //   - a worker never runs without a record by which it can be closed;
+//   - a start that is cut off at any step can be repeated, or closed;
+//   - no project waits for another;
 //   - closing one removes no work that exists nowhere else.
 //
 // Read spawn.go first, then close.go.
@@ -12,6 +14,7 @@ import (
 	"cuemux/orchestrator/conductor"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/guard"
+	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/tasks"
 	"cuemux/orchestrator/userenv"
@@ -26,6 +29,7 @@ type Workers struct {
 	user      *userenv.Source
 	tasks     *tasks.Tasks
 	conductor *conductor.Conductor
+	roster    *roster.Roster
 }
 
 // Parts is what workers share with the rest of the process.
@@ -35,9 +39,10 @@ type Parts struct {
 	User      *userenv.Source
 	Tasks     *tasks.Tasks
 	Conductor *conductor.Conductor
+	Roster    *roster.Roster
 }
 
 // New touches nothing.
 func New(c config.Config, parts Parts) *Workers {
-	return &Workers{config: c, guard: parts.Guard, terminals: parts.Terminals, user: parts.User, tasks: parts.Tasks, conductor: parts.Conductor}
+	return &Workers{config: c, guard: parts.Guard, terminals: parts.Terminals, user: parts.User, tasks: parts.Tasks, conductor: parts.Conductor, roster: parts.Roster}
 }

@@ -65,6 +65,21 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 	return pane, err
 }
 
+// WorkerMarks is what tmux knows of a pane's part in a project's workers.
+type WorkerMarks struct {
+	// IsWorker says that the pane is a worker's own.
+	IsWorker bool
+	session  string
+}
+
+// WorkerMarks returns the pane's marks.
+func (p Pane) WorkerMarks() WorkerMarks { return WorkerMarks{p.workerPane == p.ID, p.Project} }
+
+// AmongWorkersOf reports whether the pane is in the session of this project's workers.
+func (m WorkerMarks) AmongWorkersOf(project string) bool {
+	return m.session == projectMark(project)+"/"
+}
+
 // BorrowsWorkersName reports whether the pane has a worker's window name without
 // being that worker. It is then a sidebar or another split of the worker's window,
 // or a bare shell with which tmux-resurrect has restored the workers' session.

@@ -28,6 +28,8 @@ type Question struct {
 	Options []string `json:"options,omitempty"`
 	// Selected is the option that Return would choose, where the screen's text shows it.
 	Selected string `json:"selected,omitempty"`
+	// Subject is the line above the dialog, if the text lacks it. It may be all that names the file or tool.
+	Subject string `json:"-"`
 	// Place is a digest of the text above the dialog, which tells it from the same one asked before.
 	Place string `json:"-"`
 }
@@ -52,7 +54,11 @@ func (p *Profile) Question(s Screen) Question {
 	text := tidy(above[top:])
 	// The line above may be all that names the file or tool. It may have a clock, too.
 	subject := strings.Join(strings.FieldsFunc(strings.Join(above[max(0, top-1):top], ""), isNoLetter), "")
-	return Question{ID: digest(append([]string{subject, text}, m.options...)), Text: shorten(text), Options: m.options, Selected: m.selected, Place: placeBelow(above[:top])}
+	q := Question{ID: digest(append([]string{subject, text}, m.options...)), Text: shorten(text), Options: m.options, Selected: m.selected, Place: placeBelow(above[:top])}
+	if line := strings.Join(strings.Fields(strings.Join(above[max(0, top-1):top], "")), " "); !strings.Contains(text, line) {
+		q.Subject = line
+	}
+	return q
 }
 
 // placeBelow digests the words in lines, without those that a clock or a spinner changes.

@@ -49,5 +49,13 @@ var (
 	Close    Action = func(f Face) string { return f.Close }
 )
 
+// SpawnTool is [Spawn] for a step that gives a tool's arguments, which the command line words otherwise.
+var SpawnTool Action = func(f Face) string {
+	if f.OptionPrefix != "" {
+		return ""
+	}
+	return f.Spawn
+}
+
 // Option names an argument that every face has, such as force.
 func Option(name string) Action { return func(f Face) string { return f.OptionPrefix + name } }

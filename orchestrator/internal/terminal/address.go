@@ -1,6 +1,7 @@
 package terminal
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -33,6 +34,22 @@ func (m marked) Unwrap() []error { return []error{m.cause, m.sentinel} }
 
 // Find returns the one terminal that the address names.
 func (l *Listing) Find(ctx context.Context, a api.Address) (Terminal, error) {
+	t, err := l.findAny(ctx, a)
+	switch id := strings.TrimSpace(a.Target); {
+	case !IsPaneID(id):
+	case err == nil:
+		err = l.set.vet(t)
+	case errors.Is(err, ErrNotFound):
+		err = cmp.Or(l.set.config.Workers.Claim(id, nil).Lost, err)
+	}
+	if err != nil {
+		return Terminal{}, err
+	}
+	return t, nil
+}
+
+// findAny is [Listing.Find] for an id that is known to be current.
+func (l *Listing) findAny(ctx context.Context, a api.Address) (Terminal, error) {
 	t, err := l.find(ctx, a)
 	if err != nil {
 		return Terminal{}, err
@@ -64,11 +81,19 @@ func (l *Listing) find(ctx context.Context, a api.Address) (Terminal, error) {
 	if err != nil {
 		return Terminal{}, err
 	}
+	workers := l.set.config.Workers
+	if isID := IsPaneID(target) || strings.HasPrefix(target, itermPrefix); target != "" && !isID {
+		// A worker may merely be out of sight while a terminal program fails.
+		isBlind := slices.ContainsFunc(failures, func(err error) bool { return !errors.Is(err, ErrAbsent) })
+		if t, found, err := workers.Labelled(target, candidates); found || err != nil && !isBlind {
+			return t, err
+		}
+	}
 	asked := fmt.Sprintf("%.80q", target)
 	paneID := sync.OnceValue(func() string { return l.set.tmux.paneNamed(ctx, target) })
 	ways := []func(Terminal) bool{
 		func(t Terminal) bool { return t.Target == target || t.TaskID == target },
-		func(t Terminal) bool { return t.Label == target && !t.Hidden },
+		func(t Terminal) bool { return t.Label == target && !t.Hidden && !workers.IsForeign(t) },
 		func(t Terminal) bool { return t.Target == paneID() },
 	}
 	if target == "" {
@@ -89,6 +114,9 @@ func (l *Listing) find(ctx context.Context, a api.Address) (Terminal, error) {
 		}
 	}
 	message := fmt.Sprintf("%s was not found; the tabs are: %s", asked, describe(candidates))
+	if slices.ContainsFunc(candidates, func(t Terminal) bool { return t.Label == target && workers.IsForeign(t) }) {
+		message = fmt.Sprintf("%s was not found in this project; the worker with that label is another project's", asked)
+	}
 	if err := errors.Join(failures...); err != nil {
 		message += " (" + err.Error() + ")"
 	}

@@ -16,7 +16,8 @@ import (
 // Open finds a terminal and takes its snapshot, for a pane in one tmux call. It
 // takes every target of an [Address], and also the short forms that a person
 // would give to tmux: a pane's index in the current window ("" is 0), and a
-// session's name. A name means what it means to tmux before it means a label.
+// session's name. A name means what it means to tmux before it means a label,
+// unless that is a worker's.
 func (s *Set) Open(ctx context.Context, target string, history int) (Terminal, Snapshot, error) {
 	target = cmp.Or(strings.TrimSpace(target), "0")
 	if len(target) == taskIDLength {
@@ -25,10 +26,20 @@ func (s *Set) Open(ctx context.Context, target string, history int) (Terminal, S
 		}
 	}
 	var cause error
-	if !strings.HasPrefix(target, itermPrefix) {
+	// tmux would take a worker's label for any window's name, in any project.
+	isWorker := !IsPaneID(target) && s.config.Workers.HasLabel(target)
+	if !strings.HasPrefix(target, itermPrefix) && !isWorker {
 		var pane tmux.Snapshot
 		if pane, cause = s.tmux.read(ctx, target, history); cause == nil {
 			t := s.adopt(terminalOf(pane.Pane), s.tmux).withTask()
+			if IsPaneID(target) {
+				if err := s.vet(t); err != nil {
+					return Terminal{}, Snapshot{}, err
+				}
+			} else if t.Label == target && s.config.Workers.IsForeign(t) {
+				t, err := s.Listing().Find(ctx, api.Address{Target: target})
+				return withSnapshot(ctx, history, t, err)
+			}
 			if t.task != nil {
 				return withSnapshot(ctx, history, t, nil)
 			}

@@ -17,9 +17,10 @@ import (
 type Config struct {
 	Home store.Home
 	Tmux tmux.Server
-	// Project and Session name the tmux session in which workers open.
-	Project, Session string
-	NoITerm          bool
+	// Workers open in a tmux session that is named after Session, or else their project.
+	Workers Workers
+	Session string
+	NoITerm bool
 	// Host is the name by which the caller knows this machine, or "".
 	Host string
 	// FindTask returns the task whose id is, or starts with, the text. It returns
@@ -35,12 +36,15 @@ type Set struct {
 	tmux     *tmuxProgram
 	// recent holds the latest snapshot that any watch took, by [Terminal.Key].
 	recent *lru.Cache[string, Snapshot]
+	// meanings holds, by pane id, the pane that the caller knows by it.
+	meanings *lru.Cache[string, meaning]
 }
 
 // New returns a set. It touches nothing until it is used.
 func New(config Config) *Set {
 	s := &Set{config: config, tmux: newTmuxProgram(config)}
 	s.recent, _ = lru.New[string, Snapshot](64) // fails only for a size below 1
+	s.meanings, _ = lru.New[string, meaning](4096)
 	if !config.NoITerm {
 		s.programs = append(s.programs, &itermProgram{config: config})
 	}
@@ -71,7 +75,8 @@ func (s *Set) Start(ctx context.Context, on api.Backend, label string, argv []st
 	target, err := p.open(ctx, label, argv)
 	var t Terminal
 	if err == nil {
-		t, err = s.Listing().Find(ctx, api.Address{Target: target})
+		t, err = s.Listing().findAny(ctx, api.Address{Target: target})
+		s.Introduce(t)
 	}
 	if err != nil && target != "" {
 		_ = p.close(ctx, target)

@@ -2,7 +2,6 @@ package terminal
 
 import (
 	"context"
-	"crypto/sha256"
 	"errors"
 	"fmt"
 	"sync"
@@ -10,6 +9,7 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/panes/proc"
+	"cuemux/panes/tmux"
 )
 
 var (
@@ -48,7 +48,8 @@ type Terminal struct {
 	// task is set if TaskID names a task of this state folder.
 	task Task
 	// pid is the terminal's first process. With 0, processes are found by TTY.
-	pid int
+	pid    int
+	worker tmux.WorkerMarks
 	// sidePane marks a split pane that its tab's numbers do not mean.
 	sidePane bool
 	// listed is the snapshot that came with the listing, if any.
@@ -143,11 +144,10 @@ var bootID = sync.OnceValue(func() string { return proc.Process{}.Identity().Boo
 // Key names the terminal for good, which its target does not: a new tmux server
 // gives out the same pane ids again.
 func (t Terminal) Key() string {
-	name := fmt.Sprint(t.Target, " ", t.pid, " ", bootID())
 	if t.task != nil {
-		name = t.taskName()
+		return digest(t.taskName())
 	}
-	return fmt.Sprintf("%.12x", sha256.Sum256([]byte(name)))
+	return KeyOf(t.Target, proc.Identity{PID: t.pid, Boot: bootID()})
 }
 
 // CountsHistory reports whether a snapshot knows its History without reading it all.

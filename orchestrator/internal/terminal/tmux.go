@@ -81,7 +81,7 @@ func (p *tmuxProgram) list(ctx context.Context) ([]Terminal, error) {
 
 func terminalOf(pane tmux.Pane) Terminal {
 	task, ended := pane.Task()
-	t := Terminal{Target: pane.ID, Label: pane.WindowName, TTY: pane.TTY, Cwd: pane.Path, TaskID: task, pid: pane.PID}
+	t := Terminal{Target: pane.ID, Label: pane.WindowName, TTY: pane.TTY, Cwd: pane.Path, TaskID: task, pid: pane.PID, worker: pane.WorkerMarks()}
 	if pane.BorrowsWorkersName() {
 		t.Label = ""
 	}
@@ -175,7 +175,7 @@ func (p *tmuxProgram) focus(ctx context.Context, target string) (note string, er
 }
 
 func (p *tmuxProgram) open(ctx context.Context, label string, argv []string) (string, error) {
-	pane, err := p.config.Tmux.OpenWorker(ctx, tmux.WorkerRequest{Project: p.config.Project, Session: p.config.Session, Label: label, Program: argv})
+	pane, err := p.config.Tmux.OpenWorker(ctx, tmux.WorkerRequest{Project: p.config.Workers.Project(), Session: p.config.Session, Label: label, Program: argv})
 	if errors.Is(err, tmux.ErrNotInstalled) {
 		err = fmt.Errorf("%w; install it to spawn tabs", err)
 	}

@@ -131,6 +131,16 @@ func (m *Mark) Turn(screen []string) Turn {
 	return Turn{Found: true}
 }
 
+// Last is [Mark.Turn] for an agent that is gone. What it said last is its answer only
+// if nothing more was due.
+func (m *Mark) Last() Turn {
+	turn := m.Turn(nil)
+	if turn.Outcome == Answered && turn.Tentative && formats[m.Site.Format].recordsEnd {
+		return Turn{Found: true, Conversation: turn.Conversation}
+	}
+	return turn
+}
+
 // Conversation returns the conversation that the marked prompt went to, for an
 // agent whose screen is gone. A mark without a prompt takes any turn after it,
 // which is safe only where no other agent works in the folder.
@@ -169,6 +179,11 @@ func (m Mark) holders() (found []holder) {
 func (m Mark) candidates() []file {
 	files := slices.Clone(m.Files)
 	if m.Path != "" {
+		if _, err := os.Stat(m.Path); err != nil && len(files) == 1 && formats[m.Site.Format].moved != nil {
+			if now := formats[m.Site.Format].moved(m.Site, files[0].ID); len(now) > 0 {
+				files[0].Path = now[0].Path
+			}
+		}
 		return files
 	}
 	for _, f := range m.Site.files() {

@@ -6,12 +6,22 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"cuemux/orchestrator/clients"
 )
 
 // Claude Code writes projects/FOLDER/ID.jsonl, and names its current conversation
 // in sessions/PID.json. Each block of a message is a record of its own.
 func init() {
-	register("claude", format{home: homeIn(".claude", "CLAUDE_CONFIG_DIR"), find: findClaude, parse: parseClaude})
+	register("claude", format{home: clients.Claude.FolderUnder, find: findClaude, parse: parseClaude, moved: movedClaude, recordsEnd: true})
+}
+
+// movedClaude finds a conversation that has followed its agent into a worktree, or out of one.
+func movedClaude(s site, id string) []file {
+	if !isPlainName(id) {
+		return nil
+	}
+	return glob(filepath.Join(s.Home, "projects"), "*/"+id+".jsonl")
 }
 
 func findClaude(s site) []file {

@@ -6,12 +6,14 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+
+	"cuemux/orchestrator/clients"
 )
 
 // Codex writes sessions/YEAR/MONTH/DAY/rollout-TIME-ID.jsonl. Without its daemon,
 // the tab's own process holds that file open.
 func init() {
-	register("codex", format{home: homeIn(".codex", "CODEX_HOME"), find: findCodex, parse: parseCodex})
+	register("codex", format{home: clients.Codex.FolderUnder, find: findCodex, parse: parseCodex, recordsEnd: true})
 }
 
 func findCodex(s site) []file {

@@ -11,6 +11,10 @@ import (
 
 // format is how one agent keeps its conversations.
 type format struct {
+	// recordsEnd says that a finished turn always has a record of its end.
+	recordsEnd bool
+	// moved, if set, finds a conversation whose file is no longer where it was.
+	moved func(s site, id string) []file
 	// home returns the agent's data folder, given its environment.
 	home func(getenv func(string) string) string
 	// find returns the conversations that may be this agent's.

@@ -1,9 +1,10 @@
 package transcript
 
 import (
-	"cmp"
 	"path/filepath"
 	"strings"
+
+	"cuemux/orchestrator/clients"
 )
 
 // Gemini CLI writes tmp/NAME/chats/session-TIME-ID.jsonl, and names the folders of
@@ -11,9 +12,7 @@ import (
 // and records no end of a turn.
 func init() {
 	register("gemini", format{
-		home: func(getenv func(string) string) string {
-			return filepath.Join(cmp.Or(getenv("GEMINI_CLI_HOME"), getenv("HOME")), ".gemini")
-		},
+		home: clients.Gemini.FolderUnder,
 		find: findGemini, parse: parseGemini,
 	})
 }

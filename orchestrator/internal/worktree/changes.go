@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -15,16 +14,29 @@ import (
 // listLimit is the most names in one list of [Changes].
 const listLimit = 20
 
+// State says that a branch has landed, or names what its worktree has not finished:
+// rebasing, merging, cherry-picking or reverting.
+type State string
+
+// Merged is the state of a branch whose work is all in its base.
+const Merged State = "merged"
+
 // Changes is what a worker has done, compared with its base.
 type Changes struct {
 	// Base is the branch or commit that it is compared with.
 	Base    string `json:"base"`
 	Commits int    `json:"commits"`
+	// Added and Deleted count lines, committed or not.
+	Added   int `json:"added,omitempty"`
+	Deleted int `json:"deleted,omitempty"`
+	// State is set for a branch that is merged, or in the middle of something.
+	State State `json:"state,omitempty"`
 	// Files are those that the commits change, and Uncommitted those changed since.
 	// A long list ends with "and N more".
 	Files       []string `json:"files,omitempty"`
 	Uncommitted []string `json:"uncommitted,omitempty"`
-	// Conflicts are the files that would conflict if all of this were merged into the base.
+	// Conflicts are the files that would conflict if all of this were merged into the
+	// base. In the middle of a rebase or a merge, they are those not yet resolved.
 	Conflicts []string `json:"conflicts,omitempty"`
 	// Note says what could not be found out, or that the worker has left its branch.
 	Note string `json:"note,omitempty"`
@@ -33,6 +45,9 @@ type Changes struct {
 // String gives the counts in a few words, such as "2 commits, 3 files, 1 uncommitted".
 func (c Changes) String() string {
 	var parts []string
+	if c.State != "" {
+		parts = append(parts, string(c.State))
+	}
 	for _, part := range []struct {
 		count     int
 		one, many string
@@ -45,8 +60,13 @@ func (c Changes) String() string {
 			parts = append(parts, fmt.Sprint(part.count, " ", part.many))
 		}
 	}
-	if len(c.Conflicts) > 0 {
+	if len(c.Conflicts) > 0 && c.State == "" {
 		parts = append(parts, "conflicts with "+c.Base)
+	} else if len(c.Conflicts) > 0 {
+		parts = append(parts, fmt.Sprint(count(c.Conflicts), " in conflict"))
+	}
+	if c.Added+c.Deleted > 0 {
+		parts = append(parts, fmt.Sprintf("+%d -%d", c.Added, c.Deleted))
 	}
 	return cmp.Or(strings.Join(parts, ", "), c.Note, "no changes")
 }
@@ -71,44 +91,110 @@ func (w *Worktree) Changes(ctx context.Context) Changes {
 	return c
 }
 
-func (w *Worktree) compare(ctx context.Context, c *Changes) error {
-	base := commitOf(ctx, w.Repository, w.Base)
-	c.Base = shortName(w.Base)
-	if base == "" || w.Base == w.ref() {
-		base, c.Base = commitOf(ctx, w.Repository, "HEAD"), "HEAD"
+// baseCommit returns the commit that the work is compared with, and its name.
+func (w *Worktree) baseCommit(ctx context.Context) (commit, name string) {
+	if commit = w.commitOf(ctx, w.Repository, w.Base); commit == "" || w.Base == w.ref() {
+		return w.commitOf(ctx, w.Repository, "HEAD"), "HEAD"
 	}
+	return commit, shortName(w.Base)
+}
+
+func (w *Worktree) compare(ctx context.Context, c *Changes) error {
+	if err := w.errIfMoved(); err != nil {
+		return err
+	}
+	var base string
+	base, c.Base = w.baseCommit(ctx)
 	dir, tip := w.Repository, w.ref()
 	var uncommitted []string
 	if isCheckout(w.Path) {
-		dir, tip = w.Path, "HEAD"
-		entries, err := status(ctx, dir, "--untracked-files=all")
+		entries, err := w.status(ctx, w.Path, "--untracked-files=all")
 		if err != nil {
 			return err
 		}
-		uncommitted = paths(entries)
-		c.Uncommitted = atMost(listLimit, uncommitted)
-		if branch, _ := git(ctx, dir, "branch", "--show-current"); branch != w.Branch {
-			c.Note = fmt.Sprintf("the worktree is on %s, not on %s", cmp.Or(branch, "no branch"), w.Branch)
+		c.Conflicts = atMost(listLimit, paths(slices.DeleteFunc(slices.Clone(entries), isResolved)))
+		// Halfway through, the files and HEAD are git's own doing. The branch has the work.
+		if c.State = w.operationIn(ctx, w.Path); c.State == "" {
+			dir, tip, uncommitted = w.Path, "HEAD", paths(entries)
+			c.Uncommitted = atMost(listLimit, uncommitted)
+			if branch, _ := w.git(ctx, dir, "branch", "--show-current"); branch != w.Branch {
+				c.Note = fmt.Sprintf("the worktree is on %s, not on %s", cmp.Or(branch, "no branch"), w.Branch)
+			}
 		}
 	}
-	counts, err := git(ctx, dir, "rev-list", "--count", "--left-right", base+"..."+tip, "--")
+	counts, err := w.git(ctx, dir, "rev-list", "--count", "--left-right", base+"..."+tip, "--")
 	if err != nil {
 		return err
 	}
 	behind, ahead, _ := strings.Cut(counts, "\t")
 	if c.Commits, _ = strconv.Atoi(ahead); c.Commits > 0 {
-		files, err := changedFiles(ctx, dir, base, tip)
+		files, err := w.changedFiles(ctx, dir, base, tip)
 		if err != nil {
 			return err
 		}
 		c.Files = atMost(listLimit, files)
 	}
-	if behind == "0" || c.Commits+len(uncommitted) == 0 {
-		return nil
+	if c.Commits+len(uncommitted) > 0 {
+		if c.Added, c.Deleted, err = w.countLines(ctx, dir, base, tip, len(uncommitted) > 0); err != nil {
+			return err
+		}
 	}
-	conflicts, err := conflictsWith(ctx, dir, base, tip, uncommitted)
-	c.Conflicts = atMost(listLimit, conflicts)
-	return err
+	switch {
+	case c.State != "":
+	case c.Commits == 0 && w.hasCommitted(ctx), len(c.Files) > 0 && behind != "0" && w.hasChangesOf(ctx, dir, base, tip):
+		c.State = Merged
+	case behind != "0" && c.Commits+len(uncommitted) > 0 && len(c.Conflicts) == 0:
+		conflicts, err := w.conflictsWith(ctx, dir, base, tip, uncommitted)
+		c.Conflicts = atMost(listLimit, conflicts)
+		return err
+	}
+	return nil
+}
+
+// isResolved reports whether an entry of `git status` is free of conflict.
+func isResolved(entry string) bool {
+	return !strings.Contains(entry[:2], "U") && entry[:2] != "AA" && entry[:2] != "DD"
+}
+
+// operationIn names what git has begun in a checkout and not finished, or returns "".
+func (g Git) operationIn(ctx context.Context, dir string) State {
+	gitDir, err := g.git(ctx, dir, "rev-parse", "--absolute-git-dir")
+	for _, sign := range [][2]string{
+		{"rebase-merge", "rebasing"}, {"rebase-apply", "rebasing"}, {"MERGE_HEAD", "merging"},
+		{"CHERRY_PICK_HEAD", "cherry-picking"}, {"REVERT_HEAD", "reverting"},
+	} {
+		if err == nil && exists(filepath.Join(gitDir, sign[0])) {
+			return State(sign[1])
+		}
+	}
+	return ""
+}
+
+// hasCommitted reports whether the branch holds a commit that was made on it. One
+// that has merely followed its base has no work to call merged.
+func (w *Worktree) hasCommitted(ctx context.Context) bool {
+	log, _ := w.git(ctx, w.Repository, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", w.ref(), "--")
+	for action := range strings.Lines(log) { // the newest first
+		if strings.HasPrefix(action, "reset:") {
+			break
+		} else if strings.HasPrefix(action, "commit") || strings.HasPrefix(action, "cherry-pick") {
+			return true
+		}
+	}
+	return false
+}
+
+// hasChangesOf reports whether merging other into tip would change no file, as
+// after a squash or a rebase.
+func (g Git) hasChangesOf(ctx context.Context, dir, tip, other string) bool {
+	aside, done, err := g.setAside(ctx, dir)
+	if err != nil {
+		return false
+	}
+	defer done()
+	merged, err := aside.run(ctx, "merge-tree", "--write-tree", "--no-messages", tip, other)
+	tree, _ := g.git(ctx, dir, "rev-parse", tip+"^{tree}")
+	return err == nil && merged == tree
 }
 
 func shortName(revision string) string {
@@ -121,29 +207,20 @@ func shortName(revision string) string {
 }
 
 // changedFiles returns the files that tip has changed since it parted from other.
-func changedFiles(ctx context.Context, dir, other, tip string) ([]string, error) {
-	return list(ctx, dir, "diff", "-z", "--name-only", "--no-renames", other+"..."+tip, "--")
+func (g Git) changedFiles(ctx context.Context, dir, other, tip string) ([]string, error) {
+	return g.list(ctx, dir, "diff", "-z", "--name-only", "--no-renames", other+"..."+tip, "--")
 }
 
 // conflictsWith merges tip and the uncommitted files into base, in a temporary
 // object store, and returns the files that conflict.
-func conflictsWith(ctx context.Context, dir, base, tip string, uncommitted []string) ([]string, error) {
-	objects, err := git(ctx, dir, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+func (g Git) conflictsWith(ctx context.Context, dir, base, tip string, uncommitted []string) ([]string, error) {
+	aside, done, err := g.setAside(ctx, dir)
 	if err != nil {
 		return nil, err
 	}
-	scratch, err := os.MkdirTemp("", "cuemux-merge")
-	if err != nil {
-		return nil, err
-	}
-	defer os.RemoveAll(scratch)
-	aside := invocation{dir: dir, env: []string{
-		"GIT_OBJECT_DIRECTORY=" + scratch, `GIT_ALTERNATE_OBJECT_DIRECTORIES="` + strings.NewReplacer(`\`, `\\`, `"`, `\"`).Replace(objects) + `"`,
-		"GIT_INDEX_FILE=" + filepath.Join(scratch, "index"),
-		"GIT_AUTHOR_NAME=cuemux", "GIT_AUTHOR_EMAIL=cuemux", "GIT_COMMITTER_NAME=cuemux", "GIT_COMMITTER_EMAIL=cuemux",
-	}}
+	defer done()
 	// Only a file that the base has changed too can conflict, and the others may be large.
-	inBase, err := changedFiles(ctx, dir, tip, base)
+	inBase, err := g.changedFiles(ctx, dir, tip, base)
 	if err != nil {
 		return nil, err
 	}

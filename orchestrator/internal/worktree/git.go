@@ -16,30 +16,29 @@ import (
 // gitLimit allows for the checkout of a large repository.
 const gitLimit = 5 * time.Minute
 
-type environKey struct{}
-
-// WithEnviron makes git run in this environment instead of the process's own.
-// Hooks and filters such as git-lfs need the person's PATH.
-func WithEnviron(ctx context.Context, environ []string) context.Context {
-	return context.WithValue(ctx, environKey{}, environ)
+// Git runs git. Its zero value does so in the process's own environment.
+type Git struct {
+	// Environ replaces that. Hooks and filters such as git-lfs need the person's PATH.
+	Environ []string
 }
 
 // invocation is how git is run, apart from its arguments.
 type invocation struct {
+	Git
 	dir, stdin string
 	env        []string
 }
 
-func git(ctx context.Context, dir string, args ...string) (string, error) {
-	return invocation{dir: dir}.run(ctx, args...)
+func (g Git) git(ctx context.Context, dir string, args ...string) (string, error) {
+	return invocation{Git: g, dir: dir}.run(ctx, args...)
 }
 
 // run returns git's output without the final newline, also beside an error.
 func (in invocation) run(ctx context.Context, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, gitLimit)
 	defer cancel()
-	environ, given := ctx.Value(environKey{}).([]string)
-	if !given {
+	environ := in.Environ
+	if environ == nil {
 		environ = os.Environ()
 	}
 	// A file-system monitor would be started for each worktree, and outlive it.
@@ -47,6 +46,8 @@ func (in invocation) run(ctx context.Context, args ...string) (string, error) {
 	call.Env = slices.Concat(slices.DeleteFunc(slices.Clone(environ), namesRepository), []string{"GIT_OPTIONAL_LOCKS=0", "GIT_TERMINAL_PROMPT=0"}, in.env)
 	// Without a terminal, ssh and hooks cannot ask questions on the client's screen.
 	call.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
+	// On this signal git removes its lock files, and its hooks end with it.
+	call.Cancel = func() error { return syscall.Kill(-call.Process.Pid, syscall.SIGTERM) }
 	var stdout, stderr bytes.Buffer
 	call.Stdin, call.Stdout, call.Stderr, call.WaitDelay = strings.NewReader(in.stdin), &stdout, &stderr, time.Second
 	err := call.Run()
@@ -55,9 +56,25 @@ func (in invocation) run(ctx context.Context, args ...string) (string, error) {
 		return output, nil
 	}
 	if said := strings.TrimSpace(stderr.String()); said != "" {
-		return output, fmt.Errorf("git %s: %.300s", args[0], said[strings.LastIndexByte(said, '\n')+1:])
+		return output, fmt.Errorf("git %s: %s", args[0], complaint(said))
 	}
 	return output, fmt.Errorf("git %s: %w", args[0], err)
+}
+
+// complaint shortens git's standard error. It keeps both ends, since the cause comes
+// first ("No space left on device") and its consequence last ("could not reset").
+func complaint(said string) string {
+	const fromEachEnd = 3
+	lines := slices.DeleteFunc(strings.FieldsFunc(said, func(r rune) bool { return r == '\n' || r == '\r' }), func(line string) bool {
+		return strings.HasPrefix(line, "hint:") || strings.HasPrefix(line, "Preparing worktree") || strings.HasPrefix(line, "Updating files:")
+	})
+	if len(lines) > 2*fromEachEnd {
+		lines = slices.Concat(lines[:fromEachEnd], []string{"…"}, lines[len(lines)-fromEachEnd:])
+	}
+	for i, line := range lines {
+		lines[i] = fmt.Sprintf("%.300s", strings.TrimSpace(line))
+	}
+	return strings.Join(lines, "; ")
 }
 
 // namesRepository matches the variables by which a git hook that started the
@@ -68,8 +85,8 @@ func namesRepository(entry string) bool {
 }
 
 // list runs a git command that was given -z, and splits its output.
-func list(ctx context.Context, dir string, args ...string) ([]string, error) {
-	output, err := git(ctx, dir, args...)
+func (g Git) list(ctx context.Context, dir string, args ...string) ([]string, error) {
+	output, err := g.git(ctx, dir, args...)
 	return splitNUL(output), err
 }
 
@@ -78,11 +95,11 @@ func splitNUL(output string) []string {
 }
 
 // commitOf returns the commit that a revision names, or "".
-func commitOf(ctx context.Context, dir, revision string) string {
+func (g Git) commitOf(ctx context.Context, dir, revision string) string {
 	if revision == "" || strings.HasPrefix(revision, "-") || strings.HasPrefix(revision, "^") {
 		return ""
 	}
-	commit, err := git(ctx, dir, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
+	commit, err := g.git(ctx, dir, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
 	if err != nil {
 		return ""
 	}
@@ -90,8 +107,8 @@ func commitOf(ctx context.Context, dir, revision string) string {
 }
 
 // status returns the entries of `git status`, such as " M main.go" and "?? new/".
-func status(ctx context.Context, dir string, flags ...string) ([]string, error) {
-	return list(ctx, dir, append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none"}, flags...)...)
+func (g Git) status(ctx context.Context, dir string, flags ...string) ([]string, error) {
+	return g.list(ctx, dir, append([]string{"status", "--porcelain", "-z", "--no-renames", "--untracked-files=normal", "--ignore-submodules=none"}, flags...)...)
 }
 
 // paths drops the two status letters from each entry.

@@ -21,13 +21,13 @@ const includeFile = ".worktreeinclude"
 
 // prepare adds what a checkout alone does not bring, and says what is still missing.
 func (w *Worktree) prepare(ctx context.Context) (notes []string) {
-	notes = cloneSubmodules(ctx, w.Repository, w.Path)
+	notes = w.cloneSubmodules(ctx, w.Repository, w.Path)
 	names, err := w.included(ctx)
 	if err == nil {
 		// Some folders ignore themselves, as Husky's does, so their rules go first.
 		err = w.copyIn(ctx, slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !isIgnoreFile(name) }))
 		// A file that this branch does not ignore would soon be committed, secrets and all.
-		err = cmp.Or(err, w.copyIn(ctx, ignoredOf(ctx, w.Path, slices.DeleteFunc(names, isIgnoreFile))))
+		err = cmp.Or(err, w.copyIn(ctx, w.ignoredOf(ctx, w.Path, slices.DeleteFunc(names, isIgnoreFile))))
 	}
 	if err != nil {
 		notes = append(notes, fmt.Sprintf("not all that %s names was copied: %.300s", includeFile, err))
@@ -54,7 +54,7 @@ func (w *Worktree) included(ctx context.Context) ([]string, error) {
 		return nil, err
 	}
 	// Husky keeps hooks in an ignored folder. Without it, commits silently skip them.
-	if hooks, _ := git(ctx, w.Repository, "config", "core.hooksPath"); filepath.IsLocal(hooks) && !strings.HasPrefix(hooks, "~") {
+	if hooks, _ := w.git(ctx, w.Repository, "config", "core.hooksPath"); filepath.IsLocal(hooks) && !strings.HasPrefix(hooks, "~") {
 		patterns = fmt.Appendf(patterns, "\n/%s/\n", filepath.Clean(hooks))
 	}
 	if len(patterns) == 0 {
@@ -69,18 +69,18 @@ func (w *Worktree) included(ctx context.Context) ([]string, error) {
 	if _, err := decoded.Write(patterns); errors.Join(err, decoded.Close()) != nil {
 		return nil, fmt.Errorf("cannot write %s", decoded.Name())
 	}
-	names, err := list(ctx, w.Repository, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+decoded.Name(), "--", ":!"+folderName)
+	names, err := w.list(ctx, w.Repository, "ls-files", "-z", "--others", "--ignored", "--exclude-from="+decoded.Name(), "--", ":!"+folderName)
 	// A name that ends in a slash is another repository.
 	names = slices.DeleteFunc(names, func(name string) bool { return strings.HasSuffix(name, "/") })
-	return ignoredOf(ctx, w.Repository, names), err
+	return w.ignoredOf(ctx, w.Repository, names), err
 }
 
 // ignoredOf returns those of the names that the checkout in dir ignores.
-func ignoredOf(ctx context.Context, dir string, names []string) []string {
+func (g Git) ignoredOf(ctx context.Context, dir string, names []string) []string {
 	if len(names) == 0 {
 		return nil
 	}
-	output, _ := invocation{dir: dir, stdin: strings.Join(names, "\x00")}.run(ctx, "check-ignore", "-z", "--stdin")
+	output, _ := invocation{Git: g, dir: dir, stdin: strings.Join(names, "\x00")}.run(ctx, "check-ignore", "-z", "--stdin")
 	return splitNUL(output)
 }
 
@@ -138,7 +138,7 @@ func (w *Worktree) linkTarget(name string) (target string, isLink bool) {
 // missingIgnored returns the ignored files and folders of the main checkout that
 // the worktree does not have, the shallowest first.
 func (w *Worktree) missingIgnored(ctx context.Context) []string {
-	names, _ := list(ctx, w.Repository, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
+	names, _ := w.list(ctx, w.Repository, "ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
 	names = slices.DeleteFunc(names, func(name string) bool {
 		litter := slices.Contains([]string{".DS_Store", "__pycache__", ".idea"}, filepath.Base(name))
 		return litter || strings.HasPrefix(name, folderName+"/") || exists(filepath.Join(w.Path, name))

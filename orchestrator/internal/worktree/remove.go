@@ -21,11 +21,23 @@ type Removal struct {
 	OnlyIgnored bool
 }
 
+// RemoveOptions says what may go with a worktree.
+type RemoveOptions struct {
+	// DiscardIgnored lets its ignored files go.
+	DiscardIgnored bool
+	// Merged is the commit that [Worktree.Merge] has landed. The branch goes too if it
+	// still stands there.
+	Merged string
+}
+
 // Remove removes the worktree unless it holds anything that exists nowhere else.
-// Ignored files count, since .env is one, unless discardIgnored is set.
-func (w *Worktree) Remove(ctx context.Context, discardIgnored bool) Removal {
+// Ignored files count, since .env is one.
+func (w *Worktree) Remove(ctx context.Context, options RemoveOptions) Removal {
 	kept := func(why string) Removal {
 		return Removal{Message: fmt.Sprintf("the worktree %s was kept: %s", w.Path, why)}
+	}
+	if err := w.errIfMoved(); err != nil {
+		return kept(err.Error())
 	}
 	remove := []string{"worktree", "remove", w.Path}
 	if w.Exists() {
@@ -33,8 +45,8 @@ func (w *Worktree) Remove(ctx context.Context, discardIgnored bool) Removal {
 		if err != nil {
 			return kept(err.Error())
 		}
-		if !discardIgnored {
-			if ignored = w.withoutCopies(ctx, ignored); len(ignored) > 0 {
+		if !options.DiscardIgnored {
+			if ignored = w.withoutCopies(ctx, slices.DeleteFunc(ignored, w.isCache)); len(ignored) > 0 {
 				return Removal{kept("it has ignored files (" + summary(ignored) + ")").Message, true}
 			}
 		}
@@ -42,13 +54,18 @@ func (w *Worktree) Remove(ctx context.Context, discardIgnored bool) Removal {
 			remove = append(remove, "--force")
 		}
 	}
-	if _, err := git(ctx, w.Repository, remove...); err != nil && w.Exists() {
+	if _, err := w.git(ctx, w.Repository, remove...); err != nil && w.Exists() {
 		return kept(err.Error())
 	}
 	w.removeEmptyFolder()
-	switch tip := commitOf(ctx, w.Repository, w.ref()); {
+	switch tip := w.commitOf(ctx, w.Repository, w.ref()); {
 	case tip == "":
 		return Removal{Message: "the worktree was removed"}
+	case tip == options.Merged && !w.isTrunk(ctx):
+		if _, err := w.git(ctx, w.Repository, "branch", "-D", w.Branch); err != nil {
+			return Removal{Message: fmt.Sprintf("the worktree was removed; the branch %s stays: %v", w.Branch, err)}
+		}
+		return Removal{Message: "the worktree and the branch were removed"}
 	case tip == w.Start && w.deleteBranch(ctx):
 		return Removal{Message: fmt.Sprintf("the worktree and the branch %s had no work, and were removed", w.Branch)}
 	}
@@ -62,18 +79,24 @@ func (w *Worktree) inspect(ctx context.Context) (ignored []string, hasModules bo
 	if !isCheckout(w.Path) {
 		return nil, false, errors.New("it is no git worktree any more")
 	}
-	if ignored, err = inspectFiles(ctx, w.Path); err != nil {
+	if ignored, err = w.inspectFiles(ctx, w.Path); err != nil {
 		return nil, false, err
 	}
-	if loose, err := git(ctx, w.Path, "rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes"); err != nil || loose != "" {
+	if loose, err := w.git(ctx, w.Path, "rev-list", "-1", "HEAD", "--not", "--branches", "--tags", "--remotes"); err != nil || loose != "" {
 		return nil, false, errors.New("it has commits that are on no branch")
 	}
+	if operation := w.operationIn(ctx, w.Path); operation != "" {
+		return nil, false, fmt.Errorf("it is still %s", operation)
+	}
+	if commit := w.abandonedCommit(ctx); commit != "" {
+		return nil, false, fmt.Errorf("the commit %.10s is only in its reflog; `git branch NAME %.10[1]s` saves it, and `git worktree remove` gives it up", commit)
+	}
 	// A worker may have workers of its own, whose worktrees look like ignored files.
-	others, err := git(ctx, w.Repository, "worktree", "list", "--porcelain")
+	others, err := w.git(ctx, w.Repository, "worktree", "list", "--porcelain")
 	if err != nil || strings.Contains(others, "worktree "+w.Path+"/") {
 		return nil, false, errors.New("it holds another worktree")
 	}
-	modules, err := modulesFolder(ctx, w.Path)
+	modules, err := w.modulesFolder(ctx, w.Path)
 	if err != nil || !exists(modules) {
 		return ignored, false, err
 	}
@@ -84,10 +107,40 @@ func (w *Worktree) inspect(ctx context.Context) (ignored []string, hasModules bo
 	return ignored, true, err
 }
 
+// abandonedCommit returns a commit that the worktree left by a checkout or a reset,
+// and whose changes are nowhere else, or "". One that an amend or a rebase replaced
+// has its successor.
+func (w *Worktree) abandonedCommit(ctx context.Context) string {
+	log, _ := w.git(ctx, w.Path, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
+	seen, wasLeft := map[string]bool{}, false
+	for entry := range strings.Lines(log) { // the newest first
+		commit, action, _ := strings.Cut(entry, " ")
+		if wasLeft && !seen[commit] {
+			loose, err := w.git(ctx, w.Path, "rev-list", "-1", commit, "--not", "--branches", "--tags", "--remotes")
+			if (err != nil || loose != "") && !w.hasChangesOf(ctx, w.Path, "HEAD", commit) {
+				return commit
+			}
+		}
+		seen[commit], wasLeft = true, strings.HasPrefix(action, "checkout:") || strings.HasPrefix(action, "reset:")
+	}
+	return ""
+}
+
+// isCache reports whether an ignored file or folder is one that its maker makes again.
+func (w *Worktree) isCache(name string) bool {
+	return slices.Contains([]string{".DS_Store", "__pycache__"}, filepath.Base(name)) || exists(filepath.Join(w.Path, name, "CACHEDIR.TAG"))
+}
+
+// isTrunk reports whether the branch is the repository's main line, which outlives a merge.
+func (w *Worktree) isTrunk(ctx context.Context) bool {
+	remotes, _ := w.git(ctx, w.Repository, "symbolic-ref", "--quiet", "refs/remotes/origin/HEAD")
+	return w.Branch == "main" || w.Branch == "master" || remotes == "refs/remotes/origin/"+w.Branch
+}
+
 // inspectFiles returns the ignored files of a checkout and its submodules, or an
 // error if it has changes that are not committed.
-func inspectFiles(ctx context.Context, dir string) (ignored []string, err error) {
-	entries, err := status(ctx, dir, "--ignored")
+func (g Git) inspectFiles(ctx context.Context, dir string) (ignored []string, err error) {
+	entries, err := g.status(ctx, dir, "--ignored")
 	if err != nil {
 		return nil, err
 	}
@@ -97,7 +150,7 @@ func inspectFiles(ctx context.Context, dir string) (ignored []string, err error)
 	}
 	// Status does not see edits to files marked assume-unchanged or skip-worktree.
 	// A sparse checkout marks the files that it leaves out.
-	files, err := list(ctx, dir, "ls-files", "-z", "-v")
+	files, err := g.list(ctx, dir, "ls-files", "-z", "-v")
 	if err != nil {
 		return nil, err
 	}
@@ -107,7 +160,7 @@ func inspectFiles(ctx context.Context, dir string) (ignored []string, err error)
 		}
 	}
 	ignored = paths(entries)
-	for _, module := range submodulesOf(ctx, dir) {
+	for _, module := range g.submodulesOf(ctx, dir) {
 		inside := filepath.Join(dir, module.path)
 		if info, err := os.Stat(filepath.Join(inside, ".git")); err != nil {
 			if files, _ := os.ReadDir(inside); len(files) > 0 {
@@ -117,7 +170,7 @@ func inspectFiles(ctx context.Context, dir string) (ignored []string, err error)
 		} else if info.IsDir() {
 			return nil, fmt.Errorf("it holds the repository %s", module.path)
 		}
-		names, err := inspectFiles(ctx, inside)
+		names, err := g.inspectFiles(ctx, inside)
 		if err != nil {
 			return nil, fmt.Errorf("in the submodule %s, %w", module.path, err)
 		}
@@ -176,9 +229,9 @@ func checksum(path string) string {
 // deleteBranch deletes the branch if another ref, or HEAD, has all its commits.
 func (w *Worktree) deleteBranch(ctx context.Context) bool {
 	flag := "-d"
-	if holders, _ := git(ctx, w.Repository, "for-each-ref", "--count=2", "--contains", w.Start); strings.Contains(holders, "\n") {
+	if holders, _ := w.git(ctx, w.Repository, "for-each-ref", "--count=2", "--contains", w.Start); strings.Contains(holders, "\n") {
 		flag = "-D"
 	}
-	_, err := git(ctx, w.Repository, "branch", flag, w.Branch)
+	_, err := w.git(ctx, w.Repository, "branch", flag, w.Branch)
 	return err == nil
 }

@@ -1,19 +1,21 @@
 // Package worktree manages the git worktrees of workers.
 //
 // It promises:
-//   - a failed [Add] leaves no folder and no branch behind;
+//   - a failed [Worktree.CheckOut] leaves no folder and no branch behind;
 //   - [Worktree.Remove] deletes nothing that exists nowhere else, except ignored
 //     files on request;
+//   - [Worktree.Merge] lands the whole branch or changes nothing, and leaves
+//     uncommitted work in every checkout alone;
 //   - [Worktree.Changes] takes no lock and writes nothing to the repository, so it
 //     cannot disturb a worker's own git commands.
 //
-// Callers serialise Add, Restore and Remove, since git locks the repository's files.
+// Callers serialise what changes a repository, by its [Git.LockName], since git locks
+// the repository's files.
 package worktree
 
 import (
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -26,6 +28,7 @@ const folderName = ".cuemux"
 
 // Worktree is a git worktree made for a worker. It is stored as JSON.
 type Worktree struct {
+	Git `json:"-"`
 	// Repository is the checkout that the worktree was made from.
 	Repository string `json:"repository"`
 	Path       string `json:"path"`
@@ -35,98 +38,160 @@ type Worktree struct {
 	// Base is the branch or commit that the work is compared with. If empty, it is
 	// the repository's HEAD.
 	Base string `json:"compare_with,omitempty"`
+	// Upstream is the remote's branch that a new branch starts at and tracks, if any.
+	Upstream string `json:"upstream,omitempty"`
 }
 
-// Added is the result of [Add].
-type Added struct {
+// Planned is the result of [Git.Plan].
+type Planned struct {
 	*Worktree
-	// Dir is the folder in the worktree that corresponds to the one given.
-	Dir string
-	// Reused says that an earlier worker had left this worktree.
+	// Below is the place of the given folder in its checkout.
+	Below string
+	// Reused says that an earlier worker has left this worktree, so it needs no checkout.
 	Reused bool
-	// Notes say what the worktree lacks.
+	// Notes say where the branch does not start as the caller may expect.
 	Notes []string
 }
 
-// Add checks out a branch in a worktree of the repository that holds dir. A new
-// branch starts at base, or at HEAD if that is empty. If an earlier worker's
-// worktree still has the branch, that one is returned as it is.
-func Add(ctx context.Context, dir, branch, base string) (Added, error) {
-	place, err := git(ctx, dir, "rev-parse", "--show-toplevel", "--show-prefix")
+// Plan chooses a worktree for a branch of the repository that holds dir, and makes
+// nothing. A branch that only a remote has will track that. Any other new one will
+// start at base, or at HEAD if that is empty.
+func (g Git) Plan(ctx context.Context, dir, branch, base string) (Planned, error) {
+	place, err := g.git(ctx, dir, "rev-parse", "--show-toplevel", "--show-prefix")
 	if err != nil {
-		return Added{}, fmt.Errorf("worktree needs cwd to be in a git repository: %w", err)
+		return Planned{}, fmt.Errorf("worktree needs cwd to be in a git repository: %w", err)
 	}
 	top, below, _ := strings.Cut(place, "\n")
-	if !isBranchName(ctx, top, branch) {
-		return Added{}, fmt.Errorf("worktree %.80q is not a valid branch name; give one such as fix-login", branch)
+	if !g.isBranchName(ctx, top, branch) {
+		return Planned{}, fmt.Errorf("worktree %.80q is not a valid branch name; give one such as fix-login", branch)
 	}
-	w := &Worktree{Repository: top, Branch: branch}
-	if w.Base, err = lastingName(ctx, top, base); err != nil {
-		return Added{}, err
+	w := &Worktree{Git: g, Repository: top, Branch: branch}
+	if w.Base, err = g.lastingName(ctx, top, base); err != nil {
+		return Planned{}, err
 	}
-	added := Added{Worktree: w}
-	w.Path = leftBehind(ctx, top, branch)
-	if added.Reused = w.Path != ""; !added.Reused {
+	if w.Path = w.checkoutOf(ctx, w.ref()); filepath.Dir(w.Path) != filepath.Join(top, folderName) {
 		w.Path = freePath(filepath.Join(top, folderName, strings.ReplaceAll(branch, "/", "-")))
 	}
-	if !exists(w.Path) {
-		added.Reused = false
-		if added.Notes, err = w.checkOut(ctx); err != nil {
-			return Added{}, err
-		}
-		added.Notes = append(added.Notes, w.startNotes(ctx, base)...)
+	planned := Planned{Worktree: w, Below: below, Reused: w.Exists()}
+	if !planned.Reused {
+		w.chooseStart(ctx)
+		planned.Notes = w.startNotes(ctx, base)
 	}
-	if added.Dir = filepath.Join(w.Path, below); !exists(added.Dir) { // the branch does not have that folder
-		added.Dir = w.Path
+	return planned, nil
+}
+
+// LockName names the repository that holds dir, the same from all its worktrees.
+func (g Git) LockName(ctx context.Context, dir string) string {
+	common, _ := g.commonDir(ctx, dir)
+	return "repository " + cmp.Or(common, dir)
+}
+
+func (g Git) commonDir(ctx context.Context, dir string) (string, error) {
+	return g.git(ctx, dir, "rev-parse", "--path-format=absolute", "--git-common-dir")
+}
+
+// Folder returns the folder so far below the worktree's top, or the top if the
+// branch has no such folder.
+func (w *Worktree) Folder(below string) string {
+	if dir := filepath.Join(w.Path, below); exists(dir) {
+		return dir
 	}
-	return added, nil
+	return w.Path
+}
+
+// Follow updates the worktree after a folder that holds it, or its repository, has
+// been renamed. git links the two by absolute paths, which it must repair.
+func (w *Worktree) Follow(ctx context.Context, from, to string) error {
+	*w = w.renamed(from, to)
+	if !w.Exists() {
+		return nil
+	}
+	_, err := w.git(ctx, w.Repository, "worktree", "repair", w.Path)
+	return err
+}
+
+// HasMoved reports whether the worktree is where that renaming would have put it. Its
+// link to the repository still has the old path.
+func (w *Worktree) HasMoved(from, to string) bool {
+	now := w.renamed(from, to)
+	link, err := os.ReadFile(filepath.Join(now.Path, ".git"))
+	return err == nil && !w.Exists() && strings.HasPrefix(string(link), "gitdir: "+w.Repository+"/")
+}
+
+func (w *Worktree) renamed(from, to string) Worktree {
+	// The folder may lie below the checkout's top, which was renamed with it.
+	if below, found := strings.CutPrefix(from, w.Repository+"/"); found && strings.HasSuffix(to, "/"+below) {
+		from, to = w.Repository, strings.TrimSuffix(to, "/"+below)
+	}
+	now := *w
+	now.Repository, now.Path = Renamed(w.Repository, from, to), Renamed(w.Path, from, to)
+	return now
+}
+
+// Renamed returns where path is after the folder from has become to.
+func Renamed(path, from, to string) string {
+	if rest, inside := strings.CutPrefix(path+"/", from+"/"); inside {
+		return filepath.Join(to, rest)
+	}
+	return path
 }
 
 // Restore checks the worktree out again, at the same path, if it was removed.
 // The notes say what it lacks.
 func (w *Worktree) Restore(ctx context.Context) (restored bool, notes []string, err error) {
 	if exists(w.Path) {
-		if branch, _ := git(ctx, w.Path, "branch", "--show-current"); branch != "" && branch != w.Branch {
+		if branch, _ := w.git(ctx, w.Path, "branch", "--show-current"); branch != "" && branch != w.Branch {
 			notes = append(notes, fmt.Sprintf("the worktree is now on the branch %s, not %s", branch, w.Branch))
 		}
 		return false, notes, nil
 	}
-	notes, err = w.checkOut(ctx)
+	if err := w.errIfMoved(); err != nil {
+		return false, nil, err
+	}
+	w.chooseStart(ctx)
+	notes, err = w.CheckOut(ctx)
 	return err == nil, notes, err
 }
 
 // isBranchName rejects what git would expand, too: "@", "@{-1}" and "HEAD".
-func isBranchName(ctx context.Context, top, branch string) bool {
+func (g Git) isBranchName(ctx context.Context, top, branch string) bool {
 	if branch == "@" || strings.HasPrefix(branch, "-") {
 		return false
 	}
-	expanded, err := git(ctx, top, "check-ref-format", "--branch", branch)
+	expanded, err := g.git(ctx, top, "check-ref-format", "--branch", branch)
 	return err == nil && expanded == branch
 }
 
 // lastingName returns the full name of the branch or tag that a revision names,
 // or else its commit: "HEAD~2" would mean something else later.
-func lastingName(ctx context.Context, top, revision string) (string, error) {
-	commit := commitOf(ctx, top, cmp.Or(revision, "HEAD"))
+func (g Git) lastingName(ctx context.Context, top, revision string) (string, error) {
+	commit := g.commitOf(ctx, top, cmp.Or(revision, "HEAD"))
 	switch {
 	case commit == "" && revision == "":
 		return "", fmt.Errorf("the repository %s has no commit to branch from; make one first", top)
 	case commit == "":
 		return "", fmt.Errorf("base %.80q is no branch, tag or commit of %s", revision, top)
 	}
-	if name, _ := git(ctx, top, "rev-parse", "--symbolic-full-name", cmp.Or(revision, "HEAD")); strings.HasPrefix(name, "refs/") {
+	if name, _ := g.git(ctx, top, "rev-parse", "--symbolic-full-name", cmp.Or(revision, "HEAD")); strings.HasPrefix(name, "refs/") {
 		return name, nil
 	}
 	return commit, nil
 }
 
-// leftBehind returns the path of the worktree in cuemux's folder that has the branch, or "".
-func leftBehind(ctx context.Context, top, branch string) string {
-	path, _ := git(ctx, top, "for-each-ref", "--count=1", "--format=%(refname) %(worktreepath)", "refs/heads/"+branch)
-	if path, same := strings.CutPrefix(path, "refs/heads/"+branch+" "); same && filepath.Dir(path) == filepath.Join(top, folderName) {
+// checkoutOf returns the folder in which a branch is checked out, or "".
+func (w *Worktree) checkoutOf(ctx context.Context, ref string) string {
+	line, _ := w.git(ctx, w.Repository, "for-each-ref", "--count=1", "--format=%(refname) %(worktreepath)", ref)
+	if path, same := strings.CutPrefix(line, ref+" "); same {
 		return path
 	}
 	return ""
+}
+
+func (w *Worktree) errIfMoved() error {
+	if !exists(w.Repository) {
+		return fmt.Errorf("its repository is no longer at %s; if that was renamed, use cuemux from the new folder", w.Repository)
+	}
+	return nil
 }
 
 // freePath returns path, or the first of path-2, path-3 and so on that does not exist.
@@ -138,54 +203,37 @@ func freePath(path string) string {
 	return free
 }
 
-// checkOut makes the worktree at w.Path, which does not exist, and prepares it.
-func (w *Worktree) checkOut(ctx context.Context) (notes []string, err error) {
-	add := []string{"worktree", "add", w.Path, w.Branch}
-	isNew := commitOf(ctx, w.Repository, w.ref()) == ""
-	if isNew {
-		w.Start = cmp.Or(commitOf(ctx, w.Repository, w.Base), commitOf(ctx, w.Repository, "HEAD"))
-		add = []string{"worktree", "add", "-b", w.Branch, w.Path, w.Start}
+// chooseStart sets where the branch will start, unless it exists.
+func (w *Worktree) chooseStart(ctx context.Context) {
+	if w.commitOf(ctx, w.Repository, w.ref()) != "" {
+		return
 	}
-	folder := filepath.Dir(w.Path)
-	if err = os.Mkdir(folder, 0o755); err == nil {
-		err = os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o644)
-	}
-	if err != nil && !errors.Is(err, os.ErrExist) {
-		return nil, err
-	}
-	// If the folder was deleted by hand, git still has the path registered.
-	_, _ = git(ctx, w.Repository, "worktree", "remove", w.Path)
-	if _, err := git(ctx, w.Repository, add...); err != nil {
-		// git keeps the branch after any failure, and the folder too if a hook failed.
-		_, _ = git(ctx, w.Repository, "worktree", "remove", "--force", w.Path)
-		if isNew {
-			_, _ = git(ctx, w.Repository, "update-ref", "-d", w.ref(), w.Start)
+	preferred, _ := w.git(ctx, w.Repository, "config", "checkout.defaultRemote")
+	remotes, _ := w.git(ctx, w.Repository, "for-each-ref", "--format=%(refname)", "refs/remotes/*/"+w.Branch)
+	w.Upstream = ""
+	for ref := range strings.FieldsSeq(remotes) {
+		isSame := strings.HasSuffix(ref, "/"+w.Branch) // a pattern matches what lies below it, too
+		if isSame && (w.Upstream == "" || ref == "refs/remotes/"+cmp.Or(preferred, "origin")+"/"+w.Branch) {
+			w.Upstream = ref
 		}
-		w.removeEmptyFolder()
-		if strings.Contains(err.Error(), "already") {
-			err = fmt.Errorf("%w; choose another branch, or give an existing worktree as cwd", err)
-		}
-		return nil, err
 	}
-	return w.prepare(ctx), nil
+	w.Start = cmp.Or(w.commitOf(ctx, w.Repository, cmp.Or(w.Upstream, w.Base)), w.commitOf(ctx, w.Repository, "HEAD"))
 }
 
 // startNotes warns where the branch does not start where the caller may expect.
 func (w *Worktree) startNotes(ctx context.Context, base string) []string {
-	if w.Start == "" && base != "" {
+	switch {
+	case w.Upstream != "":
+		return []string{fmt.Sprintf("the branch %s starts at %s, and tracks it", w.Branch, shortName(w.Upstream))}
+	case w.Start == "" && base != "":
 		return []string{fmt.Sprintf("the branch %s existed, so it was not moved to %s; its changes are compared with that", w.Branch, base)}
-	}
-	if w.Start == "" || base != "" {
+	case w.Start == "" || base != "":
 		return nil
 	}
-	var notes []string
-	if remote, _ := git(ctx, w.Repository, "for-each-ref", "--count=1", "--format=%(refname:short)", "refs/remotes/*/"+w.Branch); remote != "" {
-		notes = append(notes, fmt.Sprintf("the new branch starts at HEAD, not at %s; base would choose that", remote))
+	if dirty, _ := w.status(ctx, w.Repository); len(dirty) > 0 {
+		return []string{"the worktree lacks what is not committed in the main checkout: " + summary(paths(dirty))}
 	}
-	if dirty, _ := status(ctx, w.Repository); len(dirty) > 0 {
-		notes = append(notes, "the worktree lacks what is not committed in the main checkout: "+summary(paths(dirty)))
-	}
-	return notes
+	return nil
 }
 
 func (w *Worktree) ref() string { return "refs/heads/" + w.Branch }

@@ -22,7 +22,7 @@ func newRepository(t *testing.T, script string) repository {
 	t.Parallel()
 	root, _ := filepath.EvalSymlinks(t.TempDir())
 	r := repository{t: t, top: root + "/a repo", env: []string{"HOME=" + root, "PATH=" + os.Getenv("PATH"), "GIT_CONFIG_NOSYSTEM=1"}}
-	r.ctx = WithEnviron(t.Context(), r.env)
+	r.ctx = t.Context()
 	r.in(root, `printf '[user]\nname=Test\nemail=test@example.com\n' >.gitconfig; git init -qb main 'a repo'; cd 'a repo'
 		printf '.env*\nnode_modules/\n' >.gitignore; seq 9 >file; git add .; git commit -qm first; `+script)
 	return r
@@ -39,9 +39,20 @@ func (r repository) in(dir, script string) string {
 	return strings.TrimSpace(string(out))
 }
 
-func (r repository) add(branch, base string) Added {
+// tryAdd plans a worktree and checks it out.
+func (r repository) tryAdd(dir, branch, base string) (Planned, error) {
+	planned, err := Git{r.env}.Plan(r.ctx, dir, branch, base)
+	if err != nil || planned.Reused {
+		return planned, err
+	}
+	notes, err := planned.CheckOut(r.ctx)
+	planned.Notes = append(planned.Notes, notes...)
+	return planned, err
+}
+
+func (r repository) add(branch, base string) Planned {
 	r.t.Helper()
-	added, err := Add(r.ctx, r.top, branch, base)
+	added, err := r.tryAdd(r.top, branch, base)
 	if err != nil {
 		r.t.Fatal(err)
 	}
@@ -68,11 +79,11 @@ func TestFailedAddLeavesNothing(t *testing.T) {
 		{"@", "", "valid branch name"}, {"HEAD", "", "valid branch name"}, {"@{-1}", "", "valid branch name"}, {"-f", "", "valid branch name"},
 		{"main", "", "already"}, {"main/sub", "", "refs/heads/main"}, {"x", "nowhere", "is no branch"}, {"x", "--all", "is no branch"},
 	} {
-		_, err := Add(r.ctx, r.top, bad[0], bad[1])
+		_, err := r.tryAdd(r.top, bad[0], bad[1])
 		r.contains(err, bad[2])
 	}
 	r.in(r.top, `printf '#!/bin/sh\necho no lfs >&2; exit 2' >.git/hooks/post-checkout; chmod +x .git/hooks/post-checkout`)
-	_, err := Add(r.ctx, r.top, "x", "")
+	_, err := r.tryAdd(r.top, "x", "")
 	r.contains(err, "no lfs")
 	r.equal(r.in(r.top, "git branch; ls -A; git worktree list | grep -c ."), "* main\n  other\n.git\n.gitignore\nfile\n1")
 }
@@ -89,8 +100,8 @@ func TestIncludedFilesAreCopiedAndTheRestIsNamed(t *testing.T) {
 	second := r.add("two", "")
 	r.equal(exists(second.Path+"/.cuemux"), "false")
 	r.in(second.Path, "echo mine >>api/.env")
-	r.equal(second.Remove(r.ctx, false), "{the worktree "+second.Path+" was kept: it has ignored files (api/) true}")
-	r.contains(w.Remove(r.ctx, false), "were removed")
+	r.equal(second.Remove(r.ctx, RemoveOptions{}), "{the worktree "+second.Path+" was kept: it has ignored files (api/) true}")
+	r.contains(w.Remove(r.ctx, RemoveOptions{}), "were removed")
 	r.equal(r.in(r.top, "cat .env .env.link"), "key\nshared")
 }
 
@@ -98,14 +109,14 @@ func TestDiscardIgnoredDiscardsNothingElse(t *testing.T) {
 	r := newRepository(t, "")
 	w := r.add("outer", "")
 	r.in(w.Path, "mkdir node_modules; touch node_modules/x new")
-	r.contains(w.Remove(r.ctx, true), "not committed (new)")
+	r.contains(w.Remove(r.ctx, RemoveOptions{DiscardIgnored: true}), "not committed (new)")
 	r.in(w.Path, "rm new")
-	inner, err := Add(r.ctx, w.Path, "inner", "")
+	inner, err := r.tryAdd(w.Path, "inner", "")
 	r.equal(err, "<nil>")
-	r.contains(w.Remove(r.ctx, true), "holds another worktree")
-	r.contains(inner.Remove(r.ctx, false), "were removed")
-	r.contains(w.Remove(r.ctx, false), "ignored files (node_modules/)")
-	r.contains(w.Remove(r.ctx, true), "were removed")
+	r.contains(w.Remove(r.ctx, RemoveOptions{DiscardIgnored: true}), "holds another worktree")
+	r.contains(inner.Remove(r.ctx, RemoveOptions{}), "were removed")
+	r.contains(w.Remove(r.ctx, RemoveOptions{}), "ignored files (node_modules/)")
+	r.contains(w.Remove(r.ctx, RemoveOptions{DiscardIgnored: true}), "were removed")
 }
 
 func TestSubmodulesComeFromTheMainCheckout(t *testing.T) {
@@ -117,11 +128,11 @@ func TestSubmodulesComeFromTheMainCheckout(t *testing.T) {
 	r.equal(w.Notes, "[]")
 	r.equal(r.in(lib, "tail -1 deep/file; git remote get-url origin"), "9\n"+filepath.Dir(r.top)+"/lib")
 	r.in(lib, "touch deep/.env")
-	r.contains(w.Remove(r.ctx, false), "ignored files (vendor/a lib/deep/.env)")
+	r.contains(w.Remove(r.ctx, RemoveOptions{}), "ignored files (vendor/a lib/deep/.env)")
 	r.in(lib, "rm deep/.env; echo work >file; git commit -qam work; cd ../..; git commit -qam bump")
-	r.contains(w.Remove(r.ctx, true), "vendor/a lib has commits that are not pushed")
+	r.contains(w.Remove(r.ctx, RemoveOptions{DiscardIgnored: true}), "vendor/a lib has commits that are not pushed")
 	r.in(r.top+"/vendor/a lib", "git fetch -q '"+lib+"' HEAD:work")
-	r.contains(w.Remove(r.ctx, false), "the branch one stays")
+	r.contains(w.Remove(r.ctx, RemoveOptions{}), "the branch one stays")
 	r.equal(r.in(r.top, "git status -s; tail -1 'vendor/a lib/deep/file'"), "9")
 }
 
@@ -131,7 +142,7 @@ func TestChangesFindConflictsWithoutWriting(t *testing.T) {
 	r.equal(w.Changes(r.ctx), "no changes")
 	r.in(w.Path, "(echo ours; seq 2 9) >file; touch 'naïve name'; git add .; git commit -qm ours; echo ours >second; mkdir new; touch new/a")
 	r.in(r.top, "echo 10 >>file; git commit -qam apart")
-	r.equal(w.Changes(r.ctx), "1 commit, 2 files, 2 uncommitted")
+	r.equal(w.Changes(r.ctx), "1 commit, 2 files, 2 uncommitted, +2 -10")
 	r.in(r.top, "echo theirs | tee file >second; git commit -qam clash")
 	before := r.in(r.top, "find .git -type f | sort | cksum")
 	c := w.Changes(r.ctx)
@@ -144,12 +155,12 @@ func TestChangesFindConflictsWithoutWriting(t *testing.T) {
 }
 
 func TestBaseIsWhereANewBranchStarts(t *testing.T) {
-	r := newRepository(t, "git checkout -qb next; echo next >file; git commit -qam next; git checkout -q main; git update-ref refs/remotes/origin/topic next")
+	r := newRepository(t, "git checkout -qb next; echo next >file; git commit -qam next; git checkout -q main; git remote add origin nowhere; git update-ref refs/remotes/origin/topic next")
 	w := r.add("work", "next")
 	r.equal(r.in(w.Path, "cat file")+" "+w.Changes(r.ctx).Base, "next next")
-	r.contains(w.Remove(r.ctx, false), "were removed")
+	r.contains(w.Remove(r.ctx, RemoveOptions{}), "were removed")
 	r.contains(r.add("next", "main").Notes, "existed")
-	r.contains(r.add("topic", "").Notes, "not at origin/topic")
+	r.contains(r.add("topic", "").Notes, "starts at origin/topic")
 }
 
 func TestAWorktreeIsReusedOrRestored(t *testing.T) {
@@ -158,12 +169,12 @@ func TestAWorktreeIsReusedOrRestored(t *testing.T) {
 	r.in(w.Path, "echo work >file; git commit -qam work")
 	again := r.add("a/b", "")
 	r.equal(fmt.Sprint(again.Reused, " ", again.Path), "true "+w.Path)
-	for _, lose := range []func(){func() { w.Remove(r.ctx, false) }, func() { _ = os.RemoveAll(w.Path) }} {
+	for _, lose := range []func(){func() { w.Remove(r.ctx, RemoveOptions{}) }, func() { _ = os.RemoveAll(w.Path) }} {
 		lose()
-		r.equal(w.Changes(r.ctx), "1 commit, 1 file")
+		r.equal(w.Changes(r.ctx), "1 commit, 1 file, +1 -9")
 		restored, _, err := w.Restore(r.ctx)
 		r.equal(fmt.Sprint(restored, err, r.in(w.Path, "cat file")), "true <nil>work")
 	}
 	r.in(w.Path, "rm .git; touch new")
-	r.contains(w.Remove(r.ctx, true), "no git worktree")
+	r.contains(w.Remove(r.ctx, RemoveOptions{DiscardIgnored: true}), "no git worktree")
 }

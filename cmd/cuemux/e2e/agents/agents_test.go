@@ -62,8 +62,8 @@ func TestNoQuestionIsAnsweredByAccident(t *testing.T) {
 		refusals := 0
 		for _, size := range paneSizes {
 			s.resize(size[0], size[1])
-			if d := s.dispatch(s.job()+" ASK", 60, "blocked"); !strings.Contains(d.Reply, marker) {
-				t.Errorf("the reply does not show the question: %q", d.Reply)
+			if d := s.dispatch(s.job()+" ASK", 60, "blocked"); !strings.Contains(d.Reply+d.Question.Text, marker) {
+				t.Errorf("the reply does not show the question: %+v", d)
 			}
 			for _, text := range []string{"No, do not run that", "1", "y", "hello\nagain", ""} {
 				if d := s.try(text, 0); d.TierUsed != "refused" {

@@ -77,6 +77,7 @@ func (s *stage) useDaemon() {
 type dispatched struct {
 	Dispatched, Verified, TimedOut bool
 	TierUsed, Reason, State, Reply string
+	Question                       struct{ Text string }
 }
 
 type spawned struct {

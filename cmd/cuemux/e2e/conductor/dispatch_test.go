@@ -67,7 +67,8 @@ func TestQuestionIsAnsweredOnlyOnPurpose(t *testing.T) {
 	onEachAgent(t, func(t *testing.T, s *stage, a *agent) {
 		d := s.dispatch(a.target, "ask", rig.Args{"wait": 60})
 		equal(t, "state", d.State, "blocked")
-		contains(t, d.Reply, "Do you want to proceed?", "2. No")
+		contains(t, fmt.Sprint(d.Question), "Do you want to proceed?", "2. No")
+		equal(t, "the reply repeats the question", strings.Contains(d.Reply, "proceed"), false)
 		for _, tier := range []string{"auto", "crlf", "keystroke"} {
 			s.refused(a.target, "No, do not run that", "blocked", rig.Args{"escalation": tier})
 		}

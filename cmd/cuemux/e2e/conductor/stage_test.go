@@ -99,6 +99,10 @@ type tabEntry struct {
 type dispatched struct {
 	Dispatched, Verified, TimedOut               bool
 	TierUsed, FallbackPath, Reason, State, Reply string
+	Question                                     struct {
+		Text    string
+		Options []string
+	}
 }
 
 type waited struct {

@@ -102,5 +102,5 @@ func TestAnAnswerComesWithTheWorkersChanges(t *testing.T) {
 	changes := s.askWorker("fix", "run echo ours >sub/file; git commit -qam ours; touch notes").Changes
 	equal(t, "changes", fmt.Sprintf("%v", changes), "{release 1 [sub/file] [notes] [sub/file]}")
 	listed := strings.Join(strings.Fields(s.sh(s.box.Cuemux+" tabs")), " ")
-	contains(t, listed, "BRANCH CHANGES", "claude fix fix 1 commit, 1 file, 1 uncommitted, conflicts with release")
+	contains(t, listed, "BRANCH CHANGES", "claude fix fix 1 commit, 1 file, 1 uncommitted, conflicts with release, +1 -0")
 }

@@ -136,7 +136,7 @@ func TestCodexWorksWithoutItsDaemonOrIsInterrupted(t *testing.T) {
 	s.box.Write(s.box.Home+"/.config/cuemux/agents.toml", "[agents.codex]\nno_daemon = ''\n")
 	a, command := s.newAgent("codex")
 	tab := s.spawn(rig.Args{"command": command, "prompt": "hold never"})
-	equal(t, "the reason", s.Text("tabs_close", rig.Args{"target": tab.Target}), `{"closed":true,"reason":"`+tab.Target+` is closed"}`)
+	equal(t, "the reason", s.Text("tabs_close", rig.Args{"target": tab.Target}), `{"closed":true,"label":"codex-2","reason":"`+tab.Target+` is closed"}`)
 	a.saw("interrupted", "")
 }
 

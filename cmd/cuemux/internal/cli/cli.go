@@ -34,7 +34,8 @@ func Main(version string, args []string) int {
 	addGroup(root, "Watch and take over:",
 		attachCommand(), watchCommand(), lsCommand(), logsCommand(), sendCommand(), killCommand(), runCommand(), cleanCommand())
 	addGroup(root, "See and undo changes:", diffCommand(), undoCommand())
-	addGroup(root, "Conduct other agents:", tabsCommand(), dispatchCommand(), pendingCommand())
+	addGroup(root, "Conduct other agents:",
+		tabsCommand(), spawnCommand(), dispatchCommand(), waitCommand(), answerCommand(), mergeCommand(), closeCommand(), resumeCommand(), pendingCommand())
 	addGroup(root, "Set up:",
 		firstWindowCommand(),
 		installCommand(),

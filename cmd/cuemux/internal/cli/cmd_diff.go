@@ -1,7 +1,9 @@
 package cli
 
 import (
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"os"
 	"strings"
@@ -15,21 +17,32 @@ import (
 )
 
 func diffCommand() *cobra.Command {
-	return &cobra.Command{
-		Use:   "diff [ID [PATH...]]",
-		Short: "Show what a command changed",
+	var stat bool
+	command := &cobra.Command{
+		Use:   "diff [ID|WORKER [PATH...]]",
+		Short: "Show what a command or a worker changed",
 		Long: `Show what a command changed, as a patch with its secrets masked. Without an ID that is the
-command that "cuemux undo" would take back.`,
-		Example:           "  cuemux diff\n  cuemux diff 3fa9 src > change.patch",
+command that "cuemux undo" would take back. For a worker it is all that its worktree has
+changed since it left its base, committed or not.`,
+		Example:           "  cuemux diff\n  cuemux diff 3fa9 src > change.patch\n  cuemux diff fix-login --stat",
 		ValidArgsFunction: completing(1, taskIDs(true)),
 		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
 			patch, err := ask(ctx, w, &api.ShowChanges{OfChanges: w.changesNamed(args)})
-			if err != nil {
+			if len(args) == 0 || err == nil {
+				if err == nil && stat {
+					return errors.New("--stat is for a worker")
+				}
+				return cmp.Or(err, printPatch(string(patch)))
+			}
+			ofWorker, notWorker := ask(ctx, w, &api.Diff{Address: api.Address{Target: args[0]}, Stat: stat, Paths: args[1:]})
+			if id, _ := api.Ref(args[0]).Split(); notWorker != nil && strings.Trim(id, "0123456789abcdef") == "" {
 				return err
 			}
-			return printPatch(string(patch))
+			return cmp.Or(notWorker, printPatch(ofWorker))
 		}),
 	}
+	command.Flags().BoolVar(&stat, "stat", false, "for a worker, count the lines of each file")
+	return command
 }
 
 // printPatch gives a pipe every byte, and a terminal colours and no control characters.

@@ -40,6 +40,7 @@ somebody's draft is refused, and a text that cannot be delivered waits in "cuemu
 				err = errors.Join(err, printJSON(result))
 			case result.Reply != nil:
 				fmt.Println(*result.Reply)
+				printQuestion(result.Question)
 			}
 			return cmp.Or(explainDispatch(result, err), explainAnswer(result))
 		}),

@@ -19,7 +19,7 @@ func tabsCommand() *cobra.Command {
 		Use:   "tabs",
 		Short: "List tmux panes and iTerm2 tabs, with the agents in them",
 		Long: `List the tabs, with each worker's branch and changes. Workers that have lost their tab
-follow, and then each host's tabs. An agent brings a lost worker back with tabs_spawn's resume.`,
+follow, and then each host's tabs. "cuemux resume" brings a lost worker back.`,
 		Example: `  cuemux tabs
   cuemux tabs --explain %7
   cuemux tabs --json | jq -r '.[] | select(.state == "blocked") | .target'`,

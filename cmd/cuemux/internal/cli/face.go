@@ -9,6 +9,7 @@ var personsCall = api.Call{Name: "command line", Face: face}
 var face = api.Face{
 	Run: "`cuemux run`", Poll: "`cuemux logs`", Send: "`cuemux send`", Read: "`cuemux logs`", Kill: "`cuemux kill`",
 	ListTasks: "`cuemux ls`", Health: "`cuemux doctor`", ListTabs: "`cuemux tabs`", Dispatch: "`cuemux dispatch`",
-	Undo:         "`cuemux undo`",
+	Undo:  "`cuemux undo`",
+	Spawn: "`cuemux spawn`", Close: "`cuemux close`", WaitTabs: "`cuemux wait`",
 	OptionPrefix: "--",
 }

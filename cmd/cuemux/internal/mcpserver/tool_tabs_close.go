@@ -9,11 +9,12 @@ import (
 type tabsCloseArgs struct {
 	tabArgs
 	DiscardIgnored bool `arg:"discardIgnored" help:"Let git-ignored files go too"`
+	Merge          bool `arg:"merge" help:"Merge the branch into its base and delete it, or change nothing"`
 }
 
 type tabClosed struct {
-	Closed bool   `json:"closed"`
-	Reason string `json:"reason"`
+	Closed bool `json:"closed"`
+	api.Ended
 }
 
 var tabsCloseTool = tool[tabsCloseArgs]{
@@ -21,11 +22,13 @@ var tabsCloseTool = tool[tabsCloseArgs]{
 	description: "Stop a worker. Its worktree is removed if all is committed; the branch stays.",
 	effect:      acts,
 	run: func(ctx context.Context, c *call, args tabsCloseArgs) (any, error) {
-		message, err := ask(ctx, c, &api.Close{Address: args.address(), DiscardIgnored: args.DiscardIgnored})
-		if err != nil {
+		ended, err := ask(ctx, c, &api.Close{Address: args.address(), DiscardIgnored: args.DiscardIgnored, Merge: args.Merge})
+		if err != nil && ended.Label == "" {
 			return nil, err
+		} else if err != nil {
+			ended.Reason = c.Explain(err)
 		}
-		return tabClosed{true, message}, nil
+		return tabClosed{err == nil, ended}, err
 	},
-	failure: func(message string) any { return tabClosed{Reason: message} },
+	failure: func(message string) any { return tabClosed{Ended: api.Ended{Reason: message}} },
 }
