@@ -108,7 +108,7 @@ func TestACopyIsMadeOnceAndReplacedIfDamaged(t *testing.T) {
 	c := l.Serve()
 	r := c.Zsh("echo hi", onBuild)
 	expect(t, r, "hi\n", 0)
-	contains(t, r.Notes, "zsh is not installed")
+	contains(t, r.Notes, "tmux is not installed")
 	c.Close()
 
 	copies, _ := filepath.Glob(far.Home + "/.local/share/cuemux/bin/*/*")

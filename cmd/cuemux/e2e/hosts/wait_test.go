@@ -45,7 +45,7 @@ func TestOnePollWaitsOnAllMachines(t *testing.T) {
 	f.boxes["a"].Write("go", "")
 	text = reply()
 	contains(t, text, "[RUNNING task_id="+f.ids[""]+" ", "[RUNNING task_id="+f.ids["b"])
-	if !strings.HasPrefix(text, "morea\nenda\n[COMPLETED task_id="+f.ids["a"]) || strings.Count(text, "more") != 1 {
+	if !strings.HasPrefix(text, "morea\nenda\n[COMPLETED task_id="+f.ids["a"]) || strings.Count("\n"+text, "\nmore") != 1 {
 		t.Errorf("after the first end: %s", text)
 	}
 

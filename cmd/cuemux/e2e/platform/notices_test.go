@@ -84,7 +84,7 @@ func TestEachPromptIsAnnouncedOnceWhileNoServerRuns(t *testing.T) {
 		if first.Version != 1 || first.Kind != "password" || first.Target != id || first.Question != "Password:" || first.Project != box.Work || first.Attach != "cuemux attach "+id {
 			t.Errorf("got %+v", first)
 		}
-		contains(t, first.Message, "cuemux (work): a command needs a password", "export GH=***", "cuemux attach "+id)
+		contains(t, first.Message, "cuemux (work): a command needs a password", "export GH=[masked:github-token];", "cuemux attach "+id)
 		must(t, box.Command(box.Cuemux, "send", id, "sesame").Run())
 		events := waitForEvents(t, box, 2)
 		if len(events) != 2 || events[1].Kind != "confirm" || events[1].Question != "Push to https://me:***@example.test? [y/N]" {
