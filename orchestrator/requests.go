@@ -95,6 +95,8 @@ func onTask(ctx context.Context, task *tasks.Task, request api.Request) (api.Res
 	switch r := request.(type) {
 	case *api.CopyLog:
 		return api.Result{}, task.CopyLog(ctx, r.To, r.Tail)
+	case *api.ReadHeadline:
+		return result(task.Headline(ctx))
 	case *api.GlanceAtTask:
 		return result(task.Glance(ctx))
 	case *api.ReadApproval:

@@ -20,6 +20,7 @@
 //	links/, ssh/, wake/     a host's journals, ssh's sockets, and links to servers
 //	awaited/                the tasks that a client waits to be woken for
 //	alan.db*                the database of past commands: package history
+//	last-run                where `cuemux run` last opened a window
 //	run/, locks/            sockets, scratch files and locks of live processes
 //
 // A session's secrets are kept elsewhere: see volatile.go.

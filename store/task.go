@@ -39,6 +39,8 @@ type Record struct {
 	PersonOnly bool `json:"person_only,omitempty"`
 	// ClientShell means that it came from the client's own shell tool, which shows its output.
 	ClientShell bool `json:"client_shell,omitempty"`
+	// Yielded means that `cuemux run --yield` started it, so its caller reads it from the command line.
+	Yielded bool `json:"yielded,omitempty"`
 	// NoWake means that the task's events start no turn in the client.
 	NoWake bool `json:"no_wake,omitempty"`
 	// DefaultTimeout means that the caller did not choose Timeout.

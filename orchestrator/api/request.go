@@ -23,7 +23,7 @@ type For[R any] interface {
 // requests lists what can be sent to a host.
 var requests = []Request{
 	(*Run)(nil), (*Poll)(nil), (*PollMany)(nil), (*Send)(nil), (*Kill)(nil),
-	(*ListTasks)(nil), (*ReadLog)(nil), (*CopyLog)(nil), (*GlanceAtTask)(nil),
+	(*ListTasks)(nil), (*ReadLog)(nil), (*CopyLog)(nil), (*GlanceAtTask)(nil), (*ReadHeadline)(nil),
 	(*ReadApproval)(nil), (*Decide)(nil),
 	(*Undo)(nil), (*ShowChanges)(nil),
 	(*CheckHealth)(nil), (*QueryHistory)(nil), (*CountHistory)(nil), (*ListCircuits)(nil), (*ResetCircuit)(nil),

@@ -27,6 +27,8 @@ type Client struct {
 	CarriesFolder bool
 	// MayUseDaemon says that its servers may run in a process that belongs to no terminal.
 	MayUseDaemon bool
+	// CancelsSilently says that it tells a server nothing when the person interrupts a call.
+	CancelsSilently bool
 	// LimitsCalls says that it gives up on a call soon after [config.MaxWait].
 	LimitsCalls bool
 	// CutsFormMessage says that it shows only the first rows of a form's message,

@@ -2,10 +2,8 @@ package clients
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -14,7 +12,6 @@ import (
 	"time"
 
 	"cuemux/orchestrator/api"
-	"cuemux/panes/proc"
 	"cuemux/prompts"
 )
 
@@ -28,9 +25,7 @@ type codex struct {
 
 func newCodex() *codex {
 	client, found := findClient("codex")
-	// Codex passes few variables to its servers.
-	getenv := func(name string) string { return cmp.Or(proc.Getenv(client.pid, name), os.Getenv(name)) }
-	c := &codex{home: codexFolder(getenv), rollouts: map[string]string{}}
+	c := &codex{home: codexHome(), rollouts: map[string]string{}}
 	if found && len(client.args) > 0 && filepath.IsAbs(client.args[0]) && strings.HasPrefix(filepath.Base(client.args[0]), "codex") {
 		c.program = client.args[0]
 	} else {
@@ -62,21 +57,13 @@ func (*codex) Conversation(caller api.Caller) string { return caller.Thread }
 // IsReady holds a message during a turn, and after one that the person interrupted.
 // Codex would keep it until the next turn is over, whatever that turn has learnt.
 func (c *codex) IsReady(conversation string) bool {
-	const tailSize = 256 << 10
 	if c.rollouts[conversation] == "" {
-		found, _ := filepath.Glob(filepath.Join(c.home, "sessions/*/*/*/rollout-*-"+conversation+".jsonl"))
-		c.rollouts[conversation] = strings.Join(found[:min(len(found), 1)], "")
+		c.rollouts[conversation] = findRollout(c.home, conversation)
 	}
-	file, err := os.Open(c.rollouts[conversation])
-	if err != nil {
-		return true
-	}
-	defer file.Close()
-	_, _ = file.Seek(-tailSize, io.SeekEnd) // fails, and stays at the start, in a shorter file
-	tail, _ := io.ReadAll(io.LimitReader(file, tailSize))
+	tail := rolloutTail(c.rollouts[conversation])
 	last := func(event string) int { return bytes.LastIndex(tail, []byte(`"payload":{"type":"`+event+`"`)) }
 	// A long turn has pushed its start out of the tail, but its tool calls are there.
-	return last("task_complete") >= max(last("task_started"), last("turn_aborted"), last("function_call_output"))
+	return last("task_complete") >= max(last("task_started"), last("turn_aborted"), last("function_call_output"), last("custom_tool_call_output"))
 }
 
 func (c *codex) Send(ctx context.Context, conversation, text string) (way string, err error) {

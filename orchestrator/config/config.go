@@ -62,6 +62,8 @@ type Config struct {
 	Session, Shell string
 	// DefaultTimeout and MaxTimeout are 0 unless the user chose them.
 	DefaultTimeout, MaxTimeout time.Duration
+	// StandsBy means that this process runs one command of what may be a series, or serves such processes.
+	StandsBy bool
 	// StuckAfter is how long a command without a deadline may show no sign of life.
 	StuckAfter time.Duration
 	Limits     Limits

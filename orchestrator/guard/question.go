@@ -17,7 +17,9 @@ type question struct {
 	action, text, dir    string
 	env                  []string
 	stdin, setup, prompt string
-	reasons              []string
+	// asked is the question in the terminal that the text answers.
+	asked   string
+	reasons []string
 	// subject ties an approval to what the question does not show: the terminal's identity.
 	subject string
 }
@@ -55,6 +57,7 @@ func (q question) String() string {
 		}
 	}
 	quote(q.action+"?", q.text)
+	quote("In answer to:", q.asked)
 	quote("Variables:", strings.Join(q.env, "\n"))
 	quote("Standard input:", q.stdin)
 	quote("Setup:", q.setup)

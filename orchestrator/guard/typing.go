@@ -79,6 +79,9 @@ func (g *Guard) examine(ctx context.Context, call api.Call, into terminal.Termin
 		record = task.Record()
 	}
 	q = question{action: "Type this into " + into.Name(), text: typing.describe(reader.secret), dir: cmp.Or(snapshot.Folder(), record.Dir), subject: into.Key()}
+	if kind := (prompts.Evidence{Display: prompts.Display{Line: snapshot.Line}}).Kind(); kind == prompts.Confirm || kind == prompts.Password {
+		q.asked = strings.TrimSpace(snapshot.Line)
+	}
 	draft, _ = g.drafts.Get(into.Key())
 	if !reader.secret && len(p.Rules) > 0 {
 		typed := rules.Typed{Text: typing.Text, Dir: q.dir, Keys: typing.keyBytes(), Reader: reader.kind, Line: snapshot.Line, Rest: snapshot.Rest}

@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,7 +26,7 @@ func (h *Host) Do(ctx context.Context, call api.Call, request api.Request) (api.
 		}
 	}
 	if _, starts := request.(*api.Run); starts {
-		call.NewTask = h.set.local.Config.Home.NewTask().ID
+		call.NewTask = cmp.Or(call.NewTask, h.set.local.Config.Home.NewTask().ID)
 		h.set.taskHosts.Add(call.NewTask, h.Name)
 	}
 	began := time.Now()

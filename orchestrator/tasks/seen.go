@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"cuemux/orchestrator/api"
@@ -34,8 +35,11 @@ func (t *Task) showQuestion(ctx context.Context, poll Poll) *api.Reply {
 	if err != nil || failed != nil {
 		return nil
 	}
-	if reply.Output == "" && status.Display != nil { // Another caller has taken it.
-		reply.Output = status.Display.Tail
+	if reply.Output == "" { // Another caller has taken it.
+		const most, lines = 2 << 10, 10
+		log := t.Log(status)
+		tail := strings.SplitAfter(string(log.Bytes(max(0, log.Size()-most), log.Size())), "\n")
+		reply.Output = strings.ToValidUTF8(strings.Join(tail[max(0, len(tail)-lines):], ""), "")
 	}
 	return &reply
 }

@@ -21,16 +21,20 @@ import (
 
 // Send carries out [api.Send].
 func (ts *Tasks) Send(ctx context.Context, call api.Call, request api.Send) (api.Sent, error) {
-	poll, err := newPoll(call, request.Wait, ts.defaults.SendWait)
+	t, err := ts.FindShown(ctx, request.Task)
+	if err != nil {
+		return api.Sent{}, err
+	}
+	usual := ts.defaults.SendWait
+	if !call.Caller.OverMCP && !t.record.Yielded { // A person must not use up an agent's output.
+		usual = 0
+	}
+	poll, err := newPoll(call, request.Wait, usual)
 	if err != nil {
 		return api.Sent{}, err
 	}
 	if poll.began = time.Now(); request.For == nil && !request.HasCondition() {
 		poll.Settle = config.SendSettle
-	}
-	t, err := ts.FindShown(ctx, request.Task)
-	if err != nil {
-		return api.Sent{}, err
 	}
 	receipt, before, err := t.send(ctx, call, request.Input, poll.Wait == 0)
 	sent := api.Sent{Queued: receipt.Queued, Taken: receipt.Taken}

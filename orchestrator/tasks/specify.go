@@ -54,6 +54,7 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 		Dir: dir, Session: command.Session, PTY: command.PTY, Database: ts.config.Database, Machine: store.ThisMachine(),
 		NoWake: command.NoWake, PersonOnly: command.own,
 	}
+	record.Yielded = !call.Caller.OverMCP && !command.poll.began.IsZero()
 	notes = ts.setLimits(&record, command)
 	record.SetCommand(command.Text)
 	spec = runner.Spec{

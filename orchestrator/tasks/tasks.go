@@ -79,7 +79,7 @@ func New(c config.Config, parts Parts) *Tasks {
 		pool: pool.New(pool.Options{
 			Home: c.Home, Tmux: c.Tmux, Session: c.TmuxSession(),
 			UseTmux: c.Backend != config.PTY, UsePTY: c.Backend != config.Tmux, Spare: c.Server, SettingsPath: c.SettingsPath,
-			Notices: c.Notices,
+			Notices: c.Notices, Standby: standbyFor(c),
 		}),
 	}
 	syscall.Umask(ts.umask)
@@ -110,7 +110,9 @@ func (ts *Tasks) Close() {
 	var closing sync.WaitGroup
 	closing.Go(ts.sweepIfDue)
 	closing.Go(ts.pool.Close)
-	closing.Go(ts.history.close)
+	if !ts.pool.HasLender() {
+		closing.Go(ts.history.close)
+	}
 	closing.Wait()
 }
 

@@ -140,7 +140,7 @@ func (l *launcher) start(ctx context.Context, inPane bool, spawn func(argv, env 
 		return nil, fmt.Errorf("there is no place for a runner's socket: %w", err)
 	}
 	connected := make(chan *runner.Control, 1)
-	server, err := l.expect(dir, connected)
+	server, err := l.expect(dir.Socket(), connected)
 	pid := 0
 	if err == nil {
 		pid, err = spawn(append([]string{l.program.path()}, runner.Args(dir, server, inPane)...), runnerEnv())
@@ -180,7 +180,7 @@ func (l *launcher) detach(argv, env []string) (int, error) {
 // expect registers a runner that is about to start, and returns the socket to which
 // it must connect. That is opened again if it was deleted or made read-only with the
 // state folder.
-func (l *launcher) expect(dir store.RunDir, connected chan *runner.Control) (socket string, err error) {
+func (l *launcher) expect(runnerSocket string, connected chan *runner.Control) (socket string, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	if l.closed {
@@ -200,12 +200,14 @@ func (l *launcher) expect(dir store.RunDir, connected chan *runner.Control) (soc
 		go listener.Greet(func(control *runner.Control) {
 			if connected := l.claim(control.Socket); connected != nil {
 				connected <- control
+			} else if connected := l.claim(borrowedKey); connected != nil {
+				connected <- control
 			} else {
 				control.Close()
 			}
 		})
 	}
-	l.expected[dir.Socket()] = connected
+	l.expected[runnerSocket] = connected
 	return l.dir.Socket(), nil
 }
 

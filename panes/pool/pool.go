@@ -40,7 +40,8 @@ type Options struct {
 	// UseTmux and UsePTY say which backends are allowed; tmux is tried first.
 	UseTmux, UsePTY bool
 	// Spare keeps a runner ready, which is worth it only for more than one command.
-	Spare bool
+	Spare   bool
+	Standby Standby
 	// SettingsPath is the settings file, for the notices that runners start.
 	SettingsPath string
 	Notices      Notices
@@ -52,6 +53,8 @@ type Pool struct {
 	tidier   *tidier
 	useSpare bool
 	notice   *runner.Notice
+	// borrowed is when a lender's runner was taken, if one was.
+	borrowed atomic.Pointer[time.Time]
 
 	mu sync.Mutex // guards all below
 	// spare gives the spare once it is ready, or nil if it failed.
@@ -140,12 +143,19 @@ func (p *Pool) take(ctx context.Context) (control *runner.Control, fresh bool, e
 			return control, false, nil
 		}
 	}
-	control, err = p.launcher.launch(ctx)
+	if control = p.launcher.borrow(ctx); control != nil {
+		p.borrowed.Store(new(time.Now()))
+		return control, true, nil
+	}
+	p.borrowed.Store(nil)
+	if control, err = p.launcher.launch(ctx); err == nil && control.Pane != "" {
+		p.launcher.leaveLender()
+	}
 	return control, true, err
 }
 
 func (p *Pool) started(control *runner.Control) {
-	if control.Pane != "" {
+	if control.Pane != "" && p.borrowed.Load() == nil {
 		p.tidier.soon(control.Pane)
 	}
 	p.mu.Lock()
@@ -215,7 +225,7 @@ func (p *Pool) release(control *runner.Control, reusable bool) {
 
 func (p *Pool) dismiss(control *runner.Control) {
 	control.Close()
-	if control.Pane != "" {
+	if control.Pane != "" && p.borrowed.Load() == nil {
 		p.tidier.soon("")
 	}
 }

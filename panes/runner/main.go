@@ -67,7 +67,7 @@ func Main(args []string) int {
 	r.dismissed, r.dismiss = context.WithCancelCause(context.Background())
 	err := r.setUp(args[2] == "pane")
 	if err == nil {
-		err = r.work(args[1])
+		err = r.work(args[1], false)
 	}
 	last := r.task.Load()
 	r.dir.Remove()
@@ -196,8 +196,8 @@ func (r *runner) listen() error {
 	return nil
 }
 
-// work runs the server's commands, one after another, while it is there.
-func (r *runner) work(server string) error {
+// work runs the server's commands, one after another, while it is there, or only one.
+func (r *runner) work(server string, once bool) error {
 	conn, err := Dial(server)
 	if err != nil {
 		return err
@@ -207,10 +207,18 @@ func (r *runner) work(server string) error {
 	if err := control.send(message{Hello: &r.self}); err != nil {
 		return err
 	}
-	context.AfterFunc(r.dismissed, func() { _ = conn.CloseRead() })
+	defer context.AfterFunc(r.dismissed, func() { _ = conn.CloseRead() })()
 	for {
-		r.terminal.reset()
+		if !once {
+			r.terminal.reset()
+		}
 		m, err := control.receive()
+		if err == nil && m.Borrower != "" && r.dismissed.Err() == nil {
+			if r.workFor(control, m.Borrower) != nil {
+				return nil
+			}
+			continue
+		}
 		if err != nil || m.Spec == nil {
 			return nil // the server has gone, which ends a spare
 		}
@@ -229,7 +237,9 @@ func (r *runner) work(server string) error {
 		<-t.ready
 		t.reportCheckpoint(control)
 		t.report(context.Background(), control)
-		<-t.done
+		if <-t.done; once {
+			return nil
+		}
 	}
 }
 

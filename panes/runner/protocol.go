@@ -187,9 +187,11 @@ const (
 type message struct {
 	Version int `json:"v"`
 
-	Hello    *store.Runner `json:"hello,omitempty"`
-	Spec     *Spec         `json:"spec,omitempty"`
-	Accepted bool          `json:"accepted,omitempty"`
+	Hello *store.Runner `json:"hello,omitempty"`
+	Spec  *Spec         `json:"spec,omitempty"`
+	// Borrower is the socket of a process that wants a runner for one command.
+	Borrower string `json:"borrower,omitempty"`
+	Accepted bool   `json:"accepted,omitempty"`
 
 	Op      operation     `json:"op,omitempty"`
 	Task    string        `json:"task,omitempty"`

@@ -48,6 +48,7 @@ func comparisons() []comparison {
 		echoOnHost(),
 		echoInNewWindow(),
 		echoBackToBack(),
+		echoByCommandLine(),
 		promptShown(),
 		promptSilent(),
 		replInPane(),

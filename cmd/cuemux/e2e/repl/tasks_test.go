@@ -48,6 +48,7 @@ func TestATaskFromStartToExit(t *testing.T) {
 		slowCommand(r)
 		takeTurns(r, r.pane, r.pane)
 
+		r.client.Poll(r.pane, rig.Args{"wait": 0}) // Other servers have typed since this one looked.
 		r.client.Text("zsh_send", rig.Args{"task_id": r.pane, "input": "half", "enter": false, "wait": 1})
 		r.refuses("half-typed")
 		r.client.Text("zsh_send", rig.Args{"task_id": r.pane, "keys": []string{"C-u"}})

@@ -36,6 +36,7 @@ func Main(version string, args []string) int {
 	addGroup(root, "See and undo changes:", diffCommand(), undoCommand())
 	addGroup(root, "Conduct other agents:",
 		tabsCommand(), spawnCommand(), dispatchCommand(), waitCommand(), answerCommand(), mergeCommand(), closeCommand(), resumeCommand(), pendingCommand())
+	addGroup(root, "For an agent without MCP, after run --yield:", pollCommand(), execCommand(), screenCommand(), readCommand())
 	addGroup(root, "Set up:",
 		firstWindowCommand(),
 		installCommand(),
@@ -47,6 +48,7 @@ func Main(version string, args []string) int {
 		linkCommand(),
 		noticeCommand(),
 		workerCommand(),
+		standbyCommand(),
 		recheckCommand(),
 		wakeHookCommand(),
 		claudeHookCommand(),

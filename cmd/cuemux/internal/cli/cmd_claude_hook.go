@@ -13,14 +13,14 @@ import (
 )
 
 // claudeHookCommand is what all of cuemux's hooks in Claude Code run; install/claude_hooks.go
-// lists their events. It never approves or rewrites a call, and fails only an edit
+// lists their events. It never approves a call or changes what it does, and fails only an edit
 // that would write a mask.
 func claudeHookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "claude-hook",
 		Hidden: true,
 		Args:   cobra.NoArgs,
-		Run: func(*cobra.Command, []string) {
+		Run: func(command *cobra.Command, _ []string) {
 			input, _ := io.ReadAll(os.Stdin)
 			c, _ := config.Load() // the state folder is known even if the current one has gone
 			denyMaskedEdit(c, input, os.Stdout)
@@ -29,6 +29,7 @@ func claudeHookCommand() *cobra.Command {
 				_ = claudecwd.Note(c.Home, told) // the server can do without
 				prefix.AddPostscript(c.Home, input, os.Stdout)
 			}
+			showInClaude(command, input)
 		},
 	}
 }

@@ -5,11 +5,11 @@ import (
 	"errors"
 	"fmt"
 	"os"
-	"time"
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
 
+	"cuemux/cmd/cuemux/internal/mcpserver"
 	"cuemux/orchestrator/api"
 	"cuemux/panes/runner"
 )
@@ -17,10 +17,14 @@ import (
 func sendCommand() *cobra.Command {
 	var input runner.Input
 	var noEnter, secret bool
-	command := &cobra.Command{
+	var wait api.Wait
+	var longest, settle seconds
+	var command *cobra.Command
+	command = &cobra.Command{
 		Use:   "send ID [TEXT]",
 		Short: "Type into a running task",
-		Long:  `Type TEXT and Enter, then the keys, then end of file: each only if given. A TEXT of "-" is read from standard input.`,
+		Long: `Type TEXT and Enter, then the keys, then end of file: each only if given. A TEXT of "-" is read from standard input.
+For a task of "cuemux run --yield", or with --wait, it prints the response as the zsh_send tool does.`,
 		Example: `  cuemux send 3fa9 yes
   cuemux send 3fa9 --key C-c
   cuemux send 3fa9 --secret
@@ -45,9 +49,17 @@ func sendCommand() *cobra.Command {
 				return err
 			}
 			input.Enter = !noEnter && (secret || len(words) > 0)
-			sent, err := ask(ctx, w, &api.Send{OnTask: api.OnTask{Task: args[0]}, Input: input, Wait: api.Wait{For: new(time.Duration)}})
+			if wait.Settle = settle.Duration; command.Flags().Changed("wait") {
+				wait.For = &longest.Duration
+			}
+			sent, notes, err := api.Do(ctx, w.machines, agentsCall, &api.Send{OnTask: api.OnTask{Task: args[0]}, Input: input, Wait: wait})
 			if sent.Queued {
-				printNotes([]string{"the task has not read all of it yet; the rest waits for it"})
+				notes = append(notes, "the task has not read all of it yet; the rest waits for it")
+			} else if sent.Taken != "" {
+				notes = append(notes, "the prompt took one key as its answer, so nothing more was typed")
+			}
+			if printNotes(notes); sent.Reply != nil {
+				fmt.Println(mcpserver.ReplyText(*sent.Reply))
 			}
 			return err
 		}),
@@ -56,6 +68,9 @@ func sendCommand() *cobra.Command {
 	command.Flags().StringArrayVarP(&input.Keys, "key", "k", nil, "press a key, by its tmux `name`: C-c, Up, Escape; may be repeated")
 	command.Flags().BoolVar(&input.EOF, "eof", false, "end the task's input")
 	command.Flags().BoolVar(&secret, "secret", false, "ask for the text without showing it, as for a password")
+	command.Flags().Var(&longest, "wait", "wait so long for the next prompt or the end, and print the response")
+	command.Flags().StringVar(&wait.Pattern, "wait-for", "", "or until new output matches this `regex`")
+	command.Flags().Var(&settle, "settle", "or until output has paused so long")
 	return command
 }
 

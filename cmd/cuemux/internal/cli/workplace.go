@@ -28,6 +28,7 @@ func openWorkplace(command *cobra.Command) (workplace, error) {
 	if err != nil {
 		return workplace{}, err
 	}
+	c.StandsBy = command.Name() == "run"
 	w := workplace{Config: c, local: orchestrator.New(c), version: command.Root().Version}
 	w.machines = hosts.NewSet(w.local, hosts.Options{Version: w.version})
 	return w, nil

@@ -15,6 +15,7 @@ var claudeHooks = []struct{ event, matcher string }{
 	{"PostToolUseFailure", "^Bash$"},
 	{"PreToolUse", "^(mcp__.*cuemux__.*|EnterWorktree|ExitWorktree)$"},
 	{"PreToolUse", "^(Write|Edit|MultiEdit|NotebookEdit)$"},
+	{"PostToolUse", "^mcp__.*cuemux__zsh(_poll)?$"},
 	{"CwdChanged", ""},
 }
 

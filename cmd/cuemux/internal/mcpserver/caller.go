@@ -20,12 +20,12 @@ func (s *services) handlerFor(t anyTool) server.ToolHandlerFunc {
 		if question != nil {
 			return question, nil
 		}
-		defer reportProgress(ctx, request.Params.Meta)()
 		dialog := s.dialogs.resume(request.Params.MultiRoundTripParams)
 		caller, end := s.waker.Begin(callerOf(ctx, request, dialog))
 		defer end()
 		caller.Roots = roots
-		c := &call{services: s, Call: api.Call{Name: t.toolName(), Caller: caller, Face: s.face}}
+		c := &call{services: s, Call: api.Call{Name: t.toolName(), Caller: caller, Face: s.face}, meta: request.Params.Meta}
+		defer c.reportProgress(ctx)()
 		result := t.call(ctx, c, request.GetArguments())
 		if dialog.Open != "" {
 			return s.dialogs.suspend(dialog, caller.Client), nil

@@ -11,8 +11,8 @@ func groups() []group {
 	return []group{
 		{
 			name: "zsh",
-			advice: "Run shell commands with zsh. Never sleep or poll in a loop: every call returns when the command ends or asks for input, " +
-				"so give yield_after or wait as long as it may take, and one zsh_poll task_ids for several. When a reply says that you will be told, you may end your turn: a [cuemux] notice starts the next one. Otherwise wait in a call. " +
+			advice: "{opening}One zsh_poll with task_ids waits for several. " +
+				"When a reply says that you will be told, you may end your turn: a [cuemux] notice starts the next one. Otherwise wait in a call. " +
 				"Start a server with background=true and wait_for or wait_port. Use session to keep cd, variables or a venv. " +
 				"A person can type in any task's pane: at a password that you lack, ask them and wait.",
 			tools: []anyTool{

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"io"
 	"slices"
-	"strings"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
@@ -77,9 +76,15 @@ func Serve(ctx context.Context, options Options, in io.Reader, out, log io.Write
 			result.Tools[i] = tools[listed.Name].definition(current)
 		}
 	})
+	hooks.AddAfterInitialize(func(_ context.Context, _ any, request *mcp.InitializeRequest, result *mcp.InitializeResult) {
+		result.Instructions = s.instructions(advice, request.Params.ClientInfo.Name)
+	})
+	hooks.AddAfterDiscover(func(ctx context.Context, _ any, _ *mcp.DiscoverRequest, result *mcp.DiscoverResult) {
+		result.Instructions = s.instructions(advice, server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo).GetClientInfo().Name)
+	})
 	mcpServer := server.NewMCPServer("cuemux", options.Version,
 		server.WithToolCapabilities(false), server.WithHooks(hooks),
-		server.WithInstructions(placeholders(s.config).Replace(strings.Join(advice, "\n"))),
+		server.WithInstructions(s.instructions(advice, "")),
 		server.WithExperimental(map[string]any{clients.CodexSandboxKey: struct{}{}}))
 	for name, t := range tools {
 		mcpServer.AddTool(mcp.Tool{Name: name}, s.handlerFor(t))

@@ -3,6 +3,8 @@ package mcpserver
 import (
 	"context"
 
+	"github.com/mark3labs/mcp-go/mcp"
+
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/notify/wake"
@@ -18,6 +20,7 @@ type services struct {
 	dialogs   *dialogs
 	roots     roots
 	waker     *wake.Waker
+	abandoned abandoned
 }
 
 // call is one call of a tool.
@@ -27,6 +30,10 @@ type call struct {
 	// notes and undelivered are what its requests have brought beside their values.
 	notes       []string
 	undelivered []api.Undelivered
+	// value is that of its latest request.
+	value    any
+	meta     *mcp.Meta
+	progress progress
 }
 
 // ask makes a request. After a failure the value may be zero.
@@ -39,7 +46,9 @@ func ask[R any](ctx context.Context, c *call, request api.For[R]) (R, error) {
 // relay is ask for a tool whose result is the request's own. It is nil after a
 // failure that left nothing to report.
 func relay(ctx context.Context, c *call, request api.Request) (any, error) {
+	c.progress.follow(c.Call, request)
 	result, err := c.machine.Do(ctx, c.Call, request)
+	c.value = result.Value
 	c.notes, c.undelivered = append(c.notes, result.Notes...), append(c.undelivered, result.Undelivered...)
 	return result.Value, err
 }

@@ -18,8 +18,6 @@ const methodCancelled = "notifications/cancelled"
 // lastVersionWithBatches is the only protocol version that requires them.
 const lastVersionWithBatches = "2025-03-26"
 
-var errCancelledByClient = errors.New("the client cancelled the request")
-
 // connection carries MCP over stdio. It replaces mcp-go's own transport, which
 // runs at most 100 calls at once and reads lines of any length.
 type connection struct {
@@ -85,7 +83,10 @@ func (c *connection) dispatch(ctx context.Context, line []byte, respond func(any
 	var message struct {
 		ID, Result, Error json.RawMessage
 		Method            string
-		Params            struct{ RequestID json.RawMessage }
+		Params            struct {
+			RequestID json.RawMessage
+			Reason    string
+		}
 	}
 	_ = json.Unmarshal(line, &message) // mcp-go reports what is wrong with it
 	isResponse := message.Method == "" && (message.Result != nil || message.Error != nil)
@@ -95,7 +96,7 @@ func (c *connection) dispatch(ctx context.Context, line []byte, respond func(any
 		respond(nil)
 	case message.Method == methodCancelled:
 		if cancel, found := c.cancels.Load(string(message.Params.RequestID)); found {
-			cancel.(context.CancelCauseFunc)(errCancelledByClient)
+			cancel.(context.CancelCauseFunc)(cancelledError{message.Params.Reason, ctx.Done()})
 		}
 		respond(nil)
 	case message.Method == string(mcp.MethodInitialize) || message.ID == nil:
@@ -151,7 +152,7 @@ func (c *connection) startCall(ctx context.Context, id json.RawMessage, line []b
 		defer cancel(nil)
 		response := c.server.HandleMessage(ctx, line)
 		c.cancels.Delete(string(id)) // before the client can use the id again
-		if errors.Is(context.Cause(ctx), errCancelledByClient) {
+		if _, cancelled := errors.AsType[cancelledError](context.Cause(ctx)); cancelled {
 			response = nil // the specification forbids one
 		}
 		respond(response)

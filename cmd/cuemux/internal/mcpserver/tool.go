@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"reflect"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -62,10 +63,15 @@ func (t tool[A]) definition(l listing) mcp.Tool {
 	if t.effect != reads {
 		hints.DestructiveHint = new(t.effect == acts)
 	}
-	return mcp.Tool{Name: t.name, Description: l.text.Replace(t.description), InputSchema: schema, Annotations: hints}
+	definition := mcp.Tool{Name: t.name, Description: l.text.Replace(t.description), InputSchema: schema, Annotations: hints}
+	if meta := discovery(t.name); meta != nil {
+		definition.Meta = mcp.NewMetaFromMap(meta)
+	}
+	return definition
 }
 
 func (t tool[A]) call(ctx context.Context, c *call, given map[string]any) *mcp.CallToolResult {
+	began := time.Now()
 	var args A
 	var body any
 	var err error
@@ -77,6 +83,8 @@ func (t tool[A]) call(ctx context.Context, c *call, given map[string]any) *mcp.C
 	}
 	if err != nil && body == nil {
 		body = t.failureBody(c, err)
+	} else if ctx.Err() == nil {
+		c.notes = append(c.notes, c.abandoned.notesFor(c.Caller, began)...)
 	}
 	return withUndelivered(render(body, c.notes, err != nil), c.undelivered)
 }

@@ -30,13 +30,13 @@ type zshArgs struct {
 
 var zshTool = tool[zshArgs]{
 	name: "zsh",
-	description: "Run a bash (or zsh) command in a pane that a person can watch. {folder} Returns when it ends or asks for input: its output, then " +
+	description: "Run a bash (or zsh) shell command in a terminal that a person can watch. {folder} Returns when it ends or asks for input: its output, then " +
 		"[COMPLETED task_id=… exit=N] or [RUNNING task_id=… waiting=…]. " +
 		"Long output is cut to head, failures and tail and kept for zsh_read, so do not pipe to head or tail.",
 	effect:  acts,
 	failure: func(message string) any { return failedReply("", message) },
 	run: func(ctx context.Context, c *call, args zshArgs) (any, error) {
-		return c.replyOrFailure(ask(ctx, c, &api.Run{
+		return c.replyOrFailure(c.run(ctx, &api.Run{
 			Command: api.Command{
 				Text: args.Command, Description: args.Description, Timeout: args.Timeout, Background: args.Background,
 				PTY: args.PTY, Dir: args.Cwd, Env: args.Env, Stdin: args.Stdin, Session: args.Session, Shell: args.Shell,

@@ -13,14 +13,16 @@ import (
 
 type sendArgs struct {
 	taskArg
-	Input     *string        `arg:"input"`
-	Enter     *bool          `arg:"enter" help:"Press Return after input (default true)"`
-	Keys      []string       `arg:"keys" help:"Then these, by tmux name: C-c, Up, Enter, q"`
-	EOF       bool           `arg:"eof" help:"Then end its input"`
-	Wait      *time.Duration `arg:"wait" help:"Seconds to wait for the next prompt or the end (default {send_wait})"`
-	WaitFor   string         `arg:"wait_for"`
-	Settle    time.Duration  `arg:"settle"`
-	MaxOutput int            `arg:"max_output" min:"1"`
+	Input   *string        `arg:"input"`
+	Enter   *bool          `arg:"enter" help:"Press Return after input (default true)"`
+	Keys    []string       `arg:"keys" help:"Then these, by tmux name: C-c, Up, Enter, q"`
+	EOF     bool           `arg:"eof" help:"Then end its input"`
+	Wait    *time.Duration `arg:"wait" help:"Seconds to wait for the next prompt or the end (default {send_wait})"`
+	WaitFor string         `arg:"wait_for"`
+	Settle  time.Duration  `arg:"settle"`
+	// AtPrompt is only for the person: a hook adds it, so that the client's question shows it.
+	AtPrompt  string `arg:"at_prompt" listed:"never"`
+	MaxOutput int    `arg:"max_output" min:"1"`
 }
 
 func (args sendArgs) input() runner.Input {

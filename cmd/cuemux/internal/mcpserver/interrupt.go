@@ -1,0 +1,112 @@
+package mcpserver
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"sync"
+	"time"
+
+	"github.com/mark3labs/mcp-go/mcp"
+
+	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/clients"
+)
+
+// cancelledError is the cause of a call that the client has cancelled.
+type cancelledError struct {
+	reason string
+	// gone is closed when the client has.
+	gone <-chan struct{}
+}
+
+func (cancelledError) Error() string { return "the client cancelled the request" }
+
+// abandoned keeps the commands whose call may never reach the model, until a later
+// reply has named them.
+type abandoned struct {
+	mu     sync.Mutex
+	starts []*start
+}
+
+// start is a call that starts a command.
+type start struct {
+	task, thread string
+	began        time.Time
+	// fate says what became of the command, once the call is known to be lost.
+	fate string
+}
+
+func (a *abandoned) add(s *start) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.starts = append(a.starts, s)
+}
+
+// settle sets a start's fate, or with "" forgets it.
+func (a *abandoned) settle(s *start, fate string) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.starts = slices.DeleteFunc(a.starts, func(other *start) bool { return other == s })
+	if s.fate = fate; fate != "" {
+		a.starts = append(a.starts, s)
+	}
+}
+
+// notesFor returns what a caller has not been told, once, for a call that began then.
+func (a *abandoned) notesFor(caller api.Caller, began time.Time) (notes []string) {
+	// Such a client makes the calls of one step together, and awaits them all.
+	const oneStep = time.Second
+	client := clients.Calling(caller.Client)
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	a.starts = slices.DeleteFunc(a.starts, func(s *start) bool {
+		switch {
+		case s.thread != caller.Thread:
+			return false
+		case s.fate != "":
+			notes = append(notes, fmt.Sprintf("task %s, of a cancelled call, %s", s.task, s.fate))
+		case client != nil && client.CancelsSilently && began.Sub(s.began) > oneStep:
+			notes = append(notes, fmt.Sprintf("task %s, of an earlier call, is still running", s.task))
+		default:
+			return false
+		}
+		return true
+	})
+	return notes
+}
+
+// run carries out the start of a command. If the person interrupts the call, a
+// foreground command ends with it. A time limit or the client's exit ends nothing.
+func (c *call) run(ctx context.Context, request *api.Run) (api.Reply, error) {
+	c.NewTask = c.config.Home.NewTask().ID
+	s := &start{task: c.NewTask, thread: c.Caller.Thread, began: time.Now()}
+	c.abandoned.add(s)
+	reply, err := ask(ctx, c, request)
+	cancelled, isCancelled := errors.AsType[cancelledError](context.Cause(ctx))
+	if !isCancelled || reply.Result != nil {
+		c.abandoned.settle(s, "")
+		return reply, err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
+	defer cancel()
+	person, task, fate := api.Call{Face: c.Face}, api.OnTask{Task: s.task}, ""
+	if _, _, missing := api.Do(ctx, c.machine, person, &api.ReadHeadline{OnTask: task}); missing == nil {
+		fate = "was left running; zsh_poll gives its output"
+	}
+	c.abandoned.settle(s, fate)
+	if fate != "" && !request.Background && clients.Interrupted(c.Caller, cancelled.reason, metaOf(c.meta), cancelled.gone) {
+		if _, _, failed := api.Do(ctx, c.machine, person, &api.Kill{OnTask: task}); failed == nil {
+			c.abandoned.settle(s, "was ended, since the person interrupted it")
+		}
+	}
+	return reply, err
+}
+
+func metaOf(meta *mcp.Meta) map[string]any {
+	if meta == nil {
+		return nil
+	}
+	return meta.AdditionalFields
+}
