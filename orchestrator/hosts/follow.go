@@ -126,7 +126,7 @@ func (h *Host) receive(r response) {
 		if e, ok := h.localEvent(*r.Event); ok {
 			source.Publish(e)
 		}
-		if r.Event.Kind == events.Ended {
+		if r.Event.Kind == events.Ended || r.Event.Kind == events.Answered {
 			h.follower.drop(r.Event.Subject)
 		}
 	}

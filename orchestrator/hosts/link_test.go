@@ -103,3 +103,21 @@ func TestListedTextsAreInert(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAHostIsNotRedialledForWhatIsOver(t *testing.T) {
+	local := orchestrator.New(config.Config{Home: store.Home(t.TempDir()), Backend: config.PTY})
+	defer local.Close()
+	h := newHost(NewSet(local, Options{}), "build")
+	h.followTab("%7", "")
+	h.follow(subject{}, "3fa9c2d1")
+	receive := func(name string, kind events.Kind) (open int) {
+		var e events.Event
+		e.Subject, e.Kind = name, kind
+		h.receive(response{Event: &e})
+		return len(h.follower.openSubjects())
+	}
+	got := []int{receive("%7", events.Asked), receive("%7", events.Answered), receive("3fa9c2d1", events.Ended)}
+	if !reflect.DeepEqual(got, []int{2, 1, 0}) {
+		t.Errorf("the numbers of open subjects were %v", got)
+	}
+}
