@@ -27,7 +27,7 @@ func (s *services) listing(ctx context.Context) listing {
 	}
 	folder := "Each call starts in the project: a cd does not carry."
 	if carriesFolder(ctx) {
-		folder = "It starts in your Bash's folder, and a cd carries as there, unless next_cwd= says otherwise."
+		folder = "It starts in your Bash's folder. A cd carries to later zsh calls (not to Bash), unless the reply has next_cwd=."
 	}
 	return listing{text: placeholders(s.config, "{hosts}", strings.Join(names, ", "), "{folder}", folder), enabled: enabled}
 }
