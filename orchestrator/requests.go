@@ -129,6 +129,9 @@ func (l *Local) listTabs(ctx context.Context, call api.Call, request api.ListTab
 	if err == nil && request.Gone {
 		tabs = append(tabs, l.workers.Gone(ctx, request)...)
 	}
+	if err == nil && call.Caller.OverMCP {
+		notes = append(notes, l.workers.LostNotes(ctx)...)
+	}
 	return tabs, notes, err
 }
 

@@ -3,9 +3,14 @@ package workers
 import (
 	"cmp"
 	"context"
+	"fmt"
+	"strings"
+	"sync"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/conductor"
+	"cuemux/orchestrator/internal/advice"
+	"cuemux/orchestrator/internal/terminal"
 )
 
 // Gone returns the lost workers, and the closed ones whose worktree is kept.
@@ -38,4 +43,21 @@ func (ws *Workers) Gone(ctx context.Context, request api.ListTabs) (tabs []api.T
 		tabs = append(tabs, tab)
 	}
 	return tabs
+}
+
+// LostNotes names this project's lost workers, for a listing of the tabs that are open.
+func (ws *Workers) LostNotes(ctx context.Context) []string {
+	const most = 20
+	var labels []string
+	tabs := sync.OnceValue(func() []terminal.Terminal { return ws.tabs(ctx) })
+	for _, w := range ws.roster.All() {
+		if ws.roster.Owns(w) && w.IsLost(nil) && w.IsLost(tabs()) { // The first test needs no listing.
+			labels = append(labels, fmt.Sprintf("%q", w.Label))
+		}
+	}
+	if len(labels) == 0 {
+		return nil
+	}
+	lost := "lost workers: " + strings.Join(labels[max(0, len(labels)-most):], ", ")
+	return []string{advice.Note(ctx, lost, "%s with label and resume=true brings one back", advice.SpawnTool)}
 }

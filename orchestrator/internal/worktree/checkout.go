@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"syscall"
 )
 
 // CheckOut makes the worktree, whose folder does not exist, and its branch if that
@@ -46,6 +47,10 @@ func (w *Worktree) CheckOut(ctx context.Context) (notes []string, err error) {
 	w.removeEmptyFolder()
 	if strings.Contains(err.Error(), "already") {
 		err = fmt.Errorf("%w; choose another branch, or give an existing worktree as cwd", err)
+	}
+	// git does not say why it could not write a file.
+	if disk := new(syscall.Statfs_t); strings.Contains(err.Error(), "unable to write") && syscall.Statfs(w.Repository, disk) == nil {
+		err = fmt.Errorf("the disk seems too full for a worktree, with %d KB of space left: %w", disk.Bavail*uint64(disk.Bsize)>>10, err)
 	}
 	return nil, err
 }

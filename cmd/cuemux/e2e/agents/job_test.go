@@ -74,7 +74,7 @@ func (c *crew) runs(agent, job, command string) {
 
 func (c *crew) spawn(command, branch, prompt string) {
 	c.t.Helper()
-	c.do("tabs_spawn", rig.Args{"command": command, "worktree": branch, "prompt": prompt}, []string{"spawn", command, "-w", branch, "-p", prompt}, "working")
+	c.do("tabs_spawn", rig.Args{"command": command, "worktree": branch, "prompt": prompt}, []string{"spawn", command, "-w", branch, "-p", prompt}, branch)
 }
 
 func (c *crew) wait(labels []string, words ...string) {
@@ -109,6 +109,12 @@ func TestTheWholeJob(t *testing.T) {
 			c.do("tabs_send_keystroke", rig.Args{"target": "docs", "key": "y"}, []string{"answer", "docs", "y"})
 			c.wait([]string{"docs"}, "Finished job-2")
 
+			rig.Eventually(t, func() error { // Gemini holds a message back while it starts.
+				if len(c.models["gemini"].received("job-3")) == 0 {
+					return fmt.Errorf("the turn of job-3 has not begun")
+				}
+				return nil
+			})
 			c.box.Tmux("kill-server")
 			c.wait([]string{"fix", "docs", "tests"}, "lost", "resume")
 			c.do("tabs_spawn", rig.Args{"label": "fix", "resume": true}, nil, "idle")

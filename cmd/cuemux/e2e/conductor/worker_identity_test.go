@@ -74,6 +74,7 @@ func TestAnIDFromATmuxThatHasDiedReachesNothing(t *testing.T) {
 	s := newStage(t, "tmux")
 	old := s.spawn(rig.Args{"command": shellWorker, "label": "fix"}).Target
 	s.loseTmux("fix lost unknown")
+	contains(t, fmt.Sprint(s.Try("tabs_list", nil).Extra), `lost workers: "fix"`, "resume=true")
 	contains(t, s.Fails("tabs_peek", rig.Args{"target": old}), "is lost", "resume=true")
 	equal(t, "the person's pane", s.shell("fix"), old)
 	fresh := s.with(s.box.Serve())
