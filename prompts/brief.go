@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Duration words a time for a person, in at most six columns.
+// Duration formats a time for a person, in at most six columns.
 func Duration(d time.Duration) string {
 	switch seconds := int(d.Seconds()); {
 	case d < time.Second:
@@ -24,7 +24,7 @@ func Duration(d time.Duration) string {
 	}
 }
 
-// Folder words a path for a person, with "~" for their home.
+// Folder formats a path for a person, with "~" for their home.
 func Folder(path, home string) string {
 	if rest, inHome := strings.CutPrefix(path+"/", home+"/"); inHome && home != "" {
 		path = strings.TrimSuffix("~/"+rest, "/")

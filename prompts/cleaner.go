@@ -26,7 +26,8 @@ type Cleaner struct {
 	// returned means that a carriage return has not been acted on yet: before a
 	// newline it does nothing, and before text it starts a new frame.
 	returned bool
-	// doubled means that it followed another, as a CRLF's does in a terminal.
+	// doubled means that it was the second in a row. A terminal turns a program's CRLF into CR CR
+	// LF.
 	doubled bool
 	frames  frames
 	escapes escapes
@@ -73,11 +74,11 @@ func (c *Cleaner) Flush() {
 	c.endFrames(atEnd)
 }
 
-// Text returns the clean text that Settle has not let go of.
+// Text returns the clean text that Settle has not yet discarded.
 func (c *Cleaner) Text() string { return string(c.page.text) }
 
-// Settle hands over the text and lets go of the part that no redraw can reach
-// any more, text[:settled]. Since the last call, text[changed:] is new.
+// Settle passes the text to take, and then discards text[:settled], which no redraw can change any
+// more. text[changed:] is new since the last call.
 func (c *Cleaner) Settle(take func(text []byte, changed, settled int)) {
 	p := &c.page
 	settled := min(p.floor(), p.cursor)
@@ -163,7 +164,9 @@ func (c *Cleaner) control(b byte) {
 	switch b {
 	case '\r':
 		c.show([]byte("\r"))
-		if c.returned, c.doubled = true, c.returned; c.display.AltScreen {
+		c.doubled = c.returned
+		c.returned = true
+		if c.display.AltScreen {
 			c.page.dropPadding()
 		}
 	case '\b':

@@ -6,9 +6,9 @@ import (
 	"sync"
 )
 
-// diffMemo is the last answer of inDiff, which keeps it from reading a line twice.
+// diffMemo caches the last result of inDiff, so that no line is scanned twice.
 type diffMemo struct {
-	// after is one past the offset of the line that was asked about.
+	// after is one past the offset of the line that was tested.
 	after  int64
 	inside bool
 }
@@ -21,9 +21,9 @@ func startsLikeDiff(line []byte) bool {
 	return len(line) > 0 && strings.IndexByte(`+- <>\`, line[0]) >= 0
 }
 
-// inDiff reports whether the line, at that index, belongs to a hunk of a diff. There
-// a line's invisible bytes may be the whole change. A header that was itself asked
-// about has CRLF too, so all the output has, and it means nothing.
+// inDiff reports whether the line at index start belongs to a hunk of a diff, where a carriage
+// return or an escape may be the whole change. A hunk header that ends in CRLF too does not count:
+// all the output has such line ends then.
 func (c *Cleaner) inDiff(line []byte, start int) bool {
 	p, inside := &c.page, startsLikeDiff(line)
 	for at := start; inside; {

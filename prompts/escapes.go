@@ -7,18 +7,19 @@ import (
 	"sync"
 )
 
-// An escape byte is nearly always a colour or a move, and goes. It stays, as ␛,
-// where it is plainly part of a file: in a string of source code, in a diff that
-// has no colours of its own, or where it starts no sequence.
+// An escape byte nearly always starts a colour or a cursor move, and is dropped. It is kept, as ␛,
+// where it is plainly part of a file: in a string of source code, in a diff that has no colours of
+// its own, or where it starts no sequence.
 
 // escapes is what the cleaner remembers of recent sequences.
 type escapes struct {
-	// at is one past the offset of the last one.
+	// at is one past the offset of the last sequence.
 	at int64
-	// endsColour means that the one before the last was a colour, with no text between.
-	endsColour, isColour bool
-	// quoted holds those that have come straight after the opening mark, and closer
-	// is the byte that would show them to be the whole value.
+	// isColour means that the last sequence set a colour, and afterColour that it came directly
+	// after one that did.
+	afterColour, isColour bool
+	// quoted holds the sequences that came directly after an opening quote or "=". If the byte
+	// closer follows them, they were the whole value.
 	quoted []byte
 	closer byte
 }
@@ -66,11 +67,11 @@ func (c *Cleaner) noteSequence(raw []byte) {
 	if e.closer != 0 && len(e.quoted) < maxFrame {
 		e.quoted = append(e.quoted, visible(raw)...)
 	}
-	e.endsColour, e.isColour, e.at = e.isColour && e.at == at, raw[len(raw)-1] == 'm', at
+	e.afterColour, e.isColour, e.at = e.isColour && e.at == at, raw[len(raw)-1] == 'm', at
 }
 
-// keepQuotedEscapes writes sequences that were all of a value, as in red: "␛[31m".
-// They coloured nothing. next is the byte that follows them.
+// keepQuotedEscapes restores sequences that made up a whole value, as in red: "␛[31m". They
+// coloured nothing. next is the byte that follows them.
 func (c *Cleaner) keepQuotedEscapes(next byte) {
 	if e := &c.escapes; e.closer != 0 {
 		if next == e.closer && !c.returned {
@@ -81,7 +82,7 @@ func (c *Cleaner) keepQuotedEscapes(next byte) {
 	}
 }
 
-// isUnknown reports whether a short sequence in a pipe is none that programs send.
+// isUnknown reports whether a short sequence in a pipe is of a kind that programs do not send.
 func (c *Cleaner) isUnknown(raw []byte) bool {
 	return c.isPipe() && strings.IndexByte(`[]()*+#%\78=>DEHMcP_^Xk`, raw[1]) < 0
 }

@@ -2,11 +2,11 @@ package prompts
 
 import "unicode/utf8"
 
-// garbage follows the bytes that no text has. Among them, one that happens to be
-// a carriage return, a backspace or an escape must not be obeyed: it would eat
-// the text around it, and garble a person's pane.
+// garbage counts control bytes and invalid UTF-8, to detect binary output. In such output a
+// carriage return, a backspace or an escape must not be obeyed: it would erase the text around it,
+// and garble a person's pane.
 type garbage struct {
-	// until is the offset up to which the last such byte counts.
+	// until is the offset at which the counts expire, unless another such byte comes.
 	until             int64
 	controls, invalid int
 }
@@ -31,8 +31,8 @@ func (c *Cleaner) noteGarbage(b byte) {
 	}
 }
 
-// inBinary leaves out text in another encoding, which has no control bytes, and
-// the padding that some programs send a terminal.
+// inBinary reports whether the output is binary at this point. Text in another encoding is not,
+// since it has no control bytes. Nor is the padding that some programs send a terminal.
 func (c *Cleaner) inBinary() bool {
 	const least = 5
 	g := &c.garbage

@@ -102,7 +102,7 @@ func (p *page) index(start, column int) (at, beyond int) {
 	return at, column - reached
 }
 
-// spot is a place on the page as the terminal sees it.
+// spot is a position on the page, in the terminal's rows and columns.
 type spot struct {
 	start  int // of the line
 	row, x int // within the line
@@ -156,7 +156,7 @@ func (p *page) above(s spot, rows int) spot {
 	return s
 }
 
-// below adds at most grow lines to get there.
+// below returns the spot so many rows under s. It appends at most grow lines to get there.
 func (p *page) below(s spot, rows, grow int) spot {
 	for ; rows > 0; rows-- {
 		if s.row < p.lastRow(s.start) {

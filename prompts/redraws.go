@@ -8,7 +8,7 @@ import (
 	"sync"
 )
 
-// The signs by which the frames of one line are a redraw, or data.
+// progressSigns matches text that is typical of a progress display.
 
 var progressSigns = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`\d ?%|(^|[\s(\[])\d+ ?(/|of) ?\d+($|[\s)\]:,])|\d ?[kKMG]?i?B ?(/|\|)|(it|B)/s|\bETA\b|--:--|\d:\d\d:\d\d +\S*\d:\d\d` + // amounts
@@ -90,8 +90,9 @@ func isDigit(b byte) bool { return '0' <= b && b <= '9' }
 
 func isLetter(b byte) bool { return 'a' <= b|0x20 && b|0x20 <= 'z' }
 
-// overhang returns what another writer has added to a frame, as when curl's meter
-// and its download share a pipe. A meter has no words, and keeps its width.
+// overhang returns what another writer appended to a frame, as when curl's progress meter and its
+// download share a pipe. A meter is recognised by having no words and a constant width. A frame
+// too long for a redraw is returned whole.
 func overhang(frame, next []byte) []byte {
 	const narrowestMeter = 40
 	isMeter := func(text []byte) bool {

@@ -17,7 +17,7 @@ const (
 	maxFrame = 1 << 10
 )
 
-// frames is the last line's history.
+// frames holds the earlier versions of the last line, each of which a carriage return replaced.
 type frames struct {
 	// open means that a carriage return has replaced text of the line, or opened it.
 	open bool
@@ -133,7 +133,8 @@ func (c *Cleaner) restore(data []byte, why ending) {
 	}
 }
 
-// data returns what of the replaced frames must be kept, given the last frame.
+// data returns the parts of the replaced frames that must be kept. last is the frame that shows
+// now.
 func (f *frames) data(last []byte, why ending) (kept []byte) {
 	all := append(slices.Clip(f.held), last)
 	redraws := f.areRedraws(all, why)
@@ -147,8 +148,8 @@ func (f *frames) data(last []byte, why ending) (kept []byte) {
 	return kept
 }
 
-// areRedraws weighs the signs. In doubt the frames are data, since keeping a frame
-// costs a few words and dropping one may cost the result.
+// areRedraws reports whether the frames redraw one line. In doubt they count as data, since
+// keeping a frame costs a few words and dropping one may cost the result.
 func (f *frames) areRedraws(all [][]byte, why ending) bool {
 	const enoughPauses = 2
 	blank, progress, replaced := 0, 0, 0

@@ -24,7 +24,7 @@ type sink interface {
 	undecodable(r rune)
 	// escapeIsData reports whether an ESC at this point is a character of the text.
 	escapeIsData() bool
-	// unfinished gets what began as an escape sequence and was none.
+	// unfinished gets what began as an escape sequence but turned out not to be one.
 	unfinished(raw []byte)
 	// sequence gets an escape sequence; of a string (OSC, DCS), its start only.
 	sequence(raw []byte)

@@ -37,7 +37,8 @@ func (q Query) Answer(row, column int) string {
 type savedCursor struct {
 	offset int64
 	pad    int
-	// atEnd and then jumped mean that a status line was drawn somewhere else.
+	// atEnd means that the cursor was saved at the end of the text, and jumped that it has gone to
+	// another row since. Together they mean that a status line was drawn.
 	atEnd, jumped bool
 }
 
@@ -153,7 +154,7 @@ func (c *Cleaner) setMode(mode string, on bool) bool {
 // edit follows a sequence that moves the cursor or erases.
 func (c *Cleaner) edit(final byte, first, second int) {
 	p, count := &c.page, max(1, first)
-	if final == 'K' && first == 0 && c.escapes.endsColour && !c.returned && p.cursor == len(p.text) {
+	if final == 'K' && first == 0 && c.escapes.afterColour && !c.returned && p.cursor == len(p.text) {
 		return // grep and gcc follow each colour with this, which erases nothing.
 	}
 	defer c.noteDrawing()

@@ -9,8 +9,8 @@ var (
 	endOfInputPattern = lazyPattern(`(?m)^EOFError\b.*\s*\z|[?:\]] *(?:Aborted!|EOF)\s*\z`)
 )
 
-// LeftUnanswered reports whether the last output of a command that has ended, and had no
-// input, is that of a question. failed says that its status was not 0.
+// LeftUnanswered reports whether a command that had no input ended on a question. failed says that
+// its status was not 0.
 func LeftUnanswered(d Display, failed bool) bool {
 	if strings.HasSuffix(d.Line, " ") && (endsInOneOf(d.Line, questionMarks) || failed && looksLikePrompt(d.Line)) {
 		return true

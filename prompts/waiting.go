@@ -155,10 +155,11 @@ func (e Evidence) Kind() Waiting {
 	}
 }
 
-// hidesLine reports the modes that getpass and its kin set.
+// hidesLine reports whether the terminal reads a line without echo, as for getpass.
 func (e Evidence) hidesLine() bool { return e.NoEcho && !e.Raw }
 
-// fillsScreen also knows programs like top and dialog, which draw on the main screen.
+// fillsScreen reports whether the program is a full-screen one. That includes top and dialog,
+// which draw on the main screen.
 func (e Evidence) fillsScreen() bool {
 	d := e.Display
 	cursorInBox := strings.HasPrefix(strings.TrimLeft(d.Line, " "), "│")

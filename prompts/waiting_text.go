@@ -9,8 +9,8 @@ import (
 	"unicode/utf8"
 )
 
-// Text is the last evidence asked. Whether a line is a prompt rests on its
-// punctuation, which languages share; words only tell the kinds apart.
+// Text is the weakest evidence, and is consulted last. A prompt is recognised by its punctuation,
+// which languages share. Words only decide which kind of prompt it is.
 const (
 	questionMarks = "?？؟"
 	askingMarks   = questionMarks + ":：›»"

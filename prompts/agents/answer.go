@@ -13,7 +13,7 @@ import (
 type Bookmark struct {
 	// Sums has a checksum of each line with text.
 	Sums []uint32 `json:"sums"`
-	// Echo is the message's; it is zero if the program did not show the message.
+	// Echo describes the message. It is zero if the program did not show the message.
 	Echo Echo `json:"echo"`
 }
 
@@ -25,7 +25,8 @@ func Mark(transcript []string) Bookmark {
 
 func sumLine(line string) uint32 { return crc32.ChecksumIEEE([]byte(strings.TrimSpace(line))) }
 
-// sumLines also returns, for each sum, the index of the line after its own.
+// sumLines returns a checksum of each line with text and, for each checksum, the index of the
+// following line.
 func sumLines(lines []string) (sums []uint32, next []int) {
 	for i, line := range lines {
 		if line != "" {
@@ -35,8 +36,9 @@ func sumLines(lines []string) (sums []uint32, next []int) {
 	return sums, next
 }
 
-// fresh returns the index of the first line that was not there at the mark. The
-// transcript begins with some end of the marked one: the longest that fits.
+// fresh returns the index of the first line that was written after the bookmark. Old lines may
+// have scrolled away, so it looks for the longest run of bookmarked lines that the transcript
+// starts with.
 func (b Bookmark) fresh(transcript []string) int {
 	sums, next := sumLines(transcript)
 	longest := 0
@@ -77,7 +79,7 @@ func (p *Profile) Answer(transcript []string, b Bookmark) Answer {
 			fresh = 0
 		}
 	}
-	// The message is the latest that looks like it, else the first that is new.
+	// Our message is the last one whose text matches, or else the first new message.
 	ours, other := -1, -1
 	for i, line := range transcript {
 		rest, sent := r.Sent.after(line)
@@ -113,8 +115,8 @@ func (p *Profile) startsMessage(line string) bool {
 	return p.rules.Sent.matches(line) && !p.rules.Dialog.matches(line)
 }
 
-// echoLength counts the lines at the start that repeat the message. Its lines
-// are indented, as some of an answer's are, so it is followed to its last letters.
+// echoLength counts the lines at the start that repeat the message. Indentation does not tell them
+// from the answer's lines, so it reads on until the message's last letters.
 func (p *Profile) echoLength(lines []string, e Echo) (length int) {
 	var shown strings.Builder
 	ended := false

@@ -63,7 +63,7 @@ func (p *Profile) findBoxByPrompt(lines []string) (b box, found bool) {
 	for b.end = b.first + 1; b.end < len(lines) && !r.BoxBottom.matches(lines[b.end]); {
 		b.end++
 	}
-	// Unframed, it is a box only as the last line.
+	// If the profile has no bottom edge, the prompt must be on the last line.
 	return b, r.BoxBottom.re != nil || b.first == len(lines)-1
 }
 

@@ -44,7 +44,7 @@ func lettersOf(text string) string {
 	}, text)
 }
 
-// Holds reports whether a draft shows the message, or stands for a long paste.
+// Holds reports whether a draft shows the message, or the placeholder for a long paste.
 func (p *Profile) Holds(draft string, e Echo) bool {
 	return draft != "" && (e.EndsIn(draft) || p.collapses(draft))
 }
@@ -63,10 +63,10 @@ func (p *Profile) collapses(draft string) bool {
 	return p.rules.Collapsed.matches(strings.Join(strings.Fields(draft), " "))
 }
 
-// AsMessage pads text with a space wherever an agent would take it for more
-// than text. A leading "!" runs a shell command unasked, and is left only under
-// bang. A leading path is taken for a slash command. After a final @name, $name
-// or backslash, Return completes the name or adds a line.
+// AsMessage pads text with a space wherever an agent would take it for more than text. A leading
+// "!" runs a shell command unasked, so it is padded unless bang is set. A leading path is taken
+// for a slash command. After a final @name, $name or backslash, Return completes the name or adds
+// a line.
 func AsMessage(text string, bang bool) string {
 	words := strings.Fields(text)
 	if len(words) == 0 {

@@ -2,13 +2,13 @@ package agents
 
 import "strings"
 
-// Output is the answer of a program without a profile: the new lines, without
-// the echo and without the next prompt. That is the last line, if prompted says
-// so or the marked transcript ended in the same.
+// Output is the answer of a program without a profile: the new lines, without the echo and without
+// the next prompt. The last line counts as a prompt if prompted is set, or if the bookmarked
+// transcript ended in the same line.
 func (b Bookmark) Output(transcript []string, prompted bool) Answer {
 	fresh := b.fresh(transcript)
-	// Nothing lines up after a flood or a cleared screen, and everything does when
-	// the same flood comes twice.
+	// Matching old text against new fails if the screen scrolled or was cleared, and matches
+	// falsely if the same output repeats.
 	lost := fresh == 0 && len(b.Sums) > 1 || fresh == len(transcript) && b.Echo.Letters > 0
 	if lost {
 		fresh = 0
@@ -37,7 +37,8 @@ func (b Bookmark) beforePrompt(line string, prompted bool) string {
 	return line
 }
 
-// lineAfter returns the index of the line after the first, or the last, echo.
+// lineAfter returns the index of the line after the message's first echo or, if last is set, after
+// its last. It returns 0 if there is no echo.
 func (e Echo) lineAfter(lines []string, last bool) (after int) {
 	var shown strings.Builder
 	for i := 0; i < len(lines) && e.Letters > 0 && (last || after == 0); i++ {
@@ -48,7 +49,7 @@ func (e Echo) lineAfter(lines []string, last bool) (after int) {
 		}
 	}
 	if !last && e.Lines > 1 && len(lines) > 0 && (after == 0 || after > e.Lines) {
-		return 1 // each line ran as it was read, so output stands between them
+		return 1 // Each line ran as it was read, so output separates the echoed lines.
 	}
 	return after
 }

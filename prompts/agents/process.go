@@ -39,11 +39,13 @@ func (p *Profile) ResumeID(args []string) string {
 			continue
 		}
 		before := strings.Join(args[:i], " ") + " " + strings.TrimSuffix(arg, id)
-		if leadsIn, _ := regexp.MatchString("(?:"+p.rules.Resume.re.String()+")$", before); leadsIn && isUUID {
-			return strings.ToLower(id)
-		} else if leadsIn {
-			return id
+		if afterFlag, _ := regexp.MatchString("(?:"+p.rules.Resume.re.String()+")$", before); !afterFlag {
+			continue
 		}
+		if isUUID {
+			return strings.ToLower(id)
+		}
+		return id
 	}
 	return ""
 }

@@ -29,8 +29,9 @@ type rules struct {
 	Process pattern `toml:"process"`
 	Resume  pattern `toml:"resume"`
 	Unset   pattern `toml:"unset"`
-	// Replaceable marks a built-in profile that a user's own, if it has a process
-	// key, replaces whole: theirs may be older, and must keep working as it is.
+	// Replaceable marks a built-in profile that is replaced whole, not merged, by a user's profile
+	// of the same name with a process key. The user's may predate the built-in one, and must keep
+	// working unchanged.
 	Replaceable bool `toml:"replaceable"`
 
 	Transcript  string  `toml:"transcript"`

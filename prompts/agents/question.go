@@ -15,7 +15,8 @@ import (
 const (
 	// questionLimit is the most characters of a question's text.
 	questionLimit = 2000
-	// contextLines is how many lines, up to a plain program's question, tell it from the next.
+	// contextLines is how many lines above a plain program's question go into its id, so that a
+	// repeated question gets a new one.
 	contextLines = 6
 )
 
@@ -30,7 +31,8 @@ type Question struct {
 	Selected string `json:"selected,omitempty"`
 	// Subject is the line above the dialog, if the text lacks it. It may be all that names the file or tool.
 	Subject string `json:"-"`
-	// Place is a digest of the text above the dialog, which tells it from the same one asked before.
+	// Place is a digest of the text above the dialog. It distinguishes the dialog from an
+	// identical earlier one.
 	Place string `json:"-"`
 }
 
@@ -52,10 +54,12 @@ func (p *Profile) Question(s Screen) Question {
 		top = len(above) - len(lastLines(above, foreignDialogLines))
 	}
 	text := tidy(above[top:])
-	// The line above may be all that names the file or tool. It may have a clock, too.
-	subject := strings.Join(strings.FieldsFunc(strings.Join(above[max(0, top-1):top], ""), isNoLetter), "")
+	// The line above the dialog may be the only one that names the file or tool. The id uses only
+	// its letters, since the line may show a clock.
+	lineAbove := strings.Join(above[max(0, top-1):top], "")
+	subject := strings.Join(strings.FieldsFunc(lineAbove, isNoLetter), "")
 	q := Question{ID: digest(append([]string{subject, text}, m.options...)), Text: shorten(text), Options: m.options, Selected: m.selected, Place: placeBelow(above[:top])}
-	if line := strings.Join(strings.Fields(strings.Join(above[max(0, top-1):top], "")), " "); !strings.Contains(text, line) {
+	if line := strings.Join(strings.Fields(lineAbove), " "); !strings.Contains(text, line) {
 		q.Subject = line
 	}
 	return q
@@ -82,7 +86,7 @@ func PlainQuestion(s Screen, line string) Question {
 	return Question{ID: digest(append(slices.Clone(before), line)), Text: shorten(strings.TrimSpace(line)), Place: placeBelow(s.Lines[:max(0, len(s.Lines)-1)])}
 }
 
-// menu is the options of a dialog. They begin at the line start.
+// menu is the options of a dialog. start is the index of the first option's line.
 type menu struct {
 	start    int
 	options  []string
@@ -96,7 +100,8 @@ var optionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompil
 // option is a line as a menu's option.
 type option struct {
 	selected bool
-	// number is 0 if it has none. Its text, with the number, starts at column.
+	// number is 0 for an option without one. column is where the option's text starts, number
+	// included.
 	number, column int
 	text           string
 }

@@ -58,8 +58,8 @@ func (p *Profile) Read(s Screen) View {
 	s.Lines = p.withoutSides(s.Lines)
 	b, found := p.findBox(s.Lines)
 	view := View{State: Unknown, Transcript: s.Lines}
-	// With a box in sight only its footer can ask: above it, the words of a
-	// dialog are just conversation.
+	// While the input box shows, a dialog can only be in its footer. Above the box, a dialog's
+	// words are just conversation.
 	asking := lastLines(s.Lines, dialogLines)
 	if found {
 		asking = s.Lines[b.end:]
@@ -111,7 +111,7 @@ func (p *Profile) ending(transcript []string, sign pattern) string {
 	for end < len(lines) && strings.HasPrefix(lines[end], " ") {
 		end++
 	}
-	// Without marks for messages, any later text may be one.
+	// If the profile has no pattern for sent messages, any later text may be a new one.
 	later := lines[end:]
 	if p.rules.Sent.last(lines[at+1:]) >= 0 || p.rules.Bullet.last(later) >= 0 || p.rules.Sent.re == nil && len(p.trimNoise(later)) > 0 {
 		return ""
@@ -119,8 +119,8 @@ func (p *Profile) ending(transcript []string, sign pattern) string {
 	return strings.TrimLeftFunc(strings.Join(strings.Fields(strings.Join(lines[at:end], " ")), " "), isDecoration)
 }
 
-// MayGoOn reports whether the line that ends this agent's turns is missing. A
-// narrow footer can hide the only sign of a turn that goes on.
+// MayGoOn reports whether the transcript lacks the line with which this agent ends a turn. The
+// agent may then still be working, since a narrow footer can hide its spinner.
 func (p *Profile) MayGoOn(transcript []string) bool {
 	return p.rules.Finished.re != nil && p.rules.Finished.find(lastLines(transcript, finishedLines)) == ""
 }

@@ -8,8 +8,8 @@ import (
 	"unicode/utf8"
 )
 
-// In clean text each control byte is a picture such as ␀, and each byte that is no
-// UTF-8 is U+FFFD. Binary data is a stretch that is dense with these marks.
+// In clean text each control byte is a picture such as ␀, and each byte that is not valid UTF-8 is
+// U+FFFD. Binary data is a stretch that is dense with these marks.
 
 const (
 	// longestText is the most text between two marks of the same binary data.
@@ -20,12 +20,12 @@ const (
 	binaryNote = "[binary output: "
 )
 
-// MayBeBinary is a quick test, without which [Choose] finds no binary data in text.
+// MayBeBinary is a quick test: if it is false, [Choose] finds no binary data in text.
 func MayBeBinary(text []byte) bool {
 	return bytes.Contains(text, []byte("␀")[:2]) || bytes.Contains(text, []byte("\uFFFD"))
 }
 
-// stretch is the output from a mark on.
+// stretch is a run of output that starts at a mark, and may prove to be binary.
 type stretch struct {
 	// start is the line of the first mark, up to that mark.
 	start  Line
@@ -107,8 +107,8 @@ func (s *stretch) add(line Line) {
 	s.held, s.heldSize = append(s.held, line), s.heldSize+len(line.Text)+1
 }
 
-// looksBinary leaves out names that NUL separates, and text in another encoding:
-// both have one kind of mark. Zeroes and UTF-16 are told by their share of NULs.
+// looksBinary needs several kinds of mark, which rules out NUL-separated names and text in another
+// encoding. Runs of zeroes and UTF-16 are recognised by their share of NULs instead.
 func (s *stretch) looksBinary() bool {
 	const leastSize, leastKinds = 128, 6
 	return s.size >= leastSize && (bits.OnesCount64(s.kinds) >= leastKinds && 8*s.marks >= s.size || 9*s.nuls >= 4*s.size)

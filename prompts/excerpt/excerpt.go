@@ -88,20 +88,24 @@ type Excerpt struct {
 	// Passing, Repeats and AsBefore count lines that were left out as passing tests, as
 	// repeats of their neighbours, and as printed by the last passing run.
 	Passing, Repeats, AsBefore int64
-	// Next is where reading on helps most: at a gap in the cause, else at the cause, else at the first gap.
+	// Next is the most useful place to read on: a gap in the failure's lines, else the failure
+	// itself, else the first gap.
 	Next Line
 	// Causes holds the chosen lines that look like failures or belong to one.
 	Causes []string
 }
 
-// Reasons says why lines gave way, as in "2998 passing tests, 40 repeats".
+// Reasons says why lines were left out, as in "2998 passing tests, 40 repeats".
 func (e Excerpt) Reasons() string {
 	var reasons []string
-	for i, count := range []int64{e.Passing, e.Repeats, e.AsBefore} {
+	add := func(count int64, what string) {
 		if count > 0 {
-			reasons = append(reasons, fmt.Sprint(count, []string{" lines of passing tests", " repeats", " lines that the last passing run also printed"}[i]))
+			reasons = append(reasons, fmt.Sprintf("%d %s", count, what))
 		}
 	}
+	add(e.Passing, "lines of passing tests")
+	add(e.Repeats, "repeats")
+	add(e.AsBefore, "lines that the last passing run also printed")
 	return strings.Join(reasons, ", ")
 }
 

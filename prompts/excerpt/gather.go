@@ -5,7 +5,7 @@ import (
 	"unicode/utf8"
 )
 
-// kind says why a line matters little.
+// kind classifies a line. All kinds but ordinary are minor: such lines are left out first.
 type kind byte
 
 const (
@@ -24,7 +24,7 @@ type entry struct {
 	shape uint64
 	sign  sign
 	kind  kind
-	// streak counts the lines in a row, up to this one, that had the shape of one just before.
+	// streak counts the consecutive lines, up to this one, that have the shape of a recent line.
 	streak int32
 	// wanted keeps it when the middle of a huge log is thinned.
 	wanted bool
@@ -42,16 +42,18 @@ func (e *entry) follows(before *entry) bool {
 func (e *entry) weight() int { return len(e.text) + 96 }
 
 const (
-	// leastKept is how much memory goes to each of the log's end, its weak signs of
-	// failure and its strong ones. The start gets a quarter of that.
+	// leastKept is the memory given to each of three parts of a huge log: its end, the lines
+	// around weak signs of failure, and those around strong ones. The log's start gets a quarter
+	// of that.
 	leastKept = 2 << 20
-	// So many lines round a failure are kept.
+	// This many lines around a failure are kept.
 	linesBefore, linesAfter = 10, 60
-	// A shape that has come so often is no news.
+	// Context is kept for at most this many failures of the same shape.
 	mostOfAShape = 3
 	// longestPeriod is the most lines in a group that repeats.
 	longestPeriod = 4
-	// A line shorter than this, such as a blank one or a brace, goes with its neighbour.
+	// A line shorter than this, such as a blank one or a brace, counts as printed by the passing
+	// run only if the line above it does.
 	shortestAlone = 8
 )
 
@@ -60,10 +62,10 @@ const (
 type gatherer struct {
 	Request
 	lines []entry
-	// lines[:thinned] are final, and the rest weigh recent.
+	// lines[:thinned] have been thinned already, and recent is the weight of the rest.
 	thinned, recent int
 	kept            int
-	// room is what is left for weak and for strong signs.
+	// room is the memory left for the context of weak and of strong signs.
 	room          [2]int
 	shapes        map[uint64]int
 	wanting       int
@@ -83,8 +85,8 @@ func (g *gatherer) fits() bool {
 	return g.size <= int64(g.Fit) && g.dropped.Bytes == 0 && !buried
 }
 
-// restoreLonePasses makes an ordinary line of one that only sounds like a passing
-// test, or is one of very few: it is as likely a summary.
+// restoreLonePasses reclassifies a passing line as ordinary if few others are near it. Such a line
+// may only sound like a passing test, or be a summary.
 func (g *gatherer) restoreLonePasses() {
 	const reach, leastNearby = 8, 4
 	var passes []int
@@ -143,8 +145,8 @@ func (g *gatherer) addPiece(e entry) {
 	}
 }
 
-// markOutputOf counts what a test printed as passing too, if that stands between
-// the line that started it and this one, which names it again.
+// markOutputOf marks the output of a passed test as passing too: the lines between the test's RUN
+// line and pass, if both name the same test.
 func (g *gatherer) markOutputOf(pass *entry) {
 	const mostLines = 50
 	for i := len(g.lines) - 1; i >= max(0, len(g.lines)-mostLines); i-- {
@@ -179,7 +181,8 @@ func (g *gatherer) classify(e *entry) {
 	}
 }
 
-// wantContext marks the lines round a failure, while there is room for its strength.
+// wantContext marks the lines around a failure to be kept, while there is room for signs of its
+// strength.
 func (g *gatherer) wantContext(e *entry) {
 	room := &g.room[0]
 	if e.sign >= strong {

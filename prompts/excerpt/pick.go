@@ -11,8 +11,8 @@ const (
 	// worthless is the score up to which a line is left out though there is room.
 	worthless = 0.002
 	gapMark   = "…\n"
-	// shortestCopy is the length from which a second copy of a line gives way. Shorter
-	// ones, such as "Expected: 1", are copies only with their neighbours.
+	// A line of shortestCopy bytes or more is a copy if its text occurs twice. A shorter one, such
+	// as "Expected: 1", is a copy only if its neighbours match too.
 	shortestCopy = 40
 )
 
@@ -27,7 +27,7 @@ func (e *entry) label() string {
 // pick chooses the best lines that fit.
 func pick(lines []entry, budget int) {
 	lowerCopies(lines)
-	const mostMisses = 3 // or scraps from all over would fill the last bytes
+	const mostMisses = 3 // Without a limit, short unrelated lines would fill the last bytes.
 	room, misses := budget-len(gapMark), 0
 	for _, i := range byScore(lines) {
 		e := &lines[i]
@@ -46,7 +46,7 @@ func pick(lines []entry, budget int) {
 	}
 }
 
-// lowerCopies leaves its score only to the best of the lines with the same text.
+// lowerCopies lowers the scores of lines with the same text, except for the best of them.
 func lowerCopies(lines []entry) {
 	seen := map[[3]string]bool{}
 	for _, i := range byScore(lines) {

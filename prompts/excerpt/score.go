@@ -16,17 +16,17 @@ const (
 	headline = 0.5
 	// A failure's worth fades by these factors for each line before and after it.
 	fadeBefore, fadeToVerdict, fadeAfter, fadeIndented = 0.75, 0.95, 0.9, 0.985
-	// sumShare is what a failure adds to one that is still being described.
+	// Where the worths of two failures overlap, sumShare of the smaller is added to the larger.
 	sumShare = 0.15
-	// farWorth is the share that is left to a failure far from the end. One budget
-	// from the end it has half of the rest.
+	// farWorth is the share of its worth that a failure keeps far from the log's end. At one
+	// budget from the end, the share is halfway between farWorth and 1.
 	farWorth = 0.25
 	// firstBonus is added for the first strong sign, which later ones often follow from.
 	firstBonus = 0.5
 	// The end of the log is worth endWorth, and half that at endReach budgets from it.
 	endWorth, endReach = 0.5, 0.5
-	// These shares are left to a line that gives way, to one that is a failure all
-	// the same, and to a copy of a better line.
+	// These factors scale the score of a minor line, of a minor line that is also a failure, and
+	// of a copy of a better line.
 	minorShare, repeatShare, copyShare = 0.05, 0.3, 0.1
 	// More than listLength lines nearby that start alike are a list.
 	listLength, listPower = 16, 1.5
@@ -35,9 +35,9 @@ const (
 )
 
 const (
-	// A run of repeats shows so many lines before it gives way.
+	// The first runStart lines of a run of repeats count as ordinary.
 	runStart = 6
-	// In the midst of a failure it shows more.
+	// Within a failure, the first runInCause lines do.
 	runInCause = 30
 	// So many of the first and of the last lines are shown, whatever they are.
 	firstLines, lastLines = 3, 5
@@ -56,7 +56,8 @@ func scoreSuccess(lines []entry, budget int) {
 	keepEnds(lines, budget)
 }
 
-// successWorth falls with the distance, which lines that give way do not add to.
+// successWorth falls with the distance from one end of the log, which it advances. Passing tests
+// and repeats add no distance.
 func successWorth(e *entry, distance *float64, budget int) float64 {
 	if e.kind == passing || e.kind == repeated {
 		return 0
@@ -85,7 +86,7 @@ func keepEnds(lines []entry, budget int) {
 	}
 }
 
-// scoreFailure values the lines round signs of failure, and the end.
+// scoreFailure values the lines around signs of failure, and the end.
 func scoreFailure(lines []entry, budget int) {
 	novelty := novelties(lines)
 	distances := distancesFromEnd(lines, novelty, budget)
@@ -153,7 +154,8 @@ func novelties(lines []entry) []float64 {
 	return shares
 }
 
-// distancesFromEnd are in budgets, and leave out the lines that give way.
+// distancesFromEnd returns each line's distance from the log's end, measured in budgets. Minor
+// lines add no distance.
 func distancesFromEnd(lines []entry, novelty []float64, budget int) []float64 {
 	distances, distance := make([]float64, len(lines)), 0.0
 	for i := len(lines) - 1; i >= 0; i-- {
@@ -181,7 +183,7 @@ func signWorths(lines []entry, distances []float64) []float64 {
 			continue
 		}
 		seen[shapes[i]]++
-		// The first of a shape stands for all, so it is as near the end as their last.
+		// The first failure of a shape represents them all, so it gets the distance of the last.
 		nearness := farWorth + (1-farWorth)/(1+distances[last[shapes[i]]])
 		if e.sign >= strong {
 			nearness, bonus = nearness+bonus, bonus/2
@@ -191,8 +193,8 @@ func signWorths(lines []entry, distances []float64) []float64 {
 	return worths
 }
 
-// spread gives each failure's worth to the lines round it. Its details are usually
-// below it and indented, and a passing test ends them.
+// spread gives each failure's worth to the lines around it. Its details are usually below it and
+// indented, and a passing test ends them.
 func spread(lines []entry, worths []float64) {
 	carried := 0.0
 	for i := range lines {

@@ -22,8 +22,8 @@ func withoutNames(text string) string {
 	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return strings.IndexAny(word, "'`‘") == 0 }), " ")
 }
 
-// digest hashes a line without its spaces, and without the numbers that varies
-// reports. That gets the number and the text after it.
+// digest hashes a line, ignoring spaces and each number for which varies is true. varies is given
+// the number and the text after it.
 func digest(text string, varies func(number, after string) bool) uint64 {
 	const shortestHash = 7
 	hash := uint64(hashStart)

@@ -95,7 +95,7 @@ func phraseSign(text string) sign {
 	return none
 }
 
-// inContext weighs the word text[start:end] by what stands round it.
+// inContext weighs the word text[start:end] by what stands around it.
 func inContext(s sign, text string, start, end int, first bool) sign {
 	before, after := text[:start], text[end:]
 	inName := strings.HasSuffix(before, "_") || strings.HasSuffix(before, "/") || strings.HasSuffix(before, "-") && !isUpper(text[start]) ||

@@ -107,7 +107,8 @@ func (b block) paste(text string) Plan {
 	return Plan{Inputs: []Input{{Keys: pasteStart + text + pasteEnd + "\r", Text: text, Pasted: true}}}
 }
 
-// withoutTabs is for editors that cannot be given one. Strings get an escape.
+// withoutTabs is for line editors in which a tab cannot be typed. A tab becomes \t inside a
+// string, and spaces elsewhere.
 func (b block) withoutTabs(l language) string {
 	code, _ := l.mask(b.earlier + b.text)
 	var text strings.Builder

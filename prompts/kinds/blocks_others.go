@@ -85,7 +85,7 @@ func lispBlock(b block) (plan Plan) {
 	return plan
 }
 
-// awaitsForm knows a reader conditional or a quote that has no form yet.
+// awaitsForm reports whether code is a reader conditional or a quote that still lacks its form.
 func awaitsForm(code string) bool {
 	code = strings.TrimSpace(code)
 	if rest, is := strings.CutPrefix(strings.Replace(code, "#-", "#+", 1), "#+"); is {

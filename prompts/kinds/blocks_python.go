@@ -56,7 +56,7 @@ func pythonBlock(b block) Plan {
 	return plan
 }
 
-// compound matches a line that is no simple statement at the top level.
+// compound matches a line that is indented, or starts a compound statement.
 const compound = `^(?:\s|(?:if|elif|else|for|while|try|except|finally|with|def|class|async)\b)`
 
 // ptpythonBlock enters a last simple statement by itself, since ptpython shows a

@@ -69,8 +69,8 @@ func repeats(above []string, prompt string) bool {
 	})
 }
 
-// continues tells a second prompt from a first one with the same text: the lines
-// typed at it follow one that was typed at another.
+// continues reports whether prompt is a continuation prompt, and not a main prompt with the same
+// text. It is if the lines typed at it follow a line typed at a different prompt.
 func continues(above []string, prompt string) bool {
 	for _, line := range slices.Backward(above) {
 		if !strings.HasPrefix(line+" ", prompt) {

@@ -57,8 +57,9 @@ func (p Prompt) LastCommand(screen Screen, printed Printed) (command, output str
 	return "", "", false
 }
 
-// isOutput reports whether the last of lines only looks like a shell's command, as
-// theme matches them. It does if an earlier command printed all from there to here.
+// isOutput reports whether the last of lines, which theme matches as a command line, is really
+// output. It is if an earlier command printed all the lines after itself, up to and including this
+// one.
 func isOutput(lines []string, theme string, printed Printed) bool {
 	const mostImitations = 50
 	for i, tried := len(lines)-2, 0; i >= 0 && tried < mostImitations; i-- {

@@ -9,7 +9,7 @@ import (
 	"cuemux/prompts"
 )
 
-// A line editor that takes pastes says so when it starts, and again when it ends.
+// A line editor turns bracketed paste on when it starts to read a line, and off when it has one.
 const (
 	editorOn  = "\x1b[?2004h"
 	editorOff = "\x1b[?2004l"
@@ -18,8 +18,8 @@ const (
 // outputMark matches the OSC 133 code that some shells put before a command's output.
 const outputMark = `\x1b\]133;C[^\a\x1b]*(?:\a|\x1b\\)`
 
-// Submitted returns where the editor's part of raw, the bytes that followed
-// input, ends by the editor's own word; or -1.
+// Submitted returns the offset in raw, the bytes that followed input, at which the line editor's
+// echo ends. It relies on editorOff, and returns -1 if that does not settle it.
 func Submitted(raw []byte, input Input) int {
 	newline, off := bytes.IndexByte(raw, '\n'), bytes.Index(raw, []byte(editorOff))
 	if off < 0 {
@@ -33,17 +33,17 @@ func Submitted(raw []byte, input Input) int {
 	if newline < 0 {
 		return -1
 	}
-	// fish 4 leaves the line after its word, and then marks where the output begins.
+	// fish 4 sends editorOff, moves to the next line, and then marks where the output begins.
 	if mark := compiled(`^(?:\x1b\[[\d;?>]*[A-Za-z]|\x1b>|[\r\n])*` + outputMark).Find(raw[end:]); mark != nil && (input.Pasted || off < newline) {
 		return end + len(mark)
 	}
 	line, _, _ := bytes.Cut(raw[end:], []byte("\n"))
 	switch {
-	case !input.Pasted && off > newline+1: // The word is a later program's.
+	case !input.Pasted && off > newline+1: // A later program sent this editorOff.
 		return -1
 	case string(line) == "\r\r": // zsh has yet to leave the line.
 		return end + len(line) + 1
-	case off < newline && bytes.Contains(line, []byte(editorOn)): // fish 4 ends at every key, and marks the command.
+	case off < newline && bytes.Contains(line, []byte(editorOn)): // fish 4 sends editorOff at every key, so use its output mark.
 		if at := compiled(outputMark).FindIndex(raw); at != nil {
 			return at[1]
 		}
@@ -56,8 +56,8 @@ func Submitted(raw []byte, input Input) int {
 	return end
 }
 
-// echoEnd is [Submitted], but also passes over what zsh redraws after its mark, as a
-// highlighting plugin makes it do. That ends as the cursor goes below the text.
+// echoEnd is [Submitted], but also skips what zsh redraws after editorOff, as it does with a
+// highlighting plugin. The redraw ends when the cursor moves below the text.
 func (e Exchange) echoEnd(raw []byte) int {
 	end := Submitted(raw, e.Input)
 	if end < 0 || e.At.Kind.Name != "zsh" || !bytes.HasSuffix(raw[:end], []byte(editorOff)) {
@@ -130,9 +130,9 @@ func (p Prompt) Undrawn(raw []byte) bool {
 	return !showsText(raw[on:min(len(raw), on+prompts.Reach)])
 }
 
-// Forged reports whether p, which ends the bytes raw, is output that imitates a
-// prompt. The kernel cannot tell that of a REPL that reads while it works on an
-// input, typed at the prompt at.
+// Forged reports whether p, which ends the bytes raw, is output that imitates a prompt, after
+// input was typed at the prompt at. Some REPLs keep reading the terminal while they work, so the
+// kernel cannot tell.
 func (p Prompt) Forged(at Prompt, input Input, raw []byte) bool {
 	if p.Kind != at.Kind || !p.Kind.MayWork(input.Text) {
 		return false

@@ -109,8 +109,8 @@ func withoutHeader(lines []string, screen Screen) []string {
 	return lines
 }
 
-// gluedOutput returns output that stands on the prompt's line, for want of a
-// newline. An earlier copy of the prompt shows where it ends.
+// gluedOutput returns output that shares the prompt's line because it lacks a final newline. An
+// earlier copy of the prompt shows where that output ends.
 func gluedOutput(screen Screen) string {
 	for i, prompt := nearestPrompt(screen.Above); i >= 0; i, prompt = nearestPrompt(screen.Above[:i]) {
 		glued, is := strings.CutSuffix(screen.Line, prompt)
@@ -140,10 +140,10 @@ func nearestPrompt(lines []string) (index int, prompt string) {
 // echoLines counts the lines that show the input. Editors indent it, break it
 // and put prompts beside it, so only its other characters are compared.
 func (e Exchange) echoLines(lines []string) int {
-	const mostStrangers = 2 // lines in a row that an editor adds of its own
+	const mostAdded = 2 // lines in a row that an editor adds of its own
 	want := squeeze(e.Input.Text)
 	count := min(1, len(lines))
-	for i := 0; i < len(lines) && i <= count+mostStrangers && want != ""; i++ {
+	for i := 0; i < len(lines) && i <= count+mostAdded && want != ""; i++ {
 		line := lines[i]
 		if e.Input.Pasted && i == count && !e.At.Kind.shell && matches(e.At.Kind.more, line+" ") {
 			count++ // Such an editor may show only a part of the block, and tabs as ^I.

@@ -25,7 +25,7 @@ type Screen struct {
 	OneLinePrompt bool
 }
 
-// Sight is all that is known of a terminal at one moment.
+// Sight is a snapshot of a terminal: its screen, foreground processes and modes.
 type Sight struct {
 	Screen
 	// Programs holds the arguments of each foreground process, parents first.
@@ -33,8 +33,8 @@ type Sight struct {
 	// Reader is the one of them that reads, where the kernel tells.
 	Reader   []string
 	Activity prompts.Activity
-	// Piped says that input comes from a pipe, which has none of these modes.
-	// Editing says that they are a line editor's.
+	// Piped says that input comes from a pipe, which has no modes. Editing says that the
+	// terminal's modes are those of a line editor.
 	Piped, Raw, NoEcho, Editing bool
 }
 
@@ -88,7 +88,7 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 		return shell.shellPrompt(sight)
 	}
 	relayed := sight.Relays()
-	strange := !slices.ContainsFunc(s.kinds, func(k *Kind) bool { return sight.runs(k.programs) && !k.shell })
+	noKnownREPL := !slices.ContainsFunc(s.kinds, func(k *Kind) bool { return sight.runs(k.programs) && !k.shell })
 	var best Prompt
 	var bestScore int
 	for _, kind := range s.kinds {
@@ -102,7 +102,7 @@ func (s *Set) Recognise(sight Sight, asked *Kind) Prompt {
 		runs := sight.runs(kind.programs)
 		first, _ := kind.promptIn(prompt.Text)
 		distinct := (first != nil || prompt.Text == "") && !matches(kind.common, prompt.Text)
-		if !runs && !distinct && (kind != asked || !strange) {
+		if !runs && !distinct && (kind != asked || !noKnownREPL) {
 			continue
 		}
 		score := weigh(kind == asked && kind.custom, prompt.State != Draft, kind.ownOnly, runs, kind == asked, true)
@@ -191,7 +191,7 @@ func named(args []string, names string) bool {
 	return matches(`^-?(?:`+names+`)$`, first)
 }
 
-// read goes by the text alone.
+// read looks for k's prompt in the screen's text, ignoring processes and modes.
 func (k *Kind) read(screen Screen) Prompt {
 	line := screen.Line
 	if k.silent && line == "" && screen.Rest == "" {
@@ -227,9 +227,9 @@ func (k *Kind) read(screen Screen) Prompt {
 	return prompt
 }
 
-// steadyPrefix returns the text that belongs before a prompt, such as the name of an
-// editor's mode. Unlike output that lacks its newline, it has stood there since the
-// first prompt, or after several different commands.
+// steadyPrefix returns text that is part of the prompt although it precedes the matched part, such
+// as the name of an editor's mode. Unlike output without a final newline, such text precedes every
+// prompt since the first, or those of several different commands.
 func (s Screen) steadyPrefix(prompt string) (prefix string) {
 	const shortHistory, severalCommands = 30, 3
 	commands := map[string]bool{}

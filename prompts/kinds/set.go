@@ -20,8 +20,8 @@ type Set struct {
 	broken map[string]string
 }
 
-// NewSet merges the value of TMUX_REPL_KINDS over the built-in kinds. What is
-// wrong with it spoils nothing else, and is told by Problems and Named.
+// NewSet merges the value of TMUX_REPL_KINDS over the built-in kinds. A bad entry does not affect
+// the others, and is reported by Problems and Named.
 func NewSet(setting string) *Set {
 	s := &Set{kinds: builtIn(), broken: map[string]string{}}
 	if setting = strings.TrimSpace(strings.TrimPrefix(setting, "\ufeff")); setting == "" {
@@ -45,7 +45,8 @@ func NewSet(setting string) *Set {
 	return s
 }
 
-// add puts a kind first. One with a built-in name keeps its ways with blocks.
+// add puts a user's kind first. If it has a built-in kind's name, it replaces that kind's prompt
+// pattern and keeps the rest.
 func (s *Set) add(name, pattern string) {
 	kind := &Kind{Name: name, silent: true, unknownEditor: true}
 	if at := slices.IndexFunc(s.kinds, func(k *Kind) bool { return k.Name == name && !k.generic }); at >= 0 {

@@ -54,7 +54,7 @@ func (k *Kind) shellPrompt(sight Sight) Prompt {
 		return Prompt{}
 	case more != nil && blank(line[more[1]:]) && (line != "> " || k.leftOpen(sight.Above)):
 		prompt.State = Continues
-	case !blank(sight.Rest) && !strings.HasPrefix(sight.Rest, "  "): // A right-hand prompt keeps its distance.
+	case !blank(sight.Rest) && !strings.HasPrefix(sight.Rest, "  "): // A right-hand prompt would follow a wider gap.
 		prompt.State = Draft
 	case at != nil && blank(line[at[1]:]):
 		prompt.State = Ready
@@ -86,8 +86,9 @@ func (p Prompt) Guess() State {
 	return Draft
 }
 
-// promptedBefore reports whether what looks like a question is the prompt: it
-// starts the screen, or has come before, and no usual prompt has since.
+// promptedBefore reports whether a cursor line that looks like a question is really the prompt. It
+// is if no usual prompt shows since the same line last did, or since the top of the screen, or if
+// the last command set the prompt.
 func promptedBefore(screen Screen) bool {
 	for _, line := range slices.Backward(screen.Above) {
 		if strings.HasPrefix(line, screen.Line) {
@@ -99,7 +100,8 @@ func promptedBefore(screen Screen) bool {
 	return screen.Line != "read> "
 }
 
-// leftOpen tells "> " as a second prompt from "> " as the first.
+// leftOpen reports whether the command above the cursor is unfinished, in which case "> " is a
+// continuation prompt and not the main one.
 func (k *Kind) leftOpen(above []string) bool {
 	var text string
 	for _, line := range slices.Backward(above) {
@@ -123,7 +125,8 @@ func (k *Kind) unfinished(text string) bool {
 		matches(`(?:^|[^\\])(?:\\\\)*\\\n?$`, text)
 }
 
-// remoteShell knows a shell behind a relay, where only the text can tell.
+// remoteShell recognises a shell behind a relay such as ssh, where only the screen's text is
+// known.
 func (s *Set) remoteShell(sight Sight, asked *Kind) Prompt {
 	named := asked != nil && asked.shell
 	if !named {
@@ -155,8 +158,8 @@ func (s Sight) AfterCommand() bool {
 	return false
 }
 
-// WantsMore reports whether p, which a shell shows after text was typed at the
-// prompt first, asks for the rest of it. A theme may have any second prompt.
+// WantsMore reports whether p, which a shell shows after text was typed at the prompt first, asks
+// for the rest of it. A theme may have any continuation prompt.
 func (p Prompt) WantsMore(first Prompt, text string) bool {
 	return p.Kind == first.Kind && p.Kind.unfinished(text) && (p.Text == "> " || !matches(themePattern(first.Text), p.Text))
 }

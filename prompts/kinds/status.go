@@ -25,15 +25,15 @@ func StatusMark(raw []byte) (status int, found bool) {
 // empty line. No command runs, so the history and "$?" itself stay as they are.
 type StatusStep struct {
 	Keys string
-	// back returns from the step to the end of the line, if it got that far.
+	// back holds the keys that return the cursor to the end of the line, if the step moved it.
 	back string
 	// expect matches the screen after the step, with "▮" at the cursor.
 	expect string
 }
 
-// The question is typed in two parts. Over one character the cursor moves back by
-// a backspace. Over more, readline may start from the left margin, which puts it in
-// the wrong place behind output that lacks its newline.
+// The text ",$?," is typed in two parts. Over one character the cursor moves back by a backspace.
+// Over more, readline may start from the left margin, which puts it in the wrong place behind
+// output that lacks its newline.
 const statusStart, statusRest = ",", "$?,"
 
 // StatusSteps returns the steps for the shell at p, or none. seesBelow says that
@@ -80,7 +80,8 @@ func StatusShown(now Screen) (status int, erase string) {
 	return status, strings.Repeat("\x7f", len(word))
 }
 
-// StatusGone reports whether the steps' text, which the screen empty lacks, has been deleted.
+// StatusGone reports whether the text that the steps typed has been deleted. empty is the screen
+// from before the steps.
 func StatusGone(empty, now Screen) bool {
 	return strings.Count(now.Line+now.Rest, ",") <= strings.Count(empty.Line+empty.Rest, ",")
 }

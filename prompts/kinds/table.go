@@ -20,8 +20,8 @@ type Kind struct {
 	// drawn matches the last bytes of a real prompt, where output can imitate its
 	// text, and accepted the bytes with which the editor takes a line.
 	drawn, accepted string
-	// busy is set where the terminal is read even during work. It matches the
-	// commands that may still be at work then.
+	// busy is set for a REPL that keeps reading the terminal while it works. It matches the
+	// commands that may still be running then.
 	busy string
 	// resumes matches the commands after which a debugger prompts at once, and
 	// stops the output that later ends such a command.
@@ -41,11 +41,11 @@ type Kind struct {
 	shell bool
 	// custom says that the prompt comes from TMUX_REPL_KINDS.
 	custom bool
-	// generic marks the kind of all REPLs that have no other.
+	// generic marks the fallback kind, for REPLs without an entry of their own.
 	generic bool
 	// adapts says that block can plan for a program that is only [Prompt.Alike].
 	adapts bool
-	// block plans the typing of a text; without it, line follows line.
+	// block plans the typing of a text; without it, one line is typed at each prompt.
 	block func(block) Plan
 	// unwrap recovers a text from the lines that block had typed.
 	unwrap func(typed string) string

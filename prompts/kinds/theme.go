@@ -77,7 +77,7 @@ func (k *Kind) commandPattern(prompt string, lines []string) (pattern string, su
 // those that stand above its earlier copies too, or else one that names the folder.
 func headerLines(screen Screen) int {
 	const tallest, copies = 3, 8
-	if screen.OneLinePrompt || matches(`\w.*[@:]`, screen.Line) { // The latter says enough on one line.
+	if screen.OneLinePrompt || matches(`\w.*[@:]`, screen.Line) { // A prompt with user@host or host: has no header.
 		return 0
 	}
 	pattern := themePattern(screen.Line)

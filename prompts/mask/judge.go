@@ -22,7 +22,7 @@ const (
 	Credential
 )
 
-// Judge returns what is to be hidden of a named value, under the name of source.
+// Judge returns the secrets to hide for a named value. Their masks will say source.
 //
 // A value that could be ordinary text is hidden only right after its name, or the
 // password "postgres" would make every mention of that database unreadable.
@@ -81,7 +81,7 @@ const TypedSource = "typed-password"
 // Typed returns what is to be hidden of a password that was typed at a prompt.
 func Typed(password string) []Secret { return Judge(TypedSource, "", password, Credential) }
 
-// MayBeSecret is the wider judgement, for where a mistake costs little.
+// MayBeSecret is a looser test than [Judge], for callers to whom a false positive costs little.
 func MayBeSecret(name, value string) bool {
 	_, password := userOfURL(value)
 	return password != "" || !isPath(value) && (IsSecretName(name) && !isSetting(value) || LooksRandom(value))
@@ -100,7 +100,8 @@ func userOfURL(value string) (user, password string) {
 	return user, password
 }
 
-// isSetting recognises what a variable with a secret's name holds when it holds no secret.
+// isSetting recognises values that are not secret even under a secret's name: short ones,
+// references to variables, and words such as "true".
 func isSetting(value string) bool {
 	return len(value) < 4 || value[0] == '$' || slices.Contains([]string{"true", "false", "none", "null", "auto"}, strings.ToLower(value))
 }
@@ -161,7 +162,7 @@ func LooksRandom(text string) bool {
 	return false
 }
 
-// isIdentifier recognises a UUID and a commit's hash, which are random and no secrets.
+// isIdentifier recognises a UUID and a commit's hash, which look random but are not secret.
 func isIdentifier(value string) bool {
 	isHex := strings.Trim(strings.ToLower(value), "0123456789abcdef-") == ""
 	return isHex && (len(value) == 40 || len(value) == 36 && strings.Count(value, "-") == 4)

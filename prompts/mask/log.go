@@ -2,14 +2,15 @@ package mask
 
 import "slices"
 
-// thoroughFor is how much of an output is searched across wrapped lines. A flood is not.
+// Only the first thoroughFor bytes of an output are searched for secrets that wrap across lines,
+// since that search is slow.
 const thoroughFor = 1 << 20
 
 // Log masks a text whose end may still be rewritten, as a terminal's is.
 //
-// Each call is given the text from the end of what was settled, of which
-// text[changed:] is new and text[:settled] will never change; and returns the same
-// of the masked text. The start of a secret is held back until the rest decides.
+// Each call of Next is given the text that follows what was settled earlier. In it, text[changed:]
+// is new and text[:settled] will never change. Next returns the masked text with the same two
+// offsets. What may be the start of a secret is held back until more output decides.
 type Log struct {
 	// Masker may be replaced between calls.
 	Masker *Masker
@@ -24,7 +25,8 @@ type Log struct {
 	base, maskedBase int64
 }
 
-// Next returns the masked text, which is valid until the next call. After the last output, final holds nothing back.
+// Next returns the masked text, which is valid until the next call. Set final after the last
+// output, so that nothing is held back.
 func (l *Log) Next(text []byte, changed, settled int, final bool) (masked []byte, maskedChanged, maskedSettled int) {
 	if l.Masker == nil {
 		return text, changed, settled
@@ -88,8 +90,9 @@ func firstDifference(former, now []match, changed int) int {
 	return changed
 }
 
-// locate returns the offset in the masked text of one in the text. One inside a
-// secret moves to its start or, with forward, to its end; moved is where it then is.
+// locate converts an offset in the text to one in the masked text. An offset inside a secret first
+// moves to the secret's start or, with forward, to its end. moved is the offset in the text after
+// that.
 func (l *Log) locate(at int, forward bool) (masked, moved int) {
 	shift := -l.skip
 	for _, one := range l.found {

@@ -30,8 +30,8 @@ type Set struct {
 	Shown []string `json:"shown,omitempty"`
 }
 
-// Public returns those of some texts that are no secrets after all, since the
-// repository tracks them. With inDiff, what it used to track counts too.
+// Public returns the texts that are not secret because the repository tracks them. With inDiff,
+// texts that it used to track count too.
 type Public func(texts []string, inDiff bool) []string
 
 // Masker hides secrets. A nil one hides nothing. It is safe for concurrent use, if its Public is.
@@ -111,7 +111,7 @@ func isNotInSource(r rune) bool {
 // match is a stretch of text to hide.
 type match struct {
 	start, end int
-	// source is empty where the stretch goes on with the one before it, and needs no mask of its own.
+	// source is empty if the match continues the previous one, and so needs no mask of its own.
 	source string
 	// value is the secret, for asking whether it is public.
 	value string
@@ -187,27 +187,28 @@ func apply(out, text []byte, from int, found []match) []byte {
 	return append(out, text[from:]...)
 }
 
-// undecided returns where the text ends in what may become a secret, else its length.
+// undecided returns the offset at which the text ends in the possible start of a secret, or else
+// len(text).
 func (m *Masker) undecided(text []byte, found []match) int {
 	at := min(m.values.begun(text), shapeBegun(text))
 	for _, one := range slices.Backward(found) {
-		if one.end > at && one.start <= at { // what has a mask already shows nothing
+		if one.end > at && one.start <= at { // This part is masked already, so it need not be held back.
 			at = one.end
 		}
 	}
 	return at
 }
 
-// rescan says what a change of the text from an offset on means for its matches. Those
-// that end by final hold, and a search for the others must begin at from.
+// rescan says how much must be searched again after text[changed:] has changed. Matches that end
+// at or before final stay valid, and the new search must begin at from.
 func (m *Masker) rescan(changed int, found []match) (final, from int) {
-	const context = 400 // more than an unfinished token, or than lies between two lines of a key
+	const context = 400 // longer than an unfinished token, and than the gap between two lines of a key
 	final = changed - context - 2*m.values.longest
 	from = final
 	for _, one := range slices.Backward(found) {
 		if one.end <= from {
 			break
-		} else if one.end > final || one.source == keySource { // a key's lines are known by its first
+		} else if one.end > final || one.source == keySource { // A key's lines are found only from its BEGIN line.
 			from = min(from, one.start-context-m.values.longest)
 		}
 	}

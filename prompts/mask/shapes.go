@@ -17,7 +17,8 @@ func findShapes(found []match, text []byte, from int) []match {
 // findTokens looks only into long runs of a token's characters, and so skips most of any text.
 func findTokens(found []match, text []byte, from int) []match {
 	for at := from; at+shortestToken <= len(text); {
-		if hasBlank(binary.LittleEndian.Uint64(text[at+shortestToken-8:])) { // which every run that starts in the bytes before would include
+		// A token that started anywhere from at to these eight bytes would include them all.
+		if hasBlank(binary.LittleEndian.Uint64(text[at+shortestToken-8:])) {
 			at += shortestToken - 8 + 1
 			continue
 		}
@@ -85,7 +86,8 @@ func startsWord(text []byte, at int) bool {
 	return at == 0 || !isAlphanumeric(text[at-1]) || at > 1 && text[at-2] == '\\' || at > 2 && text[at-3] == '%'
 }
 
-// findAssignments finds API_KEY=… with a random value, as `env` prints it, of a variable that nobody has told us of.
+// findAssignments finds API_KEY=… with a random value, as `env` prints it, even if the masker was
+// not given that value.
 func findAssignments(found []match, text []byte, from int) []match {
 	const longestName = 80
 	for at := from; ; {
@@ -148,13 +150,14 @@ func appendKeyBody(found []match, text []byte, at int) (_ []match, end int) {
 		if text[at] == '+' && text[at-1] == '\n' && (end-at)%2 == 1 { // a diff's sign
 			at++
 		}
-		// A line that is still being written, or the last before the end has come.
+		// A short line counts if it is still being written, or is the key's last and END has yet
+		// to come.
 		partial := end-at >= 2*gram && (lines > 0 || at-last <= 2) && (end == len(text) || LooksRandom(string(text[at:end])))
 		if end-at >= fullLine || partial {
 			found, last, lines = append(found, match{start: at, end: end, source: keySource, value: string(text[at:end])}), end, lines+1
 		} else if end-at >= gram && end-at >= short.end-short.start || end-at >= gram && short.start < last {
 			short = match{start: at, end: end, source: keySource, value: string(text[at:end])}
-			if lines > 0 { // so short a text may be public by chance, while its key is not
+			if lines > 0 { // So short a text could occur in the repository by chance, so ask about the line before.
 				short.value = found[len(found)-1].value
 			}
 		}
@@ -163,7 +166,7 @@ func appendKeyBody(found []match, text []byte, at int) (_ []match, end int) {
 	return found, min(at, len(text))
 }
 
-// shapeBegun returns where the text ends in the start of a token, else its length.
+// shapeBegun returns the offset of an unfinished token at the end of text, or else len(text).
 func shapeBegun(text []byte) int {
 	const longestStart = 80
 	for at := dotted.start(text, len(text), max(0, len(text)-longestStart)); at+gram <= len(text); at++ {

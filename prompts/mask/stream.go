@@ -1,7 +1,7 @@
 package mask
 
-// Stream masks raw output, which cannot be taken back once it is passed on. The
-// start of a secret is held back, unless it is too short to tell anything.
+// Stream masks raw output, which cannot be taken back once it is passed on. The start of a secret
+// is held back, unless it is too short to reveal anything.
 type Stream struct {
 	// Masker may be replaced between calls.
 	Masker *Masker
@@ -13,7 +13,8 @@ type Stream struct {
 	total  int64
 }
 
-// Next takes more output, and returns what can be passed on. After the last, final holds nothing back.
+// Next takes more output, and returns what can be passed on. Set final with the last output, so
+// that nothing is held back.
 func (s *Stream) Next(output []byte, final bool) (masked []byte) {
 	if s.Masker == nil {
 		return output

@@ -9,10 +9,10 @@ import (
 const (
 	// shortestValue is the shortest text that is ever hidden.
 	shortestValue = 5
-	// The search looks at gram bytes in every stride, which is as long as the shortest
+	// The search samples gram bytes once every stride, and the stride is as long as the shortest
 	// value allows. Values shorter than sampledFrom are searched for one by one.
 	gram, sampledFrom = 4, 8
-	// tellingPrefix is how much of a value is hidden though its end was cut off.
+	// A value whose end was cut off is still hidden if at least tellingPrefix bytes of it show.
 	tellingPrefix = 16
 )
 
@@ -84,7 +84,8 @@ func (v *values) nextGram(text []byte, at, step int) int {
 	return -1
 }
 
-// find appends the values that start at from or later. With cutOff, the long start of one counts too.
+// find appends the values that start at from or later. With cutOff, a prefix of at least
+// tellingPrefix bytes counts too.
 func (v *values) find(found []match, text []byte, from int, cutOff bool) []match {
 	if v.longest == 0 {
 		return found
@@ -122,7 +123,7 @@ func (p *pattern) appendMatch(found []match, text []byte, start int, cutOff bool
 	return found
 }
 
-// begun returns where the text ends in the first few bytes of a value, else its length.
+// begun returns the offset of an unfinished value at the end of text, or else len(text).
 func (v *values) begun(text []byte) int {
 	if v.longest == 0 {
 		return len(text)

@@ -5,7 +5,7 @@ import (
 	"sort"
 )
 
-// view is a text without some of its stretches.
+// view is a text with some stretches removed, such as colour codes or line breaks.
 type view struct {
 	text []byte
 	// pieces says where each stretch that is left starts, in the view and in the original.
@@ -99,7 +99,8 @@ func (m *Masker) findWrapped(found []match, text []byte, from int) []match {
 			found = joined.restore(found, one)
 		}
 	}
-	// Nothing marks a token's end, so it goes on in the next line only while it is too short.
+	// A token has no end marker, so it is continued on the next line only if it would be too short
+	// otherwise.
 	for _, p := range joined.pieces {
 		lineEnd := joined.pieceEnd(p.start)
 		for at := dotted.start(joined.text, lineEnd, max(p.start, lineEnd-100)); at < lineEnd && lineEnd-p.start >= shortestToken; at++ {
