@@ -46,7 +46,8 @@ type Config struct {
 	Preset       Preset
 	// MaxWait is --max-wait: if not 0, no call waits longer.
 	MaxWait time.Duration
-	// Server is false in a process that runs at most one command.
+	// Server means that this process serves many calls. It is false in one that runs at most one
+	// command.
 	Server bool
 	// Host is the name by which the caller knows this machine, or "" if it is the caller's own.
 	Host string
@@ -62,7 +63,8 @@ type Config struct {
 	Session, Shell string
 	// DefaultTimeout and MaxTimeout are 0 unless the user chose them.
 	DefaultTimeout, MaxTimeout time.Duration
-	// StandsBy means that this process runs one command of what may be a series, or serves such processes.
+	// StandsBy means that this process borrows its runner from a standby process, as `cuemux run`
+	// does, or is that process.
 	StandsBy bool
 	// StuckAfter is how long a command without a deadline may show no sign of life.
 	StuckAfter time.Duration

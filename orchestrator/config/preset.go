@@ -7,7 +7,8 @@ import (
 	"time"
 )
 
-// MaxWait is the longest that one call waits, unless a timeout is its wait.
+// MaxWait is the longest that one call waits, except for a call that waits until its command's
+// timeout.
 const MaxWait = 600 * time.Second
 
 // Preset names a set of [Defaults].

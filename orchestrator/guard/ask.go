@@ -24,8 +24,8 @@ const (
 
 var errRefused = errors.New("the person refused, so nothing was run or typed")
 
-// elicit asks through the client. With neither approval nor an error, the client
-// cannot show it, and the question must go to a window.
+// elicit puts the question to the person through the client. If it returns false and no error, the
+// client could not show the question, which must then go to a window.
 func (q question) elicit(call api.Call) (approved bool, err error) {
 	if !q.needsAnswer(call) {
 		return true, nil

@@ -34,7 +34,8 @@ func Rules(c config.Config, clientNames ...string) (list []Rule, mistakes []stri
 	return p.Rules.List(), mistakes, err
 }
 
-// Unread names what limits the clients' own shells in the project, and does not hold in cuemux.
+// Unread names the clients' settings that restrict their own shells in the project, and that cuemux
+// does not apply.
 func Unread(c config.Config) (unread []string) {
 	for _, client := range clients.All {
 		unread = append(unread, client.Unread(c.Project)...)

@@ -38,9 +38,10 @@ type Guard struct {
 	windows Windows
 	// drafts holds, by terminal, what this process has typed and has not run yet.
 	drafts *lru.Cache[string, rules.Draft]
-	// sandboxes holds, by task, what the latest sandboxes were made from.
+	// sandboxes holds the sandbox request of each recent task, for explaining its errors.
 	sandboxes *lru.Cache[string, sandbox.Request]
-	leaves    *lru.Cache[leave, struct{}]
+	// grants holds the approvals to type into terminals outside the sandbox.
+	grants *lru.Cache[typingGrant, struct{}]
 }
 
 // Windows puts a question to the person in a task's window, for a client that cannot ask.
@@ -57,8 +58,8 @@ type Windows struct {
 func New(c config.Config, user *userenv.Source, windows Windows) *Guard {
 	drafts, _ := lru.New[string, rules.Draft](256) // fails only for a size below 1
 	sandboxes, _ := lru.New[string, sandbox.Request](256)
-	leaves, _ := lru.New[leave, struct{}](256)
-	return &Guard{config: c, user: user, windows: windows, drafts: drafts, sandboxes: sandboxes, leaves: leaves}
+	grants, _ := lru.New[typingGrant, struct{}](256)
+	return &Guard{config: c, user: user, windows: windows, drafts: drafts, sandboxes: sandboxes, grants: grants}
 }
 
 var errUnresolved = errors.New("a bug in cuemux: the call has no policy, so nothing was run or typed")

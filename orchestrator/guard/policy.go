@@ -46,8 +46,9 @@ func Own(call api.Call) api.Call {
 	return call
 }
 
-// policyFor also returns the mistakes in the clients' files, which stop nothing.
-// An agent that has moved to a worktree at root keeps the project's rules, and gains those there.
+// policyFor builds a policy from the settings and the given clients' files. It also returns the
+// mistakes in those files, which do not stop a call. If root is a worktree to which the agent has
+// moved, its rules apply on top of the project's.
 func policyFor(c config.Config, root string, from []*clients.Client, state sandbox.CodexState) (p api.Policy, mistakes []string, err error) {
 	file, err := c.Settings()
 	if err != nil {

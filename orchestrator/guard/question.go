@@ -24,7 +24,7 @@ type question struct {
 	subject string
 }
 
-// add takes a verdict: a denial is the error, and an ask becomes a reason.
+// add records a verdict. It returns an error for Deny, and keeps the reason for Ask.
 func (q *question) add(verdict rules.Verdict) error {
 	switch verdict.Decision {
 	case rules.Deny:
@@ -38,9 +38,9 @@ func (q *question) add(verdict rules.Verdict) error {
 	return nil
 }
 
-// String returns the question as inert text. Each line of the agent's has a
-// margin, so that it cannot pass for one of ours. The reasons come last, where
-// they stay in sight below a long command.
+// String returns the question as inert text. Lines that come from the agent get a margin, so that
+// they cannot pass for cuemux's own. The reasons come last, where they stay in sight below a long
+// command.
 func (q question) String() string {
 	var lines []string
 	quote := func(title, text string) {

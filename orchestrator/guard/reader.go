@@ -45,7 +45,7 @@ func readerOf(snapshot terminal.Snapshot, showsAgent bool) inputReader {
 	// With its arguments left out, `sh -c` counts too: it may eval what it reads.
 	isShell := prompts.IsInteractiveShell([]string{found.Process.Name})
 	switch {
-	case hasShell && isShell && reads: // whatever an agent that has exited left on the screen
+	case hasShell && isShell && reads: // even if an agent that has exited is still on the screen
 		r.kind = rules.Shell
 	case showsAgent:
 		r.kind = rules.OtherProgram

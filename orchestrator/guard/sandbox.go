@@ -69,7 +69,7 @@ func stricterSandbox(here, origin api.Sandbox) api.Sandbox {
 func MayConfine(c config.Config, clientName string) bool {
 	file, _ := c.Settings() // calls report a mistake
 	client := clients.Calling(clientName)
-	// Codex tells only with each call.
+	// Codex sends its sandbox only with each call, so it is assumed to have one.
 	return client == clients.Codex && file.Sandbox.Mode != settings.SandboxOff || sandboxFor(file.Sandbox, client, nil, c.Project).Mode != settings.SandboxOff
 }
 
@@ -90,7 +90,8 @@ func (g *Guard) confine(call api.Call, spec *runner.Spec) error {
 	return err
 }
 
-// sandboxRequest also holds every program to the rules that deny reading or editing a file.
+// sandboxRequest describes a command's sandbox. Rules that deny reading or editing a file become
+// hidden and read-only paths, so that they bind every program.
 func (g *Guard) sandboxRequest(p api.Policy, project, dir string) sandbox.Request {
 	around, _, _ := strings.Cut(os.Getenv("TMUX"), ",")
 	r := sandbox.Request{
@@ -139,18 +140,18 @@ func (g *Guard) ExplainSandbox(record store.Record, output string, failed bool) 
 	return ""
 }
 
-// leavesSandbox reports whether typing into a terminal needs the person's leave.
-// record is that of its task, if it has one.
+// leavesSandbox reports whether typing into a terminal needs the person's approval, because the
+// terminal is outside the call's sandbox. record is that of its task, if it has one.
 func (g *Guard) leavesSandbox(call api.Call, record store.Record, terminal string) bool {
 	isInside := record.Sandbox == string(call.Policy.Sandbox.Mode) && record.Project == g.config.Project
-	return call.Policy.Confines() && call.Caller.OverMCP && !isInside && !g.leaves.Contains(leaveFor(call, terminal))
+	return call.Policy.Confines() && call.Caller.OverMCP && !isInside && !g.grants.Contains(grantFor(call, terminal))
 }
 
-// leave is the person's approval for one conversation to type into one terminal outside the sandbox.
-type leave struct{ client, conversation, terminal string }
+// typingGrant is the person's approval for one conversation to type into one terminal outside the sandbox.
+type typingGrant struct{ client, conversation, terminal string }
 
-func leaveFor(call api.Call, terminal string) leave {
-	l := leave{client: call.Caller.Client, conversation: call.Caller.Thread, terminal: terminal}
+func grantFor(call api.Call, terminal string) typingGrant {
+	l := typingGrant{client: call.Caller.Client, conversation: call.Caller.Thread, terminal: terminal}
 	if clients.Calling(l.client) == clients.Claude {
 		l.conversation = clients.ClaudeConversation()
 	}

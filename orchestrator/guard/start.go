@@ -33,7 +33,7 @@ func (g *Guard) Admit(ctx context.Context, call api.Call, command api.Command, d
 	switch {
 	case !p.Confines() || p.Approved:
 	case command.Unconfined && command.Session != "":
-		// The person would not see the functions and variables that it brings.
+		// The question would not show the functions and variables that the session brings.
 		return errors.New("a command outside the sandbox cannot use a session, which confined commands can change; nothing was run")
 	case command.Unconfined:
 		q.reasons = append(q.reasons, "it would run outside the sandbox")

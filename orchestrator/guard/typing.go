@@ -47,7 +47,7 @@ func (g *Guard) Open(ctx context.Context, call api.Call, into terminal.Terminal,
 		if err == nil && (!q.needsAnswer(call) || q.String() == approved) {
 			g.drafts.Add(into.Key(), draft)
 			if slices.Contains(q.reasons, outsideReason) {
-				g.leaves.Add(leaveFor(call, into.Key()), struct{}{})
+				g.grants.Add(grantFor(call, into.Key()), struct{}{})
 			}
 			return keyboard, nil
 		}
@@ -109,7 +109,7 @@ func (t Typing) allKeys() []string {
 	return t.Keys
 }
 
-// keyBytes leaves out an unknown key, which the caller refuses.
+// keyBytes returns the bytes of each key. It skips an unknown key, which the caller refuses.
 func (t Typing) keyBytes() (keys []string) {
 	for _, name := range t.allKeys() {
 		if key, err := prompts.Key(name, false); err == nil {

@@ -27,17 +27,18 @@ func (g *Guard) AdmitUndo(ctx context.Context, call api.Call, task, root string,
 	if err := q.add(rules.Check(rules.Script{Text: q.text}, p.Rules...)); err != nil {
 		return fmt.Errorf("%w; nothing was undone", err)
 	}
+	// Rules about files and the sandbox are for the agent. They must not keep the person from their
+	// own files, and a confined command cannot call this, since checkpoints are hidden from it.
+	if !call.Caller.OverMCP {
+		return g.approve(ctx, call, q)
+	}
 	for _, path := range paths {
-		if !call.Caller.OverMCP { // rules about files are for the agent, and must not keep the person from their own
-			break
-		}
 		if err := q.add(rules.CheckFile(rules.Edit, path, p.Rules...)); err != nil {
 			return fmt.Errorf("%w; nothing was undone; leave that file out with paths, or the person can run `cuemux undo %s`", err, api.RefTo(task, g.config.Host))
 		}
 	}
-	// The person's own undo is not the agent's, and the sandbox hides checkpoints from a command.
-	if p.Confines() && call.Caller.OverMCP {
-		if usesClientSandbox(call) { // which only Codex can apply, and only to a command
+	if p.Confines() {
+		if usesClientSandbox(call) { // Codex can apply that only to a command, so its limits are translated
 			call.Policy.Sandbox.Mode = settings.SandboxProject
 			call.Policy.Sandbox.Limits = sandbox.CodexState(call.Caller.SandboxState).Limits(call.Root)
 		}

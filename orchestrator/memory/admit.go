@@ -18,7 +18,7 @@ func (m *Memory) Admit(run Run) (notes []string, err error) {
 	key, now := m.key(run), m.now()
 	m.mu.Lock()
 	c := m.circuit(key, now)
-	m.recentOf(key, now) // loads them while the command runs
+	m.recentOf(key, now) // starts loading the pattern's runs, for the notes
 	m.mu.Unlock()
 
 	givenMoreTime := run.TimeoutChosen && longerTimeout(c) > 0 && run.Timeout >= longerTimeout(c)
@@ -39,7 +39,7 @@ func (m *Memory) Admit(run Run) (notes []string, err error) {
 	return []string{"NEVERHANG: the circuit is half open, and this run is its trial; a timeout opens it again"}, nil
 }
 
-// Withdraw frees the trial that a run may hold, when it will give no verdict.
+// Withdraw releases a run's claim to be a trial, for a run that never started or was killed.
 func (m *Memory) Withdraw(run Run) {
 	key, now := m.key(run), m.now()
 	without := func(trials []history.Trial) []history.Trial {
@@ -50,11 +50,12 @@ func (m *Memory) Withdraw(run Run) {
 	state := stateOf(m.circuit(key, now), now)
 	m.mu.Unlock()
 	if state != Closed {
-		_ = m.db.ChangeTrials(without) // else the claim lapses
+		_ = m.db.ChangeTrials(without) // after an error, the claim expires by itself
 	}
 }
 
-// claim returns the trial that holds: wanted, unless another came first.
+// claim tries to make wanted the trial of its circuit. It returns the trial that holds the claim,
+// which is another task's if that came first.
 func (m *Memory) claim(wanted history.Trial, now time.Time) (holder history.Trial) {
 	contend := func(trials []history.Trial) []history.Trial {
 		trials = slices.DeleteFunc(trials, func(t history.Trial) bool {
@@ -75,7 +76,7 @@ func (m *Memory) claim(wanted history.Trial, now time.Time) (holder history.Tria
 	return holder
 }
 
-// circuit lays what this process has seen over what is recorded. It needs mu.
+// circuit merges the recorded circuit with what this process has seen. The caller holds mu.
 func (m *Memory) circuit(key history.Key, now time.Time) history.Circuit {
 	return merged(find(m.watch.Circuits(), key, now), find(m.own, key, now), now)
 }

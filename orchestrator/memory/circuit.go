@@ -8,7 +8,7 @@ import (
 )
 
 const (
-	// threshold timeouts within window open a circuit, for recovery.
+	// A circuit opens after threshold timeouts within window, and stays open for recovery.
 	threshold = 3
 	window    = time.Hour
 	recovery  = 5 * time.Minute
@@ -42,9 +42,8 @@ func untilRetry(c history.Circuit, now time.Time) time.Duration {
 	return max(0, c.Opened.Add(recovery).Sub(now))
 }
 
-// merged joins two views of one circuit as of now. Order and repetition make
-// no difference, so a process can lay what it has seen over what is recorded
-// without knowing how far the two overlap.
+// merged joins two views of one circuit as of now. Order and repetition make no difference, so a
+// process can merge its own view with the recorded one without knowing how far they overlap.
 func merged(a, b history.Circuit, now time.Time) history.Circuit {
 	within := func(t time.Time, age time.Duration) bool { return now.Sub(t) < age && t.Sub(now) < skew }
 	c := history.Circuit{Key: a.Key, Text: max(a.Text, b.Text)}
@@ -71,8 +70,8 @@ func merged(a, b history.Circuit, now time.Time) history.Circuit {
 	return c
 }
 
-// after returns a circuit as a run leaves it. Any run that was admitted while it
-// was not closed is its trial; one that was under way before decides nothing.
+// after returns a circuit's state after a run. A run that started after the circuit opened is its
+// trial. One that was already under way cannot close or reopen it.
 func after(c history.Circuit, run history.Run, text string, now time.Time) history.Circuit {
 	change := history.Circuit{Text: text}
 	isTrial := !c.Opened.IsZero() && run.Ended.Add(-run.Duration).After(c.Opened) && !run.Background
@@ -122,7 +121,7 @@ func replaced(circuits []history.Circuit, c history.Circuit) []history.Circuit {
 	return append(circuits, c)
 }
 
-// unexpired drops the circuits of which time has left nothing.
+// unexpired drops the circuits whose timeouts and states have all expired.
 func unexpired(circuits []history.Circuit, now time.Time) []history.Circuit {
 	return slices.DeleteFunc(circuits, func(c history.Circuit) bool { return isBlank(merged(c, history.Circuit{}, now)) })
 }

@@ -52,7 +52,7 @@ type Memory struct {
 	watch history.Watch
 	// own holds what this process has seen of circuits, recorded or not.
 	own []history.Circuit
-	// trials stands in when the shared trials cannot be written.
+	// trials is used when the trials that all processes share cannot be written.
 	trials []history.Trial
 	recent *lru.Cache[history.Key, *recentRuns]
 	told   *lru.Cache[toldNote, struct{}]
@@ -96,8 +96,8 @@ func shapeOf(command string) shape {
 	const longest, shown = 4096, 120
 	pattern := shellcmd.Pattern(command)
 	s := shape{pattern: history.DigestOf(pattern), text: clip(pattern, shown)}
-	// Redacted first: the digest of a weak password could be guessed. Long
-	// commands are mostly code, which their pattern holds whole.
+	// The command is redacted before it is hashed, since a weak password could be guessed from its
+	// digest. A long command is mostly code, which its pattern keeps, so the pattern's digest serves.
 	if s.command = s.pattern; len(command) <= longest {
 		s.command = history.DigestOf(shellcmd.Redact(command))
 	}

@@ -62,7 +62,7 @@ func (m *Memory) Remarks(o Outcome) (notes []string) {
 			past = slices.Insert(past, 0, run)
 		}
 		notes = m.tell(notes, o.Run, riskNote, risk(past, o.Run, now))
-		if count := failuresRunning(run, past); count > 0 && count%3 == 0 {
+		if count := consecutiveFailures(run, past); count > 0 && count%3 == 0 {
 			notes = m.tell(notes, o.Run, endNote, fmt.Sprintf("A.L.A.N.: this same command has failed %d times running", count))
 		}
 	}
@@ -143,9 +143,9 @@ func usualOf(runs []history.Run) (usual time.Duration, count int) {
 	return took[len(took)/2], len(took)
 }
 
-// failuresRunning counts the failures of the very same command that end in last,
-// with no success and no long pause between them.
-func failuresRunning(last history.Run, past []history.Run) (count int) {
+// consecutiveFailures counts how many times in a row the very same command has failed, up to and
+// including last. A success or a long pause ends the row.
+func consecutiveFailures(last history.Run, past []history.Run) (count int) {
 	if succeeded(last) {
 		return 0
 	}

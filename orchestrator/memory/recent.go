@@ -36,7 +36,7 @@ func latest(runs []history.Run) []history.Run {
 	return runs[:min(len(runs), recentCount)]
 }
 
-// cached needs mu.
+// cached returns a key's entry in the cache, adding one if need be. The caller holds mu.
 func (m *Memory) cached(key history.Key) *recentRuns {
 	recent, cached := m.recent.Get(key)
 	if !cached {
@@ -57,11 +57,11 @@ func (m *Memory) recentOf(key history.Key, now time.Time) []history.Run {
 	return recent.runs
 }
 
-// load keeps only the latest as it goes: a busy pattern has thousands of runs,
-// and sorting them all would take a core from the command.
+// load reads a pattern's latest runs into the cache. It drops older ones as it goes: a busy pattern
+// has thousands of runs, and sorting them all would take a core from the command.
 func (m *Memory) load(key history.Key, into *recentRuns) {
 	var runs []history.Run
-	_ = m.view(func(tx *history.Tx) { // notes can do without, and Health says why
+	_ = m.view(func(tx *history.Tx) { // after an error the notes lack history, and Health reports it
 		var tooOld time.Time
 		for run := range tx.RunsOf(key.Pattern) {
 			if run.Ended.Before(tooOld) || run.Project != key.Project && run.Project != 0 {

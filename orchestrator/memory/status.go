@@ -57,8 +57,8 @@ func (m *Memory) Status() Status {
 	return status
 }
 
-// circuits returns those of the project that hold something against their
-// pattern, the last opened first.
+// circuits returns the project's circuits that have timeouts or are not closed, the last opened
+// first.
 func (m *Memory) circuits(now time.Time) (circuits []history.Circuit) {
 	m.mu.Lock()
 	defer m.mu.Unlock()

@@ -66,8 +66,8 @@ func Text(ctx context.Context, err error) string {
 	}
 }
 
-// Say words a step on its own, as in a note. It returns "" if the call's face
-// lacks one of the step's actions.
+// Say formats a step without an error, as for a note. It returns "" if the call's face lacks one of
+// the step's actions.
 func Say(ctx context.Context, format string, args ...any) string {
 	face, _ := ctx.Value(faceKey{}).(Face)
 	args = slices.Clone(args)

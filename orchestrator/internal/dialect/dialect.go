@@ -51,18 +51,19 @@ func Choose(r Request) (Choice, error) {
 		}
 		return r.Profile.Shell.Dialect()
 	}
-	isCommand := func(name string) bool { // but nobody means mailcap's print
+	isCommand := func(name string) bool { // Debian has a program named print, but a command means zsh's builtin
 		return owner(name) != "" || name != "print" && login.FindProgram(name, r.Path+":"+state.path) != ""
 	}
 	reading := shellcmd.Read(r.Text, shellcmd.Known{Variables: state.variables, IsCommand: isCommand})
-	// Text that means the same in both runs where its functions are at home, so that all they do lasts.
+	// Text that is valid in both shells runs in the one that defined the functions it calls. Through
+	// the bridge, their changes to the shell would be lost.
 	forZsh := reading.Zsh || slices.ContainsFunc(reading.PlainCalls, func(name string) bool { return owner(name) == "zsh" })
 	c, err := r.shell(forZsh)
 	if err != nil {
 		return c, err
 	}
 	c.Startup.Lone, c.Startup.SeesEval, c.Startup.Bare = reading.Lone, reading.SeesEval, reading.Bare
-	if c.Shell.Dialect() == "zsh" && !reading.Lone { // Only its hook names a child that crashes.
+	if c.Shell.Dialect() == "zsh" && !reading.Lone { // zsh reports a child that crashes only through the hook.
 		c.Startup.Bare = false
 	}
 	c.Startup.Globstar = c.Shell.HasGlobstar()
@@ -119,7 +120,8 @@ func (r Request) find(dialect string) shell.Shell {
 	return found
 }
 
-// addDefinitions gives the shell the person's code if it is its own, and a bridge to all of the other's.
+// addDefinitions passes the person's definitions to the chosen shell directly, if they are in its
+// dialect. Those of the other dialect, the person's or the session's, go through a bridge.
 func (r Request) addDefinitions(c *Choice, persons login.Definitions, state sessionState) {
 	own := c.Shell.Dialect()
 	other := map[string]string{"bash": "zsh", "zsh": "bash"}[own]
@@ -128,7 +130,7 @@ func (r Request) addDefinitions(c *Choice, persons login.Definitions, state sess
 	case code == "":
 	case r.Profile.Shell.Dialect() == other:
 		foreign = shell.Foreign{Shell: r.Profile.Shell, Code: []byte(code), Names: persons.Names}
-	case c.Startup.LikeBash: // functions that are defined so keep zsh's own options
+	case c.Startup.LikeBash: // functions defined under `emulate zsh` keep zsh's own options
 		c.Startup.Definitions = []byte("emulate zsh -c " + shell.Quote(code) + "\n")
 	default:
 		c.Startup.Definitions = []byte(code)

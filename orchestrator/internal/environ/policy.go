@@ -9,8 +9,8 @@ import (
 
 // Policy says which variables a client's commands get. A nil one gives them all.
 type Policy struct {
-	// Inherit and Only each hold patterns of which a name must fit one, unless they
-	// are nil. Exclude holds those that it must not fit. They are in upper case.
+	// A name must match one pattern of Inherit and one of Only, unless that list is nil. It must
+	// match none of Exclude. The patterns are in upper case.
 	Inherit, Exclude, Only []string
 	// Set is added after Inherit and Exclude, and before Only.
 	Set map[string]string

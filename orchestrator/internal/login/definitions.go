@@ -9,8 +9,8 @@ import (
 	"cuemux/panes/shell"
 )
 
-// managers change the calling shell's variables, which only their function can do,
-// so it is used although a program has the same name.
+// managers are the tools that change the calling shell's variables. Only a shell function can do
+// that, so their function is used even though a program has the same name.
 var managers = []string{"conda", "mamba", "micromamba", "pyenv", "rbenv", "nodenv", "goenv", "jenv", "rvm", "mise", "asdf", "sdk", "module", "spack"}
 
 // hook matches the functions that a shell calls by itself.
@@ -106,8 +106,8 @@ func (p *Profile) variablesOf(code string) []string {
 	return slices.Sorted(maps.Values(found))
 }
 
-// Code returns the definitions as one script for the person's shell. One that it
-// cannot read is skipped, and spoils no other.
+// Code returns the definitions as one script for the person's shell. Each is evaluated separately,
+// so a syntax error in one does not affect the others.
 func (d Definitions) Code() string {
 	var code strings.Builder
 	if d.inBash && len(d.Names) > 0 {

@@ -31,7 +31,7 @@ var (
 	bashDump string
 )
 
-// otherDump serves fish and any other shell, of which only variables are taken.
+// otherDump is for fish and any other shell. Only their variables are read.
 const otherDump = `exec /bin/sh -c '{ printf "plain-env\0\0"; /usr/bin/env -0; printf "end\0"; } >&7'`
 
 // cshDump reads the files itself and writes to standard output: csh takes -l only as its
@@ -132,7 +132,7 @@ func (r Request) run(life, ctx context.Context, interactive bool) (*Profile, err
 	}
 	cut := func() { lifeline.Close() }
 	context.AfterFunc(life, cut)
-	inTime := context.AfterFunc(ctx, cut)
+	stopDeadline := context.AfterFunc(ctx, cut)
 	go func() {
 		_, _ = io.Copy(io.Discard, untilExit)
 		// A daemon that a file started keeps the pipe open, so no end of file may come.
@@ -140,10 +140,12 @@ func (r Request) run(life, ctx context.Context, interactive bool) (*Profile, err
 		_ = cmd.Wait()
 	}()
 	profile, whole := parse(dump, r.Shell, r.Env)
-	if inTime(); whole {
+	stopDeadline()
+	if whole {
 		return profile, nil
 	}
-	if cut(); ctx.Err() != nil {
+	cut()
+	if ctx.Err() != nil {
 		return nil, fmt.Errorf("it was stopped after %.0f s", time.Since(started).Seconds())
 	}
 	return nil, errExited

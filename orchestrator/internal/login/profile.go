@@ -67,8 +67,8 @@ func parse(dump io.Reader, sh shell.Shell, given []string) (p *Profile, whole bo
 	}
 }
 
-// ofTheShell lists the variables that describe the shell which ran the files, or its terminal.
-var ofTheShell = []string{"_", "SHLVL", "PWD", "OLDPWD", "PS1", "PROMPT", "PROMPT_COMMAND", "TERM", "TMUX", "TMUX_PANE", "GPG_TTY"}
+// shellOwnVariables lists the variables that describe the shell which ran the files, or its terminal.
+var shellOwnVariables = []string{"_", "SHLVL", "PWD", "OLDPWD", "PS1", "PROMPT", "PROMPT_COMMAND", "TERM", "TMUX", "TMUX_PANE", "GPG_TTY"}
 
 func (p *Profile) addEnv(name, value string, given []string) {
 	const longest = 100 << 10 // Linux starts no program with a variable above 128 KB
@@ -76,7 +76,7 @@ func (p *Profile) addEnv(name, value string, given []string) {
 	switch {
 	case name == "PATH":
 		p.path = filepath.SplitList(value)
-	case slices.Contains(ofTheShell, name), strings.HasPrefix(name, "CUEMUX_"), len(entry) > longest, slices.Contains(given, entry):
+	case slices.Contains(shellOwnVariables, name), strings.HasPrefix(name, "CUEMUX_"), len(entry) > longest, slices.Contains(given, entry):
 	default:
 		p.env = append(p.env, entry)
 	}
@@ -88,8 +88,9 @@ var systemFolders = []string{"/usr/local/sbin", "/usr/local/bin", "/usr/sbin", "
 // Env returns the variables that the files set, less PATH.
 func (p *Profile) Env() []string { return p.env }
 
-// Path joins the server's PATH and the person's. The server's stays in front, so
-// that a venv in which the agent was started holds, unless it is only the system's.
+// Path joins the server's PATH and the person's. The server's stays in front, so that a venv in
+// which the agent was started still applies. If the server's has only system folders, the person's
+// goes first.
 func (p *Profile) Path(servers string) string {
 	first, second := filepath.SplitList(servers), p.path
 	if !slices.ContainsFunc(first, func(dir string) bool { return !slices.Contains(systemFolders, dir) }) {

@@ -27,7 +27,7 @@ func (p *pattern) matchesArguments(c *command) bool {
 	}
 	subcommandAt := subcommandIndex(c.program, c.args)
 	subcommand := subcommandOf(c.program, c.args)
-	// These do the same to each operand, so its place does not matter.
+	// rm, git add and git push treat all operands alike, so the rule's may be any of them.
 	anyOrder := c.program == "rm" || c.program == "git" && (subcommand == "add" || subcommand == "push")
 	for i, arg := range c.args {
 		skipStars()
@@ -35,7 +35,8 @@ func (p *pattern) matchesArguments(c *command) bool {
 		optional := isValue || i < subcommandAt || anyOrder && (i > subcommandAt || c.program == "rm")
 		for n := range next {
 			inStar := n < len(p.operands) && p.operands[n] == "*"
-			// A word after the last operand is an operand too, unless it is a flag.
+			// Flags are always passed over. Other words are passed over only before the rule's last
+			// operand has matched.
 			skipped := shellcmd.IsFlag(arg) || optional && n < len(p.operands)
 			next[n] = reached[n] && (skipped || inStar) || n > 0 && reached[n-1] && p.matchesOperand(p.operands[n-1], arg, c, subcommand)
 		}

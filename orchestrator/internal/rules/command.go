@@ -9,8 +9,8 @@ import (
 
 // command is a simple command, without quotes or redirections.
 type command struct {
-	// program and args have the usual names of the program and its subcommand, and
-	// no commit message or the like.
+	// program and args use the usual names of the program and its subcommand. Prose, such as a commit
+	// message, is replaced by "…".
 	program string
 	args    []string
 	// flags has each of the flags in every spelling that is known.
@@ -46,7 +46,7 @@ var messageFlags = map[string]string{
 
 func withoutMessages(program string, args []string) []string {
 	flags := messageFlags[program]
-	// In these, -m takes no value or one that is no message.
+	// In these subcommands of git, -m is not followed by a message.
 	if flags == "" || program == "git" && slices.Contains([]string{"branch", "checkout", "switch", "restore", "rebase", "show", "diff"}, subcommandOf(program, args)) {
 		return args
 	}

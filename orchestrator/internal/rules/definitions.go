@@ -10,9 +10,9 @@ import (
 // definedName finds the name in code such as `alias gp=…`, `typeset -x A=…` or `deploy () {`.
 var definedName = regexp.MustCompile(`^(?:unset \S+; )?(?:(?:alias|export|typeset|declare|function) +(?:[-+]\S* +)*)?'?([^\s=(']+)`)
 
-// define reads the shell's earlier definitions of a name, when the script first
-// uses it. A person's shell can have thousands, so none is parsed before that.
-// One that cannot be parsed is left out, like a program whose text is unknown.
+// define reads the shell's earlier definitions of a name, when the script first uses it. A person's
+// shell can have thousands, so none is parsed before that. A definition that cannot be parsed is
+// ignored, so its name is judged like any program's.
 func (s *scanner) define(name string) {
 	const longestHead = 64
 	for i, code := range s.definitions {
@@ -31,7 +31,8 @@ func (s *scanner) define(name string) {
 	s.spend(len(s.definitions))
 }
 
-// takeDefinition keeps what the script has defined itself, which is newer.
+// takeDefinition records a function, alias or variable, unless the script has defined that name
+// itself, since the script's definition is newer.
 func (s *scanner) takeDefinition(name string, definition syntax.Command) {
 	var assigns []*syntax.Assign
 	switch node := definition.(type) {

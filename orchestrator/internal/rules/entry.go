@@ -28,7 +28,7 @@ func CommandGlob(argument string) string {
 	return argument
 }
 
-// CoversEverything reports whether a glob names no command at all.
+// CoversEverything reports whether a glob is only wildcards, and so matches every command.
 func CoversEverything(glob string) bool { return strings.Trim(glob, "* ") == "" }
 
 // Place is where a list of rules comes from, which gives its paths their meaning.
@@ -36,12 +36,13 @@ type Place struct {
 	File string
 	// Projects are the folders that a relative path starts from.
 	Projects []string
-	// Base is where a path with one leading slash starts, if not in Projects.
+	// Base is the folder from which a path with one leading slash starts. If it is empty, such a path
+	// starts from Projects.
 	Base string
 }
 
-// FileRules returns the rules of the entries Read(…) and Edit(…). A path that
-// starts with "!" is taken out of the relative paths before it.
+// FileRules returns the rules of the entries Read(…) and Edit(…). A path that starts with "!" is an
+// exception to the relative paths before it.
 func FileRules(decision Decision, entries []string, place Place) (list []Rule) {
 	for _, entry := range entries {
 		tool, path := SplitEntry(entry)

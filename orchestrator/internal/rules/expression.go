@@ -9,8 +9,8 @@ import (
 	"github.com/dlclark/regexp2/v2"
 )
 
-// expression is a regular expression of Gemini CLI, which compares it with the
-// JSON of a call's arguments, and puts a NUL on both sides of each.
+// expression is a rule of Gemini CLI in the form of a regular expression. Gemini matches it against
+// the JSON of a call's arguments, in which it puts a NUL on both sides of each argument.
 type expression struct {
 	inJSON bool
 	match  func(text string) (bool, error)
@@ -24,7 +24,7 @@ func compileExpression(text string, inJSON bool) (*expression, error) {
 	if err == nil {
 		return &expression{inJSON, func(text string) (bool, error) { return re2.MatchString(text), nil }}, nil
 	}
-	// Its older versions take JavaScript's syntax, which can look ahead.
+	// Older versions of Gemini use JavaScript's syntax, which has the lookahead that RE2 lacks.
 	older, olderErr := regexp2.Compile(text, regexp2.ECMAScript)
 	if olderErr != nil {
 		return nil, err

@@ -39,7 +39,7 @@ func (s *scanner) changeFolder(program string, args []string) {
 	}
 }
 
-// inSubshell scans what cannot move the shell around it.
+// inSubshell calls scan and then restores the folder, since a subshell's cd ends with it.
 func (s *scanner) inSubshell(scan func()) {
 	dir, previous := s.dir, s.previousDir
 	scan()
@@ -76,7 +76,8 @@ func (s *scanner) useMatches(access Access, path string) {
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {
 		isHidden := entry.Name()[0] == '.' && glob[0] != '.'
-		// A folder is left to `grep -r x *`, as it is to `grep -r x .`.
+		// Reading a folder that a glob matches is not judged: `grep -r x *` is treated like `grep -r x
+		// .`.
 		if matched, _ := filepath.Match(glob, entry.Name()); s.spend(nodeWork) && matched && !isHidden && (access == Edit || !entry.IsDir()) {
 			s.judge.file(access, dir+entry.Name())
 		}

@@ -20,7 +20,7 @@ type fileProgram struct {
 	valued, reads, writes string
 	// inPlace lists the flags with which it edits what it reads.
 	inPlace string
-	// copies means that it reads all operands but the last.
+	// copies means that it reads all operands but the last, which is the destination.
 	copies bool
 }
 
@@ -84,7 +84,7 @@ func filesOf(program string, args []string) []fileUse {
 	return p.uses(args)
 }
 
-// findUses returns find's folders, which come before its tests, and the files that those compare with.
+// findUses returns the folders that find searches, and the files named by tests such as -newer.
 func findUses(args []string) (uses []fileUse) {
 	inTests := false
 	for i, arg := range args {
@@ -111,7 +111,9 @@ func (p fileProgram) uses(args []string) (uses []fileUse) {
 			continue
 		}
 		letters, _, _ := strings.Cut(flag[1:], ".") // as in -pi.bak
-		edits = edits || p.inPlace != "" && (shellcmd.ListsFlag(p.inPlace, flag) || isLetters(letters) && strings.Contains(letters, "i") && letters[0] >= 'E' && letters[0] != 'M')
+		// In perl's -Mstrict the letters are a module's name, and in -Ci a value.
+		groupHasI := isLetters(letters) && strings.Contains(letters, "i") && letters[0] >= 'E' && letters[0] != 'M'
+		edits = edits || p.inPlace != "" && (shellcmd.ListsFlag(p.inPlace, flag) || groupHasI)
 		p.script = p.script && !shellcmd.ListsFlag(p.givesScript, flag)
 		reads, writes := shellcmd.ListsFlag(p.reads, flag), shellcmd.ListsFlag(p.writes, flag)
 		reads = reads || joined && (strings.HasSuffix(flag, "-file") || strings.HasSuffix(flag, "-from")) // as in --files0-from=FILE

@@ -16,7 +16,8 @@ const runsNoArgument = " : [ ack ag apk apropos apt apt-cache apt-get asdf aws a
 	" read readlink readonly realpath rehash rpm rsync ruby ruff rustup scp service shellcheck shfmt snap svn systemctl tar terraform test tldr tmux tr tree" +
 	" true tsc type typeset unalias unset unzip uv vi vim vitest wget whatis whence where whereis which yarn yum zip command "
 
-// hasExecCommand lists those of them that have a subcommand such as `asdf exec`.
+// hasExecCommand lists the programs of runsNoArgument that do run a command after a subcommand such
+// as `asdf exec`.
 const hasExecCommand = " asdf aws az cargo composer deno gcloud gem gh mise nix pnpm podman rustup yarn "
 
 // guess scans the arguments of a program that is not known, since it may be a

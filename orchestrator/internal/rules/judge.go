@@ -9,7 +9,7 @@ type judge struct {
 	count int
 	// strict means that some rule is not built in.
 	strict bool
-	// These spare the scan from looking for what no rule is about.
+	// These say which kinds of rule there are, so that the scan can skip the work for the others.
 	wantsFiles, wantsSource, wantsOutline bool
 }
 
@@ -42,7 +42,7 @@ func (j *judge) command(c *command) {
 	j.each(c.written, func(p *pattern) Decision { return p.decide(c) })
 }
 
-// source takes a simple command as it was written.
+// source judges a simple command as it was written, with its quotes and redirections.
 func (j *judge) source(text string) {
 	spaced := singleSpaced(text)
 	j.each(text, func(p *pattern) Decision {
@@ -53,7 +53,8 @@ func (j *judge) source(text string) {
 	})
 }
 
-// script takes a whole text, and its outline.
+// script judges a whole text. outline is that text after [spreadOperators], with the operators
+// inside quotes blanked out.
 func (j *judge) script(text, outline string) {
 	j.each(text, func(p *pattern) Decision {
 		if p.expression != nil {
@@ -63,7 +64,7 @@ func (j *judge) script(text, outline string) {
 	})
 }
 
-// file takes an absolute path. A link is judged by its own name and by its target's.
+// file judges an absolute path. A link is judged by its own name and by its target's.
 func (j *judge) file(access Access, path string) {
 	if !j.wantsFiles {
 		return

@@ -32,7 +32,7 @@ type Files struct {
 // Origin says what the roots of a pattern are. The zero value is a fixed folder.
 type Origin string
 
-// The origins that are other folders on another machine.
+// The origins whose folder differs from one machine to another.
 const (
 	FromProject Origin = "project"
 	FromHome    Origin = "home"
@@ -69,7 +69,8 @@ type fileSet struct {
 	pattern []string
 	except  [][]string
 	roots   []string
-	// followsShell means that the shell's own folder within a root is a root too.
+	// followsShell means that the pattern also applies from the shell's current folder, if that is
+	// inside a root.
 	followsShell bool
 }
 

@@ -99,7 +99,7 @@ func (p *pattern) decide(c *command) Decision {
 
 func (p *pattern) compare(c *command) Decision {
 	switch {
-	case p.files != nil, c.guessed && strings.HasPrefix(p.glob, "*"): // the whole command has been compared
+	case p.files != nil, c.guessed && strings.HasPrefix(p.glob, "*"): // a glob like that was already compared with the whole command
 		return Pass
 	case p.expression != nil:
 		return cmp.Or(p.expression.decide(c.bare, p.rule.Decision), p.expression.decide(c.written, p.rule.Decision))
@@ -124,8 +124,8 @@ func withProgram(program string, args []string) *command {
 	return newCommand(slices.Concat([]string{program}, args))
 }
 
-// matchesAround lets a rule such as `*DROP TABLE*` see a command's variables and
-// input. A rule as written sees them in the source, as its client does.
+// matchesAround lets a rule such as `*DROP TABLE*` see a command's variables and input. A rule with
+// AsWritten is left out: it is matched against the source text, as its client matches it.
 func (p *pattern) matchesAround(c *command) bool {
 	if p.rule.AsWritten || !strings.HasPrefix(p.glob, "*") || p.glob == "*" {
 		return false

@@ -15,7 +15,7 @@ import (
 // These bound the work on one script. Above any of them it counts as unparsed.
 const (
 	maxDepth = 2000
-	// maxWork counts a byte of each word and nested script, and more for a node.
+	// maxWork is in units of about one byte scanned. A syntax node costs nodeWork.
 	maxWork, nodeWork = 16 << 20, 32
 )
 
@@ -29,7 +29,7 @@ type scanner struct {
 	arguments []string
 	functions map[string]*syntax.Stmt
 	aliases   map[string]string
-	// definitions are those of Script that have not been read yet.
+	// definitions holds the entries of Script.Definitions that have not been parsed yet.
 	definitions []string
 	// written holds the text of each file that the script writes, by its path.
 	written map[string]string
@@ -97,7 +97,7 @@ func (s *scanner) script(text, stdin string) (incomplete bool) {
 func (s *scanner) pieces(text, stdin string) (whole bool) {
 	const parserWork = 256
 	whole = true
-	for piece, err := range fragments(text) {
+	for piece, err := range shellcmd.Fragments(text) {
 		if err != nil || !s.spend(len(piece)+parserWork) {
 			return false
 		}
@@ -231,7 +231,7 @@ func takesProse(program string) bool {
 	return program == "cat" || program == "tee" || messageFlags[program] != ""
 }
 
-// once follows a name, unless that is being followed already.
+// once calls follow, unless the name is being followed already. That ends a recursion.
 func (s *scanner) once(name string, follow func()) {
 	if !slices.Contains(s.active, name) {
 		s.active = append(s.active, name)

@@ -17,7 +17,7 @@ func (s *scanner) source(text string, statements []*syntax.Stmt) {
 		return min(int(start.Offset()), to), to
 	}
 	outline := []byte(text)
-	// The operators in quoted text are a mere mention.
+	// Operators inside quotes are only text, so they are blanked out of the outline.
 	disarm := func(node syntax.Node) {
 		from, to := slice(node.Pos(), node.End())
 		for i := from; i < to; i++ {

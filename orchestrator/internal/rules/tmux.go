@@ -7,7 +7,7 @@ var tmuxTyping = sync.OnceValue(func() Set {
 	for _, verb := range []string{"send*", "paste*", "pipe*"} {
 		list = append(list, Rule{Decision: Deny, Glob: "tmux * " + verb})
 	}
-	set, _ := Compile(list) // these are usable
+	set, _ := Compile(list) // these rules are constant and valid
 	return set
 })
 

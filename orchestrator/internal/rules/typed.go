@@ -74,7 +74,8 @@ func (d Draft) Check(typed Typed, sets ...Set) (Draft, Verdict, error) {
 	if typed.Reader == Shell && !whole.Incomplete {
 		verdict = whole
 	}
-	// A person or another server may have changed the line, so the draft is only one reading.
+	// A person or another server may have changed the line, so this call's text is also checked
+	// without the draft.
 	if d != (Draft{}) {
 		verdict = stricter(verdict, check(own.text).matchOnly())
 	}

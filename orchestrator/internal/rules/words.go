@@ -9,7 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// unknown stands for an expansion that is no plain variable, and has no known value.
+// unknown stands for an expansion whose value is not known, other than a plain variable.
 const unknown = "$…"
 
 // pipedFile begins the word for <(command), and what the command prints follows it.
@@ -121,7 +121,8 @@ func (s *scanner) part(part syntax.WordPart, place quoting) []string {
 	return s.split(strings.Join(values, " "))
 }
 
-// split returns a text's words. Short words take many times the text's memory, so they are paid for first.
+// split returns a text's words. Short words take many times the text's memory, so the work is
+// counted before the text is split.
 func (s *scanner) split(text string) []string {
 	if !s.spend(8 * len(text)) {
 		return nil

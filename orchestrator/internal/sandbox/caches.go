@@ -35,7 +35,8 @@ func (c caches) redirect() {
 	c.moveMaven()
 }
 
-// move returns the person's folder, or "" if they have made that writable and it stays in use.
+// move points a variable to the project's cache named own, and returns the person's folder that it
+// replaces. If the sandbox may write to that folder, it changes nothing and returns "".
 func (c caches) move(variable, usual, own string) (theirs string) {
 	if theirs = cmp.Or(c.env.get(variable), usual); !filepath.IsAbs(theirs) || isInside(theirs, c.writable) {
 		return ""
@@ -89,7 +90,7 @@ func (c caches) moveGradle() {
 	}
 }
 
-// moveMaven goes by a property, since Maven has no variable for its repository.
+// moveMaven sets a property in MAVEN_OPTS, since Maven has no variable for its repository.
 func (c caches) moveMaven() {
 	options := c.env.get("MAVEN_OPTS")
 	theirs := c.home + "/.m2"
@@ -100,7 +101,7 @@ func (c caches) moveMaven() {
 	c.move("MAVEN_USER_HOME", theirs, "maven") // for mvnw
 	if home := (lending{theirs: theirs, caches: c.own, name: "maven"}); home.exists() && c.uses("pom.xml") {
 		home.linkEach("wrapper/dists/*/*")
-		home.mirror("repository") // Maven before 3.9 knows no tail
+		home.mirror("repository") // Maven before 3.9 ignores maven.repo.local.tail
 	}
 }
 

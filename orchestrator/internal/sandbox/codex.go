@@ -13,9 +13,8 @@ import (
 	"cuemux/panes/confine"
 )
 
-// CodexState is the sandbox that Codex hands over with a call. Codex itself
-// applies it. What is read from it here only describes it, and a shape that is
-// not known reads as the strictest.
+// CodexState is the sandbox that Codex hands over with a call. Codex itself applies it. It is
+// decoded here only to describe it, and an unknown format counts as the strictest sandbox.
 type CodexState json.RawMessage
 
 type codexProfile struct {
@@ -48,7 +47,7 @@ func (state CodexState) IsOff() bool {
 	return slices.Contains([]string{"disabled", "external", "danger-full-access", "external-sandbox"}, state.profile().Type)
 }
 
-// Limits returns the nearest that the mode "project" comes to Codex's sandbox.
+// Limits translates Codex's sandbox into the closest limits of the mode "project".
 func (state CodexState) Limits(project string) Limits {
 	profile := state.profile()
 	limits := Limits{Network: profile.Network == "enabled"}
@@ -78,7 +77,8 @@ func (state CodexState) Limits(project string) Limits {
 	return limits
 }
 
-// withWritable lets the shell's hook write in its folder, where Codex allows no temporary files.
+// withWritable adds dir to the writable folders, so that the shell's hook can write there. It adds
+// nothing if Codex already allows writing in TMPDIR.
 func (state CodexState) withWritable(dir string) CodexState {
 	for _, entry := range state.profile().FileSystem.Entries {
 		if entry.Path.Value.Kind == "tmpdir" && entry.Access == "write" && os.Getenv("TMPDIR") != "" {

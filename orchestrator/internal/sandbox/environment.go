@@ -6,6 +6,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"cuemux/orchestrator/internal/environ"
 )
 
 // environment holds NAME=value entries.
@@ -18,10 +20,7 @@ func (env environment) index(name string) int {
 }
 
 func (env environment) get(name string) string {
-	if i := env.index(name); i >= 0 {
-		return env[i][len(name)+1:]
-	}
-	return ""
+	return environ.Lookup(env, name)
 }
 
 func (env *environment) set(name, value string) {

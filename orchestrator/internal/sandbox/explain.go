@@ -31,9 +31,9 @@ func MayHaveStopped(output string, failed bool) bool {
 	return s.readOnly.MatchString(output) || failed && (s.refused.MatchString(output) || s.offline.MatchString(output) || s.privilege.MatchString(output))
 }
 
-// Explain says what the sandbox of the mode "project" has refused a command, by
-// its output: the path, and the setting that decides. It returns "" if the
-// sandbox is not the cause. The request is made only if there is a sign of that.
+// Explain says what the sandbox of the mode "project" has refused a command, by its output: the
+// path, and the setting that decides. It returns "" if the sandbox is not the cause. request is
+// called only if the output has such an error.
 func Explain(output string, failed bool, request func() Request) string {
 	if strings.Contains(output, gitcheck.Refusal) {
 		return "the sandbox kept git from a file, as the output says"
@@ -102,14 +102,14 @@ func (l layout) causeAt(path string, r Request, wrote bool) string {
 		return fmt.Sprintf("the sandbox protects %s, since programs outside obey it or the client's settings say so; `write` does not lift that", path)
 	case r.Frozen && confine.Within(resolved, r.Project):
 		return fmt.Sprintf("%s is read-only, as in the client's own sandbox", path)
-	case !covers(l.Write) && !isProgram && !confine.Within(path, tempRoot()) && isOursOutside(path):
+	case !covers(l.Write) && !isProgram && !confine.Within(path, tempRoot()) && isWritableUnconfined(path):
 		return fmt.Sprintf("the sandbox does not let a command write %s; `write` under [sandbox] adds a folder", path)
 	}
 	return ""
 }
 
-// isOursOutside reports whether the person could write a path, or create it.
-func isOursOutside(path string) bool {
+// isWritableUnconfined reports whether the person could write a path, or create it.
+func isWritableUnconfined(path string) bool {
 	for {
 		const mayWrite = 2
 		if err := syscall.Access(path, mayWrite); !os.IsNotExist(err) {

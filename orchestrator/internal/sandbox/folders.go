@@ -52,7 +52,8 @@ func tempRoot() string {
 
 func groupsFolder() string { return tempRoot() + "/groups" }
 
-// makePrivate checks the owner, since anyone can make a folder in /tmp.
+// makePrivate creates a folder for this user alone. It checks the owner, since anyone can make a
+// folder in /tmp.
 func makePrivate(dir string) error {
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
@@ -80,7 +81,8 @@ func linkGitCheck(records string) (string, error) {
 	return folder, nil
 }
 
-// hasGit keeps `command -v git` from finding one where there is none.
+// hasGit reports whether git is on a PATH. Without it no stand-in is added, or `command -v git`
+// would succeed.
 func hasGit(path string) bool {
 	return slices.ContainsFunc(filepath.SplitList(path), func(dir string) bool {
 		_, err := os.Stat(dir + "/git")

@@ -49,12 +49,13 @@ func protectGitFolder(plan *confine.Plan, dir string) {
 	plan.ReadOnly = append(plan.ReadOnly, under(dir, "config", "config.worktree")...)
 	plan.GitConfigs = append(plan.GitConfigs, dir+"/config")
 	plan.Reserved = append(plan.Reserved, dir+"/hooks")
-	// That file would make git take its config and hooks from another folder.
+	// A commondir file would make git take its config and hooks from another folder.
 	plan.Forbidden = append(plan.Forbidden, dir+"/commondir")
 	protectModules(plan, dir+"/modules")
 }
 
-// protectModules looks deeper, since a submodule's name may hold slashes.
+// protectModules protects each submodule's git folder below dir. It recurses, since a submodule's
+// name may hold slashes.
 func protectModules(plan *confine.Plan, dir string) {
 	for _, module := range folders(dir) {
 		if _, err := os.Lstat(module + "/HEAD"); err == nil {

@@ -8,12 +8,11 @@ import (
 	"time"
 )
 
-// lending lets a tool's home in the project's caches use what the person's has:
-// their settings, and what they have downloaded. It makes only links, which are
-// followed inside the sandbox, so nothing that is hidden comes into view. A link
-// that is missing costs a download, and so errors are ignored.
+// lending fills a tool's home in the project's caches with symbolic links to the person's settings
+// and downloads. The links are followed inside the sandbox, so they reveal nothing that is hidden.
+// Errors are ignored, since a missing link only costs a download.
 type lending struct {
-	// theirs is the person's folder, and name the project's in caches.
+	// theirs is the tool's home in the person's own folders. The project's is caches/name.
 	theirs, caches, name string
 }
 

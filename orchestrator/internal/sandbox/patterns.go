@@ -61,8 +61,8 @@ func (f *finder) find(entries []string) (found, error) {
 	return all, nil
 }
 
-// split returns the folder from which an entry starts, and its steps from there.
-// Variables are the server's: a call can set the command's.
+// split returns the folder from which an entry starts, and its steps from there. Variables are
+// expanded from the server's environment, because the agent can set the command's.
 func (f *finder) split(entry string) (dir string, steps []string, err error) {
 	text := entry
 	if _, missing := os.Lstat(expand(entry, f.home, f.project)); missing != nil {
@@ -126,8 +126,9 @@ func (f *finder) match(dir string, steps []string) (paths, folders []string) {
 	return paths, folders
 }
 
-// tree returns a folder and those below it, without dependencies and caches. Of
-// a folder that holds the project or the home folder, it takes only the project.
+// tree returns a folder and those below it, without dependencies and caches. A folder above the
+// project, or one that holds the home folder, is too large to walk: only the folder itself and the
+// project's tree are returned.
 func (f *finder) tree(dir string) []*listing {
 	if known, ok := f.trees[dir]; ok {
 		return known
@@ -179,7 +180,8 @@ func list(dir string) *listing {
 	if known, ok := listings.Get(dir); ok && os.SameFile(known.of, l.of) && known.of.ModTime().Equal(l.of.ModTime()) {
 		return known
 	}
-	// A folder that has only just changed could change again and keep its time.
+	// A folder that has only just changed is not cached, since a second change could leave its
+	// modification time the same.
 	isSettled := time.Since(l.of.ModTime()) > 2*time.Second
 	entries, _ := os.ReadDir(dir)
 	for _, entry := range entries {

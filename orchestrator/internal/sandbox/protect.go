@@ -16,8 +16,9 @@ func protectProject(plan *confine.Plan, root string) {
 	plan.ReadOnly = append(plan.ReadOnly, under(root, ".mcp.json", ".cursor", ".vscode", ".idea", ".opencode", "opencode.json", ".envrc", ".direnv")...)
 }
 
-// protectHome matters where `write` or the project takes in one of these, as a
-// repository of dotfiles does through links.
+// protectHome makes the person's start-up files and settings read-only. That matters where the
+// project or a folder in `write` contains one of them, as a repository of dotfiles does through
+// links.
 func protectHome(plan *confine.Plan, home string, settings []string) {
 	plan.ReadOnly = append(plan.ReadOnly, under(home,
 		".claude.json", ".cursor", ".config/cuemux", ".gitconfig", ".config/git", ".ssh",
@@ -56,7 +57,8 @@ func socketFolders() []string {
 	return folders
 }
 
-// makeSocketFolders comes first, or a server that starts later would be within reach.
+// makeSocketFolders creates those folders, since only a folder that exists can be hidden. Otherwise
+// a command could reach a server that starts after it.
 func makeSocketFolders() {
 	for _, dir := range socketFolders() {
 		_ = os.Mkdir(dir, 0o700)

@@ -96,7 +96,7 @@ func layOut(r Request) (l layout, err error) {
 		return l, err
 	}
 	if r.Origin != "" && r.Origin != r.Project {
-		there, _ := (&finder{home: l.home, project: r.Origin}).find(r.Hide) // the same entries have just passed
+		there, _ := (&finder{home: l.home, project: r.Origin}).find(r.Hide) // the same entries were found valid above
 		hide.paths = append(hide.paths, there.paths...)
 	}
 	for _, path := range slices.Sorted(slices.Values(write.paths)) {
@@ -115,7 +115,8 @@ func layOut(r Request) (l layout, err error) {
 	protectHome(&l.Plan, l.home, r.Settings)
 	hideSockets(&l.Plan, l.home, r.State)
 	for _, path := range hide.excepted {
-		// A link must not lead it elsewhere, nor may it uncover a socket.
+		// An exception is refused if it is a link or could be replaced by one, or if it would uncover a
+		// socket.
 		isPlain := !isWritable(path, l.Write) && realPath(path) == filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
 		if isPlain && isInside(path, l.hidden) && !isInside(path, l.Hide[len(l.hidden):]) {
 			l.Show = append(l.Show, path)
@@ -124,7 +125,7 @@ func layOut(r Request) (l layout, err error) {
 	return l, nil
 }
 
-// sharedTemp is where programs write whatever TMPDIR says.
+// sharedTemp is the folder that many programs use even if TMPDIR names another.
 const sharedTemp = "/tmp"
 
 // ForProject returns the plan of the mode "project", and the command's

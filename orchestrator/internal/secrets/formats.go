@@ -20,8 +20,8 @@ func textOf(data []byte) string {
 	return strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(string(data))
 }
 
-// assignment matches the dialects of .env files together, and lines that were
-// commented out, which hold yesterday's keys. A parser of one would refuse the others.
+// assignment matches a line in any dialect of .env files; a parser for one dialect would reject the
+// others. It also matches lines that are commented out, which often hold old keys.
 var assignment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[ \t#]*(?:export[ \t]+)?(?:\S*:)?([A-Za-z_][\w.-]*)[ \t]*(?:=|: )[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\n]*)`)
 })
@@ -37,7 +37,7 @@ func OfEnvFile(file, text string) (secrets []mask.Secret) {
 			continue
 		}
 		inner := value[1 : len(value)-1]
-		if judge(inner); value[0] == '"' && strings.Contains(inner, `\`) { // as a program gets it
+		if judge(inner); value[0] == '"' && strings.Contains(inner, `\`) { // also the value with its escapes resolved
 			judge(strings.NewReplacer(`\n`, "\n", `\"`, `"`, `\\`, `\`, `\$`, "$").Replace(inner))
 		}
 	}

@@ -23,7 +23,7 @@ func Instead(source string) string {
 	return fmt.Sprintf("%s is only the mask of a secret, and would take the real value's place. %s. %s", mask.For(source), use, keep)
 }
 
-// pathFor keeps the shell from searching PATH for the file.
+// pathFor adds "./" to a bare name, which the shell's `.` would otherwise look for on PATH.
 func pathFor(file string) string {
 	if strings.Contains(file, "/") {
 		return file

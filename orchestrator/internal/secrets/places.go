@@ -23,8 +23,8 @@ type folder struct {
 	keys []string
 }
 
-// othersCode names the folders that hold what is not the project's own.
-var othersCode = []string{"node_modules", "vendor", "venv", "target", "dist", "build", "__pycache__"}
+// thirdPartyFolders names the folders that hold what is not the project's own.
+var thirdPartyFolders = []string{"node_modules", "vendor", "venv", "target", "dist", "build", "__pycache__"}
 
 func (k *Keeper) list(dir string) folder {
 	info, err := os.Stat(dir)
@@ -48,7 +48,7 @@ func (k *Keeper) list(dir string) folder {
 	for _, entry := range entries {
 		switch name := entry.Name(); {
 		case entry.IsDir():
-			if !strings.HasPrefix(name, ".") && !slices.Contains(othersCode, name) {
+			if !strings.HasPrefix(name, ".") && !slices.Contains(thirdPartyFolders, name) {
 				f.folders = append(f.folders, filepath.Join(dir, name))
 			}
 		case isEnvFile(name):
@@ -94,8 +94,8 @@ func (k *Keeper) resolve(dir, word string) string {
 	return filepath.Join(dir, word)
 }
 
-// walk lists the project's upper folders, breadth first, unless it has just done so.
-// It leaves a home folder alone, into parts of which macOS lets nobody look without asking.
+// walk lists the project's upper folders, breadth first, unless it has just done so. It skips a
+// project that is the home folder, because macOS shows a permission dialog for parts of that.
 func (k *Keeper) walk(project string) (paths []string) {
 	const mostFolders, every = 400, 5 * time.Second
 	if time.Since(k.walked[project]) < every || project == k.home || project == "/" {

@@ -31,12 +31,13 @@ type Keeper struct {
 	files   map[string]stamp
 	folders map[string]folder
 	walked  map[string]time.Time
-	// masker is that of known and shown, or nil.
+	// masker was built from known and shown. It is nil when known has changed since.
 	masker *mask.Masker
 	shown  []string
 }
 
-// mostKnown bounds the memory, and the size of a runner's orders. The oldest secrets give way.
+// mostKnown bounds the memory, and the size of the spec that a runner is sent. Beyond it the oldest
+// secrets are dropped.
 const mostKnown = 4000
 
 // New returns a keeper for the person whose home folder this is.

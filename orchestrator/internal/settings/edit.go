@@ -70,9 +70,8 @@ func RemoveHost(path, name string) error {
 	})
 }
 
-// editHosts edits the text, since no TOML library keeps comments. It saves the
-// result only if that parses to the hosts that edit leaves in the map, with all
-// other settings unchanged.
+// editHosts edits the file as text, since no TOML library keeps comments. It saves the result only
+// if that parses to the hosts that edit leaves in the map, with all other settings unchanged.
 func editHosts(path string, edit func(text []byte, hosts map[string]Host) ([]byte, error)) error {
 	text, err := read(path)
 	if err != nil {

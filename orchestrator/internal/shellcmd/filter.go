@@ -7,7 +7,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 )
 
-// Filter is the first of the tails, heads and greps with which a pipeline ends.
+// Filter is the first command of the run of tail, head and grep commands that ends a pipeline.
 type Filter struct {
 	Program string
 	// From and To are its place in the text, and Stage in the pipeline.
@@ -18,9 +18,9 @@ type Filter struct {
 	Last bool
 }
 
-// FinalFilter finds that filter in the last such pipeline that the text runs once,
-// in the foreground, for the caller to read. It finds none where a further process
-// in the pipeline would show, as under tracing or in the output of ps.
+// FinalFilter returns the filter of the text's last pipeline that has one. It looks only at
+// top-level pipelines in the foreground, whose output goes to the caller. It returns none where an
+// extra process in the pipeline would be visible, as under `set -x` or in the output of ps.
 func FinalFilter(text string) (found Filter, ok bool) {
 	mentions := func(words ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(text, word) })

@@ -52,16 +52,16 @@ func OnlyChangesShell(command string) (only bool) {
 		return false
 	}
 	withSyntax(command, func(file *syntax.File) error {
-		only = len(file.Stmts) > 0 && !slices.ContainsFunc(file.Stmts, doesMore)
+		only = len(file.Stmts) > 0 && !slices.ContainsFunc(file.Stmts, doesMoreThanChangeShell)
 		return nil
 	})
 	return only
 }
 
-func doesMore(stmt *syntax.Stmt) bool {
+func doesMoreThanChangeShell(stmt *syntax.Stmt) bool {
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.BinaryCmd:
-		return isPipe(cmd) || doesMore(cmd.X) || doesMore(cmd.Y)
+		return isPipe(cmd) || doesMoreThanChangeShell(cmd.X) || doesMoreThanChangeShell(cmd.Y)
 	case *syntax.FuncDecl:
 		return false
 	case *syntax.DeclClause:

@@ -11,7 +11,8 @@ import (
 	"cuemux/prompts/shellparse"
 )
 
-// parseLimit bounds the parser's time, where a rougher reading will do.
+// parseLimit is the longest command that withSyntax parses. Its callers have a rougher method for
+// longer ones.
 const parseLimit = 64 << 10
 
 // Parse reads text as bash or, failing that, as zsh. Beside an error, the file
@@ -32,8 +33,8 @@ func ParseAs(dialect syntax.LangVariant, text string) (*syntax.File, error) {
 // Fields splits one line into words as a shell would, without their quotes.
 func Fields(line string) ([]string, error) { return shell.Fields(line, nil) }
 
-// withSyntax calls use on the command's syntax tree, and reports whether all
-// went well. The library's zsh is young, so its panics count as failures too.
+// withSyntax calls use on the command's syntax tree, and reports whether all went well. The
+// library's support for zsh is new and can panic, which counts as a failure.
 func withSyntax(command string, use func(*syntax.File) error) (ok bool) {
 	return withDialect(syntax.LangZsh, command, use)
 }
@@ -76,8 +77,6 @@ func joinParts(parts []syntax.WordPart) string {
 // ProgramName returns "rg" for "/usr/bin/rg", "\rg" and zsh's "=rg".
 func ProgramName(word string) string { return path.Base(strings.TrimLeft(word, `\=`)) }
 
-func programName(word string) string { return ProgramName(word) }
-
 // programIndex returns the position of the program that words run, behind
 // assignments and wrappers such as env, or len(words) if there is none.
 func programIndex(words []string) int {
@@ -106,8 +105,6 @@ func IsShell(program string) bool {
 	}
 	return false
 }
-
-func isShell(program string) bool { return IsShell(program) }
 
 // isShortFlag reports whether word is a group of one-letter flags that ends in
 // one of letters, as "-lc" ends in "c".

@@ -15,7 +15,7 @@ import (
 // here-documents, remote commands) are kept, apart from the secrets in them.
 func Pattern(command string) string {
 	if len(command) > parseLimit {
-		// Commands this long are written files, and equal only to themselves.
+		// A command this long nearly always writes out a file, so it has no variants.
 		return fmt.Sprintf("%s… %x", Redact(command[:parseLimit/16]), sha256.Sum256([]byte(command)))
 	}
 	command = Redact(command)
@@ -29,8 +29,8 @@ func Pattern(command string) string {
 	return roughPattern(command)
 }
 
-// roughPattern serves where the parser does not. Without one, code cannot be
-// told from data, so everything from the first quote or here-document is kept.
+// roughPattern is for a command that cannot be parsed. Code cannot then be told from data, so
+// everything from the first quote or here-document on is kept.
 func roughPattern(command string) string {
 	command = strings.TrimSpace(command)
 	end := strings.IndexAny(command, "'\"`\\<")
@@ -38,7 +38,7 @@ func roughPattern(command string) string {
 		end = len(command)
 	}
 	words := strings.FieldsFunc(command[:end], func(c rune) bool { return c == ' ' || c == '\t' })
-	for i := 1; i < len(words) && !takesOnlyCode(programName(words[i-1])); i++ {
+	for i := 1; i < len(words) && !takesOnlyCode(ProgramName(words[i-1])); i++ {
 		if word := strings.TrimRight(words[i], ";)}"); abstractNumbers(word) == "N" {
 			words[i] = "N" + words[i][len(word):]
 		}

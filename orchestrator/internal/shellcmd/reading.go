@@ -13,13 +13,13 @@ import (
 type Reading struct {
 	// Zsh means that it uses something which only zsh has.
 	Zsh bool
-	// PlainCalls names its commands if it has nothing but literal words and
-	// lists of them, which mean the same in every shell.
+	// PlainCalls names the programs that the command calls, if it consists only of literal words and
+	// lists, which mean the same in every shell. Otherwise it is nil.
 	PlainCalls []string
-	// Lone means that it is one simple command, by which a shell replaces itself.
+	// Lone means that it is one simple command, which `sh -c` would exec in its own place.
 	Lone bool
-	// SeesEval means that eval would change its output: it traces itself, or
-	// has an error of syntax.
+	// SeesEval means that running it through eval would change its output, because it traces itself
+	// or has a syntax error.
 	SeesEval bool
 	// Bare means that it has no pipeline, and cannot change its shell's folder.
 	Bare bool
@@ -56,25 +56,26 @@ func Read(command string, known Known) Reading {
 			traces = traces || node.Param != nil && node.Param.Value == "BASH_EXECUTION_STRING"
 		case *syntax.CallExpr:
 			if words := unquoted(node.Args); len(words) > 0 {
-				r.Bare = r.Bare && !slices.Contains(mayMove, strings.TrimPrefix(words[0], `\`)) && !strings.HasPrefix(words[0], "$")
+				r.Bare = r.Bare && !slices.Contains(changesFolder, strings.TrimPrefix(words[0], `\`)) && !strings.HasPrefix(words[0], "$")
 				traces = traces || startsTracing(words)
 				listsProcesses = listsProcesses || slices.ContainsFunc(words, processLister().MatchString)
 			}
 		}
 		return true
 	})
-	// To find its own shell among the processes would be the greater harm.
+	// Without eval the text is in the shell's arguments, where pgrep -f or pkill -f would match it.
+	// That is worse than a trace with one more level.
 	r.SeesEval = r.SeesEval || traces && !listsProcesses
 	r.Lone = r.Bare && !substitutes && isLone(file)
 	return r
 }
 
-// mayMove lists the commands that can change the folder of the shell that runs them.
-var mayMove = []string{"cd", "chdir", "pushd", "popd", "source", ".", "eval", "builtin", "command"}
+// changesFolder lists the commands that can change the folder of the shell that runs them.
+var changesFolder = []string{"cd", "chdir", "pushd", "popd", "source", ".", "eval", "builtin", "command"}
 
 var processLister = lazily(`^(\S*/)?(ps|pgrep|pkill|pidof|pstree|top)$|^/proc/`)
 
-// startsTracing recognises the commands whose output counts the levels of eval.
+// startsTracing recognises the commands whose output shows how deeply eval is nested.
 func startsTracing(words []string) bool {
 	switch words[0] {
 	case "set", "shopt":
@@ -99,8 +100,8 @@ func isLone(file *syntax.File) bool {
 	return call.Args[0].Lit() != "read" // the one builtin here that can keep its shell waiting
 }
 
-// differs lists the builtins of either shell that the other lacks, or gives another meaning.
-var differs = strings.Fields(`. alias bind builtin caller command compgen complete compopt dirs disown enable eval exec fc getopts hash help
+// unportableBuiltins lists the builtins of either shell that the other lacks, or gives another meaning.
+var unportableBuiltins = strings.Fields(`. alias bind builtin caller command compgen complete compopt dirs disown enable eval exec fc getopts hash help
 	history jobs kill mapfile popd printf pushd read readarray set shift shopt source test times trap type ulimit unset wait which`)
 
 var plainWord = lazily(`^(~$|~/|[\pL\pN_./:,@%+-])[\pL\pN_./:,@%+=-]*$`)
@@ -115,7 +116,7 @@ func plainCalls(file *syntax.File) (names []string) {
 		case *syntax.BinaryCmd:
 			plain = plain && !isPipe(node)
 		case *syntax.CallExpr:
-			plain = plain && len(node.Assigns) == 0 && !slices.ContainsFunc(node.Args, isNotPlain) && !slices.Contains(differs, joinParts(node.Args[0].Parts))
+			plain = plain && len(node.Assigns) == 0 && !slices.ContainsFunc(node.Args, isNotPlain) && !slices.Contains(unportableBuiltins, joinParts(node.Args[0].Parts))
 			if plain {
 				names = append(names, joinParts(node.Args[0].Parts))
 			}

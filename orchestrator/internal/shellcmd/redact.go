@@ -125,8 +125,8 @@ func (r *redactor) namedValue(start, end int) {
 
 func (r *redactor) value(start int) { r.hide(r.valueAt(start)) }
 
-// valueAt returns the extent of the value at start, inside its quotes if it is
-// one quoted string. A variable or substitution is no secret, and has none.
+// valueAt returns the extent of the value at start, inside its quotes if it is one quoted string.
+// The extent is empty for a variable or a substitution, which is no secret.
 func (r *redactor) valueAt(start int) (from, to int) {
 	text, end := r.text, start
 	for end < len(text) && !strings.ContainsRune(" \t\r\n;&|<>)`", rune(text[end])) {
@@ -173,7 +173,9 @@ func endsWord(text string, i int) bool {
 	return i >= len(text) || strings.IndexByte(" \t\r\n;&|<>)`,}]'\"", text[i]) >= 0
 }
 
-// isReference denies long values: what is hidden is not read again.
+// isReference reports whether a value is a variable or a substitution, and so no secret. A long
+// value never counts as one: it would stay visible and be scanned again, which takes quadratic
+// time.
 func isReference(value string) bool {
 	name, ok := strings.CutPrefix(value, "$")
 	name = strings.Trim(name, "{}")

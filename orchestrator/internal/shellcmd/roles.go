@@ -25,7 +25,7 @@ func roles(words []string) []role {
 		return all
 	}
 	all[at] = script
-	program := programName(words[at])
+	program := ProgramName(words[at])
 	if takesOnlyData(program) {
 		return all
 	}
@@ -48,8 +48,8 @@ func roles(words []string) []role {
 		case leading:
 			all[i] = subcommand
 		}
-		// Runners that we do not know pass on to programs that we do.
-		name := programName(word)
+		// An unknown program may be a wrapper, so a known name among its arguments counts too.
+		name := ProgramName(word)
 		restIsCode = restIsCode || takesOnlyCode(name) || name == "exec" || name == "shell"
 		wantsScript = wantsScript || isInterpreter(name) || isFilter(name)
 	}
@@ -61,7 +61,7 @@ func isSubcommandByte(c byte) bool { return isNameByte(c) || c == ':' }
 // runsStdin reports whether what is piped into a command may be code.
 func runsStdin(words []string) bool {
 	words = words[programIndex(words):]
-	return len(words) > 0 && (isInterpreter(programName(words[0])) || takesOnlyCode(programName(words[0])))
+	return len(words) > 0 && (isInterpreter(ProgramName(words[0])) || takesOnlyCode(ProgramName(words[0])))
 }
 
 func isCodeFlag(word string) bool {
@@ -75,7 +75,7 @@ func isInterpreter(program string) bool {
 		"elixir", "sbcl", "osascript", "pwsh", "source":
 		return true
 	}
-	return program == "." || isShell(program)
+	return program == "." || IsShell(program)
 }
 
 // isFilter reports whether a program's first operand is a script for its input.

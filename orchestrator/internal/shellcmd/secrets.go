@@ -7,7 +7,8 @@ import (
 	"cuemux/prompts/mask"
 )
 
-// isToken wants a digit or a capital too, which npm_config_registry lacks.
+// isToken reports whether a word looks like an API token. Besides a known prefix it needs a digit
+// or a capital, which rules out names such as npm_config_registry.
 func isToken(name string) bool {
 	rest, hasPrefix := mask.HasTokenPrefix(name)
 	return len(name) >= 16 && hasPrefix && strings.ContainsFunc(rest, func(c rune) bool { return '0' <= c && c <= 'Z' })

@@ -17,7 +17,8 @@ import (
 var (
 	scriptRunners = []string{"npm", "npx", "pnpm", "pnpx", "yarn", "bun", "bunx", "turbo", "nx", "lerna", "run-s", "run-p", "npm-run-all", "node"}
 	taskRunners   = []string{"make", "just", "task", "mise"}
-	// setUps are subcommands whose arguments are no scripts, and which ask questions.
+	// setUps are the subcommands that install or create. Their arguments are not scripts, and they
+	// may ask questions.
 	setUps = []string{"add", "create", "i", "init", "install", "remove", "uninstall", "update"}
 )
 

@@ -17,7 +17,7 @@ type Writing struct {
 	Bounded bool
 	// Folder is where its first cd leads, if the text says.
 	Folder string
-	// Branches are the words that it gives to git.
+	// Branches are the operands of its git commands that may write. Any of them may name a branch.
 	Branches []string
 }
 

@@ -20,7 +20,7 @@ var (
 	// that has forgotten to set it must not get the folders of PATH.
 	zshVariables = strings.Fields(`ZSH_VERSION ZSH_NAME ZSH_PATCHLEVEL ZSH_ARGZERO ZSH_EVAL_CONTEXT ZSH_SUBSHELL ZSH_SCRIPT ZSH_EXECUTION_STRING
 		pipestatus funcstack functrace funcfiletrace funcsourcetrace zsh_eval_context fpath module_path dirstack reswords nameddirs jobstates`)
-	// zshCommonNames are zsh's too, but a file that the text reads may well set them.
+	// zshCommonNames are special in zsh, but ordinary enough that a sourced bash file may set them.
 	zshCommonNames = strings.Fields(`status argv ARGC match MATCH mbegin mend MBEGIN MEND commands functions aliases options parameters builtins signals`)
 
 	bashBuiltins  = strings.Fields(`shopt mapfile readarray compgen caller`)
@@ -47,8 +47,9 @@ type signs struct {
 	zsh, bash bool
 }
 
-// usesZsh reports whether a text uses a builtin, variable or form that only zsh
-// has. One that uses bash's own as well is written for both, or has a slip in it.
+// usesZsh reports whether a text uses a builtin, variable or form that only zsh has. A text that
+// also uses bash's own features does not count: it is written for both shells, or its zsh is a
+// mistake.
 func usesZsh(text string, file *syntax.File, known Known) bool {
 	s := signs{text: text, known: known, set: map[string]bool{}, functions: map[string]bool{}}
 	syntax.Walk(file, s.noteDefinitions)
@@ -110,7 +111,7 @@ func (s *signs) source(node syntax.Node) string {
 	return s.text[min(int(node.Pos().Offset()), end):end]
 }
 
-// from returns the text from a place on, as far as any sign reaches.
+// from returns enough of the text from a position on for any of the patterns above.
 func (s *signs) from(at syntax.Pos) string {
 	start := min(int(at.Offset()), len(s.text))
 	return s.text[start:min(start+100, len(s.text))]
@@ -159,7 +160,8 @@ func (s *signs) callsZsh(words []string) bool {
 	return zshFlags().MatchString(strings.Join(words[:min(len(words), 8)], " "))
 }
 
-// isQualified tells zsh's *(.) from bash's pattern of the same form, which needs an option.
+// isQualified reports whether a word ends in a zsh glob qualifier, as *(.) does. bash has a pattern
+// of the same form, but only with the option extglob.
 func (s *signs) isQualified(word *syntax.Word) bool {
 	last, is := word.Parts[len(word.Parts)-1].(*syntax.ExtGlob)
 	return is && (last.Op == syntax.GlobZeroOrMore || last.Op == syntax.GlobZeroOrOne) &&

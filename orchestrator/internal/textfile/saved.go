@@ -45,7 +45,8 @@ func ReadSaved(path string, maxSize int64) ([]byte, error) {
 // ErrNotRegular means that a path names a folder, a pipe or a device.
 var ErrNotRegular = errors.New("is not a regular file")
 
-// readRegular takes the time after the text, so that a save between the two counts as recent.
+// readRegular returns a regular file's text and modification time. It reads the time last, so that
+// a save during the read counts as recent.
 func readRegular(path string, maxSize int64) (text []byte, changed time.Time, err error) {
 	switch info, err := os.Stat(path); {
 	case err != nil:
