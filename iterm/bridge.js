@@ -83,8 +83,9 @@ function survey(readInBulk) {
   });
 }
 
-// at acts on the session with this id. A tab has no id, so a place goes stale
-// when its tab moves; the session in it is named by id, and so is never another.
+// at calls act with the place of the session with this id. A tab has no id, so a place goes stale
+// when its tab moves. The session is addressed by id, so a stale place fails rather than reach
+// another session.
 function at(id, act) {
   return retrying(() => {
     const place = survey().find(candidate => candidate.facts.id === id);
@@ -93,8 +94,8 @@ function at(id, act) {
   });
 }
 
-// atSession is at for an act that uses only the session, and not its tab or
-// window. It first tries where the session was last seen, which needs no survey.
+// atSession is like at, for an act that needs only the session, not its tab or window. It first
+// tries the session's last known address, which saves a survey.
 function atSession(id, act) {
   try {
     if (addresses[id]) return act(placeOf(id, addresses[id]).session);
@@ -206,8 +207,8 @@ function select(id) {
   });
 }
 
-// What has the person's attention, and what is in front in the tab and window
-// of a session that is about to be selected.
+// noteFocus records the frontmost application and the current session. Given the id of a session
+// about to be selected, it also records which sessions that would cover in its tab and window.
 function noteFocus(id) {
   ObjC.import('AppKit');
   const covered = id ? at(id, place => [place.tab.currentSession.id(), place.window.currentSession.id()]) : [];
@@ -225,8 +226,9 @@ function restoreFocus(focus) {
   }
 }
 
-// create returns the new session's id, or nothing if it has ended already.
-// iTerm2 names the tab by position, so that only decides among new sessions.
+// create returns the new session's id, or nothing if it has ended already. iTerm2 refers to the
+// new tab by position, which can shift, so that reference only chooses among the sessions that are
+// new.
 function create(command) {
   const ids = () => survey().map(place => place.facts.id);
   const old = ids();

@@ -38,9 +38,8 @@ func (b Bridge) PressReturn(ctx context.Context, id string, ready func() error) 
 	return b.call(ctx, "pressReturn", request{ID: id}, nil)
 }
 
-// ApplicationKeys reports whether a session's program has put the keypad into
-// application mode. Such a program does the same for the arrow keys, whose own
-// mode iTerm2 does not tell.
+// ApplicationKeys reports whether a session's program has put the keypad into application mode.
+// Such a program does the same for the arrow keys, whose own mode iTerm2 does not report.
 func (b Bridge) ApplicationKeys(ctx context.Context, id string) (bool, error) {
 	var on bool
 	err := b.call(ctx, "applicationKeys", request{ID: id}, &on)

@@ -39,8 +39,8 @@ type Session struct {
 	// its first process, or 0 if it is on another machine or not known yet.
 	TmuxPane string `json:"tmuxPane"`
 	TmuxPID  int    `json:"tmuxPID"`
-	// Lines is the end of the text, down to the screen's last row, with wrapped
-	// lines joined. iTerm2 tells neither styles nor the cursor's place.
+	// Lines is the end of the text, down to the screen's last row, with wrapped lines joined.
+	// iTerm2 reports neither styles nor the cursor's position.
 	Lines []string `json:"lines"`
 }
 
@@ -77,9 +77,8 @@ func (b Bridge) Read(ctx context.Context, history int, ids ...string) ([]Session
 	return sessions, err
 }
 
-// Write types text into a session, byte for byte: Return is "\r". It needs no
-// focus. While the person has Broadcast Input on, iTerm2 copies it to other
-// sessions too, and does not tell.
+// Write types text into a session, byte for byte: Return is "\r". It needs no focus. While the
+// person has Broadcast Input on, iTerm2 copies it to other sessions too, without saying so.
 func (b Bridge) Write(ctx context.Context, id, text string) error {
 	return b.call(ctx, "write", request{ID: id, Text: text}, nil)
 }

@@ -5,8 +5,8 @@ import "bytes"
 // Lines are found by counting from the nearer end of their segment, so the cost
 // does not grow with the log.
 
-// around returns the part that holds what is sought, the last one that is not
-// beyond it, and the mark at that part's end where no gap hides it.
+// around returns the last part for which beyond is false, and so the one that holds what the
+// caller seeks. end is the mark at that part's end, or nil if a gap or nothing follows.
 func (l *Log) around(beyond func(part) bool) (p part, end *Mark, found bool) {
 	parts := l.from(-1)
 	next := firstPart(parts, beyond)

@@ -61,3 +61,6 @@ func (t Task) ListedLive(project string) (List, bool) {
 
 // Leave takes the task off a list.
 func (t Task) Leave(list List) { _ = os.Remove(t.Home.Path(string(list), t.ID)) }
+
+// MarkUnread puts the task back on its project's list of unread results.
+func (t Task) MarkUnread(project string) error { return t.enter(Unread(project)) }

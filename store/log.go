@@ -16,8 +16,8 @@ const chunkSize = 64 << 10
 type Log struct {
 	task Task
 	tail *Tail
-	// parts are in order and do not overlap. They are listed on first use, which
-	// a read that stays in the tail never comes to.
+	// parts are in order and do not overlap. They are listed on first use, so a read within the
+	// tail touches no file.
 	parts  []part
 	listed bool
 }

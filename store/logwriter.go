@@ -74,8 +74,8 @@ func (w *LogWriter) segmentSize() int64 { return min(maxSegment, w.limit/16) }
 
 func (w *LogWriter) segmentPath(m Mark) string { return w.task.path(segmentName(m)) }
 
-// Write takes the log's text from the end of what was settled on. Of it,
-// text[changed:] is new, and text[:settled] will never change again.
+// Write takes the text that follows what was settled earlier. In it, text[changed:] is new, and
+// text[:settled] will never change again.
 func (w *LogWriter) Write(text []byte, changed, settled int) {
 	switch {
 	case w.err != nil && time.Now().Before(w.retryAt):
@@ -102,7 +102,7 @@ func (w *LogWriter) Write(text []byte, changed, settled int) {
 	}
 }
 
-// Retry makes the next Write try the disk, however lately that has failed.
+// Retry makes the next Write try the disk, even if it has just failed.
 func (w *LogWriter) Retry() { w.retryAt = time.Time{} }
 
 func (w *LogWriter) fail(err error) {

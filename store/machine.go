@@ -25,8 +25,8 @@ func machineMark() string {
 	return strings.Map(func(digit rune) rune { return 'a' + rune(strings.IndexRune("0123456789abcdef", digit)) }, fileName(ThisMachine())[:3])
 }
 
-// isOtherMachines reports whether a run folder's name has another machine's mark.
-// Those of the first release have no lower-case letters.
+// isOtherMachines reports whether a run folder's name has another machine's mark. The first
+// release's names have no mark, and no lower-case letters.
 func isOtherMachines(name string) bool {
 	return name[0] >= 'a' && !strings.HasPrefix(name, machineMark())
 }

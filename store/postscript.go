@@ -5,8 +5,8 @@ import (
 	"time"
 )
 
-// postscript is a text for a client's hook to add to a failed command. It is kept, and
-// swept, with what the hooks tell.
+// postscript is a text for a client's hook to add to a failed command's result. It is stored, and
+// swept, in the same folder as [Whereabouts].
 type postscript struct {
 	Text string    `json:"text"`
 	Left time.Time `json:"left"`
@@ -21,7 +21,8 @@ func (h Home) LeavePostscript(conversation, command, text string) error {
 	return writeJSON(h.postscriptPath(conversation, command), postscript{text, time.Now()})
 }
 
-// TakePostscript returns that text once, or "". One that no hook came for belongs to an earlier run.
+// TakePostscript returns that text and removes it, or returns "". An old text is ignored, since it
+// was left by an earlier run of the same command.
 func (h Home) TakePostscript(conversation, command string) string {
 	const hookComesWithin = 10 * time.Second
 	path := h.postscriptPath(conversation, command)

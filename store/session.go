@@ -22,9 +22,11 @@ type Session struct {
 	// Definitions maps a key such as "function ll" to the code that restores it.
 	Definitions map[string][]byte `json:"definitions"`
 	Origins     map[string]Origin `json:"origins,omitempty"`
-	// Expired marks what is left of a session that a sweep has removed, until its next command is told.
+	// Expired marks the stub that a sweep leaves of a session. It is cleared once the session's
+	// next command has reported it.
 	Expired bool `json:"expired,omitempty"`
-	// Lost names the secret definitions that a restart of the machine has taken, until the next command is told.
+	// Lost names the secret definitions that were lost when the machine restarted. The session's
+	// next command reports them.
 	Lost []string `json:"-"`
 }
 

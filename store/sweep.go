@@ -32,7 +32,8 @@ func (h Home) SweptAt() time.Time {
 	return time.Time{}
 }
 
-// HasHadTasks reports whether there can be anything to sweep.
+// HasHadTasks reports whether any task was ever stored, and so whether there can be anything to
+// sweep.
 func (h Home) HasHadTasks() bool { return !modified(h.Path("tasks")).IsZero() }
 
 func modified(path string) time.Time {

@@ -58,7 +58,8 @@ type Runner struct {
 	TmuxSocket string `json:"tmux_socket,omitempty"`
 }
 
-// Process names a process for good. It converts to and from proc.Identity.
+// Process identifies a process even after its pid is reused. It converts to and from
+// proc.Identity.
 type Process struct {
 	PID     int    `json:"pid"`
 	Started uint64 `json:"started"`

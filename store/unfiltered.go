@@ -5,7 +5,7 @@ type Filter struct {
 	// Program is its name, and Stage its place in the pipeline, from 0.
 	Program string `json:"program"`
 	Stage   int    `json:"stage"`
-	// Last means that nothing follows the pipeline, so that the result's Pipestatus is its.
+	// Last means that nothing follows the pipeline, so that the result's Pipestatus describes it.
 	Last bool `json:"last,omitempty"`
 }
 

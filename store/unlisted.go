@@ -5,9 +5,9 @@ import (
 	"strings"
 )
 
-// A disk that takes nothing leaves a task without a record and off every list. Its
-// runner then names the task in a link beside its socket, which needs no block, and
-// hands out the record itself.
+// On a full disk a task gets no record and is in no list. Its runner then writes the task's id
+// into a symbolic link beside its socket, which needs no disk block, and serves the record over
+// that socket.
 const unlistedLink = "/unlisted"
 
 // MarkUnlisted lets [Home.Unlisted] find a task through this folder's socket.
@@ -21,7 +21,7 @@ func (d RunDir) MarkUnlisted(t Task) {
 // task's record. A runner may have written it since, or gone on to another task.
 func (h Home) Unlisted() map[string]string {
 	sockets, roots := map[string]string{}, []string{h.Path("run")}
-	if root, err := tmpRunRoot(func(string) error { return nil }); err == nil {
+	if root, err := tmpRunRoot(leaveAsIs); err == nil {
 		roots = append(roots, root)
 	}
 	for _, root := range roots {

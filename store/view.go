@@ -1,7 +1,7 @@
 package store
 
-// View is what a reply showed of a task's question. Input is held against it, so
-// that an answer reaches only the question that it was meant for.
+// View is what a reply showed of a task's question. Input is checked against it, so that an answer
+// reaches only the question that it was meant for.
 type View struct {
 	// Inputs counts what had been typed into the task, by anybody.
 	Inputs uint64 `json:"inputs,omitempty"`

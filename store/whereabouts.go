@@ -6,7 +6,7 @@ import (
 	"time"
 )
 
-// Whereabouts is what a client's hook tells about the agent behind one tool call.
+// Whereabouts is what a client's hook reports about the agent behind one tool call.
 type Whereabouts struct {
 	Conversation string `json:"conversation"`
 	// Subagent is empty for the conversation's main agent.

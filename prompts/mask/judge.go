@@ -65,7 +65,7 @@ func Judge(source, name, value string, origin Origin) (secrets []Secret) {
 		hide(value)
 	case named && name == "" && (len(value) >= 8 || len(value) >= shortestValue && !isWordy(value)):
 		hide(value)
-	case named && name != "" && (origin == Credential || NamesCredential(strings.ToUpper(name))) && !isSetting(value):
+	case named && name != "" && (origin == Credential || namesCredential(strings.ToUpper(name))) && !isSetting(value):
 		for _, sign := range []string{"=", `="`, "='", " = ", ": ", " "} {
 			if sign != " " || origin == Credential {
 				secrets = append(secrets, Secret{Source: source, Value: value, After: name + sign})
@@ -175,8 +175,8 @@ func isPath(value string) bool {
 		strings.HasPrefix(value, "/") && len(first) >= 3 && isWordy(first) && !strings.ContainsAny(value, "+=")
 }
 
-// NamesCredential reports whether a name in capitals ends in a word for a secret itself, as API_KEY does and TOKEN_TTL does not.
-func NamesCredential(name string) bool {
+// namesCredential reports whether a name in capitals ends in a word for a secret itself, as API_KEY does and TOKEN_TTL does not.
+func namesCredential(name string) bool {
 	return slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD", "PASSWD", "PASS", "PASSPHRASE", "_PWD", "PW"}, func(ending string) bool {
 		return strings.HasSuffix(name, ending)
 	}) && IsSecretName(name) && !strings.Contains(name, "PUBLIC") && name != "GPG_KEY" && !strings.HasSuffix(name, "CACHE_KEY")

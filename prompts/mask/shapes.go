@@ -98,7 +98,7 @@ func findAssignments(found []match, text []byte, from int) []match {
 		sign += at
 		at = sign + 1
 		name := text[variableName.start(text, sign, max(0, sign-longestName)):sign]
-		if len(name) < len("KEY") || !NamesCredential(string(name)) {
+		if len(name) < len("KEY") || !namesCredential(string(name)) {
 			continue
 		}
 		if at < len(text) && (text[at] == '"' || text[at] == '\'') {

@@ -7,23 +7,24 @@ import (
 	"time"
 )
 
-// youth is how long a command is taken to have the project to itself. After that,
-// the person or the agent has probably gone on to edit.
-const youth = 30 * time.Second
+// soleWriterFor is how long after its start a command is presumed to be the only writer in the
+// project. After that, the person or the agent has probably gone on to edit.
+const soleWriterFor = 30 * time.Second
 
-// claim is how likely it is that a command made a change. No system tells an
-// ordinary user who wrote a file, so it rests on the command's text and on what its
-// processes were doing when the file changed.
+// claim is how likely it is that a command made a change. No system tells an ordinary user who
+// wrote a file, so the claim is inferred from the command's text, and from what its processes were
+// doing when the file changed.
 type claim int
 
 const (
-	// unlikely: it was asleep, or its text writes only elsewhere.
+	// unlikely: the command was asleep, or its text writes only to other paths.
 	unlikely claim = iota
-	// possible: it is a server that ran, but wrote nothing to a disk.
+	// possible: its runner has died, or it is a long-running command that used the CPU but wrote
+	// nothing to a disk.
 	possible
-	// likely: it was at work.
+	// likely: it was running at that time.
 	likely
-	// named: it was at work, and its text says that it writes there.
+	// named: it was running, and its text says that it writes to that path.
 	named
 )
 
@@ -32,23 +33,24 @@ func (c *running) claim(found finding) claim {
 	switch {
 	case !worked:
 		return unlikely
-	case c.names(found):
+	case c.isTarget(found):
 		return named
 	case c.Bounded:
 		return unlikely
-	case c.dead, !wrote && (c.Background || !c.youngAt(found.at)):
+	case c.dead, !wrote && (c.Background || !c.soleWriterAt(found.at)):
 		return possible
 	}
 	return likely
 }
 
-func (c *running) youngAt(at int64) bool { return time.Duration(at-c.Started) < youth }
+func (c *running) soleWriterAt(at int64) bool { return time.Duration(at-c.Started) < soleWriterFor }
 
-// activityAt compares the samples around a file's time. Without any it assumes the most.
+// activityAt reports whether the command ran, and whether it wrote, between the samples before and
+// after a file's time. Without such samples it assumes both.
 func (c *running) activityAt(at int64) (worked, wrote bool) {
-	const lag = int64(20 * time.Millisecond) // of the kernel's clock for files
+	const lag = int64(20 * time.Millisecond) // File times lag behind the clock by up to this much.
 	after := slices.IndexFunc(c.samples, func(s sample) bool { return s.At > at+lag })
-	if after < 0 && !c.dead && len(c.samples) > 0 && time.Duration(at-c.samples[len(c.samples)-1].At) < 0 {
+	if after < 0 && !c.dead && len(c.samples) > 0 && at < c.samples[len(c.samples)-1].At {
 		after = len(c.samples) - 1
 	}
 	before := after - 1
@@ -65,8 +67,9 @@ func (c *running) activityAt(at int64) (worked, wrote bool) {
 	return first != last, first.Writes != last.Writes
 }
 
-// names reports whether a target is the path, a folder above it, or is in the folder that it is.
-func (c *running) names(found finding) bool {
+// isTarget reports whether one of the command's targets matches the changed path or a folder above
+// it. A changed folder also matches a target inside it.
+func (c *running) isTarget(found finding) bool {
 	path := strings.Split(string(found.Path), "/")
 	return slices.ContainsFunc(c.Targets, func(target Path) bool {
 		pattern := strings.Split(string(target), "/")
@@ -77,9 +80,9 @@ func (c *running) names(found finding) bool {
 	})
 }
 
-// distribute adds what a scan found to the records. A change that is surely one
-// command's goes to that one. Any other goes to all, marked as unsure, since a
-// daemon may have written on behalf of a command that slept.
+// distribute adds what a scan found to the records. A change that is surely one command's goes to
+// that one. Any other goes to every running command, marked as unsure, since a daemon may have
+// written on behalf of a command that slept.
 func (p *project) distribute(s scan, commands []*running, others map[Path]bool) error {
 	shares := make([][]Change, len(commands))
 	for _, found := range s.findings {
@@ -103,7 +106,8 @@ func (p *project) distribute(s scan, commands []*running, others map[Path]bool) 
 			continue // one damaged or newer record must not cost the others theirs
 		}
 		record.Root = command.Root
-		if record.add(shares[i]); s.first {
+		record.add(shares[i])
+		if s.first { // The index that the command started with is gone.
 			record.Missing = "it was deleted while the command ran"
 		}
 		if err := p.recordFile(command.ID).Write(record); err != nil {
@@ -124,7 +128,7 @@ func ownerOf(found finding, commands []*running) int {
 			owner = -1
 		}
 	}
-	if owner >= 0 && !commands[owner].youngAt(found.at) && (best != named || commands[owner].Background || commands[owner].dead) {
+	if owner >= 0 && !commands[owner].soleWriterAt(found.at) && (best != named || commands[owner].Background || commands[owner].dead) {
 		return -1
 	}
 	return owner

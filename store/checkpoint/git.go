@@ -1,11 +1,9 @@
 package checkpoint
 
 import (
-	"bufio"
 	"context"
 	"errors"
 	"io"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -16,7 +14,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// readSmall returns the start of a regular file, or "". It never waits, as it would for a pipe.
+// readSmall returns the start of a regular file, or "". It never waits, as a plain open would for
+// a FIFO.
 func readSmall(path string) string {
 	f, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
 	if err != nil {
@@ -68,43 +67,6 @@ func checkoutOf(dir string) string {
 	return ""
 }
 
-// RootFor returns the folder to cover for a command that runs in dir. That is the
-// project, unless dir is in a worktree of its own or in a checkout elsewhere. Git
-// works on the whole checkout, also where the project is only a part of one.
-func RootFor(project, dir string, runsGit bool) string {
-	project, dir = realPath(project), realPath(dir)
-	if whole := checkoutOf(project); runsGit && whole != "" && !holdsHome(whole) {
-		project = whole
-	}
-	if !Path(dir).within(Path(project)) {
-		if checkout := checkoutOf(dir); checkout != "" && !holdsHome(checkout) {
-			return checkout
-		}
-		return project
-	}
-	for ; dir != project; dir = filepath.Dir(dir) {
-		if own, common := gitFolders(dir); own != common || own != "" && holdsHome(project) {
-			return dir
-		}
-	}
-	return project
-}
-
-// realPath resolves the links in as much of an absolute path as exists.
-func realPath(path string) string {
-	if resolved, err := filepath.EvalSymlinks(path); err == nil {
-		return resolved
-	} else if parent := filepath.Dir(path); parent != path {
-		return filepath.Join(realPath(parent), filepath.Base(path))
-	}
-	return path
-}
-
-func holdsHome(dir string) bool {
-	home, err := os.UserHomeDir()
-	return dir == "/" || err == nil && Path(realPath(home)).within(Path(dir))
-}
-
 // askGit runs a query that takes no lock and starts no program of the repository's choosing.
 func askGit(ctx context.Context, dir string, args ...string) (string, error) {
 	ctx, cancel := context.WithTimeout(ctx, 10*time.Second)
@@ -114,7 +76,7 @@ func askGit(ctx context.Context, dir string, args ...string) (string, error) {
 	git.Env = slices.DeleteFunc(os.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "GIT_") })
 	git.Env = append(git.Env, "GIT_OPTIONAL_LOCKS=0", "GIT_NO_LAZY_FETCH=1", "GIT_ALLOW_PROTOCOL=")
 	out, err := git.Output()
-	if errors.Is(err, unix.ECHILD) { // a runner that waits for a command's children has reaped git too
+	if errors.Is(err, unix.ECHILD) { // The runner's loop that reaps a command's children got git first.
 		err = nil
 	}
 	return string(out), err
@@ -128,7 +90,8 @@ type forcedFiles struct {
 	paths string
 }
 
-// listForced asks git only if its index has changed since it gave the known answer.
+// listForced lists a repository's forced files. It returns known, without running git, if git's
+// index has not changed since.
 func listForced(ctx context.Context, root string, repository Path, known forcedFiles) forcedFiles {
 	dir := filepath.Join(root, string(repository))
 	own, _ := gitFolders(checkoutOf(dir))
@@ -151,79 +114,4 @@ func listForced(ctx context.Context, root string, repository Path, known forcedF
 		}
 	}
 	return forcedFiles{stampOf(&stat), paths.String()}
-}
-
-// branches says where a repository's branches are.
-type branches struct {
-	// Current is the branch that is checked out, or "HEAD" if none is.
-	Current string            `json:"current,omitempty"`
-	At      map[string]string `json:"at,omitempty"`
-}
-
-// readBranches reads git's files, since starting git would cost more than most commands.
-func readBranches(ctx context.Context, dir string) branches {
-	const heads = "refs/heads/"
-	own, common := gitFolders(checkoutOf(dir))
-	if own == "" {
-		return branches{}
-	}
-	found := branches{Current: "HEAD", At: map[string]string{}}
-	head := strings.TrimSpace(readSmall(filepath.Join(own, "HEAD")))
-	readPacked := func(lines io.Reader) {
-		for scanner := bufio.NewScanner(lines); scanner.Scan(); {
-			commit, ref, _ := strings.Cut(scanner.Text(), " ")
-			if name, isBranch := strings.CutPrefix(ref, heads); isBranch {
-				found.At[name] = commit
-			}
-		}
-	}
-	if head == "ref: "+heads+".invalid" { // the refs are in a reftable
-		listed, _ := askGit(ctx, dir, "for-each-ref", "--format=%(objectname) %(refname)", heads)
-		readPacked(strings.NewReader(listed))
-		head, _ = askGit(ctx, dir, "symbolic-ref", "HEAD")
-		found.Current = strings.TrimPrefix(strings.TrimSpace(head), heads)
-		return found
-	}
-	readPacked(strings.NewReader(readSmall(filepath.Join(common, "packed-refs"))))
-	loose := filepath.Join(common, heads)
-	_ = filepath.WalkDir(loose, func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && !strings.HasSuffix(path, ".lock") {
-			found.At[path[len(loose)+1:]] = strings.TrimSpace(readSmall(path))
-		}
-		return nil
-	})
-	if name, onBranch := strings.CutPrefix(head, "ref: "+heads); onBranch {
-		found.Current = name
-	} else {
-		found.At["HEAD"] = head
-	}
-	for name, commit := range found.At {
-		if len(commit) < 40 || strings.Trim(commit, "0123456789abcdef") != "" {
-			delete(found.At, name)
-		}
-	}
-	return found
-}
-
-// Move is a branch that a command moved, or deleted if To is empty.
-type Move struct {
-	Branch string `json:"branch"`
-	From   string `json:"from"`
-	To     string `json:"to,omitempty"`
-}
-
-// movesSince leaves out branches that are neither checked out nor among a
-// command's words, since other worktrees move those at any time.
-func (now branches) movesSince(before branches, words []string) (moves []Move) {
-	if now.Current == "" {
-		return nil
-	}
-	for name, from := range before.At {
-		concerned := name == now.Current || name != "HEAD" && (name == before.Current || slices.Contains(words, name))
-		if concerned && now.At[name] != from {
-			moves = append(moves, Move{name, from, now.At[name]})
-		}
-	}
-	slices.SortFunc(moves, func(a, b Move) int { return strings.Compare(a.Branch, b.Branch) })
-	return moves
 }

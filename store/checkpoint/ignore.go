@@ -7,7 +7,7 @@ import (
 )
 
 const (
-	// cacheFolders are written in passing by tools that were run for something else.
+	// cacheFolders are written as a side effect, by interpreters, linters and build tools.
 	cacheFolders = "__pycache__/\n.mypy_cache/\n.pytest_cache/\n.ruff_cache/\n.gradle/\n"
 	// generated is ignored everywhere, so that a folder outside git gets the same treatment.
 	generated = cacheFolders + "node_modules/\n.venv/\nvenv/\n.tox/\n.next/\n"
@@ -16,11 +16,12 @@ const (
 // ignoreRule is one line of a .gitignore. Being ignored only lowers the size up
 // to which something is covered, so git's rarer sources of rules are not read.
 type ignoreRule struct {
-	// base is the folder of its file. parts has one pattern, which is for the last
-	// name of a path, unless the rule is anchored at base.
+	// base is the folder of the rule's .gitignore. parts has a pattern for each name in the path.
+	// A rule that is not anchored has one, which matches the last name.
 	base  Path
 	parts []string
-	// above is the way from its file to the root, if the file is above that.
+	// above is the path from the .gitignore's folder down to the root, if that file is above the
+	// root.
 	above                          string
 	anchored, negated, foldersOnly bool
 }
@@ -28,7 +29,7 @@ type ignoreRule struct {
 // ignoreRules are in order of rising precedence.
 type ignoreRules []ignoreRule
 
-// inheritedRules returns those that hold at root, which may be a subfolder of a checkout.
+// inheritedRules returns the rules that apply at root, which may be a subfolder of a checkout.
 func inheritedRules(root string) ignoreRules {
 	rules := ignoreRules{}.with(top, generated)
 	checkout := checkoutOf(root)

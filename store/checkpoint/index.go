@@ -29,8 +29,8 @@ type node struct {
 	children []node
 }
 
-// stamp changes whenever a file does. Unlike the time of modification, the time
-// of change cannot be set by a program.
+// stamp changes whenever a file does. It uses the ctime, which a program cannot set as it can the
+// mtime.
 type stamp struct {
 	inode   uint64
 	changed int64

@@ -1,7 +1,6 @@
 package checkpoint
 
 import (
-	"context"
 	"crypto/rand"
 	"errors"
 	"fmt"
@@ -9,7 +8,6 @@ import (
 	"os"
 	"slices"
 	"syscall"
-	"time"
 
 	"cuemux/store"
 )
@@ -22,7 +20,7 @@ const (
 	staging phase = "staging"
 	// swapping moves what is there aside, and the replacements in. Renames can be reversed on a full disk.
 	swapping phase = "swapping"
-	// committed leaves only what was moved aside to remove.
+	// committed means that the undo has taken effect. What was moved aside is still to be removed.
 	committed phase = "committed"
 )
 
@@ -34,7 +32,8 @@ type journal struct {
 	// Mark is in the names of its temporary files.
 	Mark  string   `json:"mark"`
 	Steps []Change `json:"steps"`
-	// Modes are the changes of mode alone, and the read-only folders that are opened meanwhile.
+	// Modes are the changes of mode alone, and the read-only folders that are made writable during
+	// the undo.
 	Modes []Change `json:"modes,omitempty"`
 }
 
@@ -62,7 +61,8 @@ func (j journal) swaps() (swaps []swap) {
 func before(c Change) State { return c.Before }
 func after(c Change) State  { return c.After }
 
-// isAt reports whether exactly one side of the swap stands at a path.
+// isAt reports whether the tree at a path is exactly one side of the swap, with nothing else in
+// it.
 func (s swap) isAt(t *tree, at Path, side func(Change) State) bool {
 	expected, found := 0, 1
 	for _, step := range s.steps {
@@ -80,7 +80,7 @@ func (s swap) isAt(t *tree, at Path, side func(Change) State) bool {
 	return expected == found
 }
 
-// transaction carries a journal out, or back.
+// transaction applies a journal, or rolls it back.
 type transaction struct {
 	*project
 	journal
@@ -92,7 +92,7 @@ func (p *project) journalFile(at phase) string {
 	return p.Home.Path("checkpoints", "undoing", p.key+"."+string(at))
 }
 
-// apply makes the steps, all or none, and records them as the undo's.
+// apply performs the steps, all or none, and records them as the undo's own changes.
 func (p *project) apply(t *tree, undo Undo, steps []Change) error {
 	x := &transaction{project: p, tree: t, phase: staging, journal: journal{Root: Path(p.root), Task: undo.As, Mark: rand.Text()[:8], Steps: steps}}
 	if err := x.prepare(); err != nil {
@@ -182,7 +182,7 @@ func (x *transaction) move(from, to Path) error {
 
 func (x *transaction) forward(record Record) error {
 	swaps := x.swaps()
-	if err := x.setModes(opened); err != nil {
+	if err := x.setModes(workingMode); err != nil {
 		return err
 	}
 	for _, swap := range swaps {
@@ -201,7 +201,7 @@ func (x *transaction) forward(record Record) error {
 			}
 		}
 	}
-	// Only now is it certain that no editor saves over what is checked.
+	// Check for conflicts only now: an editor cannot save over a file that has been moved aside.
 	clear(x.tree.listings)
 	for _, swap := range swaps {
 		if swap.steps[0].Before.Kind != Absent && !swap.isAt(x.tree, swap.old, before) {
@@ -218,8 +218,8 @@ func (x *transaction) forward(record Record) error {
 			return err
 		}
 	}
-	// Folders stay open until what was moved aside has gone.
-	if err := x.setModes(func(c Change) uint32 { return opened(Change{Before: c.After, After: c.After}) }); err != nil {
+	// Folders stay writable until what was moved aside has gone.
+	if err := x.setModes(func(c Change) uint32 { return workingMode(Change{Before: c.After}) }); err != nil {
 		return err
 	}
 	if err := x.do(func() error { return x.recordFile(x.Task).Write(record) }); err != nil {
@@ -228,18 +228,19 @@ func (x *transaction) forward(record Record) error {
 	return x.advance(committed)
 }
 
-// opened is the mode of a path while the undo works in it.
-func opened(c Change) uint32 {
+// workingMode is a path's mode during the undo, which needs its folders to be writable.
+func workingMode(c Change) uint32 {
 	if c.Before.Kind == Folder {
 		return c.Before.Mode | 0o700
 	}
 	return c.Before.Mode
 }
 
-// setModes leaves alone a mode that is none of the undo's: the person has set it since a crash.
+// setModes gives each path in Modes the mode that the function returns. It skips a path whose
+// present mode the undo cannot have set: the person has changed that since a crash.
 func (x *transaction) setModes(mode func(Change) uint32) error {
 	for _, change := range slices.Backward(x.Modes) {
-		ours := []uint32{change.Before.Mode, change.After.Mode, opened(change), opened(Change{Before: change.After})}
+		ours := []uint32{change.Before.Mode, change.After.Mode, workingMode(change), workingMode(Change{Before: change.After})}
 		now, err := x.tree.stat(change.Path)
 		if err != nil || now.Kind != change.Before.Kind || now.Mode == mode(change) || !slices.Contains(ours, now.Mode) {
 			continue
@@ -253,7 +254,8 @@ func (x *transaction) setModes(mode func(Change) uint32) error {
 
 // stage builds a swap's replacement under its temporary name.
 func (x *transaction) stage(s swap) error {
-	// What root restores goes to the owner of what it replaces, or of the folder.
+	// When cuemux runs as root, a restored file gets the owner of the one that it replaces, or
+	// else of its folder.
 	owner, err := x.tree.Lstat(string(s.path))
 	if err != nil {
 		if owner, err = x.tree.Lstat(string(s.path.parent())); err != nil {
@@ -303,98 +305,4 @@ func (x *transaction) create(path Path, state State) error {
 		return err
 	}
 	return errors.Join(x.objects().copyTo(f, state.Hash), f.Close())
-}
-
-// settle finishes an undo that is committed, and rolls any other back. It can be
-// killed and run again at any point.
-func (x *transaction) settle() error {
-	swaps, final := x.swaps(), after
-	clear(x.tree.listings)
-	if x.phase == swapping {
-		if err := x.swapBack(swaps); err != nil {
-			return err
-		}
-		if err := x.advance(staging); err != nil {
-			return err
-		}
-	}
-	if x.phase == staging {
-		final = before
-		_ = os.Remove(string(x.recordFile(x.Task)))
-	}
-	for _, swap := range swaps {
-		if err := x.do(func() error { return errors.Join(x.tree.discard(swap.staged), x.tree.discard(swap.old)) }); err != nil {
-			return err
-		}
-	}
-	clear(x.tree.listings)
-	if err := x.setModes(func(c Change) uint32 { return final(c).Mode }); err != nil && !errors.Is(err, fs.ErrPermission) {
-		return err
-	}
-	return x.do(func() error { return os.Remove(x.journalFile(x.phase)) })
-}
-
-func (x *transaction) swapBack(swaps []swap) error {
-	for _, swap := range swaps {
-		first := swap.steps[0]
-		movedIn := first.After.Kind != Absent && !x.tree.exists(swap.staged)
-		if movedIn && swap.isAt(x.tree, swap.path, after) {
-			if err := x.move(swap.path, swap.staged); err != nil {
-				return err
-			}
-		}
-	}
-	for _, swap := range swaps {
-		if !x.tree.exists(swap.old) {
-			continue
-		}
-		err := x.move(swap.old, swap.path)
-		if errors.Is(err, fs.ErrExist) { // somebody has written there since, so both are kept
-			name := swap.path.base()
-			err = x.move(swap.old, swap.path.parent().join(name[:min(len(name), 200)]+".before-undo-"+x.Mark))
-		}
-		if err != nil {
-			return err
-		}
-	}
-	return nil
-}
-
-// recover settles the project's undo, if one was killed. It needs the project's lock.
-func (p *project) recover() error {
-	for _, at := range []phase{staging, swapping, committed} {
-		x := &transaction{project: p, phase: at}
-		err := store.JSONFile(p.journalFile(at)).Read(&x.journal)
-		if errors.Is(err, fs.ErrNotExist) {
-			continue
-		}
-		if err == nil {
-			if x.tree, err = openTree(p.root); errors.Is(err, fs.ErrNotExist) {
-				return os.Remove(p.journalFile(at))
-			}
-		}
-		if err == nil {
-			err = x.settle()
-			x.tree.Close()
-		}
-		if err != nil {
-			return fmt.Errorf("an interrupted undo could not be settled (its journal is %s): %w", p.journalFile(at), err)
-		}
-	}
-	return nil
-}
-
-// Recover settles every undo that was killed. It does not wait long for one that still runs.
-func (s Store) Recover(ctx context.Context) {
-	for _, name := range names(s.Home.Path("checkpoints", "undoing")) {
-		var j journal
-		if store.JSONFile(s.Home.Path("checkpoints", "undoing", name)).Read(&j) != nil {
-			continue
-		}
-		ctx, cancel := context.WithTimeout(ctx, time.Second)
-		if unlock, err := s.project(string(j.Root)).lock(ctx); err == nil {
-			unlock()
-		}
-		cancel()
-	}
 }

@@ -9,9 +9,8 @@ import (
 	"strings"
 )
 
-// Loss is the part of [Record.Summary] that names uncommitted work which the task
-// destroyed: files that it deleted or put back to a commit's version, and whose content
-// is neither in git nor at another path.
+// Loss describes the uncommitted work that the task destroyed: files that it deleted, emptied or
+// put back to a commit's version, and whose content is neither in git nor at another path.
 func (s Store) Loss(ctx context.Context, r Record) string {
 	moved := map[Hash]bool{}
 	for _, change := range r.Changes {
@@ -48,7 +47,8 @@ func isGenerated(change Change) bool {
 	})
 }
 
-// committedBlobs returns git's names for the changed paths' contents before, now and in the stash.
+// committedBlobs returns the ids of git's blobs for the changed paths: in the commit from before
+// the task, in HEAD and in the stash.
 func committedBlobs(ctx context.Context, r Record, changes []Change) map[string]bool {
 	blobs := map[string]bool{}
 	if r.Head == "" || len(changes) == 0 {
@@ -70,7 +70,8 @@ func committedBlobs(ctx context.Context, r Record, changes []Change) map[string]
 	return blobs
 }
 
-// blobNames returns what git may call this content, with autocrlf or without.
+// blobNames returns the ids that git could give this content: SHA-1 and SHA-256, with and without
+// autocrlf.
 func blobNames(content string) (names []string) {
 	for _, text := range slices.Compact([]string{content, strings.ReplaceAll(content, "\r\n", "\n")}) {
 		blob := fmt.Appendf(nil, "blob %d\x00%s", len(text), text)

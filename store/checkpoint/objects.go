@@ -24,7 +24,7 @@ func (o objects) path(hash Hash) string {
 	return filepath.Join(string(o), name[:2], name[2:])
 }
 
-// has goes by the size too, since a power cut can leave an empty file.
+// has checks the size too, since a power cut can leave an empty file.
 func (o objects) has(hash Hash, size int64) bool {
 	info, err := os.Lstat(o.path(hash))
 	return err == nil && info.Size() == size

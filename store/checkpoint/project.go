@@ -84,18 +84,19 @@ func (p *project) lock(ctx context.Context) (unlock func(), err error) {
 		store.CloseLocked(own)
 		store.CloseLocked(shared)
 	}
-	if err := p.recover(); err != nil {
+	if err := p.settleKilledUndo(); err != nil {
 		unlock()
 		return nil, err
 	}
 	return unlock, nil
 }
 
-// refresh scans the project, and gives what has changed to the commands that were
+// refresh scans the project, and adds what has changed to the records of the commands that were
 // running, except for the paths in others.
 //
-// A frugal scan follows one that fails, unless the caller needs a full checkpoint:
-// what a command has destroyed can be undone even if there is no room for what it made.
+// If the scan fails while commands are running, it is repeated without copying anything. What a
+// command has destroyed can then be undone even if there is no room for what it made. With full,
+// the first failure is still returned.
 func (p *project) refresh(ctx context.Context, full bool, others map[Path]bool) error {
 	running := p.running()
 	s, err := p.scan(ctx, false)

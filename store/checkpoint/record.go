@@ -39,10 +39,12 @@ type Record struct {
 	// Head is the commit that was checked out before, if any.
 	Head  string `json:"head,omitempty"`
 	Moves []Move `json:"moves,omitempty"`
-	// Missing says why the task has no checkpoint. Told means that an earlier task's record said the same.
+	// Missing says why the task has no checkpoint. Told means that the reason need not be shown,
+	// as when an earlier task's record gave it.
 	Missing string `json:"missing,omitempty"`
 	Told    bool   `json:"told,omitempty"`
-	// Undoes is set in an undo's own record, and Partial if paths narrowed that.
+	// Undoes is set in an undo's own record, to the task that it undid. Partial means that it
+	// undid only some paths.
 	Undoes  string `json:"undoes,omitempty"`
 	Partial bool   `json:"partial,omitempty"`
 	// Stored counts the bytes that were copied for the task.
@@ -103,7 +105,8 @@ func (r *Record) add(changes []Change) {
 			interrupted := !earlier.After.same(change.Before) && !earlier.After.same(change.After)
 			change.Before, change.Unsure = earlier.Before, earlier.Unsure || change.Unsure || interrupted
 		}
-		if merged[change.Path] = change; change.Before.same(change.After) && !change.thinned() {
+		merged[change.Path] = change
+		if change.Before.same(change.After) && !change.thinned() {
 			delete(merged, change.Path)
 		}
 	}

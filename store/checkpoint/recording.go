@@ -52,7 +52,7 @@ type Recording struct {
 	stopSampler func()
 }
 
-// scanTime bounds a scan, with the wait for its turn.
+// scanTime bounds a scan, including the wait for the project's lock.
 const scanTime = time.Minute
 
 // Begin takes the checkpoint before the command with this id, which is to run below
@@ -84,7 +84,8 @@ func (r *Recording) begin(ctx context.Context) error {
 	defer unlock()
 	p.targets = r.request.Targets
 	err = r.checkpoint(ctx)
-	if p.targets = nil; err != nil {
+	p.targets = nil
+	if err != nil {
 		return err
 	}
 	r.branches = readBranches(ctx, p.root)
@@ -128,7 +129,7 @@ func (r *Recording) Update(last bool) error {
 	record.Root, record.Stored = r.request.Root, r.project.stored
 	if before := r.branches; before.Current != "" {
 		record.Head, record.Moves = before.At[before.Current], readBranches(ctx, r.project.root).movesSince(before, r.request.Branches)
-		r.branches = branches{} // a child that is left running is not taken to move any
+		r.branches = branches{} // Later moves are not blamed on a child that the command left running.
 	}
 	return file.Write(record)
 }

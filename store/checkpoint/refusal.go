@@ -10,8 +10,8 @@ import (
 	"cuemux/store"
 )
 
-// refusal is the note that a project gets no checkpoints. It holds for a while,
-// since finding that out again is slow too.
+// refusal records that a project gets no checkpoints. It is cached for a while, since the scan
+// that found that out was slow.
 type refusal struct {
 	Reason  string        `json:"reason"`
 	Limits  Limits        `json:"limits"`
@@ -41,7 +41,8 @@ func (r *Recording) checkpoint(ctx context.Context) error {
 	default:
 		err := p.refresh(ctx, true, nil)
 		if _, large := errors.AsType[tooLarge](err); !large && !errors.Is(err, context.DeadlineExceeded) {
-			if r.failure.Told = false; refused.Reason != "" {
+			r.failure.Told = false
+			if refused.Reason != "" {
 				_ = os.Remove(string(p.refusalFile()))
 			}
 			return err
@@ -55,8 +56,9 @@ func (r *Recording) checkpoint(ctx context.Context) error {
 	return errors.New(refused.Reason)
 }
 
-// refuseIfSlow spares later commands a file system that is slow to list, as a network's is. It goes
-// by the walk after a command, for which the one before has filled the caches.
+// refuseIfSlow turns checkpoints off for a project that is slow to list, as on a network file
+// system. It judges by the walk after a command, since the walk before it may have met cold
+// caches.
 func (p *project) refuseIfSlow() {
 	const slow = 5 * time.Second
 	if p.walked > slow {

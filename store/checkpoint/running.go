@@ -13,7 +13,8 @@ import (
 	"cuemux/store"
 )
 
-// Usage tells by its changes what a command's processes did. The zero value is unknown.
+// Usage holds counters of a command's processes. Only whether they change matters. The zero value
+// means unknown.
 type Usage struct {
 	// Work changes whenever one of them runs, and Writes when one writes to a
 	// disk, starts or ends.
@@ -114,10 +115,10 @@ func (p *project) sample(entry *os.File, pid int) sample {
 	return taken
 }
 
-// sampleEarly notes when this process's command sleeps, while it is young. An
-// older one is sampled only by scans, and so costs nothing while it idles.
+// sampleEarly samples this process's command during its first [soleWriterFor], to learn when it
+// sleeps. After that only scans sample it, so an idle command costs nothing.
 func (p *project) sampleEarly(entry *os.File) (stop func()) {
-	ctx, cancel := context.WithTimeout(context.Background(), youth)
+	ctx, cancel := context.WithTimeout(context.Background(), soleWriterFor)
 	began := time.Now()
 	var sampler sync.WaitGroup
 	sampler.Go(func() {

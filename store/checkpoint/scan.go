@@ -17,7 +17,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// tooLarge says by what a project exceeds the limits.
+// tooLarge names the limit that a project exceeds.
 type tooLarge string
 
 func (e tooLarge) Error() string { return "it has " + string(e) }
@@ -27,7 +27,7 @@ type finding struct {
 	Change
 	// at is when it was made, in Unix nanoseconds. For a deletion that is when its folder last changed.
 	at int64
-	// inode is that of what is there now, or else of what was.
+	// inode is that of the path now or, after a deletion, before.
 	inode uint64
 }
 
@@ -185,14 +185,13 @@ func openContent(root *os.Root, path Path, kind Kind) (io.ReadCloser, error) {
 	return f, nil
 }
 
-// compareChildren finds what differs below a folder. Either side may be nil.
+// compareChildren finds what differs below a folder. A side on which the folder is absent is an
+// empty node.
 func (s *scan) compareChildren(path Path, old, now *node, folderChanged int64) {
 	var nothing node
-	if old != nil {
-		for i := range old.children {
-			if was := &old.children[i]; now.childNear(i, was.name) == nil {
-				s.compare(path, was, &nothing, folderChanged)
-			}
+	for i := range old.children {
+		if was := &old.children[i]; now.childNear(i, was.name) == nil {
+			s.compare(path, was, &nothing, folderChanged)
 		}
 	}
 	for i := range now.children {
@@ -227,8 +226,8 @@ func (s *scan) compare(folder Path, old, now *node, at int64) {
 	}
 }
 
-// findMoves tells what has no copy and was only renamed from what was destroyed.
-// The number of a deleted inode is soon used again, so its time must agree too.
+// findMoves marks a deleted path that has no copy as moved, if its inode shows up under another
+// name. Inode numbers are soon reused, so the mtime must match too.
 func (s *scan) findMoves() {
 	gone := map[uint64]*finding{}
 	for i := range s.findings {

@@ -12,7 +12,7 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// Kind is what stands at a path. Sockets, pipes and devices count as nothing.
+// Kind is what stands at a path. Sockets, pipes and devices count as Absent.
 type Kind uint8
 
 // The kinds. Their numbers are stored.

@@ -9,8 +9,8 @@ import (
 // pathsNamed is how many paths of each sort a line names.
 const pathsNamed = 4
 
-// Summary names a task's changes in one line, deletions first. It is empty if
-// nothing changed that is worth a word.
+// Summary names a task's changes in one line, deletions first. It is empty if nothing changed that
+// is worth reporting.
 func (r Record) Summary() string {
 	if r.Missing != "" {
 		if r.Told {

@@ -14,7 +14,7 @@ import (
 // owner is something that keeps copies alive: a task's record, or a project's index.
 type owner struct {
 	used time.Time
-	// pinned means that it is in use, and stays whatever it takes.
+	// pinned means that it is in use, and is kept even beyond the limit.
 	pinned bool
 	states []State
 	drop   func()
@@ -35,7 +35,7 @@ func (s Store) Sweep(ctx context.Context) (freed int64) {
 	}
 	defer store.CloseLocked(lock)
 	owners, err := s.owners()
-	if err != nil { // what could not be read may need any copy
+	if err != nil { // An owner that could not be read may need any of the copies.
 		return 0
 	}
 	slices.SortStableFunc(owners, func(a, b owner) int { return b.used.Compare(a.used) })
@@ -60,7 +60,8 @@ func (s Store) Sweep(ctx context.Context) (freed int64) {
 	return s.objects().keepOnly(needed)
 }
 
-// owners also removes the projects that no task is left of.
+// owners lists the records and indexes. It also removes the data of projects that have no task
+// left.
 func (s Store) owners() (owners []owner, err error) {
 	if len(names(s.Home.Path("checkpoints", "undoing"))) > 0 {
 		return nil, errors.New("an undo is not settled")

@@ -53,7 +53,8 @@ func (t *tree) list(folder Path) ([]string, error) {
 // special stands for a socket, pipe or device, which is in the way like any file.
 const special Kind = 0xff
 
-// stat goes by the folder's listing, since macOS would find "a" under the name "A".
+// stat first looks for the name in the folder's listing, since macOS would find "a" under the name
+// "A".
 func (t *tree) stat(path Path) (State, error) {
 	if path != top {
 		siblings, err := t.list(path.parent())

@@ -14,7 +14,7 @@ import (
 type Undo struct {
 	// Task made the changes. As is the id under which the undo's own are recorded.
 	Task, As string
-	// Selection narrows it, and takes in the unsure changes that it names.
+	// Selection narrows the undo to some paths. An unsure change is undone only if it is selected.
 	Selection
 	// Admit, if set, sees what is about to be written, and may refuse it.
 	Admit func(root string, steps []Change) error
@@ -55,7 +55,8 @@ func (s Store) Undo(ctx context.Context, undo Undo) (Outcome, error) {
 	if err != nil || len(wanted) == 0 {
 		return plan.Outcome, err
 	}
-	// The commands that are running get what has changed so far, and none of the undo.
+	// Scan first, so that running commands are credited with the changes so far, and with none of
+	// the undo's.
 	watched := len(names(p.path("running"))) > 0 && p.refresh(ctx, false, nil) == nil
 	if _, err := os.Lstat(p.root); errors.Is(err, os.ErrNotExist) && realPath(filepath.Dir(p.root)) == filepath.Dir(p.root) {
 		if undo.Admit != nil {
@@ -157,7 +158,7 @@ func (p *planner) make(wanted []Change) error {
 			return fmt.Errorf("nothing was undone: %w", err)
 		}
 	}
-	// A folder goes only once all that is in it does, so the deepest come first.
+	// A folder can be removed only if all its contents are, so the deepest come first.
 	for _, change := range slices.Backward(wanted) {
 		step := p.steps[change.Path]
 		if step.Before.Kind != Folder || step.After.Kind == Folder {
@@ -167,7 +168,8 @@ func (p *planner) make(wanted []Change) error {
 		if err == nil && !slices.ContainsFunc(inside, func(name string) bool { return p.steps[step.Path.join(name)].Path == "" }) {
 			continue
 		}
-		if delete(p.steps, step.Path); step.After.Kind == Absent {
+		delete(p.steps, step.Path)
+		if step.After.Kind == Absent {
 			p.Kept = append(p.Kept, change)
 		} else {
 			p.conflicts = append(p.conflicts, change)

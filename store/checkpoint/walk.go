@@ -60,7 +60,8 @@ type scope struct {
 	ignored bool
 	// budget is what is left for the ignored folder that is being listed.
 	budget *budget
-	// knownOnly looks only at tracked files, and at those that were covered before.
+	// knownOnly limits the walk to tracked files, the command's targets and paths that were
+	// covered before.
 	knownOnly bool
 }
 
@@ -123,8 +124,9 @@ func (w *walker) folder(parent int, path Path, n, old *node, in scope) error {
 		old = nil
 	}
 	fd, err := unix.Openat(parent, n.name, unix.O_RDONLY|unix.O_DIRECTORY|unix.O_NOFOLLOW|unix.O_CLOEXEC, 0)
-	if isGone(err) || errors.Is(err, os.ErrPermission) { // what cannot be seen is taken to be as it was
-		if n.Unlisted, n.racy = true, true; old != nil {
+	if isGone(err) || errors.Is(err, os.ErrPermission) { // An unreadable folder is assumed to be unchanged.
+		n.Unlisted, n.racy = true, true
+		if old != nil {
 			n.Unlisted, n.Size, n.children = old.Unlisted, old.Size, old.children
 		}
 		return nil
@@ -275,7 +277,7 @@ func (w *walker) subfolders(fd int, path Path, n, old *node, in scope) error {
 		}
 	}
 	spare := w.spare
-	if in.budget != nil { // one goroutine spends a budget
+	if in.budget != nil { // A budget has no lock, so stay in this goroutine.
 		spare = nil
 	}
 	for i := 0; i < len(n.children) && failure.Load() == nil; i++ {
@@ -317,7 +319,7 @@ func (w *walker) forcedIn(repository Path) func() map[Path][]string {
 	})
 }
 
-// childNear is child, for a name that is probably still the ith.
+// childNear is child, for a name that is probably still at index i.
 func (n *node) childNear(i int, name string) *node {
 	if n != nil && i < len(n.children) && n.children[i].name == name {
 		return &n.children[i]

@@ -75,8 +75,8 @@ func (tx *Tx) SetCircuits(circuits []Circuit) error {
 
 func (db DB) copyPath() string { return string(db) + ".circuits" }
 
-// publish brings the copy of the circuits up to date. Every update does so,
-// which mends a copy that a crash left behind its commit.
+// publish brings the copy of the circuits up to date. Every update does so, which repairs a copy
+// that a crash left out of date.
 func (db DB) publish(circuits []byte) error {
 	path := db.copyPath()
 	if old, err := os.ReadFile(path); (err == nil || errors.Is(err, fs.ErrNotExist)) && bytes.Equal(old, circuits) {

@@ -76,9 +76,9 @@ func (db DB) LastDamage() (path string, at time.Time) {
 // measured holds the paths whose sizes this process has found plausible.
 var measured sync.Map
 
-// hasImpossibleSizes finds the damage at which a write does not panic, but takes
-// gigabytes of memory: a page, key or value that claims to be larger than the file.
-// It reads every page, so it does that only once for a path.
+// hasImpossibleSizes looks for a page, key or value that claims to be larger than the file. bbolt
+// does not panic on such damage, but a write then takes gigabytes of memory. The check reads every
+// page, so a process makes it only once for a path.
 func hasImpossibleSizes(tx *bbolt.Tx) bool {
 	path := tx.DB().Path()
 	if _, done := measured.Load(path); done {

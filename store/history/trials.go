@@ -19,8 +19,8 @@ type Trial struct {
 	Until time.Time `json:"until"`
 }
 
-// ChangeTrials replaces the trials of all projects with what change returns.
-// One process does so at a time, whoever holds the database.
+// ChangeTrials replaces the trials of all projects with what change returns. It takes the trials
+// file's lock, and not the database's.
 func (db DB) ChangeTrials(change func([]Trial) []Trial) error {
 	// Nothing is created beside a path such as /dev/null.
 	if info, err := os.Stat(db.file()); err != nil || !info.Mode().IsRegular() {
