@@ -6,8 +6,8 @@ import (
 	"cuemux/orchestrator/clients/claudecwd"
 )
 
-// locate gives a call the folder in which the client's own shell would start a command.
-// On a host no cd carries: a link that is cut would forget it unnoticed.
+// locate gives a call the folder in which the client's own shell would start a command. On a host a
+// cd never carries over to the next command, because a dropped link would silently forget it.
 func (l *Local) locate(call api.Call, request api.Request) api.Call {
 	call.Folder = l.Tasks.ProjectFolder()
 	call.Root = call.Folder

@@ -50,10 +50,11 @@ type Local struct {
 // New touches neither disk nor tmux, since a client waits for the server to start.
 func New(c config.Config) *Local {
 	l := &Local{Config: c, Events: new(events.Source), user: userenv.New(c), folders: claudecwd.NewTracker(c.Home, clients.Claude.Folder())}
-	// Tasks need terminals and the guard, which need tasks only once they are used.
-	crew := roster.New(c)
+	// Tasks depend on the terminals and the guard, and those depend on tasks. The closures break that
+	// cycle: they run only after l.Tasks is set.
+	workerRecords := roster.New(c)
 	terminals := terminal.New(terminal.Config{
-		Home: c.Home, Tmux: c.Tmux, Workers: crew, Session: c.Session, NoITerm: c.NoITerm, Host: c.Host,
+		Home: c.Home, Tmux: c.Tmux, Workers: workerRecords, Session: c.Session, NoITerm: c.NoITerm, Host: c.Host,
 		FindTask: func(id string) (terminal.Task, error) { return l.Tasks.FindForTerminal(id) },
 	})
 	door := guard.New(c, l.user, guard.Windows{
@@ -67,8 +68,8 @@ func New(c config.Config) *Local {
 	})
 	l.Tasks = tasks.New(c, tasks.Parts{Guard: door, Terminals: terminals, Events: l.Events, User: l.user})
 	l.repls = repl.New(c, door, terminals)
-	l.Conductor = conductor.New(c, conductor.Parts{Roster: crew, User: l.user, Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls, Mask: l.Mask})
-	l.workers = workers.New(c, workers.Parts{Roster: crew, Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
+	l.Conductor = conductor.New(c, conductor.Parts{Roster: workerRecords, User: l.user, Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls, Mask: l.Mask})
+	l.workers = workers.New(c, workers.Parts{Roster: workerRecords, Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
 	if c.Server {
 		go l.Tasks.SettleUndos(context.Background())
 	}

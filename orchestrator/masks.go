@@ -38,7 +38,7 @@ func (l *Local) Masked(ctx context.Context, call api.Call, request api.Request, 
 // Mask hides the secrets in a text that is no request's result, such as a notice.
 func (l *Local) Mask(text string) string { return l.user.Masker(l.Config.Project).String(text) }
 
-// maskedError keeps an error's identity and advice, but not its words.
+// maskedError has a masked message, and still unwraps to its cause and its advice.
 type maskedError struct {
 	cause error
 	text  string
@@ -65,13 +65,13 @@ func (l *Local) refuseMasks(call api.Call, request any) error {
 	return nil
 }
 
-// CheckEdit returns why a client's own tool must not put a text into a file, or "".
-// A mask that the file's old text has already is no secret's place.
+// CheckEdit returns why a client's own tool must not put a text into a file, or "". It refuses a
+// mask, which would overwrite the real secret, unless the file already contains that mask.
 func CheckEdit(c config.Config, dir, text string, old func() string) string {
 	if !mask.Occurs(text) {
 		return ""
 	}
-	c.Server = false // which would read the start-up files
+	c.Server = false // a server would read the start-up files
 	written := userenv.New(c).Masker(dir).Written(text)
 	had := old()
 	for _, source := range written {

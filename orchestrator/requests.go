@@ -135,7 +135,7 @@ func (l *Local) listTabs(ctx context.Context, call api.Call, request api.ListTab
 	return tabs, notes, err
 }
 
-// wakeNotes promises a wake-up only where one will come.
+// wakeNotes tells the caller that it may end its turn, but only if it really will be woken.
 func wakeNotes(call api.Call, sent *api.Dispatched, noWake bool) []string {
 	if sent == nil || !sent.Followed || noWake || !call.Caller.Wakes {
 		return nil

@@ -61,8 +61,8 @@ type Caller struct {
 	// can reach a terminal is outside the sandbox already, so it needs no approval
 	// to leave it.
 	OverMCP bool
-	// Origin is the process that a forwarded call comes from. If that runs on this
-	// very machine, its terminals count as the caller's own: ancestry stops at sshd.
+	// Origin is the process that a forwarded call comes from. If that runs on this very machine, its
+	// terminals count as the caller's own. They cannot be found by ancestry, which ends at sshd.
 	Origin proc.Identity `json:",omitzero"`
 	// Client is the name that the client gave, such as "claude-code".
 	Client string

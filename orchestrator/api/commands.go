@@ -11,7 +11,8 @@ import (
 // Command is something to run.
 type Command struct {
 	Text, Description string
-	// With no Timeout, it is ended only when it is stuck. A Background command has none.
+	// Without a Timeout, the command is ended only when it is stuck. A Background command has no
+	// deadline at all.
 	Timeout    time.Duration
 	Background bool
 	PTY        bool
@@ -23,7 +24,7 @@ type Command struct {
 	Session string
 	// Shell is zsh, bash or sh, or empty for the session's or the default one.
 	Shell string
-	// Streamed holds output back for a caller that attaches to get it exactly.
+	// Streamed makes the runner keep the exact output until the caller attaches to read it.
 	Streamed bool `json:"-"`
 	// Unconfined runs it outside the sandbox, if the person approves.
 	Unconfined bool
@@ -52,8 +53,8 @@ type ClientShell struct {
 type Wait struct {
 	// For is the longest wait, or nil for the default.
 	For *time.Duration
-	// Pattern ends the wait when unread output matches, and Port when that TCP
-	// port is listened on. Beside either, only a prompt that needs a decision ends it.
+	// Pattern ends the wait when unread output matches, and Port when that TCP port is listened on.
+	// While either is set, only a prompt that needs a decision ends it.
 	Pattern string
 	Port    int
 	// Settle ends the wait once there is new output, and then none for this long.
@@ -84,7 +85,7 @@ type Reply struct {
 	// Dir is where the command runs or has ended, unless it never left the project's root.
 	// NextDir is set if the caller's next command will not start there.
 	Dir, NextDir string
-	// Result is nil while the shell runs; the fields after it, up to Notes, hold only then.
+	// Result is nil while the shell runs. The fields from Waiting to Left are set only until then.
 	Result    *store.Result
 	Waiting   prompts.Waiting
 	StdinOpen bool
@@ -147,7 +148,7 @@ type Send struct {
 type Sent struct {
 	// Queued means that the task has not taken all of it yet.
 	Queued bool
-	// Taken is set if a one-key prompt took this start of the text, and nothing more was typed.
+	// Taken is the start of the text, if a prompt for one key consumed it. The rest was not typed.
 	Taken string
 	// Reply is nil unless the request waited, or was refused for a new question.
 	Reply *Reply

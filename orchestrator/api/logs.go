@@ -30,8 +30,8 @@ type ListTasks struct {
 	Project string
 	// MostFinished, unless 0, leaves out all but so many of the newest finished tasks.
 	MostFinished int
-	// Reach, unless 0, makes a recent list one of the tasks that started last before
-	// Near and first from then on, so many of each. That looks at every kept task.
+	// Reach, unless 0, lists the tasks around the time Near instead of the recent ones: up to Reach
+	// that started before it, and as many after. That reads every kept task.
 	Reach int       `json:",omitempty"`
 	Near  time.Time `json:",omitzero"`
 }

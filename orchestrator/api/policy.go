@@ -18,7 +18,8 @@ type Policy struct {
 	Sandbox Sandbox
 	// Environment limits what commands inherit on this machine. Like ssh, a host has its own.
 	Environment *environ.Policy `json:"-"`
-	// ClientSandboxLost means that the client's sandbox stayed on another machine.
+	// ClientSandboxLost means that the client has a sandbox of its own, which cannot be applied on
+	// this host.
 	ClientSandboxLost bool
 	// Undo says whether commands get checkpoints.
 	Undo settings.Undo
@@ -29,11 +30,12 @@ type Policy struct {
 
 // Sandbox says how a call's commands are confined.
 type Sandbox struct {
-	// Mode is never the default, and is client only if the call brings Codex's sandbox.
+	// Mode is resolved: off, project or client. It is client only if the call carries Codex's
+	// sandbox.
 	Mode settings.SandboxMode
 	// Limits are those of the mode project.
 	sandbox.Limits
-	// Follows names the client whose own sandbox this stands for, if any.
+	// Follows names the client whose sandbox settings this one mirrors, if any.
 	Follows string `json:",omitempty"`
 }
 

@@ -111,8 +111,8 @@ type WaitTabs struct {
 // Until is what ends a wait, beside a dialog, an exit and the pattern.
 type Until string
 
-// The ends of a wait that change it. "blocked" and "exited" only name what is
-// hoped for, since either ends every wait.
+// The values of Until that change a wait. "blocked" and "exited" are accepted too, but change
+// nothing, since a dialog or an exit ends every wait.
 const (
 	UntilIdle    Until = "idle"
 	UntilPattern Until = "pattern"
@@ -145,7 +145,7 @@ type EarlierAnswer struct {
 	Details
 }
 
-// Details stand beside an answer.
+// Details are the fields that accompany an answer.
 type Details struct {
 	// Label is set for a worker.
 	Label string `json:"label,omitempty"`

@@ -41,14 +41,14 @@ func claudeSandbox(v view) (limits sandbox.Limits, isOn bool) {
 		var settings claudeSandboxSettings
 		s := &settings.Sandbox
 		if decodeJSON(file.Text, &settings) != nil && s.Enabled == nil && regexp.MustCompile(`(?s)"sandbox"\s*:.*"enabled"\s*:\s*true`).Match(file.Text) {
-			isOn = true // A slip of the hand must not switch it off.
+			isOn = true // A syntax error must not switch the sandbox off.
 		} else if s.Enabled != nil {
 			isOn = *s.Enabled
 		}
-		base, isProjects := v.project, slices.Contains(v.under(".claude"), filepath.Dir(file.Path))
+		base, inProject := v.project, slices.Contains(v.under(".claude"), filepath.Dir(file.Path))
 		if file.Path == v.user+"/settings.json" {
-			base, isProjects = v.user, false
-		} else if isProjects {
+			base, inProject = v.user, false
+		} else if inProject {
 			base = filepath.Dir(filepath.Dir(file.Path))
 		}
 		paths := func(prefix string, entries ...string) (paths []string) {
@@ -59,7 +59,7 @@ func claudeSandbox(v view) (limits sandbox.Limits, isOn bool) {
 					entry = "~/"
 				}
 				paths = append(paths, prefix+resolve(base, entry))
-				if base != v.project && isProjects { // the main checkout's file holds in a worktree too
+				if base != v.project && inProject { // the main checkout's file holds in a worktree too
 					paths = append(paths, prefix+resolve(v.project, entry))
 				}
 			}
@@ -82,7 +82,7 @@ func claudeSandbox(v view) (limits sandbox.Limits, isOn bool) {
 		for _, variable := range s.Credentials.EnvVars {
 			limits.Unset = append(limits.Unset, variable.Name)
 		}
-		if s.Credentials.Preset != "" && !isProjects {
+		if s.Credentials.Preset != "" && !inProject {
 			hidesCredentials = s.Credentials.Preset != "none"
 		}
 		allowed, denied = append(allowed, stringsIn(s.Network.AllowedDomains)...), append(denied, stringsIn(s.Network.DeniedDomains)...)
@@ -100,7 +100,8 @@ func claudeSandbox(v view) (limits sandbox.Limits, isOn bool) {
 	if limits.Hide = append(limits.Hide, v.user+"/.credentials.json"); hidesCredentials {
 		limits.Hide = append(limits.Hide, claudeCredentials...)
 	}
-	// It asks about every host that is not listed, and cuemux has no filter by host.
+	// Claude Code asks about every host that is not listed. cuemux cannot filter by host, so it gives
+	// a network only where all hosts are allowed.
 	limits.Network = slices.Contains(allowed, "*") && len(denied) == 0
 	return limits, true
 }

@@ -18,8 +18,8 @@ import (
 
 const socketVariable, tokenVariable = "CLAUDE_CODE_MESSAGING_SOCKET", "CLAUDE_CODE_MESSAGING_TOKEN"
 
-// claudeToken leaves the environment as the program starts, under every
-// command, so that no task, worker or tmux server inherits it.
+// claudeToken is read and removed from the environment when the program starts, whatever its
+// subcommand, so that no task, worker or tmux server inherits it.
 var claudeToken = func() string {
 	defer os.Unsetenv(tokenVariable)
 	return os.Getenv(tokenVariable)
@@ -48,7 +48,7 @@ func newClaude(config config.Config) *claude {
 	if proc.Getenv(client.pid, socketVariable) == c.socket { // The client only inherited it, from another session.
 		c.socket = ""
 	}
-	if !c.exitsAfterTurn() { // There, Claude Code would wait for the hook.
+	if !c.exitsAfterTurn() { // Under -p, Claude Code would wait for the hook before it exits.
 		c.hooks = listenForHooks(config.Home, client.pid)
 	}
 	return c
@@ -86,7 +86,7 @@ func (c *claude) Conversation(api.Caller) string {
 	return session.SessionID
 }
 
-// IsReady holds a message while the person is in another conversation. Within a turn,
+// IsReady is false while the person is in another conversation. A running turn is no obstacle:
 // Claude Code reads a message between two tool calls.
 func (c *claude) IsReady(conversation string) bool {
 	return conversation == "" || conversation == c.Conversation(api.Caller{})

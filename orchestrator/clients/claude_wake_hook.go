@@ -83,11 +83,11 @@ func removeStaleLinks(home store.Home, dir string) {
 	}
 }
 
-// accept lets each new hook relieve the one before, since every turn starts another.
+// accept keeps only the newest hook's connection, since every turn starts another hook.
 func (h *hookListener) accept() {
 	for {
 		hook, err := h.listener.Accept()
-		if err != nil && !errors.Is(err, net.ErrClosed) { // such as a lack of descriptors, which passes
+		if err != nil && !errors.Is(err, net.ErrClosed) { // a passing error, such as too many open files
 			time.Sleep(100 * time.Millisecond)
 			continue
 		}

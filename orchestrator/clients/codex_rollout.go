@@ -40,8 +40,9 @@ func rolloutTail(path string) []byte {
 	return tail
 }
 
-// codexWasInterrupted asks the transcript, since Codex cancels in the same words at its
-// time limit. It writes the end of an interrupted turn just after the cancellation.
+// codexWasInterrupted reports whether the person interrupted a call's turn. Codex's cancellation is
+// the same for that and for its own time limit, so this reads the transcript, to which Codex writes
+// the turn's end just after it cancels.
 func codexWasInterrupted(conversation string, meta map[string]any) bool {
 	about, _ := meta["x-codex-turn-metadata"].(map[string]any)
 	turn, _ := about["turn_id"].(string)

@@ -62,9 +62,9 @@ func codexRules(v view, r *ruleReader) {
 	}
 }
 
-// parseCodex reads a Starlark file of prefix_rule calls. Codex's Starlark is a
-// wider one, so a file may fail here only. Then each program that the file's
-// failing parts name is asked about.
+// parseCodex reads a Starlark file of prefix_rule calls. Codex accepts more of the language than
+// this library does, so a valid file may fail here. Each program that a failing statement names
+// then gets an ask rule.
 func parseCodex(file SettingsFile) (found fileRules) {
 	addRule := func(pattern [][]string, decision string) error { return found.addPattern(file.Path, pattern, decision) }
 	for _, failure := range runStarlark(file.Path, string(file.Text), addRule) {

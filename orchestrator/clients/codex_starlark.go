@@ -83,10 +83,13 @@ var starlarkToken = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func nesting(token string) int {
-	if len(token) != 1 {
-		return 0
+	switch token {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
 	}
-	return strings.Count("([{", token) - strings.Count(")]}", token)
+	return 0
 }
 
 // topLevelStatements cuts code before each line that starts a statement of its own.

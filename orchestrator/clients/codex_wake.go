@@ -54,8 +54,8 @@ func (c *codex) Status(conversation string) WakeStatus {
 
 func (*codex) Conversation(caller api.Caller) string { return caller.Thread }
 
-// IsReady holds a message during a turn, and after one that the person interrupted.
-// Codex would keep it until the next turn is over, whatever that turn has learnt.
+// IsReady is false during a turn, and after one that the person interrupted. Codex would queue the
+// message until the next turn is over, and by then it may be out of date.
 func (c *codex) IsReady(conversation string) bool {
 	if c.rollouts[conversation] == "" {
 		c.rollouts[conversation] = findRollout(c.home, conversation)

@@ -68,7 +68,7 @@ func geminiExtensions(v view) (dirs []string) {
 	}
 	var switches map[string]struct{ Overrides []string }
 	for _, file := range readFiles(v.user + "/extensions/extension-enablement.json") {
-		_ = decodeJSON(file.Text, &switches) // then every extension counts
+		_ = decodeJSON(file.Text, &switches) // after an error, every extension counts as on
 	}
 	for _, dir := range installed {
 		isOn := true
@@ -136,7 +136,7 @@ func parseGeminiPolicy(file SettingsFile) (found fileRules) {
 			deniesTheRest = true
 		}
 	}
-	if deniesTheRest && len(found.allowed) > 0 { // a list of what may run, and no way to switch the shell off
+	if deniesTheRest && len(found.allowed) > 0 { // an allow list, rather than a way to switch the whole shell off
 		found.fallbacks = []rules.Rule{{Decision: rules.Deny, Text: geminiShell, File: file.Path, Glob: "*"}}
 	}
 	return found

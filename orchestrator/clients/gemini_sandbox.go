@@ -7,7 +7,8 @@ import (
 	"cuemux/orchestrator/internal/sandbox"
 )
 
-// geminiSandbox knows both of Gemini's: one around the whole program, and one around each tool.
+// geminiSandbox reads both of Gemini's sandboxes: the one around the whole program, and the one
+// around each tool.
 func geminiSandbox(v view) (limits sandbox.Limits, isOn bool) {
 	if v.getenv("SANDBOX") != "" { // Gemini sets it inside the first kind, where this server then runs too
 		return limits, false

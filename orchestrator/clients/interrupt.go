@@ -11,11 +11,11 @@ import (
 // given the cancellation's reason and the call's _meta. gone is closed once the client has
 // exited. In doubt it is false.
 //
-// Claude Code gives the reason "user-cancel", and the specification's own example is
-// "User requested cancellation". It may take a moment, for a client that gives none.
+// Claude Code gives the reason "user-cancel", and the specification's own example is "User
+// requested cancellation". Codex gives no usable reason, so for it this blocks for a moment.
 func Interrupted(caller api.Caller, reason string, meta map[string]any, gone <-chan struct{}) bool {
 	if Calling(caller.Client) == Codex {
-		// It also interrupts the turn when it quits.
+		// Codex also interrupts the turn when it quits, which must not count.
 		const timeToQuit = 2 * time.Second
 		select {
 		case <-gone:

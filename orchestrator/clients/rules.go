@@ -28,19 +28,19 @@ type guards struct {
 	environment func(view) *environ.Policy
 }
 
-// Rules returns the deny and ask rules that the client has for its own shell in a
-// project. A rule against that shell as a whole is left out: it is how a person
-// makes cuemux the only one.
+// Rules returns the deny and ask rules that the client has for its own shell in a project. A rule
+// that denies that shell as a whole is left out, since that is how a person makes the agent use
+// cuemux instead.
 //
-// Like the client, it goes on past a file that has a mistake. What can be made
-// out in that file holds, and mistakes says what could not.
+// Like the client, it goes on past a file that has a mistake. The rules that can be read from that
+// file apply, and mistakes says what could not be read.
 func (c *Client) Rules(project string) (sets []rules.Set, mistakes []string) {
 	r := &ruleReader{project: project}
 	c.guards.rules(c.viewOf(project), r)
 	for i := range r.fallbacks {
 		r.fallbacks[i].Unless = r.allowed
 	}
-	if fallbacks, _ := rules.Compile(r.fallbacks); len(fallbacks) > 0 { // they are cuemux's own globs
+	if fallbacks, _ := rules.Compile(r.fallbacks); len(fallbacks) > 0 { // these globs are cuemux's own, so they compile
 		r.sets = append(r.sets, fallbacks)
 	}
 	return r.sets, r.mistakes

@@ -29,7 +29,7 @@ type SettingsFile struct {
 // lowest in precedence first. A file that is being saved is waited for.
 func (c *Client) Settings(project string) []SettingsFile { return c.guards.settings(c.viewOf(project)) }
 
-// view is the place from which a client finds its files.
+// view holds what decides which files a client reads.
 type view struct {
 	// user is the client's folder in the home folder.
 	user, project string
@@ -56,7 +56,7 @@ func (c *Client) viewOf(project string) view {
 	}
 	caller := known.(clientProcess)
 	getenv := os.Getenv
-	if caller.pid != 0 && c.MayUseDaemon { // it passes few variables on
+	if caller.pid != 0 && c.MayUseDaemon { // such a client passes few variables to its servers
 		getenv = func(name string) string { return cmp.Or(os.Getenv(name), proc.Getenv(caller.pid, name)) }
 	}
 	return view{user: c.folder(getenv), project: project, folders: projectFolders(project), args: caller.args, getenv: getenv}

@@ -31,5 +31,6 @@ type WakeStatus struct {
 // idForm is that of a conversation's id, which is safe as an argument and in a pattern for files.
 var idForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,63}$`) })
 
-// IsID reports whether a text has the form of an id, and so says nothing by itself.
+// IsID reports whether a text has the form of an id. Such a text is safe to put in a message, since
+// it cannot carry instructions.
 func IsID(text string) bool { return idForm().MatchString(text) }

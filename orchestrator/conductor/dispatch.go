@@ -13,14 +13,14 @@ import (
 	"cuemux/orchestrator/internal/terminal"
 )
 
-// shortestHoldWait is the least that a dispatch waits for another call's command.
-const shortestHoldWait = 10 * time.Second
+// shortestReservationWait is the least that a dispatch waits for another call's command.
+const shortestReservationWait = 10 * time.Second
 
 // Dispatch delivers a text once. Unless it did as asked it returns an error,
 // which the result's Reason repeats.
 func (c *Conductor) Dispatch(ctx context.Context, call api.Call, request api.Dispatch) (api.Dispatched, error) {
 	d := &delivery{Conductor: c, call: call, Dispatch: request, listing: c.terminals.Listing()}
-	defer d.releaseHold()
+	defer d.releaseReservation()
 	result, err := d.run(ctx)
 	if err != nil || !result.Dispatched || request.Wait <= 0 || request.NoSubmit {
 		result.Question = d.showQuestion()
@@ -38,7 +38,7 @@ func (c *Conductor) Dispatch(ctx context.Context, call api.Call, request api.Dis
 	return result, nil
 }
 
-func (d *delivery) releaseHold() {
+func (d *delivery) releaseReservation() {
 	if d.release != nil {
 		d.release()
 	}
@@ -104,7 +104,7 @@ func (d *delivery) send(ctx context.Context) error {
 	// An agent queues its messages. Any other program gets one command at a time,
 	// until its answer is in, unless force answers that command's question.
 	if d.now.profile == nil && !d.Force {
-		if d.release, err = d.tab.Hold(ctx, d.config.LimitWait(max(d.Dispatch.Wait, shortestHoldWait))); err != nil {
+		if d.release, err = d.tab.Reserve(ctx, d.config.LimitWait(max(d.Dispatch.Wait, shortestReservationWait))); err != nil {
 			return advice.Errorf("%w", refusal{fmt.Errorf("refused: %w", err)}).Next("call %s, then dispatch", advice.WaitTabs)
 		}
 	}

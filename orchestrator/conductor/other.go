@@ -59,7 +59,7 @@ func (otherKind) inFlux(d *delivery, waited time.Duration) bool {
 	if d.Force || o.Dialog != "" || o.profile != nil || o.snapshot.Ended {
 		return false
 	}
-	prompted := last.Editor != 0 && last.Editor == o.process.PID || !o.LastReserved().IsZero()
+	prompted := last.Editor != 0 && last.Editor == o.process.PID || !o.LastREPLCommand().IsZero()
 	return o.line.Busy(prompted) || o.line.MayBeRedrawing(waited)
 }
 
@@ -86,7 +86,7 @@ func (otherKind) answers(o observation, turns []turn) []agents.Answer {
 	answers := make([]agents.Answer, len(turns))
 	for i, t := range turns {
 		answers[i] = o.line.Output(t.Mark, o.Transcript, atPrompt, o.Cwd)
-		ranCommand := o.LastReserved().After(t.At)
+		ranCommand := o.LastREPLCommand().After(t.At)
 		if !ranCommand && !o.LastRawLine().After(t.At) {
 			continue
 		}

@@ -192,7 +192,7 @@ func (c *Conductor) Deliver(ctx context.Context, call api.Call, request api.Deli
 			return failed(refuse("the tab that the text was meant for cannot be found; name the tab that should get it"))
 		}
 	}
-	defer d.releaseHold()
+	defer d.releaseReservation()
 	result, err := d.run(ctx)
 	if err == nil {
 		return result, os.Remove(path)

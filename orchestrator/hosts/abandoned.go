@@ -13,9 +13,9 @@ import (
 	"cuemux/store"
 )
 
-// A server that quits while its link is stalled cannot fetch its lost replies, and
-// the host counts their output as read. So the next process from that machine gives
-// those calls up in its place, before it makes any call of its own.
+// A server that quits while its link is stalled cannot fetch its lost replies, and the host counts
+// their output as read. So the next process from that machine abandons those calls on its behalf,
+// which makes their output unread again, before it makes any call of its own.
 
 const originSuffix = ".origin"
 
@@ -30,7 +30,7 @@ type origin struct {
 func (f *far) introduce() map[string]proc.Identity {
 	home, others := f.local.Config.Home, map[string]proc.Identity{}
 	own := marshal(origin{protocol, f.Machine, f.Origin})
-	_ = store.WriteFile(home.Path("links", f.Client+originSuffix), own) // on a full disk, the log still has it all
+	_ = store.WriteFile(home.Path("links", f.Client+originSuffix), own) // if this fails, lost output is still in the task's log
 	entries, _ := os.ReadDir(home.Path("links"))
 	for _, entry := range entries {
 		client, isOrigin := strings.CutSuffix(entry.Name(), originSuffix)
@@ -56,7 +56,7 @@ func (f *far) abandon(ctx context.Context, r request) response {
 	return response{}
 }
 
-// giveUp ends a journal whose client will not come back.
+// giveUp closes a journal whose client will not come back, and makes its calls' output unread.
 func (f *far) giveUp(j *journal) {
 	for _, e := range j.newestFirst() { // so that each task ends at its earliest position
 		f.rewind(wireCall{Call: api.Call{NewTask: e.NewTask}}, e)
@@ -64,7 +64,8 @@ func (f *far) giveUp(j *journal) {
 	j.close(false)
 }
 
-// abandonOthers is the near side's part.
+// abandonOthers asks the host to abandon the calls of this machine's earlier processes that have
+// ended.
 func (h *Host) abandonOthers(l *link) error {
 	r := request{Op: opAbandon, Key: h.lastKey.Add(1)}
 	for client, process := range l.Others {
@@ -84,7 +85,7 @@ func (h *Host) abandonOthers(l *link) error {
 func (h *Host) confirmSoon(l *link) {
 	const delay = 50 * time.Millisecond
 	time.AfterFunc(delay, func() {
-		// They stay listed, since this message has no answer and may be lost.
+		// The keys stay in h.received, since this message has no answer and may be lost.
 		h.mu.Lock()
 		keys := slices.Clone(h.received)
 		h.mu.Unlock()

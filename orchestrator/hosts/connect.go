@@ -180,5 +180,5 @@ func (h *Host) dial(settings config.HostSettings, afterSilence bool) (*link, err
 	return open(sshCommand(settings, batch, "sh")) // through the person's own ControlMaster, if any
 }
 
-// heartbeats is how many the host sends within the timeout.
+// heartbeats is how many heartbeats the host sends within one timeout.
 const heartbeats = 3

@@ -115,7 +115,7 @@ func (f *far) rewind(call wireCall, e entry) (started bool) {
 	move := func(id string, position store.Position) bool {
 		task, err := f.local.Tasks.Find(id)
 		if err == nil {
-			_ = task.Rewind(ctx, position) // on a full disk, the log still has it all
+			_ = task.Rewind(ctx, position) // if this fails, the output is still in the task's log
 		}
 		return err == nil
 	}

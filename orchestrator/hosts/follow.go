@@ -11,6 +11,7 @@ import (
 	lru "github.com/hashicorp/golang-lru/v2"
 
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/notify/notice"
 	"cuemux/prompts"
@@ -19,7 +20,7 @@ import (
 // subject is a task that the client last saw running, or a tab that it dispatched to.
 type subject struct {
 	Tab bool `json:"tab,omitempty"`
-	// Thread is the conversation that did.
+	// Thread is the conversation that waits for it.
 	Thread string `json:"thread,omitempty"`
 }
 
@@ -95,14 +96,11 @@ func (h *Host) keepFollowing() {
 				pause = shortest
 			}
 		}
-		select {
-		case <-time.After(pause):
-		case <-life.Done():
-		}
+		_ = clock.Sleep(life, pause) // the loop ends with life
 	}
 }
 
-// followOn returns when the link has dropped.
+// followOn sends the open subjects over a link, and returns when that link has dropped.
 func (h *Host) followOn(ctx context.Context, l *link, subjects map[string]subject) {
 	answer, err := l.roundTrip(ctx, request{Op: opFollow, Key: h.lastKey.Add(1), Subjects: subjects}, nil)
 	if err == nil {

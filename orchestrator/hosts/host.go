@@ -59,7 +59,7 @@ func (*interruptedError) Error() string {
 // an error.
 func (h *Host) exchange(ctx context.Context, call wireCall) (wireResult, error) {
 	h.follower.threads.Add(call.Call.Caller.Thread, struct{}{})
-	sent, repeated := h.claim(call)
+	sent, repeated := h.assignKey(call)
 	answer, err := h.deliver(ctx, sent)
 	if err != nil {
 		return wireResult{}, h.lose(ctx, sent, err)
@@ -82,10 +82,10 @@ func (h *Host) exchange(ctx context.Context, call wireCall) (wireResult, error) 
 // deliver sends a call, and again under the same key if the link drops.
 func (h *Host) deliver(ctx context.Context, sent *sentCall) (answer response, err error) {
 	tries, connect := 3, h.connectQuietly
-	if sent.output() != nil { // what it has written would come twice
+	if sent.output() != nil { // a retry would write the streamed output twice
 		tries = 1
 	}
-	if sent.Call.Caller.OverMCP { // a person on the command line signs in there
+	if sent.Call.Caller.OverMCP { // on the command line, the person signs in at their own terminal
 		connect = h.connectOrSignIn
 	}
 	for range tries {

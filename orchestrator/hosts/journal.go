@@ -61,7 +61,8 @@ func takeOver(ctx context.Context, home store.Home, client string) *journal {
 	_ = store.WriteFile(path+".owner", owner) // without it, the next link waits for this one to end
 	var saved journal
 	data, _ := os.ReadFile(path)
-	// A file that stayed would be taken for this process's, were it to be killed.
+	// The file is removed as it is taken over. Otherwise, if this process were killed, the next one
+	// would take the stale file for this one's journal.
 	if json.Unmarshal(data, &saved) == nil && saved.Version == protocol && saved.Entries != nil && os.Remove(path) == nil {
 		j.ID, j.Entries = saved.ID, saved.Entries
 	}

@@ -10,9 +10,9 @@ import (
 	"cuemux/orchestrator/api"
 )
 
-// claim gives a call its key. A call that repeats one whose outcome is unknown
+// assignKey gives a call its key. A call that repeats one whose outcome is unknown
 // takes that one's key and task id, so that the host carries out only one of them.
-func (h *Host) claim(call wireCall) (sent *sentCall, repeated bool) {
+func (h *Host) assignKey(call wireCall) (sent *sentCall, repeated bool) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	for i, earlier := range h.lost {

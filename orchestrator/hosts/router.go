@@ -14,7 +14,8 @@ import (
 // Do implements [api.Machine]. No package below this one knows of hosts.
 func (s *Set) Do(ctx context.Context, call api.Call, request api.Request) (api.Result, error) {
 	result, err := s.route(ctx, call, request)
-	// A failure may be a question, whose reply is dropped, and a call without a name has no reply.
+	// Undelivered results go only with a reply that will be shown. A failure may be a request for
+	// approval, whose reply the client drops, and a call without a name is internal.
 	if err == nil && ctx.Err() == nil && call.Name != "" {
 		result.Undelivered = s.undelivered.take()
 	}

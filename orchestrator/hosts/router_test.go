@@ -91,18 +91,18 @@ func TestARepeatOfALostCallTakesItsKeyAndTask(t *testing.T) {
 		request := &api.Run{Command: api.Command{Text: text}}
 		return wireCall{Call: api.Call{NewTask: task}, Kind: api.KindOf(request), Request: marshal(request), request: request}
 	}
-	first, _ := h.claim(run("deploy", "11111111"))
+	first, _ := h.assignKey(run("deploy", "11111111"))
 	first.journal = "journal"
 	if unknown, _ := errors.AsType[*api.UnknownError](h.lose(t.Context(), first, errDropped)); unknown == nil || unknown.NewTask != "11111111@build" {
 		t.Fatalf("got %+v", unknown)
 	}
-	if other, repeated := h.claim(run("test", "22222222")); repeated || other.key == first.key {
+	if other, repeated := h.assignKey(run("test", "22222222")); repeated || other.key == first.key {
 		t.Errorf("another command took %+v", other)
 	}
-	if again, repeated := h.claim(run("deploy", "33333333")); !repeated || again.key != first.key || again.Call.NewTask != "11111111" {
+	if again, repeated := h.assignKey(run("deploy", "33333333")); !repeated || again.key != first.key || again.Call.NewTask != "11111111" {
 		t.Errorf("the repeat is %+v", again)
 	}
-	if _, repeated := h.claim(run("deploy", "44444444")); repeated {
+	if _, repeated := h.assignKey(run("deploy", "44444444")); repeated {
 		t.Error("a third call counts as a repeat too")
 	}
 }

@@ -89,8 +89,8 @@ func (t *transport) cannotExecute() bool {
 	return status == 126 || status == 127
 }
 
-// endedByItself reports whether a closed transport's far end saw its input end, and
-// so was reached. ssh gives 255 when it fails, and -1 stands for a signal.
+// endedByItself reports whether the process exited because its input was closed, which proves that
+// the host was reached. ssh exits with 255 when it fails, and -1 stands for a signal.
 func (t *transport) endedByItself() bool {
 	status := t.cmd.ProcessState.ExitCode()
 	return status != 255 && status != -1

@@ -53,7 +53,7 @@ var errOtherTerminal = errors.New("the target has come to mean another terminal"
 
 func (d *Driver) claimTerminal(ctx context.Context, call api.Call, t terminal.Terminal, request api.REPL, text string) (*session, error) {
 	started := time.Now()
-	release, err := t.Hold(ctx, d.config.LimitWait(max(request.Wait, time.Second)))
+	release, err := t.Reserve(ctx, d.config.LimitWait(max(request.Wait, time.Second)))
 	if err != nil {
 		return nil, fmt.Errorf("nothing was typed: %w; try again, or raise timeout", err)
 	}
@@ -75,7 +75,7 @@ func (d *Driver) claimTerminal(ctx context.Context, call api.Call, t terminal.Te
 		release()
 		return nil, err
 	}
-	t.NoteReserved()
+	t.NoteREPLCommand()
 	s.started, s.release, s.keys = started, release, keys
 	return s, nil
 }

@@ -102,7 +102,7 @@ func (t *Task) awaitTurn(ctx context.Context, own terminal.Terminal) (release fu
 	const longestWait = 2 * time.Second
 	status, err := t.Status(ctx, noWait)
 	if asks := status.Waiting != prompts.Working && status.Waiting != prompts.REPL; err == nil && !asks {
-		if release, err := own.Hold(ctx, longestWait); err == nil {
+		if release, err := own.Reserve(ctx, longestWait); err == nil {
 			return release
 		}
 	}

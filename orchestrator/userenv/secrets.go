@@ -29,13 +29,14 @@ func (u *Source) MaskerFor(dir, command string, env []string) *mask.Masker {
 	return u.secrets.Masker(secrets.Scene{Project: u.config.Project, Dir: dir, Command: command, Shown: settings.Secrets.Show})
 }
 
-// NotePassword has a password masked from now on.
+// NotePassword masks a password from now on.
 func (u *Source) NotePassword(password string) { u.secrets.Typed(password) }
 
-// AwaitSecrets waits for the start-up files, whose variables the person's own panes may show.
+// AwaitSecrets waits until the start-up files have been read. Their variables may be on show in the
+// person's own panes, and must be known to be masked.
 func (u *Source) AwaitSecrets(ctx context.Context) {
 	if settings, _ := u.config.Settings(); settings.Secrets.Mask && u.usesLogin() && u.config.Host == "" {
 		u.preloadLogin()
-		u.awaitLogin(ctx, true) // as confined, should the settings have kept them from being read
+		u.awaitLogin(ctx, true) // if a mistake in the settings stopped the preload, assume a sandbox
 	}
 }

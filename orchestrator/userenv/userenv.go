@@ -51,8 +51,8 @@ type Source struct {
 	ownSecrets, personsSecrets sync.Once
 }
 
-// New returns a source. A server reads the start-up files before its first command
-// needs them. On a host that waits for the first call, which says whether a sandbox applies.
+// New returns a source. A server reads the start-up files before its first command needs them. On a
+// host they are read at the first call instead, since only that says whether a sandbox applies.
 func New(c config.Config) *Source {
 	u := &Source{config: c, loaded: make(chan struct{}), secrets: secrets.New(os.Getenv("HOME"))}
 	u.life, u.end = context.WithCancel(context.Background())
@@ -80,7 +80,7 @@ type Inherited struct {
 
 // Request is a command that needs an environment.
 type Request struct {
-	// Code, if any, will run in Dir in the person's own shell.
+	// Dir is the command's folder. Code, if any, is text that will run in the person's own shell.
 	Dir, Code string
 	// Confined says that a sandbox applies to the call. Files that a confined
 	// command can write must then not be run outside it.
@@ -192,7 +192,7 @@ func (u *Source) applyEnvrc(ctx context.Context, request Request, env []string) 
 		return env, nil
 	}
 	if request.Confined {
-		// It could source a file that a confined command has written.
+		// An .envrc could source a file that a confined command has written.
 		return env, u.once.Note(envrc + " is not applied, since it would run outside the sandbox; `direnv exec . COMMAND` applies it inside")
 	}
 	limited, cancel := context.WithTimeout(ctx, u.config.LimitWait(loginLimit))

@@ -5,9 +5,9 @@
 //   - a cd out of the working folders leads back to their root;
 //   - a subagent's cd never carries, and it may have a worktree of its own.
 //
-// Claude Code's folder is learnt from its hook (hook.go), else from its transcript
-// (transcript.go), else from its roots. When that folder moves, it wins over a cd of ours.
-// Ours cannot move Claude Code's.
+// Claude Code's folder is learnt from its hook (hook.go), else from its transcript (transcript.go),
+// else from its roots. When that folder changes, it overrides a cd made in cuemux. A cd in cuemux
+// never changes Claude Code's own folder.
 package claudecwd
 
 import (
@@ -28,7 +28,7 @@ type Tracker struct {
 	home        store.Home
 	transcripts *transcripts
 	sweep       sync.Once
-	// sightings are kept by call, since the client repeats one after a question.
+	// sightings are kept by call id, since the client repeats a call after asking the person.
 	sightings *lru.Cache[string, sighting]
 	// neverCarries is Claude Code's setting that starts every command in the root.
 	neverCarries bool
@@ -120,9 +120,10 @@ func (t *Tracker) Locate(call Call) Place {
 		now.root = t.main.root
 	}
 	if seen.Dir == "" && now.root == t.main.root {
-		now = t.main // no news is no move
+		now = t.main // without a sighting, the agent is assumed not to have moved
 	}
-	// An agent that had not been seen was taken to be in the root.
+	// Until its first sighting the agent is assumed to be in the root. A sighting there is no move,
+	// and must not undo a cd.
 	confirmed := t.main.Dir == "" && now.root == t.main.root && now.Dir == now.root && now.Move == ""
 	if now != t.main && !confirmed {
 		t.dir = cmp.Or(now.Dir, now.root)
@@ -170,7 +171,7 @@ func (p Place) Begin() (succeeded func(dir string)) {
 	}
 }
 
-// isWithin takes a physical path.
+// isWithin reports whether dir, which has no symbolic links, is root or lies below it.
 func isWithin(dir, root string) bool {
 	if physical, err := filepath.EvalSymlinks(root); err == nil {
 		root = physical

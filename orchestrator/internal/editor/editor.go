@@ -7,14 +7,14 @@ import (
 	"time"
 )
 
-// patience is how long an editor may stay busy. Its line then counts as typed on.
+// patience is how long an editor may stay busy. After that, its line is assumed to hold text.
 const patience = 5 * time.Second
 
 // Line is the line that the cursor is on.
 type Line struct {
 	// Left and Right press those keys.
 	Left, Right func(context.Context) error
-	// Moved looks whether the cursor has left its place.
+	// Moved reports whether the cursor has left its place.
 	Moved func(context.Context) (bool, error)
 	// Busy reports whether the editor is known to be at work, or to have input unread.
 	Busy func() bool
@@ -31,7 +31,7 @@ func (l Line) HoldsText(ctx context.Context) (bool, error) {
 	}
 	for start := time.Now(); ; time.Sleep(10 * time.Millisecond) {
 		waited := time.Since(start)
-		// The editor is seen idle first, so the look shows all that it drew.
+		// Busy is asked first: if the editor was idle then, the screen has all that it drew.
 		idle := !l.Busy()
 		moved, err := l.Moved(ctx)
 		switch {

@@ -46,10 +46,10 @@ func (m *Mismatch) Error() string {
 	return what + ", so Return was not pressed and the line was cleared"
 }
 
-// Type puts a text on the line that is empty on the screen before, trying each
-// typing in turn. It returns nil once the line shows exactly that text, and
-// otherwise erases it and returns a *Mismatch. A program whose keys are not known
-// passes if it shows nothing, too. Type never presses Return.
+// Type puts a text on the empty line that before shows, trying each typing in turn. It returns nil
+// once the line shows exactly that text, and otherwise erases it and returns a *Mismatch. For a
+// program whose editing keys are not known, showing nothing at all also counts as success. Type
+// never presses Return.
 func (t Terminal) Type(ctx context.Context, before kinds.Screen, typings []kinds.Typing) error {
 	ctx = context.WithoutCancel(ctx) // Half a text must not stay on the line.
 	size := kinds.Size{Width: t.Width, Height: t.Height}
@@ -88,7 +88,7 @@ func (t Terminal) Type(ctx context.Context, before kinds.Screen, typings []kinds
 
 // erase empties a line on which a typing failed, and returns the screen after that.
 func (t Terminal) erase(ctx context.Context, typing kinds.Typing, before, typed kinds.Screen) (now kinds.Screen, erased bool, err error) {
-	if same(typed, before) { // There is nothing to see, before or after.
+	if same(typed, before) { // Nothing was echoed, so the erasing cannot be seen either.
 		return before, true, t.Write(ctx, typing.Erase)
 	}
 	isErased := func(now kinds.Screen) bool { return typing.Erased(before, now) }

@@ -71,7 +71,7 @@ const remembered = 4096
 type Source struct {
 	mu sync.Mutex // guards all below
 	// history holds the recent keys, whether published or reported.
-	history *lru.Cache[Key, fate]
+	history *lru.Cache[Key, keyState]
 	// tracked holds the tasks of which the client last heard that they run.
 	tracked map[string]*Interest
 	// shown holds, by tab, the id of the question that a reply last showed.
@@ -80,7 +80,7 @@ type Source struct {
 	waiters       map[*waiter]struct{}
 }
 
-type fate struct{ published, reported, silenced bool }
+type keyState struct{ published, reported, silenced bool }
 
 // Publish delivers an event to every subscription, unless it was published before.
 func (s *Source) Publish(e Event) {
@@ -89,7 +89,7 @@ func (s *Source) Publish(e Event) {
 	if in := s.tracked[e.Subject]; in != nil && e.Kind == Ended {
 		in.End = &e
 	}
-	known := s.fateOf(e.Key)
+	known := s.stateOf(e.Key)
 	if known.published {
 		return
 	}
@@ -104,10 +104,10 @@ func (s *Source) Publish(e Event) {
 	s.wakeWaiters(e.Subject)
 }
 
-// fateOf needs mu held.
-func (s *Source) fateOf(key Key) fate {
+// stateOf returns what is known of a key. The caller holds mu.
+func (s *Source) stateOf(key Key) keyState {
 	if s.history == nil {
-		s.history, _ = lru.New[Key, fate](remembered) // fails only for a size below 1
+		s.history, _ = lru.New[Key, keyState](remembered) // fails only for a size below 1
 	}
 	known, _ := s.history.Get(key)
 	return known

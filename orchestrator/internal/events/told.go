@@ -4,16 +4,16 @@ import lru "github.com/hashicorp/golang-lru/v2"
 
 // MarkReported records that a reply has told the client of an event. It may be
 // called before the event is published.
-func (s *Source) MarkReported(key Key) { s.change(key, func(f *fate) { f.reported = true }) }
+func (s *Source) MarkReported(key Key) { s.change(key, func(f *keyState) { f.reported = true }) }
 
 // Silence records that the client is about to cause an event itself, so that it
 // is no news. A reply may still have to return its details.
-func (s *Source) Silence(key Key) { s.change(key, func(f *fate) { f.silenced = true }) }
+func (s *Source) Silence(key Key) { s.change(key, func(f *keyState) { f.silenced = true }) }
 
-func (s *Source) change(key Key, edit func(*fate)) {
+func (s *Source) change(key Key, edit func(*keyState)) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	known := s.fateOf(key)
+	known := s.stateOf(key)
 	edit(&known)
 	s.history.Add(key, known)
 }
@@ -22,14 +22,14 @@ func (s *Source) change(key Key, edit func(*fate)) {
 func (s *Source) Reported(key Key) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return s.fateOf(key).reported
+	return s.stateOf(key).reported
 }
 
 // IsNews reports whether the client has neither been told of an event nor caused it.
 func (s *Source) IsNews(key Key) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	known := s.fateOf(key)
+	known := s.stateOf(key)
 	return !known.reported && !known.silenced
 }
 
@@ -90,7 +90,7 @@ func (s *Source) TakeEnded(thread string) (ended []Interest) {
 		if in.End == nil || in.Thread != "" && in.Thread != thread {
 			continue
 		}
-		known := s.fateOf(in.End.Key)
+		known := s.stateOf(in.End.Key)
 		known.reported = true
 		s.history.Add(in.End.Key, known)
 		delete(s.tracked, task)

@@ -78,7 +78,7 @@ func (s *Source) register(w *waiter) (unregister func()) {
 	}
 }
 
-// wakeWaiters needs mu held.
+// wakeWaiters makes the waits on a subject check it again. The caller holds mu.
 func (s *Source) wakeWaiters(subject string) {
 	for w := range s.waiters {
 		if slices.Contains(w.subjects, subject) {

@@ -85,9 +85,9 @@ func (p *poller) Output(ctx context.Context, exchange kinds.Exchange) (result Ou
 	return result
 }
 
-// typedAt finds the line on which the input was typed. The lines that stood
-// above it still do, as far as the history has room, and the first may have lost
-// rows. Where output repeats itself, the input's own text decides.
+// typedAt finds the line on which the input was typed, by the lines that stood above it then. Those
+// are still above it, except for the oldest, which the scrollback may have dropped or cut. If they
+// match in several places, it picks the line that shows the input's first word.
 func (p *poller) typedAt(now []string) (index int, found bool) {
 	same := func(a, b string) bool { return strings.TrimRight(a, " ") == strings.TrimRight(b, " ") }
 	word, _, _ := strings.Cut(strings.Join(strings.Fields(p.input.Text), " "), " ")

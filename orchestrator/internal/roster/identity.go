@@ -11,7 +11,8 @@ import (
 	"cuemux/panes/proc"
 )
 
-// formerLife is how long after a resume a worker's old id is not taken for another pane's.
+// formerLife is how long after a resume a worker's old pane id is refused, rather than taken to
+// mean the pane that has it now.
 const formerLife = 24 * time.Hour
 
 // IsOpen reports whether the worker has one of these tabs, or still runs in a

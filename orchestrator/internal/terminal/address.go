@@ -83,7 +83,8 @@ func (l *Listing) find(ctx context.Context, a api.Address) (Terminal, error) {
 	}
 	workers := l.set.config.Workers
 	if isID := IsPaneID(target) || strings.HasPrefix(target, itermPrefix); target != "" && !isID {
-		// A worker may merely be out of sight while a terminal program fails.
+		// While a terminal program fails to list its tabs, a worker that seems lost may only be
+		// unlisted.
 		isBlind := slices.ContainsFunc(failures, func(err error) bool { return !errors.Is(err, ErrAbsent) })
 		if t, found, err := workers.Labelled(target, candidates); found || err != nil && !isBlind {
 			return t, err

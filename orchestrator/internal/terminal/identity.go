@@ -19,11 +19,11 @@ type Workers interface {
 	Labelled(label string, tabs []Terminal) (t Terminal, found bool, err error)
 	// IsForeign reports whether a tab is another project's worker.
 	IsForeign(t Terminal) bool
-	// Claim says what the workers have to do with a pane id. now is the pane that has it, or nil.
+	// Claim says whether a pane id is, or was, a worker's. now is the pane that has the id, or nil.
 	Claim(id string, now *Terminal) Claim
 }
 
-// Claim is what a project's workers have to do with a pane id.
+// Claim says whether a pane id is, or was, that of one of the project's workers.
 type Claim struct {
 	// IsWorker says that the pane which has the id now is one of them.
 	IsWorker bool
@@ -32,8 +32,8 @@ type Claim struct {
 	Resumed string
 }
 
-// meaning is the pane that the caller knows by an id.
-type meaning struct {
+// knownPane is the pane that the caller knows by an id.
+type knownPane struct {
 	key string
 	// server is its tmux, or zero where that cannot be told.
 	server proc.Identity
@@ -58,13 +58,13 @@ func (t Terminal) AmongWorkersOf(project string) bool { return t.worker.AmongWor
 func (s *Set) Introduce(terminals ...Terminal) {
 	var server proc.Identity
 	for _, t := range terminals {
-		if known, _ := s.meanings.Get(t.Target); !IsPaneID(t.Target) || known.key == t.Key() {
+		if known, _ := s.knownPanes.Get(t.Target); !IsPaneID(t.Target) || known.key == t.Key() {
 			continue
 		}
 		if server.PID == 0 {
 			server = t.tmuxServer()
 		}
-		s.meanings.Add(t.Target, meaning{key: t.Key(), server: server})
+		s.knownPanes.Add(t.Target, knownPane{key: t.Key(), server: server})
 	}
 }
 
@@ -81,7 +81,7 @@ func (t Terminal) tmuxServer() proc.Identity {
 // vet refuses a pane whose id the caller may know from a tmux that has since died: each
 // new server gives the same ids out again.
 func (s *Set) vet(t Terminal) error {
-	known, isKnown := s.meanings.Get(t.Target)
+	known, isKnown := s.knownPanes.Get(t.Target)
 	isSame := known.key == t.Key()
 	if isSame && known.vetted {
 		return nil
@@ -100,6 +100,6 @@ func (s *Set) vet(t Terminal) error {
 		return marked{advice.Errorf("%s was the id of %s, and is another pane's now", t.Ref(), stale).
 			Next("use a label, or an id that %s gives now", advice.ListTabs).Next("name it as SESSION:WINDOW.PANE"), ErrNotFound}
 	}
-	s.meanings.Add(t.Target, meaning{t.Key(), t.tmuxServer(), true})
+	s.knownPanes.Add(t.Target, knownPane{t.Key(), t.tmuxServer(), true})
 	return nil
 }

@@ -74,10 +74,9 @@ func (p *itermProgram) sessions(ctx context.Context, ids []string) ([]iterm.Sess
 	return sessions, err
 }
 
-// findMirrors marks the tabs that show a pane of our tmux server. Every server
-// has a %1, so the pane's process decides. Until iTerm2 has learnt that, a
-// control client on our server does: to be driven unseen through iTerm2, the
-// caller's own pane would escape refuse-self.
+// findMirrors marks the tabs that show a pane of our tmux server. Every server has a %1, so the
+// pane's process decides. Until iTerm2 knows that process, a control client on our server is taken
+// as proof. A mirror that was missed would let the caller type into its own pane through iTerm2.
 func (p *itermProgram) findMirrors(ctx context.Context, sessions []iterm.Session, terminals []Terminal) {
 	panes, _ := p.config.Tmux.Panes(ctx)
 	modes, _ := p.config.Tmux.Run(ctx, tmux.Command{"list-clients", "-F", "#{client_control_mode}"})

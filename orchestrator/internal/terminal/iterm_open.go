@@ -37,7 +37,8 @@ func (p *itermProgram) open(ctx context.Context, label string, argv []string) (t
 	return target, err
 }
 
-// close hangs up itself: iTerm2 does so only once the closing cannot be undone.
+// close closes a session, and sends SIGHUP to its processes. iTerm2 would wait with that for as
+// long as the closing can be undone.
 func (p *itermProgram) close(ctx context.Context, target string) error {
 	sessions, err := p.bridge.List(ctx, 0, sessionID(target))
 	if err != nil || len(sessions) == 0 {

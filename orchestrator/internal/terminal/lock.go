@@ -16,7 +16,8 @@ const typingLimit = 45 * time.Second
 // ErrBusy means that another call has held the terminal for too long.
 var ErrBusy = errors.New("busy with another call")
 
-// lockName goes by the device, since each tmux server has its own %0.
+// lockName names the terminal in its locks. For a pane it is the device, since each tmux server has
+// its own %0.
 func (t Terminal) lockName() string {
 	if t.task != nil {
 		return t.taskName()
@@ -24,10 +25,10 @@ func (t Terminal) lockName() string {
 	return t.TTY
 }
 
-// Hold keeps other calls' commands out of a shell or REPL while one runs, so that
+// Reserve keeps other calls' commands out of a shell or REPL while one runs, so that
 // each gets its own output. Keys and answers to prompts do not wait for it. Take
 // it before the [Keyboard].
-func (t Terminal) Hold(ctx context.Context, wait time.Duration) (release func(), err error) {
+func (t Terminal) Reserve(ctx context.Context, wait time.Duration) (release func(), err error) {
 	release, err = t.set.lock(ctx, "repl "+t.lockName(), wait)
 	if errors.Is(err, ErrBusy) {
 		err = fmt.Errorf("%s is %w's command", t.Name(), err)
@@ -35,14 +36,14 @@ func (t Terminal) Hold(ctx context.Context, wait time.Duration) (release func(),
 	return release, err
 }
 
-// NoteReserved sets [Terminal.LastReserved].
-func (t Terminal) NoteReserved() { t.reservation().Touch() }
+// NoteREPLCommand sets [Terminal.LastREPLCommand].
+func (t Terminal) NoteREPLCommand() { t.replCommand().Touch() }
 
-// LastReserved returns when any server last ran a REPL command here, or the zero
+// LastREPLCommand returns when any server last ran a REPL command here, or the zero
 // time. What the terminal shows from then on is no answer to an earlier dispatch.
-func (t Terminal) LastReserved() time.Time { return t.reservation().Modified() }
+func (t Terminal) LastREPLCommand() time.Time { return t.replCommand().Modified() }
 
-func (t Terminal) reservation() store.TabFact { return t.set.config.Home.TabFact(t.Key(), "reserved") }
+func (t Terminal) replCommand() store.TabFact { return t.set.config.Home.TabFact(t.Key(), "reserved") }
 
 // TrackRawLines turns on [Terminal.NoteRawLine]. Most tasks get no dispatch or REPL command,
 // and so need no file for it.

@@ -13,11 +13,10 @@ import (
 	"cuemux/panes/tmux"
 )
 
-// Open finds a terminal and takes its snapshot, for a pane in one tmux call. It
-// takes every target of an [Address], and also the short forms that a person
-// would give to tmux: a pane's index in the current window ("" is 0), and a
-// session's name. A name means what it means to tmux before it means a label,
-// unless that is a worker's.
+// Open finds a terminal and takes its snapshot, for a pane in one tmux call. It takes every target
+// of an [Address], and also the short forms that a person would give to tmux: a pane's index in the
+// current window ("" is 0), and a session's name. A name is first given to tmux and then tried as a
+// label, except that a worker's label always wins.
 func (s *Set) Open(ctx context.Context, target string, history int) (Terminal, Snapshot, error) {
 	target = cmp.Or(strings.TrimSpace(target), "0")
 	if len(target) == taskIDLength {

@@ -36,15 +36,15 @@ type Set struct {
 	tmux     *tmuxProgram
 	// recent holds the latest snapshot that any watch took, by [Terminal.Key].
 	recent *lru.Cache[string, Snapshot]
-	// meanings holds, by pane id, the pane that the caller knows by it.
-	meanings *lru.Cache[string, meaning]
+	// knownPanes holds, by pane id, the pane that the caller knows by it.
+	knownPanes *lru.Cache[string, knownPane]
 }
 
 // New returns a set. It touches nothing until it is used.
 func New(config Config) *Set {
 	s := &Set{config: config, tmux: newTmuxProgram(config)}
 	s.recent, _ = lru.New[string, Snapshot](64) // fails only for a size below 1
-	s.meanings, _ = lru.New[string, meaning](4096)
+	s.knownPanes, _ = lru.New[string, knownPane](4096)
 	if !config.NoITerm {
 		s.programs = append(s.programs, &itermProgram{config: config})
 	}

@@ -111,9 +111,9 @@ func (p *tmuxProgram) snapshots(ctx context.Context, history int, terminals []Te
 	return snapshots, err
 }
 
-// mayBe reports whether a pane with this terminal's id and that process is still
-// this terminal. With another process, the id is a new tmux server's, or the pane
-// was respawned. A dead pane's may be unknown.
+// mayBe reports whether a pane with this terminal's id and that process is still this terminal.
+// With another process, the id is a new tmux server's, or the pane was respawned. A pid of 0 is
+// unknown, as a dead pane's may be, and matches any.
 func (t Terminal) mayBe(pid int) bool { return t.pid == 0 || pid == 0 || pid == t.pid }
 
 func (p *tmuxProgram) unchanged(_ context.Context, t Terminal, u Update) (time.Time, bool) {

@@ -131,8 +131,8 @@ func (m *Mark) Turn(screen []string) Turn {
 	return Turn{Found: true}
 }
 
-// Last is [Mark.Turn] for an agent that is gone. What it said last is its answer only
-// if nothing more was due.
+// Last is [Mark.Turn] for an agent that is gone. Its last message counts as the answer only if the
+// transcript does not show the turn as unfinished.
 func (m *Mark) Last() Turn {
 	turn := m.Turn(nil)
 	if turn.Outcome == Answered && turn.Tentative && formats[m.Site.Format].recordsEnd {

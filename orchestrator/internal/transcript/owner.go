@@ -11,7 +11,7 @@ import (
 // conversation is then the one whose last answer ends the screen.
 
 const (
-	// tailLetters of a text's end must be within screenLetters of the screen's end.
+	// The last tailLetters letters of a text are looked for in the last screenLetters of the screen.
 	tailLetters   = 40
 	screenLetters = 1500
 	// tailWords are compared where rendering has changed the letters, as in links and tables.

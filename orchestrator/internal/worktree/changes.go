@@ -113,7 +113,8 @@ func (w *Worktree) compare(ctx context.Context, c *Changes) error {
 			return err
 		}
 		c.Conflicts = atMost(listLimit, paths(slices.DeleteFunc(slices.Clone(entries), isResolved)))
-		// Halfway through, the files and HEAD are git's own doing. The branch has the work.
+		// In the middle of a rebase or a merge, the files and HEAD are git's own work in progress, so
+		// the branch is compared instead.
 		if c.State = w.operationIn(ctx, w.Path); c.State == "" {
 			dir, tip, uncommitted = w.Path, "HEAD", paths(entries)
 			c.Uncommitted = atMost(listLimit, uncommitted)

@@ -85,7 +85,8 @@ func (g Git) setAside(ctx context.Context, dir string) (aside invocation, done f
 	}}, done, nil
 }
 
-// copyIndex keeps the file's time, by which git knows which entries it cannot trust.
+// copyIndex copies git's index with its modification time, by which git knows which entries it
+// cannot trust.
 func copyIndex(from, to string) error {
 	info, err := os.Stat(from)
 	if err != nil {

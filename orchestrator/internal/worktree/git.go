@@ -18,7 +18,8 @@ const gitLimit = 5 * time.Minute
 
 // Git runs git. Its zero value does so in the process's own environment.
 type Git struct {
-	// Environ replaces that. Hooks and filters such as git-lfs need the person's PATH.
+	// Environ, if set, is git's environment. Hooks and filters such as git-lfs need the person's
+	// PATH.
 	Environ []string
 }
 

@@ -107,9 +107,9 @@ func (w *Worktree) inspect(ctx context.Context) (ignored []string, hasModules bo
 	return ignored, true, err
 }
 
-// abandonedCommit returns a commit that the worktree left by a checkout or a reset,
-// and whose changes are nowhere else, or "". One that an amend or a rebase replaced
-// has its successor.
+// abandonedCommit returns a commit that the worktree left by a checkout or a reset, and whose
+// changes are nowhere else, or "". A commit that an amend or a rebase replaced does not count,
+// since it has a successor.
 func (w *Worktree) abandonedCommit(ctx context.Context) string {
 	log, _ := w.git(ctx, w.Path, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "HEAD", "--")
 	seen, wasLeft := map[string]bool{}, false
@@ -126,7 +126,8 @@ func (w *Worktree) abandonedCommit(ctx context.Context) string {
 	return ""
 }
 
-// isCache reports whether an ignored file or folder is one that its maker makes again.
+// isCache reports whether an ignored file or folder is a cache, which its program will create
+// again.
 func (w *Worktree) isCache(name string) bool {
 	return slices.Contains([]string{".DS_Store", "__pycache__"}, filepath.Base(name)) || exists(filepath.Join(w.Path, name, "CACHEDIR.TAG"))
 }

@@ -117,7 +117,8 @@ func deliver(ctx context.Context, config config.Config, n Notice, isBurst bool) 
 	return deliveries
 }
 
-// displayable redacts before it cuts, since half a token would not be recognised.
+// displayable returns a text without secrets or control characters, cut to a length. It redacts
+// first, since half a token would not be recognised.
 func displayable(text string, most int) string {
 	return prompts.Printable(shellcmd.Redact(text), most)
 }

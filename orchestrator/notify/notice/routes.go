@@ -18,7 +18,8 @@ import (
 // messageTime is short because tmux before 3.6 draws no pane while a message shows.
 const messageTime = 6 * time.Second
 
-// toTmux puts the way to the question first, since a status line is narrow.
+// toTmux shows a notice in the status line of each tmux client. The attach command comes before the
+// title, since the line is narrow.
 func toTmux(ctx context.Context, server tmux.Server, n Notice) (skipped string, err error) {
 	text := n.headline()
 	if n.Target != "" {

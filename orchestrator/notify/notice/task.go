@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/tasks"
 	"cuemux/panes/runner"
 	"cuemux/panes/tmux"
@@ -41,8 +42,8 @@ func ForTask(ctx context.Context, send Sender, task *tasks.Task, prompt uint64) 
 				Title: record.Command, Question: question, Project: record.Project,
 			})
 		}
-		if !sleep(ctx, recheckEvery) {
-			return ctx.Err()
+		if err := clock.Sleep(ctx, recheckEvery); err != nil {
+			return err
 		}
 	}
 }
@@ -68,14 +69,4 @@ func isWatched(ctx context.Context, server tmux.Server, pane string) bool {
 		}
 	}
 	return false
-}
-
-// sleep reports whether the whole time has passed before ctx ended.
-func sleep(ctx context.Context, d time.Duration) bool {
-	select {
-	case <-time.After(d):
-		return true
-	case <-ctx.Done():
-		return false
-	}
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"cuemux/orchestrator"
+	"cuemux/orchestrator/internal/clock"
 	"cuemux/orchestrator/internal/events"
 )
 
@@ -25,7 +26,7 @@ func ForWorkers(ctx context.Context, send Sender, local *orchestrator.Local) {
 			for _, e := range news {
 				if e.Tab && e.Kind == events.Asked {
 					go func() {
-						if sleep(ctx, delay) {
+						if clock.Sleep(ctx, delay) == nil {
 							forWorker(ctx, send, local, e.Subject, e.ID)
 						}
 					}()
@@ -47,7 +48,7 @@ func forWorker(ctx context.Context, send Sender, local *orchestrator.Local, targ
 			_ = send(ctx, Notice{Target: target, ID: questionID, Waiting: Blocked, Title: label, Question: local.Mask(question.Text), Project: local.Config.Project})
 			return
 		}
-		if !sleep(ctx, recheckEvery) {
+		if clock.Sleep(ctx, recheckEvery) != nil {
 			return
 		}
 	}

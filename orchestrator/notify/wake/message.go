@@ -20,7 +20,7 @@ var (
 	})
 )
 
-// describe words an event, or returns "" for one that wakes nobody.
+// describe returns the sentence for an event, or "" for one that wakes nobody.
 func describe(e events.Event) string {
 	if !subjectForm().MatchString(e.Subject) {
 		return ""
@@ -74,7 +74,7 @@ func tabNews(e events.Event) string {
 	return "has answered"
 }
 
-// message words some events, and names the calls that give the details.
+// message returns the text for some events, which names the calls that give the details.
 func message(list []events.Event) string {
 	const most = 20
 	var news, tasks, tabs []string

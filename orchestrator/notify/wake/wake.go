@@ -133,7 +133,8 @@ func (w *Waker) State(caller api.Caller) State {
 	return state
 }
 
-// send makes one attempt: a failure may come after the client has the message.
+// send delivers a message. It never retries, since a failure may come after the client has received
+// it.
 func (w *Waker) send(conversation, text string) {
 	const timeLimit = 30 * time.Second
 	ctx, cancel := context.WithTimeout(w.life, timeLimit)
