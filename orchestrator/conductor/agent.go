@@ -23,7 +23,7 @@ func (k agentKind) judge(o *observation, _ agents.Profiles) {
 	}
 }
 
-// inFlux allows for a redraw, which hides the box for a moment.
+// inFlux is true during a redraw, which hides the box for a moment, and while input is unread.
 func (agentKind) inFlux(d *delivery, _ time.Duration) bool {
 	return d.now.State == agents.Unknown || d.now.modes.Unread
 }
@@ -44,8 +44,9 @@ func (k agentKind) objection(d *delivery) error {
 	return nil
 }
 
-// typist follows the text in the input box, unless force has led past a dialog
-// or a missing box, or lets a leading "!" turn the box into a shell's.
+// typist returns a boxTypist, which follows the text in the input box. With force there may be no
+// box to follow: a dialog may show, or a leading "!" may turn the box into a shell prompt. Then it
+// returns an echoTypist.
 func (k agentKind) typist(d *delivery) typist {
 	state := d.before.State
 	boxShows := state == agents.Idle || state == agents.Working || state == agents.Draft
@@ -63,7 +64,7 @@ func (k agentKind) answers(o observation, turns []turn) []agents.Answer {
 	}
 	answers := k.profile.Answers(o.Transcript, marks)
 	for i, t := range turns {
-		if t.Queued && !answers[i].Echoed { // what is new may still be the turn before
+		if t.Queued && !answers[i].Echoed { // new text may still belong to the turn before
 			answers[i].Fresh = false
 		}
 	}

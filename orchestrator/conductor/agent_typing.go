@@ -84,7 +84,7 @@ func (t boxTypist) awaitTaken(ctx context.Context, ready observation) (bool, err
 	if !taken {
 		return false, err
 	}
-	// Without this, a text that comes back to the box merely counts as a person's.
+	// If this write fails, a text that comes back to the box is merely taken for a person's draft.
 	_ = t.updateTurn(ctx, t.tab, t.turn.ID, func(stored *turn) { stored.Submitted = checksum(ready.Draft) })
 	if !t.turnShows() {
 		_, _ = t.await(ctx, noOutputTimeout, t.turnShows)
@@ -102,7 +102,8 @@ func (d *delivery) clearPutBack(ctx context.Context) error {
 	if !last.wasPutBack(o, evidence{answers[len(answers)-1], loggedTurn(o, last)}) {
 		return nil
 	}
-	// The keys take one row or one line break, and a tall text scrolls in the box.
+	// Each press of the keys clears one row or one line break, and a tall text scrolls in the box, so
+	// it may take several rounds.
 	const mostRounds = 100
 	var err error
 	changed := true
@@ -119,8 +120,9 @@ func (d *delivery) clearPutBack(ctx context.Context) error {
 	return err
 }
 
-// turnShows ends the delivery. An agent looks idle for a moment after it has
-// taken a text, and the next dispatch's Return could cut that turn short.
+// turnShows reports whether the agent has visibly begun the turn, which ends the delivery. An agent
+// looks idle for a moment after it has taken a text, and the next dispatch's Return could cut that
+// turn short.
 func (t boxTypist) turnShows() bool {
 	if t.now.State != agents.Idle || t.now.profile == nil {
 		return true

@@ -13,8 +13,8 @@ import (
 	"cuemux/prompts/agents"
 )
 
-// attachLine lets package repl judge the prompt of a tab that runs no agent. Its word
-// on a draft counts above the screen's, since it can ask the line editor.
+// attachLine lets package repl judge the prompt of a tab that runs no agent. Its verdict on a draft
+// overrides what the screen suggests, since it can ask the line editor.
 func (d *delivery) attachLine(ctx context.Context) (err error) {
 	o := &d.now
 	if o.profile != nil || o.Dialog != "" || o.snapshot.Ended {

@@ -35,7 +35,7 @@ type Conductor struct {
 	mu        sync.Mutex // guards all below
 	loaded    loadedProfiles
 	followers map[string]*follower
-	// holds counts, by tab, the calls that may still report its events.
+	// holds counts, by tab, the calls in progress that may report its events themselves.
 	holds map[string]int
 }
 

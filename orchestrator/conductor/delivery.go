@@ -21,7 +21,7 @@ const (
 	pasteGap = 200 * time.Millisecond
 	// returnLimit is how long a program may take to respond to a Return that it has read.
 	returnLimit = 3 * time.Second
-	// readLimit is how long input may lie unread before such a limit begins.
+	// readLimit is how long input may lie unread before the time for a response starts to run.
 	readLimit = 15 * time.Second
 )
 
@@ -59,7 +59,7 @@ type delivery struct {
 	// putBack is the observation that showed an interrupted turn's text back in the
 	// input box, which this dispatch has cleared.
 	putBack *observation
-	// release ends the hold on a plain program.
+	// release ends the reservation of a tab that runs no agent.
 	release func()
 	tier    api.Tier
 	inBox   inBox

@@ -88,7 +88,7 @@ func (t echoTypist) enterFirstKey(ctx context.Context, text string) (rest string
 	return "", err
 }
 
-// hasGoneOnFrom reports whether a program has taken a key, the first of an answer, as all of it.
+// hasGoneOnFrom reports whether a program has taken the first key of an answer as the whole answer.
 func (o observation) hasGoneOnFrom(before observation, key, answer string) bool {
 	return o.snapshot.Ended || !o.modes.Raw || o.process.PID != before.process.PID || prompts.Reaction{
 		Answer: answer, Typed: key, Before: before.cursorLine(), After: o.cursorLine(),
@@ -131,7 +131,8 @@ func (t echoTypist) checkBeforeReturn() error {
 	return nil
 }
 
-// endsWithLineOf is stricter than an echo: a "y" is in every "[y/N]".
+// endsWithLineOf reports whether a line ends with the text's last line. Containing it would not do,
+// since a "y" is in every "[y/N]".
 func endsWithLineOf(line, text string) bool {
 	text = strings.TrimSpace(text)
 	last := strings.Fields(text[strings.LastIndexByte(text, '\n')+1:])

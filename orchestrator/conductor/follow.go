@@ -19,7 +19,7 @@ const followGap = 500 * time.Millisecond
 type follower struct {
 	// again says that a dispatch has come since the last poll began.
 	again bool
-	// adopts includes the turns that other processes dispatched.
+	// adopts says that turns which other processes dispatched are published too.
 	adopts bool
 }
 
@@ -84,7 +84,7 @@ func (c *Conductor) runFollower(t terminal.Terminal) {
 	}
 }
 
-// stopFollowing fails if a dispatch has just asked for more.
+// stopFollowing removes a tab's follower and returns true, unless a new dispatch has just come.
 func (c *Conductor) stopFollowing(t terminal.Terminal) bool {
 	c.mu.Lock()
 	defer c.mu.Unlock()

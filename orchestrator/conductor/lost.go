@@ -67,9 +67,9 @@ func (c *Conductor) RemainsOf(w roster.Worker) Remains {
 	return Remains{last}
 }
 
-// Bequeath makes a turn that has ended the last one of a resumed worker's new tab, so that
-// a wait does not take the agent's greeting for its answer.
-func (c *Conductor) Bequeath(ctx context.Context, t terminal.Terminal, r Remains) error {
+// CarryOver makes a turn that has ended the last one of a resumed worker's new tab, so that a wait
+// does not take the agent's greeting for its answer.
+func (c *Conductor) CarryOver(ctx context.Context, t terminal.Terminal, r Remains) error {
 	last := r.turn
 	if last.Result == nil {
 		return nil

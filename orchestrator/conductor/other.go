@@ -10,8 +10,7 @@ import (
 	"cuemux/prompts/agents"
 )
 
-// otherKind is any program that is no agent. What concerns the prompt of a shell or
-// a REPL is package repl's to say.
+// otherKind is any program that is no agent. Package repl judges the prompt of a shell or a REPL.
 type otherKind struct{}
 
 func (otherKind) judge(o *observation, profiles agents.Profiles) {
@@ -53,7 +52,8 @@ func (o observation) plainQuestion(profiles agents.Profiles) string {
 	return profiles.Dialog(o.visible)
 }
 
-// inFlux allows for a short command, and for a redraw that hides a draft.
+// inFlux is true while a command runs, which may be a short one, and during a redraw that hides a
+// draft.
 func (otherKind) inFlux(d *delivery, waited time.Duration) bool {
 	o, last := d.now, lastTurn(d.turns)
 	if d.Force || o.Dialog != "" || o.profile != nil || o.snapshot.Ended {

@@ -22,8 +22,8 @@ type program struct {
 	foreground [][]string
 }
 
-// kind holds the rules that differ between an agent, whose profile describes its
-// input box (agent.go), any other program (other.go), and that as a task (task.go).
+// kind holds the rules that differ between an agent whose profile describes its input box
+// (agent.go), any other program (other.go), and such a program when it runs as a task (task.go).
 type kind interface {
 	// judge reads an observation's state from its screen.
 	judge(o *observation, profiles agents.Profiles)
@@ -48,8 +48,8 @@ func (o observation) kind() kind {
 	return otherKind{}
 }
 
-// identify goes by arguments, since an agent's process name is often just "node".
-// The outermost agent wins: those below it are its helpers.
+// identify finds the program in a terminal's foreground. It goes by arguments, since an agent's
+// process name is often just "node". The outermost agent wins: those below it are its helpers.
 func identify(s terminal.Snapshot, profiles agents.Profiles) program {
 	front := s.Foreground()
 	found := program{runtime: api.RuntimeUnknown}

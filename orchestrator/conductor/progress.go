@@ -7,7 +7,7 @@ import (
 	"cuemux/prompts/agents"
 )
 
-// How long a tab must stay unchanged before that is believed.
+// How long a tab must stay unchanged before its state is trusted.
 const (
 	// steadyTime covers the gaps between an agent's steps, and a screen half drawn.
 	steadyTime = 400 * time.Millisecond

@@ -46,7 +46,7 @@ func questionWithin(q *api.Question, limit int) *api.Question {
 // prompt or end.
 func (c *Conductor) markShown(o observation) {
 	if task, isTask := o.Task().(*tasks.Task); isTask && o.snapshot.Status != nil {
-		task.MarkTold(*o.snapshot.Status)
+		task.MarkReported(*o.snapshot.Status)
 	}
 	q := o.question
 	if q == nil {
@@ -90,7 +90,8 @@ func (c *Conductor) refuseOtherQuestion(o observation, named string) error {
 	return nil
 }
 
-// noteAnswer follows input that went to the tab as it was before, and has led to now.
+// noteAnswer updates what is known of a tab's question after keys were sent. before and now are the
+// tab before and after them.
 func (c *Conductor) noteAnswer(before, now observation, keys string) {
 	c.settleQuestion(before)
 	asked, asks := before.question, now.question

@@ -23,7 +23,7 @@ type questionLog struct {
 
 // asking is one time that a question was asked.
 type asking struct {
-	// Digest is that of its words, and Number its place among the tab's questions.
+	// Digest is that of the question's text, and Number its place among the tab's questions.
 	Digest string `json:"digest"`
 	Number int    `json:"number"`
 	// Place stands for where it shows, in a terminal of this Size.
@@ -42,8 +42,9 @@ func (a asking) id() string {
 	return fmt.Sprint(a.Digest, "-", a.Number)
 }
 
-// see returns the asking that now shows, and whether that is news. The same words are
-// a new question after an answer, or in another place. A resize moves every place.
+// see records the question that shows now. It returns its entry, and whether the log has changed.
+// The same words are a new question after an answer, or in another place on the screen, unless the
+// terminal was resized, which moves everything.
 func (l *questionLog) see(now asking, at time.Time) (_ asking, changed bool) {
 	i := slices.IndexFunc(l.Asked, func(a asking) bool { return a.Digest == now.Digest })
 	if i >= 0 {
@@ -63,7 +64,7 @@ func (l *questionLog) see(now asking, at time.Time) (_ asking, changed bool) {
 	return now, true
 }
 
-// end notes that every question had its answer by some time, and reports whether that is news.
+// end marks every question as answered by some time, and reports whether the log has changed.
 func (l *questionLog) end(at time.Time) (changed bool) {
 	for i := range l.Asked {
 		if !l.Asked[i].Over && !at.Before(l.AsOf) {

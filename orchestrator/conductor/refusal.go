@@ -25,7 +25,7 @@ const (
 
 var forceOption = advice.Option("force")
 
-// refusal is a reason not to type. Any other error is a failure to.
+// refusal is a decision not to type. Any other error means that typing failed.
 type refusal struct{ error }
 
 func (r refusal) Unwrap() error { return r.error }

@@ -12,7 +12,8 @@ import (
 	"cuemux/store"
 )
 
-// report ends a wait. Only a reply that will be sent counts as having told anything.
+// report builds the result of a wait. It marks answers as reported only if the call has not been
+// cancelled, since the client would not get them.
 func report(ctx context.Context, caller api.Caller, watches []*watch, timedOut bool) (api.Waited, error) {
 	answers := 0
 	for _, w := range watches {
@@ -29,7 +30,7 @@ func report(ctx context.Context, caller api.Caller, watches []*watch, timedOut b
 		return api.Waited{}, err
 	}
 	for _, w := range watches {
-		w.markTold(ctx)
+		w.markReported(ctx)
 	}
 	return waited, nil
 }
@@ -96,8 +97,8 @@ func (w *watch) unreturned() (indexes []int) {
 	return indexes
 }
 
-// markTold keeps a later wait, a wake-up and a note from repeating this reply.
-func (w *watch) markTold(ctx context.Context) {
+// markReported keeps a later wait, a wake-up and a note from repeating this reply.
+func (w *watch) markReported(ctx context.Context) {
 	w.markShown(w.now)
 	told := w.unreturned()
 	if i := w.awaited(); i >= 0 && w.hasEnded(i) {

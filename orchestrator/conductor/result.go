@@ -69,10 +69,10 @@ func (t turn) wasPutBack(o observation, e evidence) bool {
 	return checksum(o.Draft) == t.Submitted || sent.Letters > 0 && shown.Letters == sent.Letters && shown.Head == sent.Head && sent.EndsIn(o.Draft)
 }
 
-// isUnseen reports whether nothing shows that the agent has a turn's message: not
-// its transcript, and not the screen, on which too little is written to have
-// pushed it off. An agent that is still starting may hold a message back, or drop
-// it. The text that stands for the answer is then a greeting or an older answer.
+// isUnseen reports whether there is no sign that the agent received a turn's message. It is not in
+// the transcript and not on the screen, and too little has been printed for it to have scrolled
+// away. An agent that is still starting may hold a message back, or drop it. What looks like the
+// answer is then a greeting or an older answer.
 func (t turn) isUnseen(o observation, e evidence) bool {
 	isShort := strings.Count(e.screen.Text, "\n") < o.snapshot.Height/2
 	if o.profile == nil || o.profile.Transcript() == "" || t.Queued || e.screen.Echoed || e.logged.Found || !isShort {
@@ -86,8 +86,8 @@ func (t turn) isUnseen(o observation, e evidence) bool {
 // blankRun matches the empty rows above the notice at the bottom of a dead tab.
 var blankRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
 
-// resultOf words a turn's result. over says that the turn has ended, and latest
-// that the screen's last lines are its own.
+// resultOf builds a turn's result. over says that the turn has ended, and latest that the screen's
+// last lines are its own.
 func resultOf(o observation, t turn, e evidence, over, latest bool) result {
 	if over && e.logged.Found && e.logged.Outcome != "" {
 		return result{e.logged.Answer, fromTranscript, e.logged.Outcome, e.logged.Error}

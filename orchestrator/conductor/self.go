@@ -22,7 +22,8 @@ type caller struct {
 	file    conductorFile
 }
 
-// caller works even when the conductor file cannot be read, which it reports.
+// caller describes who is calling. Its result is usable even beside the error, which says that the
+// conductor file cannot be read.
 func (c *Conductor) caller(ctx context.Context, who api.Caller, listing *terminal.Listing) (caller, error) {
 	file, err := readConductorFile()
 	return caller{c, who, c.terminals.Self(ctx, who), listing, file}, err
@@ -43,7 +44,8 @@ func (me caller) owns(ctx context.Context, o observation) string {
 	return ""
 }
 
-// isInFile reads the file's numbers as any others. With split panes they cover the whole tab.
+// isInFile reports whether the target is at the window and tab that the conductor file names. With
+// split panes that covers every pane of the tab.
 func (me caller) isInFile(ctx context.Context, target string) bool {
 	tabs, _ := me.listing.Of(ctx, me.listing.Numbered(ctx))
 	return slices.ContainsFunc(tabs, func(t terminal.Terminal) bool {
@@ -51,8 +53,8 @@ func (me caller) isInFile(ctx context.Context, target string) bool {
 	})
 }
 
-// mayOwn reports whether the tab could be that of a caller which runs in a
-// daemon. An agent that makes a call is at work, and is no tab that it spawned.
+// mayOwn reports whether the tab could be that of a caller which runs in a daemon. The caller is in
+// mid-turn, so its tab is a working one, and not one of its own workers.
 func (me caller) mayOwn(ctx context.Context, o observation) bool {
 	thread, client := me.Thread, clients.Calling(me.Client)
 	mayBeCalling := o.profile.SharesDaemon() && o.runtime == o.profile.Name && (o.State == agents.Working || o.State == agents.Unknown)

@@ -26,8 +26,8 @@ func plansPath(parts ...string) (string, error) {
 	return filepath.Join(append([]string{home, ".claude", "plans"}, parts...)...), err
 }
 
-// readConductorFile takes only a missing file for no file. One that cannot be
-// understood may name the very tab that is about to be typed into.
+// readConductorFile returns an empty file if there is none. A file that cannot be read or parsed is
+// an error, since it may name the very tab that is about to be typed into.
 func readConductorFile() (conductorFile, error) {
 	path, err := plansPath("inter-agent-sync", "conductor-active.txt")
 	var text []byte

@@ -50,5 +50,5 @@ func (k taskKind) judge(o *observation, profiles agents.Profiles) {
 	}
 }
 
-// finished holds at the task's next prompt.
+// finished is always true: it is asked only once the runner reports the task's next prompt.
 func (taskKind) finished(progress) bool { return true }

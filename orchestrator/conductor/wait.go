@@ -91,7 +91,7 @@ func (c *Conductor) await(ctx context.Context, caller api.Caller, request api.Wa
 			pattern: pattern, forAnswer: request.Until == "" || request.Until == api.UntilIdle,
 		}
 	}
-	// Even the shortest wait is long enough to believe a tab that is already done.
+	// Even a wait of 0 watches a tab for long enough to tell that it is already done.
 	const shortest, overrun = 2 * steadyTime, 2 * time.Second
 	started, poll := time.Now(), c.terminals.Watch(waitGap, tabs...)
 	deadline := started.Add(c.config.LimitWait(request.Timeout))

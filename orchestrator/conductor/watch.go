@@ -81,7 +81,7 @@ func (w *watch) update(ctx context.Context, u terminal.Update) error {
 	}
 	w.stopped = p.stopped()
 	w.pinTranscript(ctx, p.turn)
-	if !p.logged.Followed { // else the agent may have gone on to another
+	if !p.logged.Followed { // after a later turn, the agent may be in another conversation
 		w.setConversation(&w.now, p.logged.Conversation)
 	}
 	return nil
@@ -154,7 +154,8 @@ func (w *watch) evidence(i int) evidence {
 	}
 	e := evidence{logged: loggedTurn(w.now, w.turns[i])}
 	if isLast := i == len(w.turns)-1; isLast && w.turns[i].LeftRunning && e.logged.Followed && w.now.State != agents.Exited {
-		// The agent has taken a turn of its own when that work ended, and that says more.
+		// When that background work ended, the agent took another turn by itself, whose answer is the
+		// fuller one.
 		e.logged = w.now.agent().Latest()
 	}
 	if i < len(w.lastAnswers) {

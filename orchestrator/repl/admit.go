@@ -20,7 +20,7 @@ func (s *session) admit(ctx context.Context) error {
 	}
 	if s.prompt.State == kinds.Doubtful { // Not even Left is pressed where nothing may be typed.
 		s.prompt.State = kinds.Ready
-		if err := s.obstacle(); err != nil {
+		if err := s.whyNotReady(); err != nil {
 			return err
 		}
 		s.prompt.State = kinds.Doubtful
@@ -28,7 +28,7 @@ func (s *session) admit(ctx context.Context) error {
 	if err := s.settle(ctx); err != nil {
 		return err
 	}
-	return s.obstacle()
+	return s.whyNotReady()
 }
 
 // settle asks the line editor whether a doubtful line holds typed text.
@@ -43,8 +43,8 @@ func (s *session) settle(ctx context.Context) error {
 	return err
 }
 
-// obstacle says why no command can be typed, and what to do about it.
-func (s *session) obstacle() error {
+// whyNotReady says why no command can be typed, and what to do about it.
+func (s *session) whyNotReady() error {
 	name, prompt, line := s.terminal.Name(), s.prompt, prompts.Printable(s.snapshot.Line+s.snapshot.Rest, 80)
 	switch {
 	case s.forbidden != nil:

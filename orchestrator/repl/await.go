@@ -19,17 +19,17 @@ type ending byte
 
 const (
 	timedOut ending = iota
-	// prompted: a prompt shows and the REPL reads.
+	// prompted means that a prompt shows and the REPL reads.
 	prompted
-	// displaced: the same, but output from the background followed the prompt.
+	// displaced means that the prompt has come, but output from the background followed it.
 	displaced
-	// asks: the program waits for something other than a command.
+	// asks means that the program waits for something other than a command.
 	asks
-	// vanished: the program has exited, or its output can no longer be seen.
+	// vanished means that the program has exited, or its output can no longer be seen.
 	vanished
-	// stopped: a prompt shows, but the rest of the text cannot be typed.
+	// stopped means that a prompt shows, but the rest of the text cannot be typed.
 	stopped
-	// failed: the same, since the last input has printed an error.
+	// failed means that the rest of the text is not typed, since the last input printed an error.
 	failed
 )
 
@@ -77,7 +77,8 @@ func (t *turn) await(ctx context.Context, input kinds.Input, deadline time.Time)
 func (t *turn) caughtUp(ctx context.Context, p follow.Progress, quiet time.Duration) bool {
 	const longestStall = 3 * time.Second
 	now, err := t.terminal.Snapshot(ctx, follow.Context)
-	// Only a screen has tabs as spaces, and only a pipe's log has its earlier prompts.
+	// White space is ignored, since a screen shows tabs as spaces. On a pipe the lines cannot be
+	// compared, because earlier prompts pile up on the log's line.
 	same := slices.Equal(strings.Fields(now.Line), strings.Fields(p.Screen.Line)) || t.sight.Piped
 	return err != nil || quiet > longestStall || now.Fullscreen && p.Display.AltScreen || same
 }

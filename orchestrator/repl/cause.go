@@ -26,8 +26,9 @@ func (r Result) fitted(lines int, caller api.Caller) Result {
 		room = min(room, usual.Budget)
 	}
 	share := min(excerpt.AddedCause, room/2)
-	// The cause takes its lines and bytes from the end's, which may cut more of it.
-	// In a command that passed, a mass of such lines is what it was asked to print.
+	// Making room for the cause shortens the end, which may cut further error lines, so the cause is
+	// looked for again below. If a command that passed has very many such lines, they are what it was
+	// asked to print, and no cause.
 	if x := r.causeBefore(kept, share); len(x.Causes) == 0 || passed && len(x.Text) > share/2 {
 		return kept
 	}

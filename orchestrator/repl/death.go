@@ -14,12 +14,12 @@ import (
 const signalBase = 128
 
 var (
-	// leaves matches a text that ends by asking a REPL to quit, with no status of its own.
-	leaves = sync.OnceValue(func() *regexp.Regexp {
+	// asksToQuit matches a text that ends by asking a REPL to quit, with no status of its own.
+	asksToQuit = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?:^|[;\n])\s*\(?[\\.:]?(?:[\w-]+[.:])?(?:exit|quit|logout|halt|q)(?:\(0?\)|\)| 0)?\s*;?\s*$`)
 	})
-	// obituary matches what a shell prints when a signal has ended its command.
-	obituary = sync.OnceValue(func() *regexp.Regexp {
+	// signalMessage matches what a shell prints when a signal has ended its command.
+	signalMessage = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(?i)\b(?:segmentation fault|killed|abort(?:ed)?|bus error|illegal instruction|terminated)\b[^\n]*$`)
 	})
 )
@@ -38,12 +38,12 @@ type departure struct {
 
 // failure says why the departure is a death, or returns "" if it is an orderly end.
 func (d departure) failure() string {
-	wasAsked := leaves().MatchString(d.text)
+	wasAsked := asksToQuit().MatchString(d.text)
 	switch {
 	case d.ender != "":
 		return "the REPL was ended under the command: " + d.ender
 	case d.status == nil && d.shellIsBack:
-		if words := obituary().FindString(d.output); words != "" && !wasAsked {
+		if words := signalMessage().FindString(d.output); words != "" && !wasAsked {
 			return "the REPL died under the command: " + strings.TrimSpace(words)
 		}
 		return ""
@@ -52,7 +52,8 @@ func (d departure) failure() string {
 	case d.status == nil, *d.status == 0:
 		return ""
 	}
-	// A shell that is told to exit passes on its last command's status, be it an interrupt's.
+	// A shell that is told to exit returns its last command's status, which may be that of an
+	// interrupt.
 	signal := syscall.Signal(*d.status - signalBase)
 	if name := unix.SignalName(signal); signal > 0 && name != "" && (!wasAsked || signal != syscall.SIGINT) {
 		return fmt.Sprintf("the REPL died of %s under the command", name)

@@ -54,8 +54,8 @@ func (d *Driver) Ready(ctx context.Context, call api.Call, request api.REPL) (ap
 	defer s.close()
 	s.prompt.State = s.prompt.Guess()
 	readiness := api.Readiness{IsReady: true}
-	if obstacle := s.obstacle(); obstacle != nil {
-		readiness = api.Readiness{Reason: advice.Text(ctx, obstacle)}
+	if err := s.whyNotReady(); err != nil {
+		readiness = api.Readiness{Reason: advice.Text(ctx, err)}
 	}
 	if s.prompt.State == kinds.Ready {
 		readiness.Kind = &s.prompt.Kind.Name
@@ -72,7 +72,7 @@ func (d *Driver) Last(ctx context.Context, call api.Call, request api.REPL) (Res
 	}
 	defer s.close()
 	if s.prompt.State == kinds.Absent || s.prompt.State == kinds.Continues || !s.prompt.Kind.Fits(s.asked) {
-		return Result{Reason: advice.Text(ctx, s.obstacle())}, nil
+		return Result{Reason: advice.Text(ctx, s.whyNotReady())}, nil
 	}
 	if s.nothingEntered() && s.last.result.Status == api.OK {
 		return s.last.result.fitted(request.MaxLines, call.Caller), nil
@@ -135,7 +135,8 @@ func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (
 	return result.fitted(request.MaxLines, call.Caller), err
 }
 
-// take runs a turn, and remembers how it left the terminal. text is the command, tidied.
+// take runs a turn, and remembers how it left the terminal. text is the command as it will be
+// typed.
 func (d *Driver) take(ctx context.Context, t *turn, text, command string) (Result, error) {
 	const leastKept = 5000 // Last may be asked for more than this call was.
 	t.terminal.TrackRawLines()

@@ -102,7 +102,7 @@ func (t *turn) enter(ctx context.Context, input kinds.Input) error {
 	}
 	if t.entered++; t.entered == 1 && t.message != nil {
 		t.message.BeforeReturn(t.echo)
-		t.began = time.Now() // It may have touched the mark of other calls' lines.
+		t.began = time.Now() // BeforeReturn may update LastRawLine, which must not look like another call's line.
 	}
 	return t.follower.Enter(ctx, keys)
 }
@@ -132,7 +132,8 @@ func (t *turn) giveUp(ctx context.Context, err error, insideBlock bool, inputs [
 	return nil
 }
 
-// awaitAnswer waits for the answer to an input for as long as that input deserves.
+// awaitAnswer waits for the answer to an input. The limit depends on whether the input is inside a
+// block, is followed by others, or is the last.
 func (t *turn) awaitAnswer(ctx context.Context, input kinds.Input, last bool, plan kinds.Plan) (ending, error) {
 	at, started := t.prompt, time.Now()
 	switch {

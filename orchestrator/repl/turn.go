@@ -110,8 +110,8 @@ func (t *turn) startFollowing(plan kinds.Plan) {
 	}
 }
 
-// judgeDeparture makes the result an error if the REPL has died. A task knows its own
-// status, a shell that of its command, and the kernel may know any.
+// judgeDeparture makes the result an error if the REPL has died. The exit status comes from the
+// task's result, from the shell that started the REPL, or else from the kernel.
 func (t *turn) judgeDeparture(r *Result, final terminal.Snapshot, exit exitWatch, shellIsBack bool) {
 	d := departure{text: t.whole, output: r.Output, status: r.ExitCode, shellIsBack: shellIsBack}
 	if task := final.Status; task != nil && task.Result != nil && task.Result.State == store.Completed {
@@ -220,7 +220,7 @@ func (t *turn) learnPrompt(now kinds.Screen) bool {
 	return text == t.last.oneLinePrompt
 }
 
-// conclude words the result, and records what the next call needs to know.
+// conclude builds the result, and records what the next call needs to know.
 func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot) lastTurn {
 	last := lastTurn{
 		prompt: t.first, typedAt: t.first.Text, fingerprint: follow.Fingerprint(final.Screen),

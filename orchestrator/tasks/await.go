@@ -37,8 +37,9 @@ type Poll struct {
 	shares int
 	// caller is who waits.
 	caller api.Caller
-	// forNews marks a request that only polls, and unbounded a Wait that may exceed config.MaxWait.
-	forNews, unbounded bool
+	// pollsOnly marks a request that neither starts nor types. unbounded lets Wait exceed
+	// config.MaxWait.
+	pollsOnly, unbounded bool
 	// notes say how the request was read.
 	notes []string
 	// began is when the call began, if it has waited for something else since.
@@ -49,7 +50,8 @@ type Poll struct {
 	typed *typedInput
 }
 
-// newPoll uses the wait that was given, else the default for a condition, else usual.
+// newPoll turns a request's wait into a Poll. If the caller gave no time, the default is
+// config.ConditionWait for a wait with a condition, and otherwise usual.
 func newPoll(call api.Call, wait api.Wait, usual time.Duration) (Poll, error) {
 	const highestPort = 65535
 	if wait.Port > highestPort {
@@ -72,7 +74,7 @@ func (ts *Tasks) pollFor(call api.Call, request api.Polling) (Poll, error) {
 		usual = 0
 	}
 	poll, err := newPoll(call, request.Wait, usual)
-	poll.Whole, poll.Screen, poll.forNews = request.Whole, request.Screen, true
+	poll.Whole, poll.Screen, poll.pollsOnly = request.Whole, request.Screen, true
 	poll.Timeout, poll.notes = inSeconds(request.Timeout)
 	ts.waitOut(&poll, poll.Timeout)
 	return poll, err
@@ -82,8 +84,8 @@ func (p Poll) hasCondition() bool { return p.Pattern != nil || p.Port != 0 || p.
 
 // waitResult says how a wait ended.
 type waitResult struct {
-	// met means that one of the poll's conditions ended it, expired its time, and
-	// asked a new prompt.
+	// met means that one of the poll's conditions ended it, expired that its time ran out, and asked
+	// that the task shows a new prompt.
 	met, expired, asked bool
 	// search is where an unmatched pattern must be looked for next.
 	search *store.Search
@@ -131,7 +133,7 @@ func (t *Task) await(ctx context.Context, poll Poll, deadline time.Time) (waitRe
 			err = clock.Sleep(ctx, pause)
 		} else {
 			if wait.Output && status.Size > unread {
-				time.Sleep(5 * time.Millisecond) // or a flood would cost a round trip a line
+				time.Sleep(5 * time.Millisecond) // lets output gather, or a flood would cost one round trip for each line
 			}
 			status, err = t.Status(ctx, wait)
 		}

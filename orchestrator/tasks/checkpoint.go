@@ -41,7 +41,8 @@ func checkpointFor(call api.Call, command launch, dir string, definitions []stri
 	root := checkpoint.RootFor(call.Root, workplace, len(writing.Branches) > 0)
 	request := &checkpoint.Request{
 		Root: checkpoint.Path(root), Limits: call.Policy.Undo.Limits, Bounded: writing.Bounded, Branches: writing.Branches,
-		// A client does not say which commands of its own shell it waits for, and most are such.
+		// A client does not say whether it waits for a command of its own shell. It usually does, so
+		// those count as foreground commands.
 		Background: command.Background && command.ClientShell == nil || command.poll.hasCondition(),
 	}
 	for _, target := range writing.Targets {
@@ -76,7 +77,8 @@ func (ts *Tasks) checkpoints() checkpoint.Store {
 	return runner.Checkpoints(ts.config.Home, settings.Undo.Limits)
 }
 
-// countCopies brings on a sweep about each time that checkpoints have grown by a sixteenth of their limit.
+// countCopies asks for a sweep about each time that checkpoints have grown by a sixteenth of their
+// limit. It decides at random, as [sweeper.count] does.
 func (t *Task) countCopies() {
 	record, _ := checkpoint.Store{Home: t.folder.Home}.Record(t.record.ID)
 	if record.Stored > 0 && rand.Int64N(t.tasks.checkpoints().Limits.TotalBytes/16+1) < record.Stored {

@@ -15,9 +15,9 @@ import (
 	"cuemux/store"
 )
 
-// StartForClient starts a command of the client's own shell, as a task that waits for
-// its tie. An error means that a rule forbids it. Where no task can be started and no
-// rule applies, both results are nil, and the client is to run it by itself.
+// StartForClient starts a command of the client's own shell, as a task that waits until the calling
+// process has tied itself to it. An error means that a rule forbids it. Where no task can be
+// started and no rule applies, both results are nil, and the client is to run it by itself.
 func (ts *Tasks) StartForClient(ctx context.Context, call api.Call, command api.Command) (*Task, error) {
 	command.Streamed = true
 	if !command.ClientShell.InPlace {
@@ -80,7 +80,7 @@ func (t *Task) ClientShellNotes(ctx context.Context) (notes []string) {
 	if err != nil {
 		return nil
 	}
-	t.told(api.Caller{}, status)
+	t.markReportedAndTrack(api.Caller{}, status)
 	result := status.Result
 	if result == nil {
 		t.pane() // the person will look for it
@@ -90,7 +90,7 @@ func (t *Task) ClientShellNotes(ctx context.Context) (notes []string) {
 		notes = append(notes, "it seems to have met the end of its input at a question; cuemux's zsh tool can answer questions")
 	}
 	notes = append(notes, t.lossNotes(ctx)...)
-	if cause := t.CutCause(ctx, status, clients.ClaudeFailureBytes); cause != "" {
+	if cause := t.cutCause(ctx, status, clients.ClaudeFailureBytes); cause != "" {
 		notes = append(notes, cause)
 	}
 	return notes

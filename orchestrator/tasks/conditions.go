@@ -40,7 +40,8 @@ func newConditions(poll Poll, position store.Position, unread int64, deadline ti
 // check reports whether any condition is met.
 func (c *conditions) check(ctx context.Context, log *store.Log, status runner.Status) (met bool, err error) {
 	if c.poll.Pattern != nil {
-		// Only a backlog is put off: a poll without a wait still scans for a second.
+		// The scan may run a second past the deadline, so that a poll without a wait still searches all
+		// but a large backlog.
 		if met, c.scanned = c.poll.Pattern.scan(ctx, log, status, c.scanned, c.deadline.Add(time.Second)); met {
 			return true, nil
 		}

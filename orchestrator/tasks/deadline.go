@@ -21,11 +21,12 @@ const (
 	timeToEnd = 3 * time.Second
 )
 
-// inSeconds reads a timeout that is plainly in milliseconds, as the clients' own
-// shell tools take it. In doubt it is seconds, since that ends nothing early.
+// inSeconds corrects a timeout that was evidently given in milliseconds, the unit of the clients'
+// own shell tools. In doubt it stays in seconds, since that ends nothing early.
 func inSeconds(timeout time.Duration) (_ time.Duration, notes []string) {
-	const round, rounder, longerThanADay = 1000 * time.Second, 5000 * time.Second, 100 * 1000 * time.Second
-	if timeout == 0 || timeout%rounder != 0 && (timeout < longerThanADay || timeout%round != 0) {
+	const thousand = 1000 * time.Second
+	inMilliseconds := timeout%(5*thousand) == 0 || timeout >= 100*thousand && timeout%thousand == 0
+	if timeout == 0 || !inMilliseconds {
 		return timeout, nil
 	}
 	return timeout / 1000, []string{fmt.Sprintf("timeout is in seconds; %.0f was read as milliseconds", timeout.Seconds())}
@@ -75,8 +76,8 @@ func (ts *Tasks) limitTimeout(timeout time.Duration) (time.Duration, []string) {
 	return timeout, nil
 }
 
-// promptPauseFor lets only a default deadline stop at prompts: a caller who
-// gives a timeout wants the command over by then.
+// promptPauseFor returns how long the deadline may pause while the command waits at a prompt. Only
+// a default deadline pauses: a caller who gives a timeout wants the command over by then.
 func (ts *Tasks) promptPauseFor(command launch) time.Duration {
 	if command.Timeout > 0 {
 		return 0
@@ -119,7 +120,8 @@ func (t *Task) moveDeadline(ctx context.Context, poll Poll) (notes []string, err
 	return notes, nil
 }
 
-// deadlineMoved reports whether a deadline that is this far off is not the one in the record.
+// deadlineMoved reports whether the task's deadline, of which so much is left, differs from the
+// timeout in its record.
 func (t *Task) deadlineMoved(elapsed, left time.Duration) bool {
 	return (elapsed + left - t.record.Timeout).Abs() > timeToEnd
 }

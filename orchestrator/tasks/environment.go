@@ -12,8 +12,8 @@ import (
 	"cuemux/store"
 )
 
-// unattended names the terminal that a runner provides, and keeps programs from
-// stopping for a reader.
+// unattended holds the variables for a command that nobody watches: the runner's terminal type, and
+// no pagers, which would wait for a key.
 var unattended = []string{
 	"TERM=xterm-256color",
 	"PAGER=cat", "GIT_PAGER=cat", "MANPAGER=cat", "GH_PAGER=cat", "SYSTEMD_PAGER=cat", "PSQL_PAGER=cat", "BAT_PAGER=cat", "AWS_PAGER=",

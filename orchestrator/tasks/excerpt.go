@@ -18,15 +18,17 @@ import (
 const (
 	// largestOutput bounds what a caller can ask one reply to hold.
 	largestOutput = 8 << 20
-	// A log of up to shortLog bytes is read whole. Of a longer one only the ends are
-	// read, if no cause is looked for, if it is still growing, or to compare with.
+	// A log of up to shortLog bytes is read whole. Of a longer one only so many bytes at each end are
+	// read: successReach if the command passed, runningReach while it runs, and passedReach of an
+	// earlier run that it is compared with. A failed command's log is always read whole.
 	shortLog                                = 256 << 10
 	successReach, runningReach, passedReach = 16 << 10, 4 << 20, 1 << 20
 )
 
 // limit is how many bytes of output a reply may hold.
 type limit struct {
-	// most is the caller's choice, or 0, and client what arrives uncut.
+	// most is the caller's max_output, and client the size at which the client would cut the reply.
+	// Either may be 0 for no limit.
 	most, client int
 	// shares is the number of tasks that have output in the reply, or 0 for one.
 	shares int
@@ -78,7 +80,8 @@ func (t *Task) excerpt(ctx context.Context, status runner.Status, log *store.Log
 	return x.Text + t.omission(ctx, x, log.Lines(), lost) + "\n"
 }
 
-// succeeded leaves out a stage that met a broken pipe, as before head.
+// succeeded reports whether the command and every stage of its last pipeline passed. A stage that
+// died of SIGPIPE, as one before head does, counts as passed.
 func succeeded(result *store.Result) bool {
 	return result != nil && result.State == store.Completed && result.ExitCode == 0 && !slices.ContainsFunc(result.Pipestatus, stageFailed)
 }
@@ -141,8 +144,8 @@ func gapNotice(lost int64) string {
 	return fmt.Sprintf("%d bytes were not kept, for the log's size limit (CUEMUX_MAX_LOG) or the disk's", lost)
 }
 
-// lastPass returns what the same command printed when it last passed in the same
-// folder, so far from each end, if that was among the project's latest tasks.
+// lastPass returns what the same command printed when it last passed in the same folder, up to
+// reach bytes from each end. It looks only at the project's latest tasks.
 func (t *Task) lastPass(reach int64) excerpt.Baseline {
 	var last store.Task
 	var lastRecord store.Record
@@ -162,9 +165,9 @@ func (t *Task) lastPass(reach int64) excerpt.Baseline {
 	return excerpt.NewBaseline(lines)
 }
 
-// CutCause returns the cause of a failure, for a client that got the whole output and
+// cutCause returns the cause of a failure, for a client that got the whole output and
 // shows only so many bytes of it. It is "" if the command passed, or nothing was cut.
-func (t *Task) CutCause(ctx context.Context, status runner.Status, shown int64) string {
+func (t *Task) cutCause(ctx context.Context, status runner.Status, shown int64) string {
 	log := t.Log(status)
 	if status.Result == nil || succeeded(status.Result) || log.Size() <= shown {
 		return ""

@@ -40,26 +40,28 @@ func (ts *Tasks) folderFor(call api.Call, command launch, session store.Session)
 	return "", fmt.Errorf("%s; the next command will run in %s, unless cwd names another folder", gone, next)
 }
 
-// trip is a command of a caller whose cd carries.
-type trip struct {
+// folderMove lets a command's final folder become its caller's folder, for a caller whose cd
+// carries over to its next command.
+type folderMove struct {
 	api.Mover
-	// succeeded is nil for a command whose own folder is not the caller's.
+	// succeeded is nil for a command that must not move its caller.
 	succeeded func(dir string)
 }
 
-// beginTrip lets a command move its caller, unless it has a folder of its own or runs in the background.
-func (ts *Tasks) beginTrip(call api.Call, command launch, id string) {
+// beginFolderMove lets a command move its caller, unless it has a folder of its own or runs in the background.
+func (ts *Tasks) beginFolderMove(call api.Call, command launch, id string) {
 	if call.Mover == nil {
 		return
 	}
-	begun := trip{call.Mover, call.Mover.Begin()}
+	begun := folderMove{call.Mover, call.Mover.Begin()}
 	if command.Dir != "" || command.Session != "" || command.Background {
 		begun.succeeded = nil
 	}
-	ts.trips.Add(id, begun)
+	ts.folderMoves.Add(id, begun)
 }
 
-// tellFolder adds the folder to a reply. A cd carries only now, so that no agent is moved unawares.
+// tellFolder adds the folder to a reply. A cd takes effect only here, so that an agent's folder
+// never changes without a reply that says so.
 func (t *Task) tellFolder(reply *api.Reply) {
 	project, dir, result := t.tasks.ProjectFolder(), t.record.Dir, reply.Result
 	moved := result != nil && result.Dir != ""
@@ -69,7 +71,7 @@ func (t *Task) tellFolder(reply *api.Reply) {
 		}
 	}
 	next := project
-	if begun, found := t.tasks.trips.Get(t.record.ID); found {
+	if begun, found := t.tasks.folderMoves.Get(t.record.ID); found {
 		if moved && begun.succeeded != nil && result.State == store.Completed && result.ExitCode == 0 {
 			begun.succeeded(dir)
 		}

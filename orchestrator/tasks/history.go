@@ -39,7 +39,8 @@ func newHistory(c config.Config) *history {
 	return &history{home: c.Home, database: c.Database, memory: memory.New(c.Home, c.Project, c.Database)}
 }
 
-// admit first counts what ended while no server ran, without the database.
+// admit asks NEVERHANG whether a command may start. Its first call counts the tasks that ended
+// while no server ran, without opening the database.
 func (h *history) admit(run memory.Run) (notes []string, err error) {
 	h.catchUp.Do(func() {
 		briefly(func() { // an unusable database may have left thousands
@@ -68,8 +69,8 @@ func (h *history) plan(delay time.Duration) {
 	}
 }
 
-// briefly leaves work that takes long to finish by itself. If the process exits
-// first, the tasks stay listed for the next one.
+// briefly runs work, and waits for it no longer than recordWait. It then goes on in the background.
+// If the process exits first, the tasks stay listed for the next one.
 func briefly(work func()) {
 	done := make(chan struct{})
 	go func() {
@@ -85,7 +86,8 @@ func briefly(work func()) {
 func (h *history) flush() {
 	h.flushing.Lock()
 	defer h.flushing.Unlock()
-	// Before the list is read, so that a task that ends later plans the next flush.
+	// The timer is cleared before the list is read, so that a task that ends later plans the next
+	// flush.
 	h.mu.Lock()
 	if h.timer != nil {
 		h.timer.Stop()
@@ -130,7 +132,8 @@ func (h *history) running(t *Task, elapsed time.Duration) []string {
 	return h.memory.Running(runOf(t.folder, t.record), elapsed)
 }
 
-// remarks sees to it that an outcome counts before the client hears of it.
+// remarks returns the memory's notes on an ended task. It counts the outcome first, so that the
+// client's next command is judged with it.
 func (h *history) remarks(t *Task, result store.Result) []string {
 	if t.record.Database != h.database || t.record.Started.IsZero() { // not ours, or a damaged record
 		return nil

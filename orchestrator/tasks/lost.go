@@ -10,10 +10,10 @@ import (
 	"cuemux/store"
 )
 
-// explainSilence finds out why no runner answers for the task, and ends the task
-// if it has ended. Unless this is the last try, it may leave the question open.
-// A runner that is being killed still looks alive, so only its own answer,
-// movedOn, proves that it has left no children.
+// explainSilence finds out why no runner answers for the task, and ends the task if it has ended.
+// Unless this is the last try, it may leave the question open. movedOn says that the runner has
+// answered that it now runs another task. Only that proves that this one has no children left,
+// since a runner that is being killed still looks alive.
 func (t *Task) explainSilence(movedOn, lastTry bool) error {
 	process := t.process()
 	alive := process.Alive() // asked first: a runner writes the result before it exits
@@ -55,7 +55,8 @@ func (t *Task) isElsewhere() bool {
 
 func (t *Task) endFromFolder(result *store.Result) {
 	if list, listed := t.folder.ListedLive(t.record.Project); listed {
-		// A record that was read while it was being written is whole once listed.
+		// A record without a project was damaged, or read while it was being written. In the second
+		// case it can be read by now, and the task may be live, so it stays listed.
 		if _, damaged := t.folder.Record(); t.record.Project != "" || damaged != nil {
 			t.folder.Leave(list)
 		}

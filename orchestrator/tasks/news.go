@@ -28,7 +28,7 @@ type followed struct {
 	thread string
 	// searched is the offset up to which its log is known.
 	searched int64
-	// shapes holds the errors that were mentioned, so that one in a loop is no news.
+	// shapes holds the errors that were mentioned, so that a repeated one is mentioned only once.
 	shapes map[uint64]bool
 	// deaths counts those of Status.Died that were mentioned.
 	deaths int
@@ -64,8 +64,8 @@ func (n *news) take(ctx context.Context, caller api.Caller) (notes []string) {
 		if died := status.Died[min(f.deaths, len(status.Died)):]; len(died) > 0 {
 			remarks, f.deaths = append(remarks, "has lost its child "+someOf(died)), len(status.Died)
 		}
-		// A status comes a moment after the output, so the disk is asked while that is
-		// cheap. The end of a task has a note of its own.
+		// A status lags behind the output, so with few tasks each log is read even if its status shows
+		// no growth. An ended task is skipped, since its end has a note of its own.
 		if status.Live && (few || status.Size > f.searched) || len(remarks) > 0 {
 			if failure := f.newError(); failure != "" {
 				remarks = append(remarks, "has logged "+failure)
@@ -98,7 +98,7 @@ func (f *followed) newError() string {
 		line = strings.TrimSpace(line)
 		if shape, isError := excerpt.AsError(line); isError && !f.shapes[shape] && len(f.shapes) < mostShapes {
 			f.shapes[shape], count = true, count+1
-			if found == "" || strings.HasPrefix(found, "Traceback") { // which names nothing
+			if found == "" || strings.HasPrefix(found, "Traceback") { // that line alone does not name the error
 				found = line
 			}
 		}

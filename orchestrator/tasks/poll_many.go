@@ -64,7 +64,7 @@ func (ts *Tasks) pollMany(ctx context.Context, tasks []*Task, all bool, poll Pol
 	for _, t := range watched {
 		if !slices.Contains(due, t) {
 			status := t.last()
-			t.told(poll.caller, status)
+			t.markReportedAndTrack(poll.caller, status)
 			others = append(others, t.statusReply(status))
 			continue
 		}

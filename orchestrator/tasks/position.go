@@ -17,7 +17,7 @@ func (t *Task) advance(ctx context.Context, move func(runner.Status, store.Posit
 	defer t.taking.Unlock()
 	called := false
 	update := func(stored *store.Position) bool {
-		called, before = true, t.further(*stored)
+		called, before = true, t.freshest(*stored)
 		if status, err = t.Status(ctx, noWait); err != nil {
 			return false
 		}
@@ -83,8 +83,8 @@ func unreadFrom(position store.Position, status runner.Status, log *store.Log) i
 	return next
 }
 
-// further picks the stored position, unless this process's could not be stored.
-func (t *Task) further(stored store.Position) store.Position {
+// freshest returns the stored position, or this process's own if writing that to disk has failed.
+func (t *Task) freshest(stored store.Position) store.Position {
 	if reflect.DeepEqual(stored, store.Position{}) || reflect.DeepEqual(stored, t.replaced) {
 		return t.position
 	}
@@ -98,5 +98,5 @@ func (t *Task) currentPosition() store.Position {
 	}
 	t.taking.Lock()
 	defer t.taking.Unlock()
-	return t.further(t.folder.Position())
+	return t.freshest(t.folder.Position())
 }

@@ -102,7 +102,7 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply a
 		return api.Reply{}, errPromptGone
 	}
 	reply.Notes = append(append(hints, t.notes(ctx, reply, status, before)...), t.waitNotes(ctx, status, poll, waited)...)
-	t.told(poll.caller, status)
+	t.markReportedAndTrack(poll.caller, status)
 	if status.Live || !before.Done {
 		t.tasks.news.follow(t, poll.caller, status)
 	}

@@ -51,7 +51,7 @@ func (ts *Tasks) Run(ctx context.Context, call api.Call, request api.Run) (api.R
 	if err != nil {
 		return api.Reply{}, err
 	}
-	// Most commands are over before it would pay to ask the runner.
+	// Most commands end within this time, which saves asking the runner for a status.
 	const shortCommand = 20 * time.Millisecond
 	select {
 	case <-t.over:
@@ -96,7 +96,9 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	}
 	var t *Task
 	defer func() {
-		if ts.register(folder.ID, t); t != nil && spec.Checkpoint != nil && !spec.Tied { // its tie comes first
+		ts.register(folder.ID, t)
+		// A tied task starts only after its caller has connected, so waiting here would never end.
+		if t != nil && spec.Checkpoint != nil && !spec.Tied {
 			t.awaitCheckpoint(ctx)
 		}
 	}()
@@ -117,7 +119,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	spec.Record.Runner, spec.Record.Started = lease.Runner, lease.Started
 	t = newTask(ts, folder, spec.Record)
 	t.lease, t.guarded = lease, spec.Question != ""
-	ts.beginTrip(call, command, folder.ID)
+	ts.beginFolderMove(call, command, folder.ID)
 	return t, append(append(notes, ts.startNotes(command, spec)...), warnings...), nil
 }
 

@@ -13,8 +13,9 @@ import (
 	"cuemux/store"
 )
 
-// seen returns the task as this process last showed it. Another may have shown a
-// later question to its own caller, so the stored position serves only at first.
+// seen returns the task's state as this process last showed it to its caller. The stored position
+// is used only until then, since another process may have shown a later question to a different
+// caller.
 func (t *Task) seen() *store.View {
 	t.taking.Lock()
 	defer t.taking.Unlock()
@@ -35,7 +36,7 @@ func (t *Task) showQuestion(ctx context.Context, poll Poll) *api.Reply {
 	if err != nil || failed != nil {
 		return nil
 	}
-	if reply.Output == "" { // Another caller has taken it.
+	if reply.Output == "" { // Another caller has read the question, so show the log's last lines.
 		const most, lines = 2 << 10, 10
 		log := t.Log(status)
 		tail := strings.SplitAfter(string(log.Bytes(max(0, log.Size()-most), log.Size())), "\n")

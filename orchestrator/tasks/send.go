@@ -81,7 +81,7 @@ func (t *Task) send(ctx context.Context, call api.Call, input runner.Input, ahea
 	if input.Enter {
 		own.NoteRawLine()
 	}
-	if byPerson := ahead && !call.Caller.OverMCP; !byPerson { // who sees the task for themselves
+	if byPerson := ahead && !call.Caller.OverMCP; !byPerson { // a person sees the task's screen, so their input needs no check
 		input.Seen, input.Ahead = t.seen(), ahead
 	}
 	if before.Waiting == prompts.Password {
@@ -91,7 +91,7 @@ func (t *Task) send(ctx context.Context, call api.Call, input runner.Input, ahea
 	if errors.Is(err, runner.ErrGone) {
 		return receipt, before, advice.Errorf("task %s has just ended", t.Ref()).Next("%s gives its output", advice.Poll)
 	} else if err == nil && before.Result == nil {
-		t.told(call.Caller, before) // the prompt has its answer
+		t.markReportedAndTrack(call.Caller, before) // the prompt has its answer
 	}
 	return receipt, before, err
 }
@@ -128,13 +128,13 @@ func (ts *Tasks) Kill(ctx context.Context, call api.Call, request api.Kill) (api
 // Kill ends the task's whole process tree. A reason goes into its result.
 func (t *Task) Kill(ctx context.Context, reason string) error {
 	ts := t.tasks
-	_ = t.process().Signal(syscall.SIGCONT) // a stopped runner could not do it
+	_ = t.process().Signal(syscall.SIGCONT) // a stopped runner could not carry out the kill
 	if !t.mayAwaitCheckpoint() {
 		if _, err := t.liveStatus(ctx); err != nil {
 			return err
 		}
 	}
-	// Before the signal, so that the caller is not woken for its own kill.
+	// This comes before the kill, so that the caller is not woken by the end that it asked for.
 	ts.events.Silence(events.Key{Subject: t.record.ID, Kind: events.Ended})
 	survivors, err := t.Runner().Kill(ctx, reason)
 	if len(survivors) > 0 {
@@ -144,7 +144,7 @@ func (t *Task) Kill(ctx context.Context, reason string) error {
 		return err
 	}
 	status, err := t.Status(ctx, noWait)
-	t.MarkTold(status)
+	t.MarkReported(status)
 	if ts.config.Server && stateOf(status) == store.Killed {
 		t.folder.Leave(store.Unread(t.record.Project))
 	}

@@ -8,10 +8,11 @@ import (
 )
 
 const (
-	// burstPause is the silence that ends a server's burst of lines, and longestBurst
-	// is how long one is waited out.
+	// burstPause is the silence that ends a server's burst of lines. A burst is waited for no longer
+	// than longestBurst.
 	burstPause, longestBurst = 200 * time.Millisecond, time.Second
-	// rerunTime takes the place of both for a watcher, which offers keys again when it is done.
+	// rerunTime replaces both for a test watcher, whose prompt for keys ends the wait when its run is
+	// done.
 	rerunTime = 5 * time.Second
 	// servingInterval is the longest time between two looks at a task's descriptors.
 	servingInterval = 2 * time.Second
@@ -30,7 +31,7 @@ type serving struct {
 // newServing returns nil for a poll or task that is known to be about something else.
 func (t *Task) newServing(poll Poll) *serving {
 	timeoutChosen := t.record.Timeout > 0 && !t.record.DefaultTimeout
-	if !poll.forNews || poll.hasCondition() || timeoutChosen {
+	if !poll.pollsOnly || poll.hasCondition() || timeoutChosen {
 		return nil
 	}
 	return &serving{task: t}
@@ -54,7 +55,7 @@ func (s *serving) check(now time.Time, status runner.Status) (due bool, again ti
 	use := proc.UseOf(processes)
 	before := s.processor
 	s.processor, _ = proc.ProcessorTime(processes)
-	// Test suites open ports too, but they work meanwhile.
+	// Test suites open ports too, but they use the processor meanwhile.
 	due = (use.Listens || use.Watches || status.OfferedKeys) && (!s.task.hasLimit() || s.processor == before)
 	again = min(max(burstPause, now.Sub(s.since)/2), servingInterval)
 	s.nextLook = now.Add(again)

@@ -72,8 +72,8 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	return spec, definitions, append(inherited.Notes, notes...), nil
 }
 
-// sessionFor returns a session's state. One that has lost it is refused once, since
-// the command may count on its folder or variables.
+// sessionFor returns a session's state. If the session has expired or lost variables, one command
+// is refused, since the command may count on its folder or variables.
 func (ts *Tasks) sessionFor(name string) (store.Session, error) {
 	if name == "" {
 		return store.Session{}, nil

@@ -15,8 +15,8 @@ import (
 // sweepEvery is how often retention is applied, unless logs grow fast.
 const sweepEvery = time.Hour
 
-// sweeper decides when. There is no daemon, so every server keeps a timer, and
-// every process looks when it ends a task and when it exits.
+// sweeper decides when retention is applied. There is no daemon, so every server keeps a timer, and
+// every process checks when it ends a task and when it exits.
 type sweeper struct {
 	// grown says that logs have grown enough for a sweep before its time.
 	grown atomic.Bool
@@ -25,9 +25,9 @@ type sweeper struct {
 	next time.Time
 }
 
-// count notes an ended task's log. A sweep comes about each time that a
-// sixteenth of the size limit has been written. Chance decides, since that adds
-// up over processes that each write little, with no shared counter.
+// count notes an ended task's log. A sweep comes about each time that a sixteenth of the size limit
+// has been written. The choice is random, weighted by the log's size, so that many short-lived
+// processes need no shared counter.
 func (s *sweeper) count(written int64, limits config.Limits) {
 	const filesOfATask = 20 << 10 // its folder and small files, in whole blocks
 	if rand.Int64N(limits.KeepBytes/16+1) < filesOfATask+min(written, limits.LogBytes) {

@@ -34,8 +34,8 @@ type Task struct {
 	latest runner.Status
 
 	taking sync.Mutex // guards position and replaced
-	// position is this process's copy, for when the disk has none or still has
-	// the one that it was meant to replace.
+	// position is this process's copy of the read position, and replaced the stored one that it last
+	// overwrote. If the disk still has replaced, or nothing, the write failed.
 	position, replaced store.Position
 }
 
@@ -65,7 +65,8 @@ func (t *Task) process() proc.Identity { return proc.Identity(t.record.Runner.Pr
 // Log returns the task's clean output as it was at that status.
 func (t *Task) Log(status runner.Status) *store.Log { return t.folder.Log(status.Tail) }
 
-// pane returns the id of a live task's pane, which from then on stays its own.
+// pane returns the id of a live task's pane. Once its id has been given out, the pane is never
+// reused for another task.
 func (t *Task) pane() api.Ref {
 	if t.lease != nil {
 		t.lease.Told()
@@ -82,7 +83,7 @@ func (t *Task) isOver() bool {
 	}
 }
 
-// last returns the latest status heard, which has its text only if it is final.
+// last returns the latest status heard. Its Tail and Display are dropped unless it is final.
 func (t *Task) last() runner.Status {
 	t.mu.Lock()
 	defer t.mu.Unlock()

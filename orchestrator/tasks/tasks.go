@@ -53,8 +53,8 @@ type Tasks struct {
 	once      advice.Once
 	// movedProject is where the project's folder is after a rename.
 	movedProject atomic.Pointer[string]
-	// trips are the latest commands of callers whose cd carries.
-	trips *lru.Cache[string, trip]
+	// folderMoves holds, by task, those of the latest commands.
+	folderMoves *lru.Cache[string, folderMove]
 	// ownPositions is set in a read-only process, whose polls must not move the shared positions.
 	ownPositions *lru.Cache[string, store.Position]
 	// life ends with Close.
@@ -71,10 +71,13 @@ type Tasks struct {
 // New waits for neither disk nor tmux. A server keeps a spare runner, which a
 // process that runs one command has no use for.
 func New(c config.Config, parts Parts) *Tasks {
+	// The umask can be read only by setting it. It is put back before anything can start a process.
+	umask := syscall.Umask(0o077)
+	syscall.Umask(umask)
 	ts := &Tasks{
-		config: c, defaults: c.Defaults(), history: newHistory(c), umask: syscall.Umask(0o077),
+		config: c, defaults: c.Defaults(), history: newHistory(c), umask: umask,
 		guard: parts.Guard, terminals: parts.Terminals, events: parts.Events, user: parts.User,
-		live: map[string]*Task{}, starting: map[string]bool{}, recent: newCache[*Task](recentTasks), trips: newCache[trip](512),
+		live: map[string]*Task{}, starting: map[string]bool{}, recent: newCache[*Task](recentTasks), folderMoves: newCache[folderMove](512),
 		shell: sync.OnceValues(func() (shell.Shell, error) { return shell.Find(c.Shell) }),
 		pool: pool.New(pool.Options{
 			Home: c.Home, Tmux: c.Tmux, Session: c.TmuxSession(),
@@ -82,7 +85,6 @@ func New(c config.Config, parts Parts) *Tasks {
 			Notices: c.Notices, Standby: standbyFor(c),
 		}),
 	}
-	syscall.Umask(ts.umask)
 	if c.ReadOnly {
 		ts.ownPositions = newCache[store.Position](512)
 	}
@@ -116,14 +118,14 @@ func (ts *Tasks) Close() {
 	closing.Wait()
 }
 
-// ErrNoTask means that an id names no task.
-var ErrNoTask = errors.New("unknown task")
+// errNoTask means that an id names no task.
+var errNoTask = errors.New("unknown task")
 
 // Find returns the task with this id, or the one whose id starts so.
 func (ts *Tasks) Find(id string) (*Task, error) {
 	id = strings.ToLower(strings.TrimSpace(id))
 	if id == "" {
-		return nil, advice.Errorf("%w: the id is empty", ErrNoTask).Next("%s lists the ids", advice.ListTasks)
+		return nil, advice.Errorf("%w: the id is empty", errNoTask).Next("%s lists the ids", advice.ListTasks)
 	}
 	if t := ts.known(id); t != nil && !t.wasRemoved() {
 		return t, nil
@@ -133,7 +135,7 @@ func (ts *Tasks) Find(id string) (*Task, error) {
 		if unlisted := ts.adoptUnlisted(id); len(unlisted) == 1 {
 			return unlisted[0], nil
 		}
-		return nil, advice.Errorf("%w %.40q", ErrNoTask, id).Next("%s lists the ids", advice.ListTasks)
+		return nil, advice.Errorf("%w %.40q", errNoTask, id).Next("%s lists the ids", advice.ListTasks)
 	case 1:
 		return ts.load(found[0])
 	default:

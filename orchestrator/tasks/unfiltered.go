@@ -14,7 +14,7 @@ import (
 	"cuemux/store"
 )
 
-// keepUnfiltered has the input of the command's final tail, head or grep kept. A
+// keepUnfiltered tells the runner to keep what goes into the command's final tail, head or grep. A
 // command whose output is streamed runs exactly as it is written.
 func keepUnfiltered(spec *runner.Spec) {
 	if spec.Streamed {
@@ -30,7 +30,7 @@ func keepUnfiltered(spec *runner.Spec) {
 // with the numbers going on, what went into its final filter.
 type readable struct {
 	output, input *store.Log
-	// outputLines counts the output's, and total all.
+	// outputLines counts the lines of output, and total those of all three parts.
 	outputLines, total int64
 	heading            string
 }

@@ -42,7 +42,7 @@ func (ts *Tasks) followOther(t *Task) {
 	}
 	ts.mu.Lock()
 	defer ts.mu.Unlock()
-	if ts.live[t.record.ID] == t { // else this process had just started it
+	if ts.live[t.record.ID] == t { // otherwise the entry is that of a task which this process started
 		delete(ts.live, t.record.ID)
 	}
 }
@@ -84,9 +84,9 @@ func (t *Task) publish(status runner.Status) {
 	ts.events.Publish(event)
 }
 
-// MarkTold records that a reply has told the client of the end or the prompt
+// MarkReported records that a reply has told the client of the end or the prompt
 // that a status shows, so that neither a wake-up nor a note repeats it.
-func (t *Task) MarkTold(status runner.Status) {
+func (t *Task) MarkReported(status runner.Status) {
 	if key, isEvent := t.eventKey(status); isEvent {
 		t.tasks.events.MarkReported(key)
 	}
@@ -95,9 +95,9 @@ func (t *Task) MarkTold(status runner.Status) {
 	}
 }
 
-// told is MarkTold that also tracks a task which the reply shows as running.
-func (t *Task) told(caller api.Caller, status runner.Status) {
-	t.MarkTold(status)
+// markReportedAndTrack is MarkReported that also tracks a task which the reply shows as running.
+func (t *Task) markReportedAndTrack(caller api.Caller, status runner.Status) {
+	t.MarkReported(status)
 	if status.Result == nil {
 		t.tasks.track(t, caller.Thread, t.record.NoWake)
 	}

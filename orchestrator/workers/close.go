@@ -119,7 +119,7 @@ func (c *closing) end(ctx context.Context) (message string, err error) {
 	}
 	// The record comes first, or a wait for the tab would call it lost.
 	if w.Closed, w.FirstTurn = true, nil; c.isRecorded {
-		_ = c.roster.Save(w) // without it, the worker counts as lost
+		_ = c.roster.Save(w) // if this fails, the worker counts as lost
 	}
 	if c.tab != nil {
 		if err := c.tab.Close(ctx); err != nil && !errors.Is(err, terminal.ErrClosed) {

@@ -33,7 +33,7 @@ const workerVariable = "CUEMUX_WORKER"
 // helpLimit is how long an agent may take to print its usage.
 const helpLimit = 10 * time.Second
 
-// git is git as the person runs it, so that hooks and filters find their programs.
+// git returns git with the person's environment, so that hooks and filters find their programs.
 func (ws *Workers) git(ctx context.Context, call api.Call) worktree.Git {
 	return worktree.Git{Environ: ws.user.For(ctx, userenv.Request{Dir: ws.config.Project, Confined: call.Policy.Confines()}).Env}
 }
@@ -117,7 +117,8 @@ func (s *spawning) specify(ctx context.Context) (spec workerSpec, err error) {
 	return spec, nil
 }
 
-// usageNames reports whether a program's --help has the flag. Older versions refuse it.
+// usageNames reports whether a program's --help mentions a flag. A version that lacks the flag
+// would refuse to start.
 func usageNames(ctx context.Context, spec workerSpec, env []string, program, flag string) bool {
 	ctx, cancel := context.WithTimeout(ctx, helpLimit)
 	defer cancel()
@@ -149,7 +150,7 @@ func (s *spawning) record(ctx context.Context, t terminal.Terminal) error {
 	}
 	s.worker = s.storable()
 	birth := roster.Birth{Label: s.worker.Label, Project: s.worker.Project, Thread: s.call.Caller.Thread, Worktree: s.worker.Worktree}
-	err := cmp.Or(s.roster.SaveBirth(t.Key(), birth), s.conductor.NoteConversation(t, s.worker.Conversation), s.conductor.Bequeath(ctx, t, s.remains), s.roster.Save(s.worker))
+	err := cmp.Or(s.roster.SaveBirth(t.Key(), birth), s.conductor.NoteConversation(t, s.worker.Conversation), s.conductor.CarryOver(ctx, t, s.remains), s.roster.Save(s.worker))
 	if err != nil {
 		return fmt.Errorf("the worker cannot be recorded: %w", err)
 	}

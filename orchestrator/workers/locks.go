@@ -16,8 +16,8 @@ const lockLimit = 2 * time.Minute
 
 var errHeld = errors.New("busy with another call")
 
-// Every lock is a project's or a repository's, so that none holds up another project.
-// They are taken in this order: a label, the repository, the session.
+// lock takes a named lock. Every lock is a project's or a repository's, so that none holds up
+// another project. They are taken in this order: a label, the repository, the session.
 func (ws *Workers) lock(ctx context.Context, name, what string, patience time.Duration) (unlock func(), err error) {
 	limited, cancel := context.WithTimeout(ctx, ws.config.LimitWait(patience))
 	defer cancel()

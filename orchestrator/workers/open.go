@@ -89,8 +89,8 @@ func (ws *Workers) isHalfOpened(t terminal.Terminal, w roster.Worker) bool {
 	return w.Attempt != nil && w.Attempt.OpensTab && t.Label == w.Label && mayBeOurs
 }
 
-// note records the step that the start is about to take. A lost worker's record stays
-// as it is otherwise, until the new tab is there.
+// note records the step that the start is about to take. Apart from that, a lost worker's record is
+// kept unchanged until the new tab exists.
 func (s *spawning) note(step roster.Attempt) error {
 	w := s.storable()
 	if w.Closed = true; s.request.Resume || s.hasEarlier && !s.earlier.Closed {
@@ -209,7 +209,8 @@ func (s *spawning) storable() roster.Worker {
 
 func (s *spawning) defaultLabel() string { return cmp.Or(s.request.Worktree, programName(s.command)) }
 
-// programName skips the assignments before a command, which may hold secrets.
+// programName returns the name of a command's program, for a label. It skips the assignments before
+// it, which may hold secrets.
 func programName(command string) string {
 	for word := range strings.FieldsSeq(command) {
 		if strings.ContainsAny(word, `'"\`) {

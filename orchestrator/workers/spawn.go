@@ -25,7 +25,7 @@ type spawning struct {
 	call     api.Call
 	request  api.Spawn
 	profiles agents.Profiles
-	// worker is the record to be. For a resumed worker it starts as the old one.
+	// worker is the record that this start builds. For a resumed worker it begins as the old one.
 	worker roster.Worker
 	// earlier is the record that the label had before, if hasEarlier. isNoted says that this start has written over it.
 	earlier             roster.Worker
@@ -150,6 +150,6 @@ func (s *spawning) recordAgent(started conductor.Started) {
 		s.worker.FirstTurn = &started.FirstTurn
 	}
 	if now, found := s.roster.Load(s.worker.Label); found && !now.Closed && now.TabKey == s.worker.TabKey {
-		_ = s.roster.Save(s.worker) // the first record serves without this
+		_ = s.roster.Save(s.worker) // if this fails, the record that launch saved will do
 	}
 }

@@ -7,7 +7,7 @@
 //   - [Source.Subscribe] serves whatever reacts to each event once: waking the
 //     agent, notices and the dashboard.
 //
-// It is also the one place that knows what the client has been told (told.go).
+// It is also the one place that knows what the client has been told (reported.go).
 //
 // Publishing never blocks, and an event holds no output or other outside text.
 package events

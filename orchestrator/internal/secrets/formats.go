@@ -26,8 +26,8 @@ var assignment = sync.OnceValue(func() *regexp.Regexp {
 	return regexp.MustCompile(`(?m)^[ \t#]*(?:export[ \t]+)?(?:\S*:)?([A-Za-z_][\w.-]*)[ \t]*(?:=|: )[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\n]*)`)
 })
 
-// OfEnvFile returns the secrets in the text of a .env file.
-func OfEnvFile(file, text string) (secrets []mask.Secret) {
+// ofEnvFile returns the secrets in the text of a .env file.
+func ofEnvFile(file, text string) (secrets []mask.Secret) {
 	for _, found := range assignment().FindAllStringSubmatch(text, -1) {
 		name, value := found[1], found[2]
 		judge := func(value string) { secrets = append(secrets, mask.Judge(name+"@"+file, name, value, mask.EnvFile)...) }
@@ -71,7 +71,7 @@ func readCredentials(file, text string) (secrets []mask.Secret) {
 			}
 		}
 	case base == ".npmrc":
-		return OfEnvFile(file, text)
+		return ofEnvFile(file, text)
 	default:
 		for _, found := range field().FindAllStringSubmatch(text, -1) {
 			name, value := found[1]+found[3], strings.Trim(found[2]+found[4], `"'`)

@@ -71,7 +71,7 @@ func (k *Keeper) Masker(scene Scene) *mask.Masker {
 		k.forgetSources()
 	}
 	for _, path := range k.envFiles(scene) {
-		k.read(path, shortName(path, scene.Project, ""), OfEnvFile)
+		k.read(path, shortName(path, scene.Project, ""), ofEnvFile)
 	}
 	for _, file := range k.credentialFiles() {
 		k.read(file, shortName(file, k.home, "~/"), readCredentials)

@@ -11,5 +11,5 @@ func OfVersion(file string, read func() string) []mask.Secret {
 	if !isEnvFile(path.Base(file)) {
 		return nil
 	}
-	return OfEnvFile(file, textOf([]byte(read())))
+	return ofEnvFile(file, textOf([]byte(read())))
 }

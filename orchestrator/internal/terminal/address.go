@@ -21,8 +21,8 @@ const (
 
 func isHex(text string) bool { return text != "" && strings.Trim(text, "0123456789abcdefABCDEF") == "" }
 
-// IsPaneID reports whether text has the form of a tmux pane's id, such as %7.
-func IsPaneID(text string) bool {
+// isPaneID reports whether text has the form of a tmux pane's id, such as %7.
+func isPaneID(text string) bool {
 	return len(text) > 1 && text[0] == '%' && strings.Trim(text[1:], "0123456789") == ""
 }
 
@@ -36,7 +36,7 @@ func (m marked) Unwrap() []error { return []error{m.cause, m.sentinel} }
 func (l *Listing) Find(ctx context.Context, a api.Address) (Terminal, error) {
 	t, err := l.findAny(ctx, a)
 	switch id := strings.TrimSpace(a.Target); {
-	case !IsPaneID(id):
+	case !isPaneID(id):
 	case err == nil:
 		err = l.set.vet(t)
 	case errors.Is(err, ErrNotFound):
@@ -70,7 +70,7 @@ func (l *Listing) find(ctx context.Context, a api.Address) (Terminal, error) {
 		if t, found, err := l.findSession(ctx, target); found || err != nil {
 			return t, err
 		}
-	case IsPaneID(target):
+	case isPaneID(target):
 		a.Backend = api.Tmux
 	case len(target) == taskIDLength:
 		if t, found, err := l.findTask(ctx, target); found || err != nil {
@@ -82,7 +82,7 @@ func (l *Listing) find(ctx context.Context, a api.Address) (Terminal, error) {
 		return Terminal{}, err
 	}
 	workers := l.set.config.Workers
-	if isID := IsPaneID(target) || strings.HasPrefix(target, itermPrefix); target != "" && !isID {
+	if isID := isPaneID(target) || strings.HasPrefix(target, itermPrefix); target != "" && !isID {
 		// While a terminal program fails to list its tabs, a worker that seems lost may only be
 		// unlisted.
 		isBlind := slices.ContainsFunc(failures, func(err error) bool { return !errors.Is(err, ErrAbsent) })

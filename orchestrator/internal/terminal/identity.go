@@ -58,7 +58,7 @@ func (t Terminal) AmongWorkersOf(project string) bool { return t.worker.AmongWor
 func (s *Set) Introduce(terminals ...Terminal) {
 	var server proc.Identity
 	for _, t := range terminals {
-		if known, _ := s.knownPanes.Get(t.Target); !IsPaneID(t.Target) || known.key == t.Key() {
+		if known, _ := s.knownPanes.Get(t.Target); !isPaneID(t.Target) || known.key == t.Key() {
 			continue
 		}
 		if server.PID == 0 {

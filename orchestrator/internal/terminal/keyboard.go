@@ -39,7 +39,7 @@ func (k *Keyboard) Lock(ctx context.Context) (err error) {
 	}
 	t := k.terminal
 	switch k.unlock, err = t.set.lock(ctx, "terminal "+t.lockName(), typingLimit); {
-	case errors.Is(err, ErrBusy):
+	case errors.Is(err, errBusy):
 		err = fmt.Errorf("%s is %w, which has been typing for %s; try again", t.Name(), err, typingLimit)
 	case err == nil, ctx.Err() != nil:
 		return err

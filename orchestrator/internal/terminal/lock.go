@@ -13,8 +13,8 @@ import (
 // typingLimit bounds the wait for another call to finish typing.
 const typingLimit = 45 * time.Second
 
-// ErrBusy means that another call has held the terminal for too long.
-var ErrBusy = errors.New("busy with another call")
+// errBusy means that another call has held the terminal for too long.
+var errBusy = errors.New("busy with another call")
 
 // lockName names the terminal in its locks. For a pane it is the device, since each tmux server has
 // its own %0.
@@ -30,7 +30,7 @@ func (t Terminal) lockName() string {
 // it before the [Keyboard].
 func (t Terminal) Reserve(ctx context.Context, wait time.Duration) (release func(), err error) {
 	release, err = t.set.lock(ctx, "repl "+t.lockName(), wait)
-	if errors.Is(err, ErrBusy) {
+	if errors.Is(err, errBusy) {
 		err = fmt.Errorf("%s is %w's command", t.Name(), err)
 	}
 	return release, err
@@ -70,7 +70,7 @@ func (s *Set) lock(ctx context.Context, name string, wait time.Duration) (unlock
 	case err == nil:
 		return sync.OnceFunc(unlock), nil
 	case ctx.Err() == nil && limited.Err() != nil:
-		return nil, ErrBusy
+		return nil, errBusy
 	}
 	return nil, err
 }

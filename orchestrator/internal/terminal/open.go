@@ -26,12 +26,12 @@ func (s *Set) Open(ctx context.Context, target string, history int) (Terminal, S
 	}
 	var cause error
 	// tmux would take a worker's label for any window's name, in any project.
-	isWorker := !IsPaneID(target) && s.config.Workers.HasLabel(target)
+	isWorker := !isPaneID(target) && s.config.Workers.HasLabel(target)
 	if !strings.HasPrefix(target, itermPrefix) && !isWorker {
 		var pane tmux.Snapshot
 		if pane, cause = s.tmux.read(ctx, target, history); cause == nil {
 			t := s.adopt(terminalOf(pane.Pane), s.tmux).withTask()
-			if IsPaneID(target) {
+			if isPaneID(target) {
 				if err := s.vet(t); err != nil {
 					return Terminal{}, Snapshot{}, err
 				}
