@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"runtime"
 	"strings"
 	"syscall"
 	"time"
@@ -42,9 +43,13 @@ func New() (*Sandbox, error) {
 			return nil, err
 		}
 	}
+	locale := "C.UTF-8"
+	if runtime.GOOS == "darwin" { // which has had that one only since version 15
+		locale = "en_US.UTF-8"
+	}
 	s.Env = []string{
 		"HOME=" + s.Home, "CUEMUX_HOME=" + s.State, "CUEMUX_TMUX_SOCKET=" + s.Socket, "TMUX_TMPDIR=" + root,
-		"PATH=" + s.Bin + ":" + os.Getenv("PATH"), "LANG=C.UTF-8", "TERM=xterm-256color", "SHELL=/bin/sh",
+		"PATH=" + s.Bin + ":" + os.Getenv("PATH"), "LANG=" + locale, "TERM=xterm-256color", "SHELL=/bin/sh",
 		"CUEMUX_ITERM=off",  // on a Mac, the developer's own tabs are not the test's
 		"CUEMUX_NOTIFY=off", // nor is their desktop
 	}

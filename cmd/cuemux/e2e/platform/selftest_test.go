@@ -2,6 +2,7 @@ package platform
 
 import (
 	"os"
+	"runtime"
 	"strings"
 	"testing"
 
@@ -13,8 +14,11 @@ func TestTheSelfTestPassesAndTouchesNothingOfThePersons(t *testing.T) {
 	box := rig.New(t)
 	box.Settings("[rules]\ndeny = ['*']\n")
 	out, err := box.Command(box.Cuemux, "doctor", "--self-test").Output()
-	if err != nil || strings.Count("\n"+string(out), "\nok ") != 22 {
-		t.Fatalf("%v:\n%s", err, out)
+	t.Logf("the report:\n%s", out)
+	// Not every machine allows user namespaces.
+	passed := strings.Count("\n"+string(out), "\nok ") + strings.Count(string(out), "not tried: bwrap cannot run here")
+	if err != nil || passed != 30 {
+		t.Fatalf("%v, and %d lines are ok", err, passed)
 	}
 	for _, path := range []string{box.State, box.Socket} {
 		if _, err := os.Stat(path); err == nil {
@@ -27,10 +31,16 @@ func TestTheSelfTestReportsWhatIsBroken(t *testing.T) {
 	t.Parallel()
 	box := rig.New(t)
 	box.Setenv("CUEMUX_TMUX", box.Root+"/nowhere")
+	box.Setenv("CUEMUX_SHELL", "bash")
+	box.Write(box.Bin+"/bwrap", "#!/bin/sh\necho 'no namespaces' >&2; exit 1\n")
 	box.Write(box.Bin+"/seq", "#!/bin/sh\necho \"1 to $1\"; exit 9\n")
 	out, err := box.Command(box.Cuemux, "doctor", "--self-test").Output()
 	if err == nil {
 		t.Error("the exit status is 0")
 	}
-	contains(t, string(out), "warning  tmux", "unused   window", "ok       password", "failed   output        expected exit=0", "1 to 50000")
+	contains(t, string(out), "warning  tmux", "unused   window", "ok       password", "failed   output        expected exit=0", "1 to 50000",
+		"unused   zsh code      not tried: CUEMUX_SHELL")
+	if runtime.GOOS == "linux" {
+		contains(t, string(out), "unused   sandbox       not tried: bwrap cannot run here", "no namespaces")
+	}
 }

@@ -69,7 +69,7 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 		},
 	}
 	flags := command.Flags()
-	flags.BoolVar(&selfTest, "self-test", false, "try prompts, keys, kills and panes on private state, and print a report for a bug report")
+	flags.BoolVar(&selfTest, "self-test", false, "try prompts, panes, shells, the sandbox, masks and undo on private state, and print a report for a bug report")
 	flags.BoolVar(&notify, "notify", false, "send a test notice")
 	flags.BoolVar(&iterm, "iterm", false, "check only the iTerm2 bridge, end to end in a scratch tab")
 	flags.BoolVar(&asJSON, "json", false, "print the findings as JSON")

@@ -79,3 +79,9 @@ func serve(conn net.Conn, start Starter, confined bool) {
 		_ = caller.send(message{Notes: notes(ctx)}) // the caller does without them
 	}
 }
+
+// IsServed reports whether a server has offered to take the commands of the Claude Code with that pid.
+func IsServed(home store.Home, claudePID int) bool {
+	_, err := os.Stat(linkPath(home, claudePID))
+	return err == nil
+}

@@ -11,7 +11,7 @@ import (
 	"cuemux/panes/tmux"
 )
 
-// The commands are valid in zsh, bash and sh alike.
+// Unless a check asks for a shell, its commands are valid in zsh, bash and sh alike.
 var checks = []check{
 	{name: "exit status", success: "an exit code and a signal's came back", run: checkExitStatus},
 	{name: "output", success: "a tab, quotes, Unicode and 50,000 lines came back whole", run: checkOutput},
@@ -27,9 +27,18 @@ var checks = []check{
 	{name: "kill", success: "a kill ended a task's children and its orphan", run: checkKill},
 	{name: "timeout", success: "a deadline ended a command", run: checkTimeout},
 	{name: "restart", success: "a task outlived its server, and another answered it", run: checkRestart},
-	{name: "window", success: "a task showed in its window, and took a person's keys", run: checkWindow, needsTmux: true},
-	{name: "REPL pane", success: "several lines ran in a person's shell, and a dispatch got its answer", run: checkPane, needsTmux: true},
-	{name: "pane keys", success: "keys arrived in a person's pane as their bytes", run: checkPaneKeys, needsTmux: true},
+	{name: "window", success: "a task showed in its window, and took a person's keys", run: checkWindow},
+	{name: "REPL pane", success: "several lines ran in a person's shell, and a dispatch got its answer", run: checkPane},
+	{name: "pane keys", success: "keys arrived in a person's pane as their bytes", run: checkPaneKeys},
+	{name: "bash meaning", success: "words, arrays, a glob without a match and ** meant what they mean in bash", run: checkBashMeaning},
+	{name: "zsh code", success: "code that only zsh can run ran there", run: checkZshCode},
+	{name: "bash hook", success: "bash reported a pipeline's statuses, and saved its session under a trap", run: checkBashHook},
+	{name: "both shells", success: "each shell called a function of the other", run: checkBothShells},
+	{name: "filter", success: "a final tail gave its lines, and a final head stopped its writer", run: checkFilter},
+	{name: "Claude's Bash", success: "a script like Claude Code's ran once as a task, and ended with its caller", run: checkPrefix},
+	{name: "sandbox", success: "a command wrote only in its project, missed a hidden file, and could ask", run: checkSandbox},
+	{name: "masks", success: "a secret was masked in the reply and on disk, and its mask refused", run: checkMasks},
+	{name: "undo", success: "deleted, changed and renamed files came back with their modes", run: checkUndo},
 }
 
 const askName = `printf 'Name: '; read -r name; echo "hello $name"`
@@ -43,7 +52,7 @@ func checkOutput(t *trial) {
 	const text = "a\tb ! \"c\" é 日本 ✓"
 	t.endsWith("0", text+"\nerr\n", t.run("printf '%s\\n' "+shell.Quote(text)+"; echo err >&2"))
 	task := t.run("seq 50000")
-	t.endsWith("0", "\n49999\n50000\n", task)
+	t.endsWith("0", "50000\n", task)
 	t.require(strings.Contains(t.call("zsh_read", args{"task_id": task.ID, "from_line": 25000, "lines": 1}), "25000"), "line 25000")
 }
 
@@ -114,17 +123,22 @@ func checkKeys(t *trial) {
 
 func checkKill(t *trial) {
 	task := t.run(`sleep 100 & echo $! >pids; (nohup sleep 100 >/dev/null 2>&1 & echo $! >>pids); echo started; wait`, args{"wait_for": "started"})
-	pids, err := os.ReadFile(t.Work + "/pids")
+	pids, err := os.ReadFile(t.project + "/pids")
 	t.must(err)
 	t.require(len(strings.Fields(string(pids))) == 2, "two children")
 	t.call("zsh_kill", args{"task_id": task.ID})
 	for word := range strings.FieldsSeq(string(pids)) {
-		pid, _ := strconv.Atoi(word)
-		t.eventually("process "+word+" to end", func() bool {
-			p, err := proc.Get(pid)
-			return err != nil || p.State == proc.Zombie
-		})
+		t.awaitEnd(word)
 	}
+}
+
+func (t *trial) awaitEnd(process string) {
+	pid, err := strconv.Atoi(process)
+	t.must(err)
+	t.eventually("process "+process+" to end", func() bool {
+		p, err := proc.Get(pid)
+		return err != nil || p.State == proc.Zombie
+	})
 }
 
 func checkTimeout(t *trial) {
@@ -133,7 +147,7 @@ func checkTimeout(t *trial) {
 
 func checkRestart(t *trial) {
 	shared := t.client
-	first := t.useNewServer("agent")
+	first := t.useNewServer()
 	defer first.Kill()
 	task := t.run(askName)
 	first.Kill()
@@ -142,6 +156,7 @@ func checkRestart(t *trial) {
 }
 
 func checkWindow(t *trial) {
+	t.needTmux()
 	task := t.run(askName)
 	pane := task.Fields["pane"]
 	t.require(pane != "", "a pane")

@@ -7,6 +7,7 @@
 package selftest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"os"
@@ -31,7 +32,6 @@ const (
 // check is one behaviour. Its name fits doctor's column.
 type check struct {
 	name, success string
-	needsTmux     bool
 	run           func(*trial)
 }
 
@@ -47,7 +47,7 @@ func Run(ctx context.Context, version, shellName string, report func(doctor.Find
 		return
 	}
 	defer l.remove()
-	report(l.describeShell(shellName))
+	report(l.describeShells())
 	report(l.describeTmux(ctx))
 
 	outcomes := make([]chan doctor.Finding, len(checks))
@@ -61,16 +61,14 @@ func Run(ctx context.Context, version, shellName string, report func(doctor.Find
 }
 
 func (l *lab) try(ctx context.Context, c check, outcome chan<- doctor.Finding) {
-	if c.needsTmux && l.noTmux != nil {
-		outcome <- doctor.Finding{Check: c.name, Verdict: doctor.Unused, Detail: "not tried without tmux"}
-		return
-	}
-	t := &trial{lab: l, ctx: ctx, client: l.client}
+	t := &trial{lab: l, ctx: ctx, client: l.client, project: l.Work}
 	began := time.Now()
 	defer func() { // a failed step ends this goroutine
 		finding := doctor.Finding{Check: c.name, Verdict: doctor.OK, Detail: fmt.Sprintf("%s (%.1f s)", c.success, time.Since(began).Seconds())}
 		if t.failure != "" {
 			finding.Verdict, finding.Detail = doctor.Failed, t.failure
+		} else if t.untried != "" {
+			finding.Verdict, finding.Detail = doctor.Unused, "not tried: "+t.untried
 		}
 		outcome <- finding
 	}()
@@ -87,14 +85,27 @@ func describeSystem() string {
 	return text
 }
 
-func (l *lab) describeShell(name string) doctor.Finding {
-	sh, err := shell.Find(name)
-	if err != nil {
-		return doctor.Finding{Check: "shell", Verdict: doctor.Failed, Detail: err.Error()}
+// describeShells names the shells that commands can get.
+func (l *lab) describeShells() doctor.Finding {
+	shells := []shell.Shell{findShell("bash"), findShell("zsh")}
+	if l.onlyShell != "" || cmp.Or(shells...) == "" {
+		only, err := shell.Find(l.onlyShell)
+		if err != nil {
+			return doctor.Finding{Check: "shells", Verdict: doctor.Failed, Detail: err.Error()}
+		}
+		shells = []shell.Shell{only}
 	}
-	version, _ := l.Command(string(sh), "-c", `echo "$ZSH_VERSION$BASH_VERSION"`).Output()
-	return doctor.Finding{Check: "shell", Verdict: doctor.OK, Detail: strings.TrimSpace(string(sh) + " " + string(version))}
+	var described []string
+	for _, sh := range shells {
+		if sh != "" {
+			version, _ := l.Command(string(sh), "-c", `echo "$ZSH_VERSION$BASH_VERSION"`).Output()
+			described = append(described, strings.TrimSpace(string(sh)+" "+string(version)))
+		}
+	}
+	return doctor.Finding{Check: "shells", Verdict: doctor.OK, Detail: strings.Join(described, ", ")}
 }
+
+func findShell(dialect string) shell.Shell { return shell.OnPath(dialect, os.Getenv("PATH")) }
 
 func (l *lab) describeTmux(ctx context.Context) doctor.Finding {
 	if l.noTmux != nil {

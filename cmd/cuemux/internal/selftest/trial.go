@@ -4,6 +4,8 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"runtime"
 	"strings"
 	"time"
@@ -22,8 +24,18 @@ type trial struct {
 	*lab
 	ctx    context.Context
 	client *mcpclient.Client
+	// project is the folder of the server that the calls go to.
+	project string
 	// latest is the last call and its answer, for the report of a failure.
 	latest, failure string
+	// untried says why the check does not apply to this machine.
+	untried string
+}
+
+// skip ends a check that cannot be tried here.
+func (t *trial) skip(reason string) {
+	t.untried = reason
+	runtime.Goexit()
 }
 
 // require fails the check unless the condition holds.
@@ -44,10 +56,23 @@ func (t *trial) must(err error) {
 	}
 }
 
+// useNewProject gives the trial a folder in which no other check writes. A server
+// for it comes from useNewServer.
+func (t *trial) useNewProject(files map[string]string) {
+	var err error
+	t.project, err = os.MkdirTemp(t.Root, "project")
+	t.must(err)
+	for name, content := range files {
+		path := filepath.Join(t.project, name)
+		t.must(os.MkdirAll(filepath.Dir(path), 0o755))
+		t.must(os.WriteFile(path, []byte(content), 0o644))
+	}
+}
+
 // useNewServer makes the following calls go to a server of the trial's own, which
 // the caller must end.
-func (t *trial) useNewServer(preset string) *mcpclient.Client {
-	client, err := t.serve(t.ctx, preset)
+func (t *trial) useNewServer(env ...string) *mcpclient.Client {
+	client, err := t.serve(t.ctx, t.project, env...)
 	t.must(err)
 	t.client = client
 	return client
@@ -56,10 +81,19 @@ func (t *trial) useNewServer(preset string) *mcpclient.Client {
 func (t *trial) call(tool string, arguments args) string {
 	result, err := t.client.Call(t.ctx, tool, arguments)
 	if err != nil {
-		t.must(fmt.Errorf("%s %v: %w", tool, arguments, err))
+		t.must(fmt.Errorf("%s %.400q: %w", tool, fmt.Sprint(arguments), err))
 	}
-	t.latest = fmt.Sprintf("%s %v returned %.400q", tool, arguments, result.Text)
+	t.latest = fmt.Sprintf("%s %.400q returned %q", tool, fmt.Sprint(arguments), shortened(result.Text))
 	return result.Text
+}
+
+// shortened keeps both ends of a reply, since its status and notes come last.
+func shortened(text string) string {
+	const head, tail = 200, 400
+	if len(text) <= head+tail {
+		return text
+	}
+	return text[:head] + " … " + text[len(text)-tail:]
 }
 
 // run returns when the command has ended or shows a prompt.
@@ -96,9 +130,16 @@ func (t *trial) eventually(expected string, holds func() bool) {
 	}
 }
 
+func (t *trial) needTmux() {
+	if t.noTmux != nil {
+		t.skip("there is no tmux")
+	}
+}
+
 // openPane runs a program in a pane such as a person would open.
 func (t *trial) openPane(program ...string) string {
-	pane, err := t.tmux.Run(t.ctx, append(tmux.Command{"new-session", "-d", "-x", "100", "-y", "30", "-c", t.Work, "-P", "-F", "#{pane_id}"}, program...))
+	t.needTmux()
+	pane, err := t.tmux.Run(t.ctx, append(tmux.Command{"new-session", "-d", "-x", "100", "-y", "30", "-c", t.project, "-P", "-F", "#{pane_id}"}, program...))
 	t.must(err)
 	return strings.TrimSpace(pane)
 }
