@@ -2,7 +2,6 @@ package confine
 
 import (
 	"os"
-	"path/filepath"
 	"slices"
 	"strconv"
 
@@ -47,7 +46,8 @@ func (s *Sandbox) bubblewrap(terminal string) ([]string, error) {
 		case m.access == shown:
 			args = append(args, "--ro-bind", m.path, m.path)
 		case s.group.mounts && !m.holdsOthers:
-			// Bubblewrap reads the whole table of mounts for each, so that its time grows with their square.
+			// Leave it to the keeper: bubblewrap rereads the mount table for each mount, which
+			// takes quadratic time.
 			s.orders = append(s.orders, s.orderFor(m))
 		case m.access == readOnly:
 			args = append(args, "--ro-bind-try", s.orderFor(m).Detail, m.path)
@@ -113,15 +113,4 @@ func (s *Sandbox) orderFor(m mount) entry.Message {
 		order.Detail = s.placeholderView()
 	}
 	return order
-}
-
-// existing returns a path's real name, or "" if there is nothing to mount on.
-func existing(path string) string {
-	resolved, _ := filepath.EvalSymlinks(path)
-	return resolved
-}
-
-func isFolder(path string) bool {
-	info, err := os.Stat(path)
-	return err == nil && info.IsDir()
 }

@@ -41,7 +41,7 @@ type Sandbox struct {
 	plan Plan
 	// own is this sandbox's folder in plan.Records, or "".
 	own string
-	// link leads to the entry point. It is nil in a client's sandbox.
+	// link is the socket to the entry point. It is nil in a client's sandbox.
 	link *os.File
 	// passed are the descriptors for the sandbox program.
 	passed []*os.File
@@ -60,7 +60,7 @@ type Sandbox struct {
 	closed   bool
 	reserved []*os.File // the locked placeholders of plan.Reserved
 	configs  []*gitConfig
-	// refused is what the command did, and was taken back.
+	// refused describes the command's changes that were reverted.
 	refused error
 	// breach says why the command had to be ended.
 	breach error
@@ -167,7 +167,7 @@ func (s *Sandbox) Attend(pid int, end func()) {
 		close(s.reported)
 		return
 	}
-	program, _ := os.FindProcess(pid) // a handle, which a later process with that id does not answer to
+	program, _ := os.FindProcess(pid) // a handle, so that a reused pid is never killed
 	go s.listen(program, end)
 	if s.orders != nil {
 		go s.guard(end)
@@ -216,8 +216,8 @@ func (s *Sandbox) Breach() error {
 	return s.breach
 }
 
-// Settle saves what git may write in its config, and removes the forbidden files.
-// Its error says what the command has done that was taken back.
+// Settle saves what git may write in its config, and removes the forbidden files. Its error
+// describes the command's changes that were reverted.
 func (s *Sandbox) Settle() error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -236,7 +236,7 @@ func (s *Sandbox) Close() {
 	defer s.mu.Unlock()
 	s.closed = true
 	if s.watcher != nil {
-		go s.watcher.close() // the kernel takes some milliseconds over it
+		go s.watcher.close() // Closing an inotify instance takes some milliseconds.
 	}
 	for _, file := range append(s.passed, s.link, s.group.lease) {
 		_ = file.Close()

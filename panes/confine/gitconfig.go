@@ -14,13 +14,13 @@ import (
 	"syscall"
 )
 
-// gitConfig lets `git push -u`, a checkout of a remote's branch and `git
-// submodule update --init` do all of their work, though git's config can name
-// programs and must not be writable. Inside, the file is a link to a copy. The
-// runner carries a change of the copy over if it is harmless, and else takes it back.
+// gitConfig lets `git push -u`, a checkout of a remote's branch and `git submodule update --init`
+// do all of their work, though git's config can name programs and must not be writable. In the
+// sandbox, the file is a link to a copy. The runner writes a harmless change of the copy to the
+// real file, and reverts any other.
 type gitConfig struct {
 	path, copy, link string
-	// agreed is the text that both had at the last sync.
+	// agreed is the text of both the file and the copy after the last sync.
 	agreed string
 }
 
@@ -125,8 +125,8 @@ func readRegular(path string) (string, error) {
 	return string(text), err
 }
 
-// configPatterns match lines only as git itself writes them. Whatever they do
-// not match has to stay as it is, so no second reading of a line can slip through.
+// configPatterns match lines only in the form that git itself writes. Every other line must stay
+// unchanged, so a line that git would parse differently cannot slip through.
 var configPatterns = sync.OnceValue(func() (p struct{ header, branch, remote, submodule *regexp.Regexp }) {
 	const plain = `[^"\\\x00-\x1f]`
 	const value = `(` + plain + `*|"` + plain + `*")`

@@ -16,11 +16,10 @@ import (
 	"cuemux/panes/proc"
 )
 
-// A group is the commands that share user and pid namespaces, and a loopback if
-// they have no network. So one can find, reach and stop the server that another
-// has started, and nothing else. A pid namespace ends with its first process,
-// the holder. That stays while anybody has a shared lock on the group's lease,
-// a file that names it.
+// A group is a set of commands that share user and pid namespaces, and a loopback if they have no
+// network. So one command can find, reach and stop a server that another has started, but no
+// outside process. A pid namespace ends with its first process, the holder. The holder stays while
+// anybody has a shared lock on the lease, a file that records the holder's identity.
 
 // holder is the text of a lease.
 type holder struct {
@@ -40,8 +39,9 @@ var held struct {
 	leases map[string]*os.File
 }
 
-// HoldGroup sees to it that the plan's group exists. It is not for a runner,
-// whose descendants are its task. If it fails, each command is a group of its own.
+// HoldGroup starts the plan's group if needed, and keeps it alive. A runner must not call it,
+// since the holder would count as part of its task. If it fails, each command is a group of its
+// own.
 func HoldGroup(plan Plan) error {
 	if runtime.GOOS != "linux" {
 		return nil
@@ -163,7 +163,7 @@ func joinGroup(path string) membership {
 		namespace, err := os.Open(fmt.Sprintf("/proc/%d/ns/%s", h.Process.PID, kind))
 		m.namespaces, alive = append(m.namespaces, namespace), alive && err == nil
 	}
-	if alive && h.Process.Alive() { // or the namespaces might be another process's
+	if alive && h.Process.Alive() { // Checked again, in case the pid was reused meanwhile.
 		return m
 	}
 	for _, file := range append(m.namespaces, lease) {
@@ -172,5 +172,6 @@ func joinGroup(path string) membership {
 	return membership{}
 }
 
-// IsInGroup reports whether other commands see this one's processes, by ids of their own.
+// IsInGroup reports whether the command shares a pid namespace with others. They know its
+// processes by that namespace's pids.
 func (s *Sandbox) IsInGroup() bool { return s.group.lease != nil }

@@ -102,7 +102,8 @@ func (s *Sandbox) respond(changes []change) (orders []entry.Message, lost string
 		switch {
 		case !isGuarded || c.kind == written:
 		case c.kind == vanished:
-			// `git clean` outside removes a placeholder. The new one appears in its turn.
+			// `git clean` outside the sandbox removes a placeholder. Make a new one, whose own
+			// event then gets it mounted.
 			if _, err := os.Lstat(c.path); err != nil && s.isPlaceholderLocked(c.path) && s.reserveOne(c.path) != nil {
 				lost = c.path
 			}

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"path/filepath"
 	"slices"
-	"strings"
 )
 
-// access is what a command may do with a path. On one path the later one wins.
+// access is what a command may do with a path. If a path has several, the greatest wins.
 type access int
 
 const (
@@ -26,11 +25,6 @@ type mount struct {
 	holdsOthers bool
 	// pins says that the mount changes no access, and only keeps a folder from being renamed.
 	pins bool
-}
-
-// Within reports whether a path is a folder or lies below it.
-func Within(path, folder string) bool {
-	return path == folder || strings.HasPrefix(path, strings.TrimSuffix(folder, "/")+"/")
 }
 
 // mountsOf returns the plan's paths, outer ones first, without those that change

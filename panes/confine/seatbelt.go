@@ -2,7 +2,6 @@ package confine
 
 import (
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 )
@@ -59,12 +58,4 @@ func seatbeltArguments(plan Plan, terminal string) (args []string) {
 		}
 	}
 	return append(args, "-p", profile.String())
-}
-
-// resolved returns the real name that a path has, or will have once it exists.
-func resolved(path string) string {
-	if name := existing(path); name != "" || path == filepath.Dir(path) {
-		return name
-	}
-	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 }

@@ -56,7 +56,7 @@ func (s *Sandbox) share(limit int) (err error) {
 	s.plan.Write = append(s.plan.Write, f.dir)
 	s.plan.ReadOnly = slices.Clone(s.plan.ReadOnly)
 	for path := range present {
-		// A folder that holds the project, or a folder of `write`, holds others' files too.
+		// A folder above a writable one, such as the project, may hold others' files too.
 		holdsGranted := slices.ContainsFunc(granted, func(inner string) bool { return Within(inner, path) })
 		if (f.foreign[path] || holdsGranted) && !slices.ContainsFunc(granted, func(outer string) bool { return Within(path, outer) }) {
 			s.plan.ReadOnly = append(s.plan.ReadOnly, path)

@@ -6,7 +6,7 @@ import "regexp"
 type kind int
 
 const (
-	// unknown covers scripts, sed and anything else that may need nobody.
+	// unknown covers scripts, sed and anything else that may work without a person.
 	unknown kind = iota
 	terminal
 	desktop
@@ -19,7 +19,7 @@ func kindOf(command string) kind {
 	}
 	switch {
 	case regexp.MustCompile(` (-c|-e|-es|-Es|--batch|--headless|['"]?\+\S+)( |$)`).MatchString(command) && !runs("emacsclient|open"):
-		return unknown // it is given its edits
+		return unknown // Its edits are scripted on the command line.
 	case runs(`vi|n?vim(\.\w+)?|nano|pico|micro|hx|helix|kak|joe|mg|ne|editor|sensible-editor|interactive-rebase-tool`),
 		runs("emacs|emacsclient") && regexp.MustCompile(` (-nw|-t|--tty)\b`).MatchString(command):
 		return terminal

@@ -1,10 +1,10 @@
 // Package keeper runs the person's start-up files so that nothing of them outlives
 // the server, even one that is killed.
 //
-// The keeper is this binary, between the server and the login shell. Its standard
-// input is a pipe from the server, and at the end of that it ends the shell, the
-// shell's jobs, and any ssh-agent that they started. Other daemons, such as tmux
-// or gpg-agent, are shared with the person's terminals, and stay.
+// The keeper is this binary, between the server and the login shell. Its standard input is a pipe
+// from the server, and when that closes the keeper ends the shell, the shell's jobs, and any
+// ssh-agent that they started. Other daemons, such as tmux or gpg-agent, are shared with the
+// person's terminals, and stay.
 package keeper
 
 import (
@@ -30,8 +30,8 @@ const Descriptor = 7
 // mark is how the shell's descendants are found where orphans cannot be adopted.
 const mark = "CUEMUX_LOGIN_KEEPER"
 
-// Main keeps a shell. It closes its standard output when the shell has exited, and
-// returns when nothing is left to end.
+// Main runs the shell. It closes its standard output when the shell has exited, and returns when
+// nothing is left to end.
 func Main(argv []string) int {
 	self, err := proc.Get(os.Getpid())
 	null, nullErr := os.OpenFile(os.DevNull, os.O_RDWR, 0)
@@ -80,7 +80,7 @@ func Main(argv []string) int {
 	return 0
 }
 
-// end repeats, since a file that loops may have forked again meanwhile.
+// end repeats, since a start-up file that loops may have forked again meanwhile.
 func end(kept func() []proc.Process) {
 	signalled := map[proc.Identity]bool{}
 	for found := true; found; {

@@ -15,7 +15,8 @@ const NoticeMode = "__notice"
 // Notices says when a person is told of an open prompt.
 type Notices struct {
 	Off bool
-	// After is how long a question stays open first. It is left to the agent for that time.
+	// After is how long a question must be open before the person is told. Until then the agent
+	// may answer it.
 	After time.Duration
 }
 

@@ -57,7 +57,7 @@ type Pool struct {
 	borrowed atomic.Pointer[time.Time]
 
 	mu sync.Mutex // guards all below
-	// spare gives the spare once it is ready, or nil if it failed.
+	// spare delivers the spare runner once it is ready, or nil if its start failed.
 	spare chan *runner.Control
 	// finished are the runners that could take another task, oldest first.
 	finished []*idleRunner

@@ -45,9 +45,9 @@ func runnerEnv() []string {
 	return env
 }
 
-// fileLimit gives a pane the limit on open files with which this process was
-// started. Go raises the limit at start-up and restores it only for children, so
-// a child has to tell it.
+// fileLimit gives a pane the limit on open files with which this process was started. Go raises
+// the limit at start-up and restores it only for children, so the original has to be read from a
+// child.
 var fileLimit = sync.OnceValue(func() string {
 	limit, _ := exec.Command("/bin/sh", "-c", "ulimit -Sn").Output()
 	return tmux.FileLimitVariable + "=" + strings.TrimSpace(string(limit))

@@ -18,15 +18,15 @@ import (
 // and the socket follow.
 const StandbyMode = "standby"
 
-// borrowTime is how long a borrowed runner may take to call. After that the borrower starts its own.
+// borrowTime is how long a borrower waits for a lent runner to connect, before it starts its own.
 const borrowTime = time.Second
 
 // borrowedKey stands for a borrowed runner among the expected ones, since its socket is not known.
 const borrowedKey = "borrowed"
 
-// Standby lets a series of processes that each run one command share ready runners.
-// Opening a window costs far more than a short command, so the second such process
-// within Time leaves a lender behind, which goes after that long without a borrower.
+// Standby lets a series of processes that each run one command share ready runners. Opening a
+// window costs far more than a short command, so the second such process within Time leaves a
+// lender behind, which exits after that long without a borrower.
 type Standby struct {
 	// Time is 0 for none.
 	Time time.Duration
@@ -76,7 +76,8 @@ func (l *launcher) borrow(ctx context.Context) *runner.Control {
 	return nil
 }
 
-// leaveLender follows a command that had to open its own window.
+// leaveLender is called after a command had to open its own window. It starts a lender if the same
+// happened within the standby time.
 func (l *launcher) leaveLender() {
 	socket, stamp := l.lenderSocket(), l.Home.Path("last-run")
 	if socket == "" {

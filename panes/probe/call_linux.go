@@ -28,8 +28,8 @@ const (
 
 type descriptor struct {
 	number int
-	// standing marks an edge-triggered watch, which Go and Tokio keep on every
-	// open file, read or not.
+	// standing marks an edge-triggered watch. Go and Tokio keep one on every open file, whether or
+	// not they are reading it.
 	standing bool
 }
 

@@ -106,8 +106,8 @@ func innerTerminal(relay proc.Process, job []proc.Process) string {
 	return ""
 }
 
-// byWaitChannel serves when the system call is withheld. Yama still shows the
-// kernel function in which a process sleeps; a setuid program shows "0".
+// byWaitChannel is the fallback when the kernel hides the system call. Under Yama it still shows
+// the kernel function in which a process sleeps; for a setuid program it shows "0".
 func byWaitChannel(process proc.Process) prompts.Activity {
 	cannotRead := process.State != proc.Sleeping || waitsForChild(process) || sleepsIn(process, "nanosleep", "futex")
 	if cannotRead && len(dirOf(process).threads()) == 1 {

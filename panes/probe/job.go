@@ -26,8 +26,8 @@ func (p *Probe) findReader(display prompts.Display) (observation, modes) {
 	reader.alone = !slices.ContainsFunc(job, func(other proc.Process) bool {
 		return other.PID != reader.process.PID && !isParentShell(other, job)
 	})
-	// script and sudo always listen, for a program on a terminal further in.
-	// On the alternate screen the relay may be a program in its own right.
+	// script and sudo always listen, on behalf of a program on an inner terminal, so look at that
+	// one. On the alternate screen the relay may be a program in its own right.
 	if reader.relays && !display.AltScreen {
 		if tty := innerTerminal(reader.process, job); tty != "" {
 			inner := observation{process: reader.process}

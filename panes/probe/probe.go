@@ -116,7 +116,8 @@ func (p *Probe) Look(display prompts.Display, quiet time.Duration) Finding {
 	unread := hasUnreadInput(p.target.TTY)
 	reader, modes := p.findReader(display)
 	if reader.activity == prompts.Reading && !p.reading {
-		// Threads are inspected one by one, and work may have passed between them.
+		// Look again: threads are inspected one by one, and work may have moved from one to
+		// another meanwhile.
 		reader, modes = p.findReader(display)
 	}
 	if reader.source == Unknown {

@@ -14,7 +14,7 @@ import (
 	"cuemux/prompts"
 )
 
-// stallTime is longer than a script stays between two programs.
+// stallTime is longer than the usual gap between two programs of a script.
 const stallTime = time.Second
 
 // script is what is known of the text that one shell runs.

@@ -6,7 +6,7 @@ import (
 	"syscall"
 )
 
-// Identity names one process for good.
+// Identity names one process, even after its pid is reused or the machine restarts.
 type Identity struct {
 	PID     int    `json:"pid"`
 	Started uint64 `json:"started"`

@@ -29,8 +29,8 @@ func parseSocketRow(row string) (port int, listening bool) {
 	return port, err == nil && fields[state] == stateListen
 }
 
-// parsePCBList returns the listening ports in macOS's net.inet.tcp.pcblist_n,
-// and the process that last used each. After a header, each socket has a run of records, which begin with their length
+// parsePCBList returns the listening ports in macOS's net.inet.tcp.pcblist_n, and the process that
+// last used each. After a header, each socket has a run of records, which begin with their length
 // and kind. It is built on every system so that tests reach it.
 func parsePCBList(data []byte) (ports, owners []int) {
 	const (

@@ -42,7 +42,8 @@ func (info procInfo) record(call, pid, flavor int, argument uint64, size int) ([
 	return reply, err
 }
 
-// stdinPipe takes polling from the process table, since poll's sleep looks like read's.
+// stdinPipe inspects a process's stdin. polling comes from the process table, since a thread in
+// poll looks here like one in read.
 func (info procInfo) stdinPipe(pid int, polling bool) (PipeWait, error) {
 	const (
 		unreadAt, handleAt, statusAt, wantsRead = 112, 160, 176, 0x008 // struct pipe_fdinfo

@@ -7,8 +7,8 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// usageOf reads the process's own clock, which counts nanoseconds where /proc counts
-// ticks. A kernel that does not count writes makes all work pass for writing.
+// usageOf reads the process's own clock, which counts nanoseconds where /proc counts ticks. If the
+// kernel does not count writes, all CPU time counts as writing.
 func usageOf(pid int) (ran, wrote uint64, err error) {
 	const schedulerClock = 2
 	var used unix.Timespec

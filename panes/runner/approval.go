@@ -48,9 +48,9 @@ func (a *approval) banner() string {
 
 func (a *approval) promptLine() string { return bold + prompts.ApprovalPrompt + plain + " " + a.typed }
 
-// awaitApproval returns nil if the command may start, and else the task's result.
-// After a yes the question stays until the shell has started, so that no input
-// is taken for a command that is not there. It takes mu itself.
+// awaitApproval returns nil if the command may start, and else the task's result. After a yes the
+// question stays until the shell has started, so that no input is accepted before there is a
+// command to read it. It takes mu itself.
 func (t *task) awaitApproval() *store.Result {
 	if t.spec.Question == "" {
 		return nil

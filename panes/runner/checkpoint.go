@@ -10,7 +10,8 @@ import (
 	"cuemux/store/checkpoint"
 )
 
-// Checkpoints returns the store of checkpoints, as it sees the commands that runners run.
+// Checkpoints returns the store of checkpoints, set up to measure the activity of runners'
+// commands.
 func Checkpoints(home store.Home, limits checkpoint.Limits) checkpoint.Store {
 	return checkpoint.Store{Home: home, Limits: limits, Meter: func(pid int) checkpoint.Usage {
 		work, writes := proc.Usage(pid)
@@ -54,8 +55,8 @@ func (t *task) takeCheckpoint() *store.Result {
 	return nil
 }
 
-// reportCheckpoint tells the server, which waits for it, that the task is ready. One
-// that is over has its last status to send anyway.
+// reportCheckpoint tells the server that the checkpoint is taken and the task is ready. For a task
+// that is already over, the last status does that.
 func (t *task) reportCheckpoint(control *wire) {
 	if t.spec.Checkpoint == nil {
 		return
@@ -65,7 +66,8 @@ func (t *task) reportCheckpoint(control *wire) {
 	}
 }
 
-// recordChanges comes before the result is written, so that every reply can name them.
+// recordChanges comes before the result is written, so that every reply with the result can list
+// the changed files.
 func (t *task) recordChanges(result *store.Result, last bool) {
 	if err := t.recording.Update(last); err != nil && result.Reason == "" {
 		result.Reason = "no checkpoint: " + err.Error()

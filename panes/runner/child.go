@@ -56,7 +56,7 @@ func (t *task) start() (*child, error) {
 		Sys: &syscall.SysProcAttr{Foreground: true, Ctty: t.terminal.slaveFd},
 	})
 	syscall.Umask(ours)
-	t.terminal.yield()
+	t.terminal.ignoreStops()
 	if errors.Is(err, syscall.E2BIG) {
 		return nil, errors.New("the environment is above the system's limit (128 KB a variable on Linux); pass large data in stdin or a file")
 	} else if err != nil {

@@ -175,3 +175,12 @@ func (a *Attachment) Resize(size Size) error { return a.wire.send(message{Size: 
 
 // Close detaches. The task goes on.
 func (a *Attachment) Close() { a.release() }
+
+// Record returns the task's record, for when the disk has none.
+func (c Client) Record(ctx context.Context) (store.Record, error) {
+	m, err := c.call(ctx, message{Op: opRecord}, answerTime)
+	if err != nil || m.Record == nil {
+		return store.Record{}, cmp.Or(err, ErrGone)
+	}
+	return *m.Record, nil
+}

@@ -52,8 +52,8 @@ func (c *confinement) status(child syscall.WaitStatus) syscall.WaitStatus {
 	return c.sandbox.Status(child)
 }
 
-// amend corrects a result. The sandbox program's failure is not the command's,
-// and a command has not succeeded if part of its work was taken back.
+// amend corrects a result. The sandbox program's failure is not the command's, and a command has
+// not succeeded if the sandbox reverted part of its work.
 func (c *confinement) amend(result *store.Result) {
 	if c.sandbox == nil {
 		return

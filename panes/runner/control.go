@@ -7,8 +7,8 @@ import (
 	"cuemux/store"
 )
 
-// Control is a server's line to a runner that it started. When the line
-// closes, the runner exits as soon as it has no task.
+// Control is a server's connection to a runner that it started. When the connection closes, the
+// runner exits as soon as it has no task.
 type Control struct {
 	store.Runner
 	wire *wire
@@ -53,8 +53,8 @@ func (c *Control) Start(spec Spec) error {
 	return nil
 }
 
-// accepted waits in steps. One deadline would also pass while this process is
-// stopped with the answer already sent, and the command would run twice.
+// accepted waits in short steps. A single deadline could expire while this process is suspended,
+// although the runner had answered, and the command would then run twice.
 func (c *Control) accepted() bool {
 	const steps = 10
 	for range steps {
@@ -67,8 +67,8 @@ func (c *Control) accepted() bool {
 	return false
 }
 
-// Follow reports the task's status as it changes. It returns true when the task
-// is over and the runner could take another, and false when the line broke.
+// Follow reports the task's status as it changes. It returns true when the task is over and the
+// runner could take another, and false when the connection broke.
 func (c *Control) Follow(report func(Status)) bool {
 	for m := range c.messages {
 		if m.Status != nil {
@@ -80,5 +80,5 @@ func (c *Control) Follow(report func(Status)) bool {
 	return false
 }
 
-// Close closes the line.
+// Close closes the connection.
 func (c *Control) Close() { c.wire.Close() }

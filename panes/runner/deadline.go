@@ -164,7 +164,7 @@ func (d *deadline) pause(paused bool) {
 	_ = d.update(func(c *countdown, now time.Time) { c.pause(now, paused) })
 }
 
-// renew follows input, which shows that somebody attends to the task.
+// renew is called after input, which shows that somebody attends to the task.
 func (d *deadline) renew() { _ = d.update((*countdown).renew) }
 
 // stop is called once the shell has ended or is being killed.

@@ -18,7 +18,8 @@ type disk struct {
 	trouble error
 }
 
-// diskState is what a status tells of the disk. The task's mu guards it.
+// diskState is a copy of the disk's state, which a status can read while the disk blocks. The
+// task's mu guards it.
 type diskState struct {
 	// settled is the log up to where the cleaner's text begins, and unsettled that text, masked.
 	settled   store.Tail
@@ -68,7 +69,7 @@ func (t *task) writeLog(final bool) {
 	t.publishDiskState()
 }
 
-// flushLog follows the last output.
+// flushLog is called after the last output, and writes what was held back.
 func (t *task) flushLog() {
 	t.disk.Lock()
 	defer t.disk.Unlock()
@@ -128,7 +129,7 @@ func (t *task) writeResult(result *store.Result) {
 	}
 }
 
-// noteEnd adds to a result what the shell has told, and saves its session.
+// noteEnd adds to a result what the shell's hook has reported, and saves its session.
 func (t *task) noteEnd(result *store.Result) {
 	end := t.launch.End(result.ExitCode)
 	result.Pipestatus, result.Reason = end.Pipestatus, t.saveSession()

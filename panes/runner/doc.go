@@ -17,7 +17,7 @@
 //	watch.go    looks for a prompt whenever output stops
 //	input.go    an agent's input and (person.go) a person's → shell
 //	secret.go   keeps a password's echo out of the output
-//	serve.go    answers any process's Client (client.go, protocol.go)
+//	serve.go    answers any process's Client (client.go, protocol.go, wire.go)
 //
 // When nothing of a task runs any more, the runner can take another.
 package runner

@@ -52,7 +52,8 @@ func (t *task) holdBack(in Input, finding probe.Finding) (now Input, isAny bool)
 	return in, true
 }
 
-// typeHeld follows each new prompt, and reports whether it has typed a line at it.
+// typeHeld is called at each new prompt. It types the next held line if the prompt is a REPL's or
+// shell's, and reports whether it did.
 func (t *task) typeHeld(finding probe.Finding, display prompts.Display) bool {
 	h := &t.input.held
 	h.atShell = finding.Waiting == prompts.REPL && (prompts.IsShell(finding.Process.Name) || display.EndsLikeShellPrompt())

@@ -40,8 +40,8 @@ type input struct {
 
 	// draft is a person's unfinished line for the pipe.
 	draft []byte
-	// takenOver means that a person has typed, and keeps their view on the task. With
-	// onlyAnswers they began at a question, and it lasts only until that is answered.
+	// takenOver means that a person has typed, so the view stays on this task. onlyAnswers means
+	// that they started typing at a question, so that the takeover ends with the answer.
 	takenOver, onlyAnswers bool
 	// interrupted means that a person's latest key was Ctrl-C.
 	interrupted bool
@@ -255,8 +255,8 @@ func maxLine() int {
 	return 4000
 }
 
-// pressSignalKey puts Ctrl-C or Ctrl-\ ahead of unread input. The terminal would
-// discard that input too, but never comes to the key while its buffer is full.
+// pressSignalKey puts Ctrl-C or Ctrl-\ ahead of unread input. The terminal would discard that
+// input too, but never reaches the key while its buffer is full.
 func (t *task) pressSignalKey(key string) <-chan struct{} {
 	t.input.column = 0
 	if key == interrupt {

@@ -85,8 +85,8 @@ func (t *task) applyJobs(plan jobPlan) (changed bool) {
 	return changed
 }
 
-// interruptLender passes Ctrl-C on to the script that the foreground group is a
-// step of, which would otherwise go on with its next. It needs mu held.
+// interruptLender passes Ctrl-C on to the script that lent the terminal to the foreground group.
+// The script would otherwise go on with its next step. It needs mu held.
 func (t *task) interruptLender() {
 	if t.jobs.borrower != 0 && t.terminal.foreground() == t.jobs.borrower && t.terminal.inSession(t.jobs.lender) {
 		_ = signalGroup(t.jobs.lender, syscall.SIGINT)

@@ -2,9 +2,9 @@ package runner
 
 import "time"
 
-// A process that runs one command can borrow a ready runner from one that stands by.
-// The runner calls the borrower itself, so no third process stands between a command
-// and its acceptance.
+// A process that runs one command can borrow a ready runner from a standby process. The runner
+// connects to the borrower itself, so the lender cannot lose a command or its acceptance on the
+// way.
 
 // Borrow asks the lender at a socket to send a runner to the borrower's.
 func Borrow(lender, borrower string) error {

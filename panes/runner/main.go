@@ -78,7 +78,7 @@ func Main(args []string) int {
 		}
 		return last.status(false).Result.ExitCode
 	}
-	if r.pane != nil && r.dismissed.Err() == nil { // a spare's window tells nothing
+	if r.pane != nil && r.dismissed.Err() == nil { // An unused spare's window has nothing worth keeping.
 		_, _ = tmux.Server{Socket: r.self.TmuxSocket}.Run(context.Background(), tmux.Command{"kill-pane", "-t", r.self.Pane})
 	}
 	if err != nil {
@@ -143,8 +143,8 @@ func passOnFileLimit() {
 	}
 }
 
-// handleSignals also catches signals that it does nothing about: the shell
-// would inherit one that was ignored, and gets the default for one that is caught.
+// handleSignals also catches the signals that the runner has no use for. The shell would inherit
+// an ignored signal as ignored, but gets the default action for a caught one.
 func (r *runner) handleSignals() {
 	signals := make(chan os.Signal, 16)
 	signal.Notify(signals, syscall.SIGHUP, syscall.SIGTERM, syscall.SIGUSR1, syscall.SIGWINCH,
@@ -177,7 +177,7 @@ func (r *runner) handleSignals() {
 // task's folder.
 const RestoreSignal = syscall.SIGUSR1
 
-// listen opens the socket, or if it is there, lets its owner call it again.
+// listen opens the socket. If the socket exists, it only restores its mode.
 func (r *runner) listen() error {
 	r.listening.Lock()
 	defer r.listening.Unlock()
@@ -196,7 +196,8 @@ func (r *runner) listen() error {
 	return nil
 }
 
-// work runs the server's commands, one after another, while it is there, or only one.
+// work runs the server's commands, one after another, until the server disconnects. With once, it
+// runs only one.
 func (r *runner) work(server string, once bool) error {
 	conn, err := Dial(server)
 	if err != nil {
@@ -223,7 +224,7 @@ func (r *runner) work(server string, once bool) error {
 			return nil // the server has gone, which ends a spare
 		}
 		if r.dismissed.Err() != nil {
-			return nil // It would kill the command. Unaccepted, that goes to another runner.
+			return nil // The command would be killed at once. If it is not accepted, the server tries another runner.
 		}
 		t, previous, err := r.take(*m.Spec)
 		if err != nil {

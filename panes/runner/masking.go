@@ -12,8 +12,8 @@ import (
 	"cuemux/store"
 )
 
-// masking keeps secrets out of all that a task writes to disk. Its viewers get the
-// real bytes, and so do the server's looks at its screen, whose results the server masks.
+// masking keeps secrets out of all that a task writes to disk. Viewers get the real bytes. So does
+// a server that reads the screen, since it masks its own replies.
 type masking struct {
 	// current grows by the passwords that are typed. It is nil if masking is off.
 	current atomic.Pointer[mask.Masker]
@@ -24,7 +24,7 @@ type masking struct {
 	typing    []byte
 
 	streaming sync.Mutex // guards streams
-	// streams are for the output and for what is aside.
+	// streams is keyed by whether the output is aside, that is, written to /dev/tty.
 	streams map[bool]*mask.Stream
 }
 
@@ -59,7 +59,8 @@ func (m *masking) notePassword(keys string) {
 	}
 }
 
-// withoutPasswords hides what only this runner knows of. It needs the task's mu held.
+// withoutPasswords masks the passwords typed into this task, which the server does not know. It
+// needs the task's mu held.
 func (m *masking) withoutPasswords(text string) string {
 	if m.masker() == nil {
 		return text
@@ -72,8 +73,9 @@ func (m *masking) withoutPasswords(text string) string {
 	return text
 }
 
-// passOn gives output to the stream. Only a client's own shell tool gets it masked:
-// `cuemux run` may be writing to a pipe or a file. After the last output, final holds nothing back.
+// passOn gives output to the stream. Only a client's own shell tool gets it masked: `cuemux run`
+// may be writing to a pipe or a file. Set final after the last output, so that nothing is held
+// back.
 func (t *task) passOn(output []byte, aside, final bool) {
 	if m := &t.masking; t.stream != nil && t.spec.Record.ClientShell {
 		m.streaming.Lock()

@@ -36,7 +36,7 @@ func (n *Notice) delay(kind prompts.Waiting) (time.Duration, bool) {
 	return n.QuestionAfter, kind.IsQuestion() && n.QuestionAfter > 0
 }
 
-// scheduleNotice follows each new prompt. It needs mu held.
+// scheduleNotice is called at each new prompt. It needs mu held.
 func (t *task) scheduleNotice(kind prompts.Waiting) {
 	t.cancelNotice()
 	notice, prompt := t.spec.Notice, t.watch.prompt

@@ -34,9 +34,9 @@ func mayTakeOneKey(in Input, finding probe.Finding) bool {
 	return false
 }
 
-// typeFirstKeys types the start of an answer, and watches what each key does. It
-// returns what is left, and whether the program has gone on without it. It needs
-// lockForInput, and keeps probing so that nobody types or sees a prompt meanwhile.
+// typeFirstKeys types the start of an answer, and watches what each key does. It returns what is
+// left, and whether the program has gone on without it. It needs lockForInput, and keeps the
+// probing lock, so that nobody types or sees a prompt meanwhile.
 func (t *task) typeFirstKeys(answer string, asking probe.Finding) (rest string, movedOn bool) {
 	before, lines := t.cleaner.Display(), t.lines()
 	keys := 1

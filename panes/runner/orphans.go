@@ -13,7 +13,7 @@ import (
 type orphans struct {
 	// died is Status.Died.
 	died []string
-	// killed means that the task is being killed, so that their deaths are no news.
+	// killed means that the task is being killed, so its children's deaths are not reported.
 	killed bool
 }
 
@@ -31,7 +31,7 @@ func (t *task) noteOrphan(pid int, status syscall.WaitStatus) {
 	}
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	// While the result is being made, it may be the shell's own end that they die of.
+	// Until the result is written, a signal may be a mere consequence of the shell's end.
 	if t.orphans.killed || len(t.orphans.died) == mostDeaths || t.result == nil && status.Signaled() {
 		return
 	}

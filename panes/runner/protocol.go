@@ -1,16 +1,7 @@
 package runner
 
 import (
-	"context"
-	"encoding/json"
-	"errors"
-	"fmt"
-	"net"
-	"os"
-	"sync"
 	"time"
-
-	"golang.org/x/sys/unix"
 
 	"cuemux/panes/confine"
 	"cuemux/panes/shell"
@@ -20,10 +11,6 @@ import (
 	"cuemux/store"
 	"cuemux/store/checkpoint"
 )
-
-// protocolVersion is in every message. A runner may outlive the binary that
-// started it, so a later version must still speak this one.
-const protocolVersion = 1
 
 // Spec is a command to run. What need not be UTF-8 is bytes, which JSON keeps.
 type Spec struct {
@@ -55,7 +42,7 @@ type Spec struct {
 	TerminalVariables []string `json:"terminal_variables,omitempty"`
 	// Question, if set, is what a person must approve before the command starts.
 	Question string `json:"question,omitempty"`
-	// Recheck, if set, has the last word after a yes.
+	// Recheck, if set, applies the rules again after the approval, and may still refuse.
 	Recheck *Recheck `json:"recheck,omitempty"`
 	// Startup adjusts the shell before it runs the command.
 	Startup shell.Startup `json:"startup,omitzero"`
@@ -65,7 +52,7 @@ type Spec struct {
 	Secrets *mask.Set `json:"secrets,omitempty"`
 	// Sandbox, if set, confines the command.
 	Sandbox *confine.Plan `json:"sandbox,omitempty"`
-	// Checkpoint, if set, has what the command changes recorded.
+	// Checkpoint, if set, asks for the command's changes to files to be recorded.
 	Checkpoint *checkpoint.Request `json:"checkpoint,omitempty"`
 	// Notice, if set, tells a person about prompts.
 	Notice *Notice `json:"notice,omitempty"`
@@ -112,8 +99,8 @@ type Status struct {
 	Deadline *Deadline `json:"deadline,omitempty"`
 	// Trouble says what could not be written to disk.
 	Trouble string `json:"trouble,omitempty"`
-	// The rest is left out of a watcher's statuses but the last. Quiet is the time
-	// since the last output or input. An older runner gives neither that nor a View.
+	// The fields below are left out of a watcher's statuses, except its last. Quiet is the time
+	// since the last output or input. An older runner gives neither Quiet nor View.
 	Quiet   time.Duration    `json:"quiet,omitempty"`
 	View    *store.View      `json:"view,omitempty"`
 	Tail    *store.Tail      `json:"tail,omitempty"`
@@ -152,8 +139,8 @@ type Input struct {
 type Receipt struct {
 	// Queued means that the command has not taken all of it yet.
 	Queued bool `json:"queued,omitempty"`
-	// Taken is set if the prompt took this start of the text for its whole answer.
-	// Nothing after it was typed.
+	// Taken is set if the prompt accepted the first keys as its whole answer. It holds those keys,
+	// and nothing after them was typed.
 	Taken string `json:"taken,omitempty"`
 }
 
@@ -161,179 +148,4 @@ type Receipt struct {
 type Size struct {
 	Columns int `json:"columns"`
 	Rows    int `json:"rows"`
-}
-
-type operation string
-
-const (
-	opStatus operation = "status"
-	opWatch  operation = "watch"
-	opSend   operation = "send"
-	opScreen operation = "screen"
-	opKill   operation = "kill"
-	opAttach operation = "attach"
-	opJob    operation = "job"
-	opTap    operation = "tap"
-	// An older runner answers those below with unknownRequest.
-	opDeadline operation = "deadline"
-	opRelease  operation = "release"
-)
-
-// message is one line of JSON, in either direction.
-//
-// A runner first calls its server: Hello, then any number of rounds of Spec,
-// Accepted and Statuses up to one that is not Live. Anybody may call a runner
-// with one Op; watch, attach and tap go on after their first answer.
-type message struct {
-	Version int `json:"v"`
-
-	Hello *store.Runner `json:"hello,omitempty"`
-	Spec  *Spec         `json:"spec,omitempty"`
-	// Borrower is the socket of a process that wants a runner for one command.
-	Borrower string `json:"borrower,omitempty"`
-	Accepted bool   `json:"accepted,omitempty"`
-
-	Op      operation     `json:"op,omitempty"`
-	Task    string        `json:"task,omitempty"`
-	Wait    *Wait         `json:"wait,omitempty"`
-	Input   *Input        `json:"input,omitempty"`
-	Exact   bool          `json:"exact,omitempty"`
-	Typed   []byte        `json:"typed,omitempty"`
-	Size    *Size         `json:"size,omitempty"`
-	Timeout time.Duration `json:"timeout,omitempty"`
-	// Reason goes into the result of a kill.
-	Reason string `json:"reason,omitempty"`
-	// Rendered asks for a Grid with the job, and Marked for marks on the screen.
-	// An older runner ignores both.
-	Rendered bool `json:"rendered,omitempty"`
-	Marked   bool `json:"marked,omitempty"`
-
-	Receipt
-	Error string `json:"error,omitempty"`
-	// Gone means that the runner does not have that task any more.
-	Gone      bool          `json:"gone,omitempty"`
-	Status    *Status       `json:"status,omitempty"`
-	Record    *store.Record `json:"record,omitempty"`
-	Job       *Job          `json:"job,omitempty"`
-	Grid      *Grid         `json:"grid,omitempty"`
-	Screen    string        `json:"screen,omitempty"`
-	Survivors []string      `json:"survivors,omitempty"`
-	Output    []byte        `json:"output,omitempty"`
-	// Aside marks output that a command without pty wrote to /dev/tty.
-	Aside bool `json:"aside,omitempty"`
-	// Complete follows the last output of a stream that lost none.
-	Complete bool `json:"complete,omitempty"`
-}
-
-// unknownRequest begins the error with which every runner refuses an operation
-// that it lacks.
-const unknownRequest = "the runner does not know the request"
-
-var errVersion = errors.New("the runner is of another version of cuemux; restart the server")
-
-// wire carries messages. One goroutine may receive while any number send.
-type wire struct {
-	net.Conn
-	in      *json.Decoder
-	sending sync.Mutex
-}
-
-func newWire(conn net.Conn) *wire { return &wire{Conn: conn, in: json.NewDecoder(conn)} }
-
-func (w *wire) send(m message) error {
-	m.Version = protocolVersion
-	line, err := json.Marshal(m)
-	if err != nil {
-		return err
-	}
-	w.sending.Lock()
-	defer w.sending.Unlock()
-	_, err = w.Write(append(line, '\n'))
-	return err
-}
-
-func (w *wire) receive() (message, error) {
-	var m message
-	if err := w.in.Decode(&m); err != nil {
-		return m, err
-	}
-	if m.Version != protocolVersion {
-		return m, fmt.Errorf("%w (protocol %d, not %d)", errVersion, m.Version, protocolVersion)
-	}
-	return m, nil
-}
-
-// Listener is a socket that only its user's processes can connect to.
-type Listener struct{ socket *net.UnixListener }
-
-// Listen opens the socket of a run folder, making that again if it has gone.
-func Listen(dir store.RunDir) (Listener, error) {
-	if err := store.MakeDir(string(dir)); err != nil {
-		return Listener{}, err
-	}
-	socket, err := net.ListenUnix("unix", &net.UnixAddr{Name: dir.Socket()})
-	if err != nil {
-		return Listener{}, err
-	}
-	socket.SetUnlinkOnClose(false) // the path may by then be a newer socket's
-	return Listener{socket}, os.Chmod(dir.Socket(), 0o600)
-}
-
-// Close stops listening.
-func (l Listener) Close() { l.socket.Close() }
-
-func (l Listener) serve(handle func(*wire)) {
-	l.Serve(func(conn *net.UnixConn) { handle(newWire(conn)) })
-}
-
-// Serve handles each connection in a goroutine, until the listener is closed.
-func (l Listener) Serve(handle func(*net.UnixConn)) {
-	for {
-		conn, err := l.socket.AcceptUnix()
-		switch {
-		case errors.Is(err, net.ErrClosed):
-			return
-		case err != nil: // out of descriptors
-			time.Sleep(10 * time.Millisecond)
-		case isOwnUser(conn):
-			go handle(conn)
-		default:
-			conn.Close()
-		}
-	}
-}
-
-// Callable reports whether a socket is there, and has not been made read-only.
-func Callable(socket string) bool { return unix.Access(socket, unix.W_OK) == nil }
-
-// Dial refuses another user's socket: after a reboot, anybody could make one at
-// the path under /tmp that an old record names.
-func Dial(socket string) (*net.UnixConn, error) {
-	conn, err := net.DialUnix("unix", nil, &net.UnixAddr{Name: socket})
-	if err == nil && !isOwnUser(conn) {
-		conn.Close()
-		return nil, fmt.Errorf("%s is another user's socket", socket)
-	}
-	return conn, err
-}
-
-// hangUp returns a context that ends when the other side closes the connection,
-// on which it must have nothing more to say.
-func (w *wire) hangUp() context.Context {
-	ctx, hungUp := context.WithCancel(context.Background())
-	go func() {
-		_, _ = w.receive()
-		hungUp()
-	}()
-	return ctx
-}
-
-func isOwnUser(conn *net.UnixConn) (own bool) {
-	if raw, err := conn.SyscallConn(); err == nil {
-		_ = raw.Control(func(fd uintptr) {
-			uid, err := peerUser(int(fd))
-			own = err == nil && int(uid) == os.Getuid()
-		})
-	}
-	return own
 }

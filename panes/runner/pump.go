@@ -18,8 +18,8 @@ const (
 	widePipe             = 1 << 20
 )
 
-// A read of less than shortRead, and then no output for visiblePause, means that
-// the program has left something on show, and was not just copying data.
+// A read of less than shortRead, followed by no output for visiblePause, means that the program
+// paused on something for a person to see. It was not just copying data.
 const (
 	shortRead    = 1 << 10
 	visiblePause = 5 * time.Millisecond
@@ -48,7 +48,8 @@ type pump struct {
 	total   int
 	// emptyAt is when a read last left nothing behind.
 	emptyAt time.Time
-	// wide means that a flood has widened the pipe, and muted that it is under way.
+	// wide means that a flood has widened the pipe. muted means that its readiness events are off,
+	// as they are while the flood lasts.
 	wide, muted bool
 }
 
@@ -100,8 +101,8 @@ func (p *pump) run() {
 	}
 }
 
-// readInOrder keeps a question on the terminal behind what the program wrote to the
-// pipe just before. Only an echo goes first.
+// readInOrder reads the pipe before the terminal, so that a question on the terminal comes after
+// what the program wrote to the pipe just before it. The echo of typed input is the exception.
 func (p *pump) readInOrder() (int, error) {
 	if pumps := p.task.pumps; !p.isPipe && len(pumps) > 1 {
 		if !probe.Readable(p.fd) {

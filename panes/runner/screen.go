@@ -15,7 +15,8 @@ import (
 // it is dropped unrendered, since it has left the screen anyway.
 const backlogLimit = 64 << 10
 
-// secondCell follows a wide character, to which the emulator gives only one.
+// secondCell is a filler after each wide character, since the emulator gives every character one
+// cell.
 const secondCell = '\U0010FFFD'
 
 // screen renders the task's terminal, but only when somebody asks: an emulator
@@ -53,7 +54,7 @@ func (s *screen) render() {
 	}
 	cells := make([]byte, 0, len(s.backlog))
 	for _, r := range string(s.backlog) {
-		if r == '\n' && !s.fullscreen { // a pipe's newline comes without one
+		if r == '\n' && !s.fullscreen { // A pipe's newline has no carriage return.
 			cells = append(cells, '\r')
 		}
 		if cells = utf8.AppendRune(cells, r); r >= utf8.RuneSelf && displaywidth.Rune(r) == 2 {

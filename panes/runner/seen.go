@@ -23,7 +23,7 @@ const byPerson = -1
 // typists counts the inputs, and knows who made the latest ones.
 type typists struct {
 	inputs uint64
-	// last has made all the inputs beyond the first lastSince.
+	// last is the latest typist. It made every input after the first lastSince.
 	last      int
 	lastSince uint64
 }
@@ -76,8 +76,9 @@ func (t *task) checkSeen(in Input) error {
 	return nil
 }
 
-// isOutdated judges a view after which nobody else has typed. Output alone does
-// not outdate it, or nothing could be typed into a program that keeps printing.
+// isOutdated reports whether the question has changed since the sender saw it, given that nobody
+// else has typed. New output alone does not count, or nothing could be typed into a program that
+// keeps printing.
 func isOutdated(seen, now store.View, ahead bool) bool {
 	was, is := prompts.Waiting(seen.Waiting), prompts.Waiting(now.Waiting)
 	confirms := was == prompts.Confirm || is == prompts.Confirm
@@ -86,7 +87,7 @@ func isOutdated(seen, now store.View, ahead bool) bool {
 		return confirms && !ahead
 	case now.Lines == seen.Lines && now.Words == seen.Words:
 		return false
-	case confirms, was == prompts.Password: // It has lapsed, or was never seen.
+	case confirms, was == prompts.Password: // The question has expired, or the sender never saw it.
 		return true
 	}
 	return was == prompts.Input && is != prompts.Working && seen.Words != 0 && now.Words != 0 && seen.Words != now.Words

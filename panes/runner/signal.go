@@ -8,9 +8,9 @@ import (
 	"golang.org/x/sys/unix"
 )
 
-// signalName names the signal behind an exit code, or returns "". A shell reports
-// its last command's death as 128+n too, so that is taken for one, except where the
-// command has the number in its text, and for 129, which is git's usage error.
+// signalName names the signal behind an exit code, or returns "". A shell reports its last
+// command's death as 128+n too, so such a code counts as a signal. The exceptions are a code that
+// occurs in the command's text, and 129, which is git's usage error.
 func signalName(code int, shellSignaled bool, command string) string {
 	const bySignal, lastSignal = 128, 31
 	inferred := code > bySignal+1 && code <= bySignal+lastSignal && !strings.Contains(command, strconv.Itoa(code))

@@ -15,7 +15,8 @@ type sizing struct {
 	personEdits bool
 }
 
-// wanted takes whether the command draws for the viewer's own screen.
+// wanted returns the terminal's size. drawsForViewer says that the command draws on the viewer's
+// own screen, which it must then match.
 func (s sizing) wanted(drawsForViewer bool) Size {
 	size := Size{min(s.viewed.Columns, largestSide), min(s.viewed.Rows, largestSide)}
 	if drawsForViewer || s.personEdits {
@@ -34,7 +35,7 @@ func (t *task) resize(viewed Size) {
 	}
 }
 
-// fitTerminal follows any change to what the size depends on. It needs mu held.
+// fitTerminal is called after any change to what the size depends on. It needs mu held.
 func (t *task) fitTerminal() {
 	size := t.sizing.wanted(t.spec.Streamed || t.cleaner.AltScreen())
 	if t.live && size != t.screen.size {

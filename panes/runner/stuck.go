@@ -15,13 +15,13 @@ const (
 	questionFactor = 6
 )
 
-// signs is one look at a task.
+// signs is a sample of a task's signs of life.
 type signs struct {
 	// activeAt is the time of the last output or input.
 	activeAt  time.Time
 	processor uint64
-	// mayIdle means that silence is no fault: it serves, or is a program that
-	// one leaves open. So it is too if the system does not tell enough.
+	// mayIdle means that silence is normal: the task listens on a port, or is a program that
+	// people leave open. It is also set if the system does not report CPU time.
 	mayIdle bool
 	asks    bool
 }
@@ -37,7 +37,7 @@ type idleness struct {
 	spared time.Time
 }
 
-// isStuck takes a look that was made at now.
+// isStuck records a sample that was taken at now, and reports whether the task is stuck.
 func (i *idleness) isStuck(now time.Time, s signs) bool {
 	i.mu.Lock()
 	defer i.mu.Unlock()

@@ -105,8 +105,8 @@ func newTask(r *runner, spec Spec, viewed Size) *task {
 	return t
 }
 
-// run is the task's life. Only this goroutine kills, so that no late kill can hit
-// the runner's next task.
+// run takes the task from its start to its end. Only this goroutine kills, so that no late kill
+// can hit the runner's next task.
 func (t *task) run() {
 	if untied := t.awaitTie(); untied != nil {
 		t.finish(*untied, nil)
@@ -210,7 +210,8 @@ func (t *task) leftBehind(child *child) []string {
 	}
 }
 
-// isRunnersOwn recognises the git that masking asks, which alone shares the runner's process group.
+// isRunnersOwn recognises the runner's own helpers, such as the git that masking runs. Only they
+// share the runner's process group.
 func isRunnersOwn(p proc.Process) bool { return p.Group == syscall.Getpgrp() }
 
 func describe(processes []proc.Process) []string {

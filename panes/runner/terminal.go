@@ -22,7 +22,7 @@ type terminal struct {
 	// device is the terminal's number in the process table.
 	device  uint64
 	initial unix.Termios
-	// stops catches SIGTTOU while a shell is being started; see yield.
+	// stops catches SIGTTOU while a shell is being started; see ignoreStops.
 	stops chan os.Signal
 }
 
@@ -48,7 +48,7 @@ func openTerminal() (*terminal, error) {
 
 // reset readies the terminal for a new shell, with the runner in its foreground.
 func (t *terminal) reset() {
-	t.yield()
+	t.ignoreStops()
 	t.setForeground(os.Getpid())
 	_ = unix.SetNonblock(t.slaveFd, false)
 	t.setModes(t.initial)
@@ -56,9 +56,9 @@ func (t *terminal) reset() {
 	signal.Notify(t.stops, syscall.SIGTTOU)
 }
 
-// yield lets the runner set modes from the background, which takes ignoring
+// ignoreStops lets the runner set modes from the background, which takes ignoring
 // SIGTTOU. It must follow the shell's start, or the shell would inherit that.
-func (t *terminal) yield() { signal.Ignore(syscall.SIGTTOU) }
+func (t *terminal) ignoreStops() { signal.Ignore(syscall.SIGTTOU) }
 
 // foreground returns the process group that gets the terminal's input, or 0.
 func (t *terminal) foreground() int {

@@ -23,8 +23,8 @@ const (
 //
 // A nil tie is that of an ordinary task.
 type tie struct {
-	// decided is done by the client's arrival or by the end of the wait for it,
-	// whichever is first, which then sends on made.
+	// decided runs once, when the client arrives or the wait for it ends. It sends on made whether
+	// the client came.
 	decided sync.Once
 	made    chan bool
 }
@@ -48,7 +48,7 @@ func (t *task) awaitTie() *store.Result {
 		return nil
 	}
 	t.stream.detach()
-	t.spec.Question = "" // it was never put
+	t.spec.Question = "" // Nobody was asked, so open must still create the folder.
 	t.open(false)
 	return &store.Result{State: store.Failed, ExitCode: 1, Reason: "its caller went away; nothing was run here"}
 }
@@ -137,8 +137,9 @@ func (c Client) Tie(ctx context.Context) (*Tie, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A deadline could pass with the answer already sent. Once our side is shut, the
-	// runner's send fails, and one that has succeeded can still be read.
+	// A read deadline could expire although the runner had answered and started the command.
+	// Shutting our side is safe: a later send by the runner fails, and an earlier one can still be
+	// read.
 	defer time.AfterFunc(answerTime, func() { _ = conn.CloseRead() }).Stop()
 	w := newWire(conn)
 	_ = w.send(message{Op: opTie, Task: c.Task}) // a failure shows when the answer is read

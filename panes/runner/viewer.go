@@ -29,7 +29,7 @@ type viewer struct {
 	writing sync.Mutex // held from taking output until it is written
 
 	mu sync.Mutex // guards all below
-	// kept is written whatever comes; output follows it, and may be thinned.
+	// kept is always written. output follows it, and may be cut short in a flood.
 	kept, output []byte
 	// fullscreen means that output has a full-screen program's drawing in it.
 	fullscreen       bool

@@ -36,9 +36,9 @@ type watch struct {
 	attendees int
 
 	waiting prompts.Waiting
-	// prompt numbers the prompts. The last was of this kind, on this line, below so
-	// many lines, and shown then. It stays the same prompt while it is merely redrawn
-	// or typed at.
+	// prompt numbers the prompts. kind, line, lines and shownAt describe the latest: its kind, its
+	// text, the number of lines above it and when it appeared. It stays the same prompt while it
+	// is merely redrawn or typed at.
 	prompt            uint64
 	kind              prompts.Waiting
 	line              string
@@ -49,7 +49,8 @@ type watch struct {
 	offeredKeys bool
 	// lacksTerminal is Status.Keys for that prompt.
 	lacksTerminal bool
-	// asksOnTerminal means that it was written to the terminal, or that the kernel shows a read of that.
+	// asksOnTerminal means that the prompt was written to the terminal, or that the program is
+	// seen to read the terminal.
 	asksOnTerminal bool
 	// notice is the timer of the open prompt's notice.
 	notice *time.Timer
@@ -82,13 +83,13 @@ func (t *task) checkWithin(delay time.Duration) {
 	}
 }
 
-// noteActivity follows output or input, after which a prompt may come.
+// noteActivity is called after output or input, after which a prompt may come.
 func (t *task) noteActivity() {
 	t.watch.activeAt = time.Now()
 	t.checkWithin(firstCheck)
 }
 
-// noteAnswer follows input that ends the current prompt.
+// noteAnswer is called after input that ends the current prompt.
 func (t *task) noteAnswer() {
 	t.watch.answered = true
 	t.deadline.renew()

@@ -29,7 +29,7 @@ func (s Shell) HasGlobstar() bool {
 	ask := exec.CommandContext(ctx, string(s), "--norc", "-O", "globstar", "-c", ":")
 	ask.Env = []string{}
 	_ = ask.Run()
-	// Only a refusal says no: a machine that cannot fork just now has no older bash for that.
+	// Only a non-zero exit means no. A failure to start it says nothing about its version.
 	has := ask.ProcessState == nil || ask.ProcessState.ExitCode() <= 0
 	if ask.ProcessState != nil && ask.ProcessState.Exited() {
 		globstars.Store(s, has)

@@ -25,10 +25,11 @@ func isName(word string) bool {
 
 func endsName(r rune) bool { return r != '_' && (r < '0' || r > '9') && (r|0x20 < 'a' || r|0x20 > 'z') }
 
-// bridgeFor tells the bridge which unexported variables to pass to and fro: those that the code mentions.
+// bridgeFor returns bridge.sh, set up for a dialect. Of the unexported variables, it passes
+// between the shells only those that the foreign code mentions.
 func (f *Foreign) bridgeFor(dialect string) string {
 	shared := append(strings.FieldsFunc(string(f.Code), endsName), "REPLY")
-	shared = slices.DeleteFunc(shared, func(name string) bool { return !isName(name) || ofTheShell(name) || slices.Contains(zshOwn, name) })
+	shared = slices.DeleteFunc(shared, func(name string) bool { return !isName(name) || isShellsOwn(name) || slices.Contains(zshOwn, name) })
 	slices.Sort(shared)
 	return "__cuemux_dialect=" + dialect + " __cuemux_shared=" + Quote(strings.Join(slices.Compact(shared), " ")) + "\n" + bridge
 }

@@ -1,7 +1,6 @@
-# shellcheck shell=bash disable=SC1090,SC2086,SC2154,SC2296
-# Lets bash call zsh's functions, and zsh bash's. Both read this file, bash from 3.2 on.
-# The callee gets the arguments, the folder and the variables, and hands back the
-# status and its changes to the last two.
+# shellcheck shell=bash disable=SC1090,SC2086,SC2154,SC2296 Lets bash call zsh's functions, and
+# zsh bash's. Both read this file, bash from 3.2 on. The callee gets the arguments, the folder and
+# the variables, and hands back the status and its changes to the folder and the variables.
 
 # Sets __cuemux_kind to "plain" or "exported" for a variable that holds ordinary text.
 __cuemux_classify() {
@@ -41,7 +40,8 @@ __cuemux_variables() (
   done
 )
 
-# Runs each line of its input apart, so that a read-only variable spoils no other.
+# Evaluates each line of its input separately, so that a read-only variable spoils no other. With
+# an argument, it unsets each line's variable instead.
 __cuemux_apply() {
   local __cuemux_line
   while IFS= read -r __cuemux_line; do

@@ -30,7 +30,7 @@ func parseDump(dump string) map[string]string {
 			state[previousFolder] = "OLDPWD=" + Quote(value)
 		case !bare:
 			state[key] = value
-		case !ofTheShell(name) && (exported == nil || exported[name]):
+		case !isShellsOwn(name) && (exported == nil || exported[name]):
 			state["variable "+name] = "export " + name + "=" + Quote(value)
 		}
 	}
@@ -42,8 +42,8 @@ func parseDump(dump string) map[string]string {
 
 const previousFolder = "variable OLDPWD"
 
-// ofTheShell reports whether a variable describes the shell that runs now, and so is not carried.
-func ofTheShell(name string) bool {
+// isShellsOwn reports whether a variable describes the shell that runs now, and so is not carried.
+func isShellsOwn(name string) bool {
 	switch name {
 	case textVariable, "_", "IFS", "PWD", "OLDPWD", "SHLVL", "FUNCNAME", "PIPESTATUS", "LINENO", "RANDOM", "SRANDOM", "SECONDS",
 		"SHELLOPTS", "DIRSTACK", "GROUPS", "HISTCMD", "EPOCHSECONDS", "EPOCHREALTIME":
@@ -52,7 +52,8 @@ func ofTheShell(name string) bool {
 	return strings.HasPrefix(name, "__cuemux_") || strings.HasPrefix(name, "BASH") && name != "BASH_ENV" || strings.HasPrefix(name, "COMP_")
 }
 
-// addDeclarations leaves out, and returns, the variables that are only exported, whose bare values follow.
+// addDeclarations adds the variables in bash's `declare -p` output to state. It skips those whose
+// only attribute is export, and returns their names: their bare values follow in the dump.
 func addDeclarations(state map[string]string, declarations string) (exported map[string]bool) {
 	exported = map[string]bool{}
 	for line := range splitUnquoted(declarations, '\n') {
@@ -62,7 +63,7 @@ func addDeclarations(state map[string]string, declarations string) (exported map
 		}
 		if name, _, hasValue := strings.Cut(words[2], "="); words[1] == "-x" && hasValue {
 			exported[name] = true
-		} else if !ofTheShell(name) {
+		} else if !isShellsOwn(name) {
 			state["variable "+name] = "unset " + name + "; " + line
 		}
 	}

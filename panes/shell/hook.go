@@ -64,7 +64,7 @@ func (l *Launch) writeHook() (hook, error) {
 	return h, nil
 }
 
-// restore returns the code that gives a borrowed variable back.
+// restore returns the code that gives the hook's variable its original value again.
 func (l *Launch) restore(name string) string {
 	if name == "" {
 		return ""
@@ -89,9 +89,9 @@ func (l *Launch) zshHook(loaded string) string {
 
 // bashHook leaves no variable or function of ours for a command outside a session to see.
 func (l *Launch) bashHook(hasDefinitions bool) (hook, string) {
-	// Each end appends a report, and the first counts: eval hides the pipeline's
-	// statuses from the trap, while exit and set -e never reach the last line.
-	// A limit on file sizes must cost only the report.
+	// Both the command's last line and the EXIT trap append a report, and the first one counts.
+	// Both are needed: eval hides the pipeline's statuses from the trap, while exit and set -e
+	// never reach the last line. Under a limit on file sizes, only the report may be lost.
 	report := `__cuemux_end=("$?" "${PIPESTATUS[@]}"); builtin trap '' XFSZ; builtin printf '%s\0' "${PWD-}" "${__cuemux_end[@]:1}" '' >>` + Quote(l.path("end")) + ` || :`
 	const resume = `__cuemux_return() { return "$1"; }; __cuemux_return "$__cuemux_end" && :`
 	h := hook{
@@ -117,9 +117,9 @@ func (l *Launch) inheritedNames() string {
 	var names strings.Builder
 	for _, entry := range l.Env {
 		name, _, _ := strings.Cut(entry, "=")
-		// To unset one of these makes bash list all its variables.
+		// Unsetting one of these makes bash list all its variables, which is slow.
 		ofLocale := name == "LANG" || name == "TZ" || strings.HasPrefix(name, "LC_")
-		if isName(name) && !ofTheShell(name) && !ofLocale {
+		if isName(name) && !isShellsOwn(name) && !ofLocale {
 			names.WriteString(name + " ")
 		}
 	}
@@ -135,9 +135,9 @@ func (l *Launch) shHook() string {
 	return code + "trap " + Quote("{ "+onExit+" || :; } 2>/dev/null") + " EXIT\n"
 }
 
-// End is what a shell has told of its end.
+// End is what a shell's hook reported when the shell ended.
 type End struct {
-	// Dir is its last folder, or "" if it did not tell, as after exec.
+	// Dir is its last folder, or "" if it reported none, as after exec.
 	Dir string
 	// Pipestatus holds the statuses of the last pipeline's stages, if one failed.
 	Pipestatus []int

@@ -16,8 +16,8 @@ const maxArgument = 120 << 10
 
 // Startup says how a shell differs from a bare one.
 type Startup struct {
-	// Lone means that the command is one program, by which a shell without a hook
-	// replaces itself, and SeesEval that eval would change its output.
+	// Lone means that the command is a single program, which a shell without a hook execs.
+	// SeesEval means that running it through eval would change its output.
 	Lone     bool `json:"lone,omitempty"`
 	SeesEval bool `json:"sees_eval,omitempty"`
 	// Bare means that the command has no pipeline, and keeps its folder.
@@ -51,8 +51,8 @@ type Launch struct {
 	wrote   bool
 }
 
-// textVariable carries the command to eval. Its name is in the shell's
-// arguments, so it is no word that anybody searches for.
+// textVariable carries the command to eval. Its name shows in the shell's arguments, so it is one
+// that no `pgrep -f` would look for.
 const textVariable = "__0"
 
 const (
@@ -62,8 +62,8 @@ const (
 	likeBash = `\builtin setopt sh_word_split glob_subst ksh_arrays ksh_glob bash_rematch bsd_echo posix_builtins no_nomatch no_bad_pattern no_equals no_multios;`
 )
 
-// HidesCommand reports whether a process's arguments are those of a shell from
-// which a launch has kept its command.
+// HidesCommand reports whether a process's arguments are those of a shell that a [Launch] started
+// with its command left out of them.
 func HidesCommand(args []string) bool {
 	at := slices.Index(args, "-c")
 	return at > 0 && (at+1 == len(args) || args[at+1] == "" || strings.HasSuffix(args[at+1], evaluate))

@@ -31,7 +31,7 @@ func SessionScript(session store.Session, dialect string, skip []string) string 
 		case isVariable && dialect == "zsh" && slices.Contains(zshOwn, name):
 		case origin == "":
 			script.WriteString(code + "\n")
-		case isVariable && dialect != "sh" && !ofTheShell(name):
+		case isVariable && dialect != "sh" && !isShellsOwn(name):
 			// With eval, what this shell cannot read spoils no other definition.
 			script.WriteString("eval " + Quote(translate(name, code)) + "\n")
 		}

@@ -17,7 +17,7 @@ func FuzzDumpCutShort(f *testing.F) {
 	f.Fuzz(func(t *testing.T, name, definition, folder string, cut uint) {
 		noNUL := strings.NewReplacer("\x00", "").Replace
 		name, definition, folder = noNUL(name), noNUL(definition), noNUL(folder)
-		if ofTheShell(name) {
+		if isShellsOwn(name) {
 			return
 		}
 		dump := strings.Join([]string{"function " + name, definition, "export " + name, definition, "folder", folder, ""}, "\x00")

@@ -11,7 +11,7 @@ import (
 	"time"
 )
 
-// Activity is the little that tells whether a pane must be captured again.
+// Activity is just enough to tell whether a pane must be captured again.
 type Activity struct {
 	PID  int
 	Dead bool
@@ -21,7 +21,7 @@ type Activity struct {
 
 // Sample is the activity of every pane, by id.
 type Sample struct {
-	// Taken is a time before which tmux did not take the sample.
+	// Taken is the earliest time at which tmux can have taken the sample.
 	Taken time.Time
 	Panes map[string]Activity
 }

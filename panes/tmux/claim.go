@@ -9,11 +9,10 @@ import (
 // in the same call. They may rename the window, or split it for a sidebar, so
 // that the window's name no longer leads to the pane that was opened.
 
-// openAndClaim runs commands that open a window, which print one line that starts
-// with the new pane's id, and then the commands that claim gives for that pane.
-// window is the target by which the same call can reach it. Only when a hook has
-// interfered does it take a second call, which also closes the hook's panes:
-// they would keep every task's window open for ever.
+// openAndClaim runs open, which must open a window and print one line that starts with the new
+// pane's id. It then runs the commands that claim returns for that pane. window is the target by
+// which the same call can reach the window. If a hook has interfered, a second call claims the
+// pane by id and closes the hook's panes, which would keep every task's window open for ever.
 func (s Server) openAndClaim(ctx context.Context, open []Command, window string, claim func(pane string) []Command) (printed string, err error) {
 	alone := Command{"if-shell", "-F", "-t", window, "#{==:#{window_panes},1}", quotedList(append(claim(window), Command{"display-message", "-p", "claimed"}))}
 	// Unlike the commands after it, has-session fails for a window that is not there.

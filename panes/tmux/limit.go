@@ -30,8 +30,8 @@ func (s Server) limitCall(ctx context.Context, client int, giveUp context.Cancel
 	}
 }
 
-// isWorkingFor tells an overloaded machine from a stuck tmux: there the client or
-// the server is ready to run, or the client has already finished.
+// isWorkingFor reports whether tmux is merely slow, as on an overloaded machine, and not stuck. It
+// is if the server or the client is ready to run, or the client has finished.
 func (s Server) isWorkingFor(client int) bool {
 	if pid := serverOf(s.socketPath()); pid != 0 {
 		if server, err := proc.Get(pid); err == nil && server.State != proc.Sleeping {

@@ -1,7 +1,6 @@
 package tmux
 
 import (
-	"context"
 	"os"
 	"slices"
 	"strconv"
@@ -50,21 +49,6 @@ func parseTMUX(value string) (socket string, pid int) {
 	}
 	pid, _ = strconv.Atoi(parts[len(parts)-2])
 	return strings.Join(parts[:len(parts)-2], ","), pid
-}
-
-// Enclosing returns the server that TMUX names, whether or not it still runs.
-func Enclosing() Server {
-	socket, _ := parseTMUX(os.Getenv("TMUX"))
-	return Server{Socket: socket}
-}
-
-// CloseOwnPane closes the pane that this process was started in. If another
-// server has taken over the socket, its pane of that id is left alone.
-func CloseOwnPane(ctx context.Context) {
-	if socket, pid := parseTMUX(os.Getenv("TMUX")); socket != "" {
-		kill := Command{"kill-pane", "-t", os.Getenv("TMUX_PANE")}
-		_, _ = Server{Socket: socket}.Run(ctx, Command{"if-shell", "-F", "#{==:#{pid}," + strconv.Itoa(pid) + "}", kill.quoted()})
-	}
 }
 
 // OwnPane returns the pane that this process runs in. It goes by ancestry:

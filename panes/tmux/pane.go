@@ -41,7 +41,7 @@ type Pane struct {
 	// Project is set in cuemux's own sessions: the folder that they serve.
 	Project string
 	Role    Role
-	// Following says that, while this pane is shown, a new task takes the view.
+	// Following says that the view moves on from this pane when a new task starts.
 	Following bool
 	// HistoryLimit is how many lines of History tmux keeps at most.
 	HistoryLimit int

@@ -31,8 +31,9 @@ func (s Server) LatestSession(ctx context.Context) (session Session, found bool)
 	return Session{s, slices.MaxFunc(panes, func(a, b Pane) int { return cmp.Compare(a.activity, b.activity) }).SessionName}, true
 }
 
-// selectPane returns the commands that select a pane and stop the view from following
-// new tasks; after a question, it goes on. For a session it returns none.
+// selectPane returns the commands that select a pane and stop the view from following new tasks.
+// If the pane shows a question, following resumes once that is answered. For a session it returns
+// none.
 func selectPane(target string) []Command {
 	if !strings.HasPrefix(target, "%") {
 		return nil

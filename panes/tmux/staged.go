@@ -69,7 +69,7 @@ func (s Server) startStaged(stages ...stage) (stagedClient, error) {
 		return stagedClient{}, err
 	}
 	c.pid = call.Process.Pid
-	go call.Wait() //nolint:errcheck // its output tells
+	go call.Wait() //nolint:errcheck // a failure shows in its output
 	return c, nil
 }
 

@@ -21,13 +21,14 @@ type Tap struct {
 	server Server
 	pane   string
 	fifo   *os.File
-	// client does the tap's first writes and its stop, through the paste buffer of that name.
+	// client makes the tap's first writes and its stop. buffer names the paste buffer that it
+	// uses.
 	client stagedClient
 	buffer string
 	// pipe is the command that starts the copying.
 	pipe Command
-	// release removes the FIFO's name, and closes the writing end that keeps a
-	// read from ending before tmux's has come.
+	// release removes the FIFO's name, and closes the writing end that keeps a read from ending
+	// before tmux has opened its own.
 	release func()
 	ended   atomic.Bool
 }
@@ -54,7 +55,8 @@ func (s Server) PrepareTap(pane string) (*Tap, error) { return s.prepareTap(pane
 // prepareTap makes a client that stands by for the first write and for the stop,
 // and between them for a second write if the first will lack its Return.
 func (s Server) prepareTap(pane string, twoWrites bool) (*Tap, error) {
-	// With its folder gone, a late shell cannot make the path a file that grows.
+	// The FIFO gets a folder of its own. Once that is removed, a late `cat >` cannot create a
+	// regular file there.
 	dir, err := os.MkdirTemp("", "cuemux-tap")
 	if err != nil {
 		return nil, err

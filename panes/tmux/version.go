@@ -25,7 +25,7 @@ func explainMismatch(err error) error {
 // notice can be switched off.
 func ScrollsDeadPanes() bool { return strings.HasPrefix(os.Getenv("TERM_PROGRAM_VERSION"), "3.2") }
 
-// tooOld takes a version that is no number, such as "next-3.7", for a new one.
+// tooOld counts a version that is not a number, such as "next-3.7", as new enough.
 func tooOld(version string) bool {
 	var major, minor int
 	n, _ := fmt.Sscanf(version, "%d.%d", &major, &minor)

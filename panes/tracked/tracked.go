@@ -16,7 +16,7 @@ import (
 )
 
 const (
-	// budget is the most time that git gets in one period, for which its answers hold too.
+	// git may run for at most budget in each period. Its answers are cached for that period.
 	budget, period = 3 * time.Second, 30 * time.Second
 	// historyTime is how long the past is searched, from the newest commit back.
 	historyTime = time.Second

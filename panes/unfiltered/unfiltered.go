@@ -25,8 +25,8 @@ const Mode = "__relay"
 const (
 	// mostCopied bounds the cost to a pipeline that moves bulk data.
 	mostCopied = 256 << 20
-	// narrow is all that the relay holds before a filter that may stop early. With
-	// more, a writer could finish that would have met the broken pipe.
+	// The relay buffers only narrow bytes before a filter that may stop early. With more, a writer
+	// could finish that would otherwise have met the broken pipe.
 	narrow, wide = 4 << 10, 64 << 10
 )
 

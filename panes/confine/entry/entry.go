@@ -18,7 +18,7 @@ const Mode = "__confined"
 const (
 	// Become replaces this process with the command.
 	Become = "become"
-	// Announce does so after it has sent Started.
+	// Announce sends Started, and then does as Become.
 	Announce = "announce"
 	// Keep starts the command as a child, and stays until all that it started has ended.
 	Keep = "keep"
@@ -41,11 +41,11 @@ const (
 	NetworkFd
 )
 
-// LeaseFd is the file that a holder waits to lock.
-const LeaseFd = UsersFd
+// leaseFd is the file that a holder waits to lock.
+const leaseFd = UsersFd
 
-// The command travels in variables, each named by one of these and a number. So
-// `pgrep -f` never takes a sandbox's own process for the command.
+// The command is passed in numbered variables with these prefixes. It is not in the arguments,
+// where `pgrep -f` would mistake the sandbox's own processes for it.
 const (
 	// WordPrefix is for the command's folder and path, and then its argv.
 	WordPrefix = "CUEMUX_WORD_"

@@ -19,7 +19,7 @@ import (
 func keep(path string, argv, env []string) error {
 	const setChildSubreaper = 36
 	setName()
-	// The command must not trace the thread that gives up its rights in order to start it.
+	// The command must not trace the thread that drops its capabilities in order to start it.
 	if err := errors.Join(prctl(syscall.PR_SET_DUMPABLE, 0), prctl(setChildSubreaper, 1)); err != nil {
 		return err
 	}
@@ -57,7 +57,7 @@ func keep(path string, argv, env []string) error {
 		return err
 	}
 	_ = Message{Verb: Started}.Send(link)
-	// A program that has closed its input or output must be the last to have it open.
+	// Close our copies, so that a pipe ends when the command closes its own.
 	for fd := range 3 {
 		syscall.Close(fd)
 	}
@@ -123,10 +123,10 @@ func hold() int {
 	link := os.NewFile(LinkFd, "link")
 	_ = report.Send(link)
 	link.Close()
-	for errors.Is(syscall.Flock(LeaseFd, syscall.LOCK_EX), syscall.EINTR) {
+	for errors.Is(syscall.Flock(leaseFd, syscall.LOCK_EX), syscall.EINTR) {
 		continue
 	}
-	_ = syscall.Ftruncate(LeaseFd, 0) // so that nobody joins a group that is about to end
+	_ = syscall.Ftruncate(leaseFd, 0) // so that nobody joins a group that is about to end
 	return 0
 }
 

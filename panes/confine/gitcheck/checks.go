@@ -113,7 +113,8 @@ func checkMerge(c *call) error {
 	return c.refuseMerge(operands)
 }
 
-// refuseMerge looks at what the other side has changed, unless HEAD has the same already.
+// refuseMerge checks the files that the other side has changed, except where HEAD has the same
+// content already.
 func (c *call) refuseMerge(others []string) error {
 	for _, other := range others {
 		different := c.changed("HEAD", other, "--")
@@ -129,7 +130,8 @@ func (c *call) refuseMerge(others []string) error {
 	return nil
 }
 
-// checkPull fetches first, but only where git tracks a protected file: a fetch may ask for a password.
+// checkPull has to fetch to know what comes. It does so only if git tracks a protected file, since
+// a fetch may ask for a password.
 func checkPull(c *call) error {
 	tracked := []string{"ls-files", "--"}
 	for _, p := range c.protected {
@@ -154,7 +156,7 @@ func checkRebase(c *call) error {
 	base := first(strings.Fields(c.value("--onto")), first(operands, "@{upstream}"))
 	isUpToDate := len(operands) < 2 && c.output("merge-base", "HEAD", base) == c.commit(base)
 	if isUpToDate && !c.has("-f", "--force-rebase", "--no-ff", "--onto") {
-		return nil // git passes over the commits that stay as they are
+		return nil // git keeps the commits that need no change
 	}
 	return c.refuseFiles(c.changed("HEAD", base, "--"))
 }

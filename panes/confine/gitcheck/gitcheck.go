@@ -1,7 +1,6 @@
-// Package gitcheck stands before git on a confined command's PATH. When git
-// cannot write a protected file it carries on, often with exit 0, and leaves a
-// checkout or a stash half done. So a call that would change such a file is
-// refused here before git does anything.
+// Package gitcheck wraps git on a confined command's PATH. When git cannot write a protected file
+// it carries on, often with exit 0, and leaves a checkout or a stash half done. So a call that
+// would change such a file is refused here before git does anything.
 //
 // It protects nothing: it runs inside the sandbox, which holds without it.
 package gitcheck
@@ -42,8 +41,8 @@ func Main(args []string) int {
 	return 126
 }
 
-// findGit returns the first git on PATH that is not cuemux. It takes ours off
-// PATH, or a wrapper of the person's that looks for the next git would find it again.
+// findGit returns the first git on PATH that is not cuemux. It removes our folder from PATH:
+// otherwise a wrapper of the person's that looks for the next git would find cuemux again.
 func findGit() (string, error) {
 	folders := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return filepath.Base(dir) == Folder })
 	_ = os.Setenv("PATH", strings.Join(folders, ":"))
@@ -123,7 +122,8 @@ func (c *call) output(args ...string) string {
 	return strings.TrimSuffix(string(out), "\n")
 }
 
-// runAndReview fails if git has passed over a protected file that the check could not foresee.
+// runAndReview runs git, and then fails if git skipped a protected file that the check did not
+// foresee.
 func (c *call) runAndReview() int {
 	before := c.commit("HEAD")
 	git := exec.Command(c.git, c.words()...)

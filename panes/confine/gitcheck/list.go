@@ -24,7 +24,7 @@ const (
 	Placeholder Kind = 'p'
 )
 
-// listHeader is the format's version. After a NUL each, the paths follow behind their kinds.
+// listHeader is the format's version. Each entry after it is a NUL, a Kind and a path.
 const listHeader = "v1"
 
 // WriteList writes the file that Variable names.
