@@ -43,11 +43,15 @@ func parseAgentCall(line string, profiles agents.Profiles) agentCall {
 		return !isCall
 	})
 	for _, words := range commands {
-		at := slices.IndexFunc(words, func(w *syntax.Word) bool { return !isLauncherWord(found.text(w)) })
-		if at < 0 {
+		texts := make([]string, len(words))
+		for i, word := range words {
+			texts[i] = strings.Trim(found.text(word), `'"`)
+		}
+		at := shellcmd.CommandIndex(texts)
+		if at == len(words) {
 			continue
 		}
-		name := strings.Trim(found.text(words[at]), `'"`)
+		name := texts[at]
 		if version := strings.LastIndexByte(name, '@'); version > strings.LastIndexByte(name, '/') && version > 0 {
 			name = name[:version]
 		}
@@ -56,10 +60,6 @@ func parseAgentCall(line string, profiles agents.Profiles) agentCall {
 		}
 	}
 	return found
-}
-
-func isLauncherWord(word string) bool {
-	return strings.HasPrefix(word, "-") || strings.Contains(word, "=") || slices.Contains([]string{"env", "exec", "command", "nice", "npx", "bunx"}, word)
 }
 
 func (a agentCall) found() bool { return len(a.words) > 0 }

@@ -1,13 +1,12 @@
 package sandbox
 
 import (
-	"io"
 	"os"
 	"path/filepath"
 	"regexp"
 	"strings"
-	"syscall"
 
+	"cuemux/orchestrator/internal/textfile"
 	"cuemux/panes/confine"
 )
 
@@ -101,19 +100,8 @@ func follow(dir, pointer string) string {
 	return realPath(pointer)
 }
 
-// readSmall returns the start of a file, without blocking on a named pipe.
-func readSmall(path string) string {
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return ""
-	}
-	defer file.Close()
-	if info, err := file.Stat(); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	text, _ := io.ReadAll(io.LimitReader(file, 1<<20))
-	return string(text)
-}
+// readSmall returns the start of a file that a confined command may have replaced.
+func readSmall(path string) string { return textfile.ReadStart(path, 1<<20) }
 
 func folders(dir string) (paths []string) {
 	entries, _ := os.ReadDir(dir)

@@ -30,7 +30,8 @@ func ParseAs(dialect syntax.LangVariant, text string) (*syntax.File, error) {
 	return shellparse.Parse(dialect, text)
 }
 
-// Fields splits one line into words as a shell would, without their quotes.
+// Fields splits one line into words as a shell would, without their quotes. Variables are expanded
+// from this process's environment.
 func Fields(line string) ([]string, error) { return shell.Fields(line, nil) }
 
 // withSyntax calls use on the command's syntax tree, and reports whether all went well. The

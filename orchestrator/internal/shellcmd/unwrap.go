@@ -37,6 +37,19 @@ func Unwrap(words []string) (inner Wrapped, wraps bool) {
 	return inner, true
 }
 
+// CommandIndex returns the position of the program that a simple command finally runs on
+// this machine, behind assignments and wrappers, or len(words) if there is none.
+func CommandIndex(words []string) int {
+	for at := 0; ; {
+		at += programIndex(words[at:])
+		inner, wraps := Unwrap(words[at:])
+		if !wraps || inner.Elsewhere || inner.Joined || len(inner.Words) == 0 {
+			return at
+		}
+		at = len(words) - len(inner.Words)
+	}
+}
+
 // wrapperOf looks up a program and its subcommands, and returns the arguments after them.
 func wrapperOf(program string, args []string) (w wrapper, rest []string, found bool) {
 	const mostWords = 12

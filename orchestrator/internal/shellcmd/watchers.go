@@ -3,14 +3,13 @@ package shellcmd
 import (
 	"cmp"
 	"encoding/json"
-	"io"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"syscall"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/orchestrator/internal/textfile"
 )
 
 // scriptRunners run a package's scripts or programs, and taskRunners a project's targets.
@@ -76,9 +75,9 @@ func callStartsTests(words []string, dir string, depth int) bool {
 	case IsShell(program) && len(args) > 1 && isShortFlag(args[0], "c"):
 		return startsTests(args[1], dir, depth-1)
 	case IsShell(program) && len(args) > 0:
-		return startsTests(string(readStart(within(dir, args[0]))), dir, depth-1)
+		return startsTests(textfile.ReadStart(within(dir, args[0]), parseLimit), dir, depth-1)
 	case strings.Contains(words[0], "/"):
-		return startsTests(string(readStart(within(dir, words[0]))), dir, depth-1)
+		return startsTests(textfile.ReadStart(within(dir, words[0]), parseLimit), dir, depth-1)
 	}
 	return false
 }
@@ -110,24 +109,10 @@ func (p packageFile) has(name string) bool {
 // readPackage reads the nearest package.json, as npm does.
 func readPackage(dir string) (p packageFile) {
 	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
-		if data := readStart(filepath.Join(dir, "package.json")); len(data) > 0 {
-			_ = json.Unmarshal([]byte(strings.TrimPrefix(string(data), "\ufeff")), &p) // A broken one runs no tests.
+		if data := textfile.ReadStart(filepath.Join(dir, "package.json"), parseLimit); data != "" {
+			_ = json.Unmarshal([]byte(strings.TrimPrefix(data, "\ufeff")), &p) // A broken one runs no tests.
 			break
 		}
 	}
 	return p
-}
-
-// readStart returns the start of a regular file, or nil.
-func readStart(path string) []byte {
-	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
-		return nil
-	}
-	file, err := os.OpenFile(path, os.O_RDONLY|syscall.O_NONBLOCK, 0)
-	if err != nil {
-		return nil
-	}
-	defer file.Close()
-	data, _ := io.ReadAll(io.LimitReader(file, parseLimit))
-	return data
 }
