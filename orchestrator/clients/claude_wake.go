@@ -7,9 +7,7 @@ import (
 	"fmt"
 	"net"
 	"os"
-	"path/filepath"
 	"strings"
-	"time"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/config"
@@ -28,8 +26,8 @@ var claudeToken = func() string {
 // claude wakes Claude Code: through the plugin's Stop hook if one is waiting, and
 // otherwise through the session's inbox socket. A message takes one way, never both.
 type claude struct {
-	// sessionFile is where Claude Code names its current conversation.
-	sessionFile, socket string
+	pid    int
+	socket string
 	// entrypoint is "cli" in a terminal, and starts with "sdk" under -p and in programs.
 	entrypoint string
 	inbound    func() string
@@ -38,12 +36,12 @@ type claude struct {
 
 func newClaude(config config.Config) *claude {
 	client, _ := findClient("claude")
-	dir := claudeFolder(os.Getenv)
+	project := cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), config.Project)
 	c := &claude{
-		sessionFile: filepath.Join(dir, "sessions", fmt.Sprint(client.pid, ".json")),
-		socket:      os.Getenv(socketVariable),
-		entrypoint:  os.Getenv("CLAUDE_CODE_ENTRYPOINT"),
-		inbound:     inboundSetting(dir, cmp.Or(os.Getenv("CLAUDE_PROJECT_DIR"), config.Project), client.args),
+		pid:        client.pid,
+		socket:     os.Getenv(socketVariable),
+		entrypoint: os.Getenv("CLAUDE_CODE_ENTRYPOINT"),
+		inbound:    inboundSetting(view{user: claudeFolder(os.Getenv), project: project, folders: projectFolders(project), args: client.args, getenv: os.Getenv}),
 	}
 	if proc.Getenv(client.pid, socketVariable) == c.socket { // The client only inherited it, from another session.
 		c.socket = ""
@@ -73,18 +71,7 @@ func (c *claude) Status(string) WakeStatus {
 	return WakeStatus{}
 }
 
-// Conversation changes with /clear and /resume. It is "" where it cannot be read.
-func (c *claude) Conversation(api.Caller) string {
-	var session struct{ SessionID string }
-	for range 3 { // The file may be in the middle of a rewrite.
-		data, err := os.ReadFile(c.sessionFile)
-		if err != nil || json.Unmarshal(data, &session) == nil {
-			break
-		}
-		time.Sleep(time.Millisecond)
-	}
-	return session.SessionID
-}
+func (c *claude) Conversation(api.Caller) string { return conversationOfClaude(c.pid) }
 
 // IsReady is false while the person is in another conversation. A running turn is no obstacle:
 // Claude Code reads a message between two tool calls.
