@@ -8,9 +8,11 @@ import (
 
 // Claude is Claude Code.
 var Claude = &Client{
-	Name: "claude", MCPName: "claude-code", folder: claudeFolder, guards: claudeGuards, CutsFormMessage: true, CarriesFolder: true,
+	Name: "claude", MCPName: "claude-code", folder: claudeFolder, login: claudeLogin, guards: claudeGuards, CutsFormMessage: true, CarriesFolder: true,
 	NewWaker: func(c config.Config) Waker { return newClaude(c) },
 }
+
+const claudeLogin = ".credentials.json"
 
 // ClaudeCallKey is the key in a call's _meta for the id that its hooks are given too.
 const ClaudeCallKey = "claudecode/toolUseId"

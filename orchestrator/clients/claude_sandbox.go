@@ -97,7 +97,7 @@ func claudeSandbox(v view) (limits sandbox.Limits, isOn bool) {
 	limits.Write = append(limits.Write, filepath.Join(cmp.Or(v.getenv("CLAUDE_CODE_TMPDIR"), os.TempDir()), "claude-"+strconv.Itoa(os.Getuid())))
 	limits.ReadOnly = append(limits.ReadOnly, ".gitconfig", ".gitmodules", ".bashrc", ".bash_profile", ".zshrc", ".zprofile", ".profile", ".ripgreprc")
 	limits.Reserved = []string{".mcp.json", ".vscode", ".idea"}
-	if limits.Hide = append(limits.Hide, v.user+"/.credentials.json"); hidesCredentials {
+	if limits.Hide = append(limits.Hide, v.user+"/"+claudeLogin); hidesCredentials {
 		limits.Hide = append(limits.Hide, claudeCredentials...)
 	}
 	// Claude Code asks about every host that is not listed. cuemux cannot filter by host, so it gives

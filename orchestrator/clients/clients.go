@@ -7,6 +7,7 @@ package clients
 
 import (
 	"os"
+	"path/filepath"
 	"slices"
 
 	"cuemux/orchestrator/config"
@@ -18,6 +19,8 @@ type Client struct {
 	Name, MCPName string
 	// folder returns where it keeps its settings and conversations, under some environment.
 	folder func(getenv func(string) string) string
+	// login is the file in that folder that holds its credentials.
+	login string
 	// guards finds the limits that it sets on its own shell.
 	guards guards
 	// NewWaker is nil for a client that cannot be woken.
@@ -53,6 +56,16 @@ func Calling(mcpName string) *Client {
 
 // Folder returns where the client keeps its files, if it runs in this process's environment.
 func (c *Client) Folder() string { return c.folder(os.Getenv) }
+
+// LoginFiles returns the files in which the clients keep their credentials: in the folders
+// that this process's variables name, and in the usual ones, which may hold another login.
+func LoginFiles() (paths []string) {
+	onlyHome := func(name string) string { return map[string]string{"HOME": os.Getenv("HOME")}[name] }
+	for _, c := range All {
+		paths = append(paths, filepath.Join(c.folder(onlyHome), c.login), filepath.Join(c.Folder(), c.login))
+	}
+	return slices.Compact(paths)
+}
 
 // FolderUnder is Folder for another environment, such as a running agent's.
 func (c *Client) FolderUnder(getenv func(string) string) string { return c.folder(getenv) }

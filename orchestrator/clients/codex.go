@@ -8,7 +8,7 @@ import (
 
 // Codex is OpenAI's Codex CLI.
 var Codex = &Client{
-	Name: "codex", MCPName: "codex-mcp-client", LimitsCalls: true, folder: codexFolder, guards: codexGuards, SubmitsFormAtOnce: true, MayUseDaemon: true,
+	Name: "codex", MCPName: "codex-mcp-client", LimitsCalls: true, folder: codexFolder, login: "auth.json", guards: codexGuards, SubmitsFormAtOnce: true, MayUseDaemon: true,
 	NewWaker: func(config.Config) Waker { return newCodex() },
 }
 

@@ -3,7 +3,10 @@ package clients
 import "cmp"
 
 // Gemini is Google's Gemini CLI.
-var Gemini = &Client{Name: "gemini", MCPName: "gemini-cli-mcp-client", LimitsCalls: true, CancelsSilently: true, folder: geminiFolder, guards: geminiGuards}
+var Gemini = &Client{
+	Name: "gemini", MCPName: "gemini-cli-mcp-client", LimitsCalls: true, CancelsSilently: true,
+	folder: geminiFolder, login: "oauth_creds.json", guards: geminiGuards,
+}
 
 // GeminiArgument is what Gemini adds to every tool, for its own use.
 const GeminiArgument = "wait_for_previous"

@@ -39,7 +39,7 @@ func (c *Conductor) Peek(ctx context.Context, caller api.Caller, a api.Address, 
 	kept := min(asked, max(1, linesWithin(text.lines, limit)), len(text.lines))
 	c.markShown(text.observation)
 	return api.Peeked{
-		Label: c.labelOf(text.Terminal), Contents: clip(strings.Join(text.lines[len(text.lines)-kept:], "\n"), limit),
+		Label: c.labelOf(text.Terminal), Contents: clip(c.maskIfOver(strings.Join(text.lines[len(text.lines)-kept:], "\n"), limit), limit),
 		LineCount: text.lineCount(), State: text.State, OmittedLines: asked - kept,
 		Question: questionWithin(text.question, limit), TaskStatus: text.taskStatus(),
 	}, text.notes, nil
@@ -113,6 +113,15 @@ func tail[T any](lines []T, count int) []T {
 		return lines
 	}
 	return lines[max(0, len(lines)-count):]
+}
+
+// maskIfOver masks a text that is about to be cut to limit. The result is masked again on its
+// way out, but half of a secret would not be recognised there, and an answer's file never passes there.
+func (c *Conductor) maskIfOver(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return c.mask(text)
 }
 
 // clip keeps the head and the tail of a text that is longer than limit.

@@ -70,6 +70,7 @@ func (w *watch) report(ctx context.Context, limit int) api.WaitedTab {
 
 // present cuts a turn's result to the limit. A finished answer is then saved whole.
 func (w *watch) present(ctx context.Context, i int, r result, limit int) (string, api.Details) {
+	r.text = w.maskIfOver(r.text, limit)
 	d := api.Details{Source: r.Source, Outcome: string(r.Outcome), Error: clip(r.Error, min(limit, 1000))}
 	rest := advice.Say(ctx, "%s finds lines in them", advice.Search)
 	if i < 0 {

@@ -38,7 +38,7 @@ func (c *Conductor) Search(ctx context.Context, caller api.Caller, request api.S
 		}
 		err = cmp.Or(err, ctx.Err())
 		if found {
-			match := api.Match{LineNumber: result.LineCount - len(searched) + i + 1, Text: clip(searched[i], longestMatch)}
+			match := api.Match{LineNumber: result.LineCount - len(searched) + i + 1, Text: clip(c.maskIfOver(searched[i], longestMatch), longestMatch)}
 			result.Matches, size = append(result.Matches, match), size+len(match.Text)+framing
 		}
 		for ; size > limitFor(caller); result.OmittedMatches++ {

@@ -3,11 +3,11 @@ package hosts
 import (
 	"errors"
 	"fmt"
-	"reflect"
 	"strings"
 	"unicode"
 
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/texts"
 	"cuemux/prompts"
 )
 
@@ -20,13 +20,11 @@ func (h *Host) forTerminal(request api.Request, result api.Result, err error) (a
 	case *api.ListTasks, *api.ListTabs, *api.CheckHealth:
 		clean = oneLine
 	}
-	if result.Value != nil {
-		value := reflect.New(reflect.TypeOf(result.Value)).Elem()
-		value.Set(reflect.ValueOf(result.Value))
-		mapStrings(value, clean)
-		result.Value = value.Interface()
+	// A patch keeps its bytes, so that it still applies. Whoever prints one filters it.
+	if _, isPatch := request.(*api.ShowChanges); !isPatch {
+		result.Value = texts.Map(result.Value, clean)
 	}
-	mapStrings(reflect.ValueOf(result.Notes), inert)
+	result.Notes = texts.Map(result.Notes, inert)
 	switch value := result.Value.(type) {
 	case api.TaskList:
 		for i := range value.Tasks {
@@ -56,22 +54,3 @@ func inert(text string) string {
 
 // IsControl reports whether a character of a host's text must be kept from a terminal.
 func IsControl(r rune) bool { return unicode.IsControl(r) && r != '\n' && r != '\t' }
-
-func mapStrings(v reflect.Value, change func(string) string) {
-	switch v.Kind() {
-	case reflect.String:
-		if v.CanSet() {
-			v.SetString(change(v.String()))
-		}
-	case reflect.Pointer:
-		mapStrings(v.Elem(), change)
-	case reflect.Slice:
-		for i := range v.Len() {
-			mapStrings(v.Index(i), change)
-		}
-	case reflect.Struct:
-		for i := range v.NumField() {
-			mapStrings(v.Field(i), change)
-		}
-	}
-}

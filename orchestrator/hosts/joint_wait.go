@@ -126,6 +126,11 @@ func (w *jointWait) runThere(ctx context.Context, own share) shareOutcome {
 		result, err = host.carryOut(ctx, w.call, own.instant, nil)
 		result.Notes = append(notes, result.Notes...)
 	}
+	// As for a request to one host, in Host.Do and Set.on.
+	if !w.call.Caller.OverMCP {
+		result, err = host.forTerminal(own.request, result, err)
+	}
+	result, err = w.set.local.Masked(ctx, w.call, own.request, result, err)
 	if _, answered := errors.AsType[farError](err); answered {
 		return shareOutcome{share: own, Result: result, failure: err}
 	}

@@ -98,7 +98,8 @@ func FuzzTheNearSide(f *testing.F) {
 
 func TestListedTextsAreInert(t *testing.T) {
 	tasks := []api.Summary{{Command: "a\x1b[2J\nb", Children: []string{"\u009bc"}, Result: &store.Result{Reason: "d\a"}}, {}}
-	_, _ = (&Host{Name: "build"}).forTerminal(&api.ListTasks{}, api.Result{Value: api.TaskList{Tasks: tasks}}, nil)
+	result, _ := (&Host{Name: "build"}).forTerminal(&api.ListTasks{}, api.Result{Value: api.TaskList{Tasks: tasks}}, nil)
+	tasks = result.Value.(api.TaskList).Tasks
 	if got := tasks[0].Command + "|" + tasks[0].Children[0] + "|" + tasks[0].Result.Reason; got != "a [2J b| c|d " {
 		t.Errorf("got %q", got)
 	}

@@ -12,6 +12,7 @@ import (
 	"sync"
 	"time"
 
+	"cuemux/orchestrator/clients"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/environ"
@@ -54,7 +55,7 @@ type Source struct {
 // New returns a source. A server reads the start-up files before its first command needs them. On a
 // host they are read at the first call instead, since only that says whether a sandbox applies.
 func New(c config.Config) *Source {
-	u := &Source{config: c, loaded: make(chan struct{}), secrets: secrets.New(os.Getenv("HOME"))}
+	u := &Source{config: c, loaded: make(chan struct{}), secrets: secrets.New(os.Getenv("HOME"), clients.LoginFiles()...)}
 	u.life, u.end = context.WithCancel(context.Background())
 	if c.Server && c.Host == "" {
 		time.AfterFunc(loginDelay, u.preloadLogin)

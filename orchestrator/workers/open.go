@@ -201,7 +201,8 @@ func (s *spawning) reuse(ctx context.Context, left *worktree.Worktree) error {
 // storable returns the worker's record without a command that holds a secret.
 func (s *spawning) storable() roster.Worker {
 	w := s.worker
-	if w.Started = time.Now(); shellcmd.Redact(w.Command) != w.Command {
+	w.Started = time.Now()
+	if shellcmd.Redact(s.user.Masker(w.Dir).String(w.Command)) != w.Command {
 		w.Command = ""
 	}
 	return w

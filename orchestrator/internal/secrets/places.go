@@ -115,14 +115,13 @@ var credentialNames = []string{
 	".aws/credentials", ".netrc", ".npmrc", ".pypirc", ".git-credentials", ".pgpass", ".my.cnf", ".vault-token", ".docker/config.json", ".kube/config",
 	".config/gh/hosts.yml", ".config/glab-cli/config.yml", ".config/gcloud/application_default_credentials.json", ".cargo/credentials.toml",
 	".gem/credentials", ".terraform.d/credentials.tfrc.json", ".cache/huggingface/token",
-	".claude/.credentials.json", ".codex/auth.json", ".gemini/oauth_creds.json",
 }
 
 func (k *Keeper) credentialFiles() []string {
 	if k.home == "" {
-		return nil
+		return k.logins
 	}
-	paths := slices.Clone(k.list(k.home + "/.ssh").keys)
+	paths := slices.Concat(k.list(k.home+"/.ssh").keys, k.logins)
 	for _, name := range credentialNames {
 		paths = append(paths, k.home+"/"+name)
 	}

@@ -20,6 +20,7 @@ import (
 // masking, since a value stays on screens after its file or variable has changed.
 type Keeper struct {
 	home         string
+	logins       []string
 	repositories *lru.Cache[string, *tracked.Repository]
 
 	mu sync.Mutex // guards all below
@@ -40,10 +41,11 @@ type Keeper struct {
 // secrets are dropped.
 const mostKnown = 4000
 
-// New returns a keeper for the person whose home folder this is.
-func New(home string) *Keeper {
+// New returns a keeper for the person whose home folder this is. logins are credential files to
+// read besides the usual ones.
+func New(home string, logins ...string) *Keeper {
 	repositories, _ := lru.New[string, *tracked.Repository](16) // fails only for a size below 1
-	k := &Keeper{home: home, repositories: repositories, walked: map[string]time.Time{}}
+	k := &Keeper{home: home, logins: logins, repositories: repositories, walked: map[string]time.Time{}}
 	k.forgetSources()
 	k.listed = map[mask.Secret]bool{}
 	return k
