@@ -133,11 +133,7 @@ func (t *Task) omission(ctx context.Context, x excerpt.Excerpt, lines, lost int6
 }
 
 func (t *Task) howToRead(ctx context.Context, next excerpt.Line) string {
-	arguments := fmt.Sprintf("task_id=%q, from_line=%d", t.Ref(), max(1, next.Number))
-	if next.Offset > 0 {
-		arguments += fmt.Sprintf(", offset=%d", next.Offset)
-	}
-	return advice.Say(ctx, "; read on with %s(%s)", advice.Read, arguments)
+	return advice.Say(ctx, "; read on with %s", advice.ReadFrom(string(t.Ref()), max(1, next.Number), next.Offset))
 }
 
 func gapNotice(lost int64) string {

@@ -11,6 +11,7 @@ import (
 	"unicode/utf8"
 
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/internal/advice"
 	"cuemux/store"
 )
 
@@ -61,10 +62,8 @@ func (ts *Tasks) Read(ctx context.Context, call api.Call, request api.ReadLog) (
 	if next != nil && limited.Err() != nil {
 		summary += "; the search ran out of time, and a simpler regex would be faster"
 	}
-	if next != nil && next.offset > 0 {
-		summary += fmt.Sprintf("; go on with from_line=%d offset=%d", next.number, next.offset)
-	} else if next != nil {
-		summary += fmt.Sprintf("; go on with from_line=%d", next.number)
+	if next != nil {
+		summary += advice.Say(ctx, "; go on with %s", advice.FromLine(next.number, next.offset))
 	}
 	return out.String() + "[" + summary + "; task " + string(stateOf(status)) + "]", nil
 }

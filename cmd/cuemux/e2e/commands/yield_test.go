@@ -51,6 +51,12 @@ func TestAnAgentWithoutMCPDrivesTasksFromItsShell(t *testing.T) {
 
 	python := yield(0, "--pty", "--background", "--", rig.Python(t), "-q")
 	contains(t, cuemux(0, "exec", python.ID, "for n in (6,):\n    print(n * 7)\n"), `"status":"ok"`, `"output":"42"`)
+	rig.Eventually(t, func() error { // exec can return before the runner has judged the new prompt
+		if screen := cuemux(0, "screen", python.ID); !strings.Contains(screen, "waiting=repl") {
+			return fmt.Errorf("no prompt is reported: %s", screen)
+		}
+		return nil
+	})
 	contains(t, cuemux(0, "screen", python.ID), "42\n>>> ‸", "waiting=repl")
 	contains(t, cuemux(0, "poll", python.ID, asks.ID, "--wait", "0"), "[RUNNING", "[COMPLETED")
 }

@@ -15,7 +15,8 @@ import (
 // agentsCall is the call of an agent that has a shell and no MCP.
 var agentsCall = api.Call{Name: "command line", Face: api.Face{
 	Run: "`cuemux run --yield`", Poll: "`cuemux poll`", Send: "`cuemux send`", Read: "`cuemux read`", Kill: face.Kill, Execute: "`cuemux exec`",
-	ListTasks: face.ListTasks, Health: face.Health, ListTabs: face.ListTabs, Dispatch: face.Dispatch, OptionPrefix: face.OptionPrefix,
+	ListTasks: face.ListTasks, Health: face.Health, ListTabs: face.ListTabs, Dispatch: face.Dispatch, Undo: face.Undo,
+	Spawn: face.Spawn, Close: face.Close, WaitTabs: face.WaitTabs, OptionPrefix: face.OptionPrefix,
 }}
 
 // waitFlags are those of every tool that waits.
