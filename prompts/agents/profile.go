@@ -167,7 +167,7 @@ func Load(users []byte) (Profiles, error) {
 func withLine(err error) error {
 	if unknown, ok := errors.AsType[*toml.StrictMissingError](err); ok {
 		line, _ := unknown.Errors[0].Position()
-		return fmt.Errorf("line %d: %q is not a key of a profile; docs/profiles.md lists them",
+		return fmt.Errorf("line %d: %q is not a key of a profile; docs/configuration.md lists them",
 			line, strings.Join(unknown.Errors[0].Key(), "."))
 	}
 	if mistake, ok := errors.AsType[*toml.DecodeError](err); ok {

@@ -8,7 +8,7 @@ import (
 
 // A score is the worth of a line for each byte that it takes. A strong sign of
 // failure, seen for the first time at the end of a log, is worth about 1.
-// The values were tuned on logs of failed CI jobs; docs/replies.md has the results.
+// The values were tuned on logs of failed CI jobs; docs/commands.md has the results.
 const (
 	faintWorth, plainWorth, verdictWorth = 0.1, 0.4, 2.0
 	// headline is the share that the failure's own line gets on top, so that many

@@ -67,8 +67,8 @@ func TestTheToolReferenceIsCurrent(t *testing.T) {
 	const path = "../../../../docs/tools.md"
 	page := "# Tools\n\n`make docs` generates this page from the tools' definitions. Times are seconds.\n"
 	for _, group := range [][2]string{
-		{"zsh", "[commands](commands.md), [prompts](prompts.md) and [memory](memory.md)"},
-		{"repl", "[REPLs](repls.md)"}, {"tabs", "[conducting](conducting.md)"},
+		{"zsh", "[commands](commands.md), [prompts](prompts.md) and [undo](undo.md)"},
+		{"repl", "[REPLs](prompts.md#repls)"}, {"tabs", "[running other agents](workers.md)"},
 	} {
 		page += fmt.Sprintf("\n## Group `%s`\n\nResults and rules: %s.\n", group[0], group[1])
 		tools, _ := listTools(t, "--tools", group[0])
