@@ -15,7 +15,7 @@
 //	start.go     commands and workers; recheck.go, after an approval
 //	typing.go    text and keys; reader.go finds what reads them
 //	ask.go       the person's approval, of a question from question.go
-//	sandbox.go   a command's sandbox
+//	sandbox.go   a command's sandbox; grant.go, typing outside it
 package guard
 
 import (
