@@ -243,6 +243,9 @@ func (s *Sandbox) Close() {
 	}
 	s.shared.leave()
 	s.release()
+	for _, c := range s.configs {
+		_ = os.Remove(c.copy)
+	}
 	if s.own != "" {
 		_ = os.RemoveAll(s.own)
 	}

@@ -29,21 +29,27 @@ func (s *Sandbox) copyConfigs() error {
 		return nil
 	}
 	for i, path := range s.plan.GitConfigs {
-		name := filepath.Join(s.own, "git-config-"+strconv.Itoa(i))
-		c := &gitConfig{path: existing(path), copy: name, link: name + ".link"}
+		// The copy lies beside the file, so that `cp -r` and tar take a repository whole.
+		name := "config.sandbox-" + filepath.Base(s.own)
+		c := &gitConfig{path: existing(path), link: filepath.Join(s.own, "git-config-"+strconv.Itoa(i))}
+		c.copy = filepath.Join(filepath.Dir(c.path), name)
 		var err error
 		if c.agreed, err = readRegular(c.path); err != nil || !slices.ContainsFunc(s.plan.Write, func(dir string) bool { return Within(path, dir) }) {
 			continue
 		}
-		if err := errors.Join(c.setCopy(c.agreed), os.Symlink(c.copy, c.link)); err != nil {
+		if err := os.Symlink(name, c.link); err != nil {
 			return err
 		}
-		s.configs = append(s.configs, c)
-	}
-	if s.configs != nil {
-		s.plan.Write = append(s.plan.Write, s.own)
+		if c.setCopy(c.agreed) == nil { // Otherwise git could not write there anyway.
+			s.configs = append(s.configs, c)
+		}
 	}
 	return nil
+}
+
+// isConfig reports whether a path is one of git's configs, or its copy.
+func (s *Sandbox) isConfig(path string) bool {
+	return slices.ContainsFunc(s.configs, func(c *gitConfig) bool { return c.path == path || c.copy == path })
 }
 
 func (s *Sandbox) configAt(path string) *gitConfig {
@@ -67,7 +73,10 @@ func (c *gitConfig) sync() (err error) {
 	if unreadable != nil {
 		return nil //nolint:nilerr // the repository is gone
 	}
-	inside, _ := readRegular(c.copy)
+	inside, unreadable := readRegular(c.copy)
+	if unreadable != nil { // It was removed. A new one would keep the person's `rm -r .git` from finishing.
+		return nil
+	}
 	switch {
 	case inside == outside, inside == c.agreed:
 	case !isHarmless(c.agreed, inside):

@@ -51,9 +51,6 @@ func (s *Sandbox) watch(mounts []mount) (err error) {
 	for path := range s.guarded {
 		folders[filepath.Dir(path)] = true
 	}
-	if s.configs != nil {
-		folders[s.own] = true
-	}
 	s.watcher, err = newWatcher(slices.Collect(maps.Keys(folders)))
 	return err
 }
@@ -92,7 +89,7 @@ func (s *Sandbox) respond(changes []change) (orders []entry.Message, lost string
 		}
 	}
 	for _, c := range changes {
-		if filepath.Dir(c.path) == s.own || s.configAt(c.path) != nil {
+		if s.isConfig(c.path) {
 			s.syncConfigs()
 		}
 		m, isGuarded := s.guarded[c.path]

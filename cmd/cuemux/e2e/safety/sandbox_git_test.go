@@ -21,7 +21,7 @@ git submodule -q deinit lib; rm -rf .git/modules`
 
 // gitState prints all that a half-done command could have changed.
 const gitState = `git status --short --branch --ignored; git log --format=%s; git stash list --format=%gd; git branch --format='%(refname) %(upstream)'
-git config --local --get-regexp '^(branch|submodule|remote|core)\.' | sed "s#$HOME##"; cat a .vscode/settings.json; ls -A . lib; git -C ~/remotes/origin branch`
+git config --local --get-regexp '^(branch|submodule|remote|core)\.' | sed "s#$HOME##"; cat a .vscode/settings.json; ls -A . lib; ls .git | grep config; git -C ~/remotes/origin branch`
 
 func newGitBox(t *testing.T, settings string) *rig.Box {
 	box := newBox(t, settings)
@@ -43,6 +43,7 @@ func TestGitGivesTheSameResultInside(t *testing.T) {
 		"git switch main && git merge plain && git branch -D ours", "git reset --hard HEAD~ && git pull origin plain",
 		"git submodule update --init", "git submodule update", "git -C lib commit --allow-empty -m more && git submodule update",
 		"git worktree add -b side build/side origin/plain && git worktree remove build/side",
+		"mkdir build/copy && cp -r .git build/copy", "git -C build/copy remote get-url origin",
 		"git init -q build/scratch && git -C build/scratch config user.name B && git config core.bare false",
 	} {
 		outside(t, plain, command)
