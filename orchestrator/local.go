@@ -55,7 +55,8 @@ func New(c config.Config) *Local {
 	workerRecords := roster.New(c)
 	terminals := terminal.New(terminal.Config{
 		Home: c.Home, Tmux: c.Tmux, Workers: workerRecords, Session: c.Session, NoITerm: c.NoITerm, Host: c.Host,
-		FindTask: func(id string) (terminal.Task, error) { return l.Tasks.FindForTerminal(id) },
+		WorkersStatus: c.TmuxSession().WorkersStatus,
+		FindTask:      func(id string) (terminal.Task, error) { return l.Tasks.FindForTerminal(id) },
 	})
 	door := guard.New(c, l.user, guard.Windows{
 		Show: func(ctx context.Context, title, question string) (string, error) {

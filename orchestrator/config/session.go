@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"sync"
 
+	"cuemux/panes/shell"
 	"cuemux/panes/tmux"
 )
 
@@ -26,6 +27,10 @@ func (c Config) TmuxSession() tmux.SessionRequest {
 		"CUEMUX_ITERM=" + strconv.FormatBool(!c.NoITerm), "CUEMUX_AGENTS=" + c.AgentsPath, "CUEMUX_CONFIG=" + c.SettingsPath,
 	}
 	// The shell is there because env would take a path with "=" in it for a variable.
-	window = append(window, "/bin/sh", "-c", `exec "$0" "$@"`, Program(), FirstWindowMode)
-	return tmux.SessionRequest{Project: c.Project, Name: c.Session, FirstWindow: window}
+	window = append(window, "/bin/sh", "-c", `exec "$0" "$@"`, Program())
+	status := "cd " + shell.Quote(c.Project) + " && exec"
+	for _, word := range window {
+		status += " " + shell.Quote(word)
+	}
+	return tmux.SessionRequest{Project: c.Project, Name: c.Session, FirstWindow: append(window, FirstWindowMode), WorkersStatus: status + " status --here"}
 }

@@ -23,8 +23,9 @@ type tidier struct {
 	mu    sync.Mutex  // guards all below
 	timer *time.Timer // nil unless a tidy is due
 	last  time.Time
-	// newest is the pane of a task that the view has not been moved to.
-	newest string
+	// newest is the pane of a task that the view has not been moved to, and started when that began.
+	newest  string
+	started time.Time
 }
 
 func newTidier(l *launcher) *tidier { return &tidier{launcher: l, running: make(chan struct{}, 1)} }
@@ -34,7 +35,7 @@ func (t *tidier) soon(newest string) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	if newest != "" {
-		t.newest = newest
+		t.newest, t.started = newest, time.Now()
 	}
 	if t.timer == nil {
 		t.timer = time.AfterFunc(max(tidyDelay, time.Until(t.last.Add(tidyGap))), func() { t.tidy(context.Background()) })
@@ -49,12 +50,12 @@ func (t *tidier) tidy(ctx context.Context) {
 		return
 	}
 	t.mu.Lock()
-	newest, due := t.newest, t.timer != nil
+	newest, started, due := t.newest, t.started, t.timer != nil
 	t.timer, t.last, t.newest = nil, time.Now(), ""
 	t.mu.Unlock()
 	// A window may have gone between the listing and the kill, which makes the call fail.
 	for try := 0; due && try < 2; try++ {
-		due = t.launcher.knownSession().Tidy(ctx, newest) != nil
+		due = t.launcher.knownSession().Tidy(ctx, newest, started) != nil
 	}
 }
 

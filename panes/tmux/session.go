@@ -36,6 +36,8 @@ type SessionRequest struct {
 	Name string
 	// FirstWindow is the program of the first window, with its arguments.
 	FirstWindow []string
+	// WorkersStatus is shell text that prints the workers' states, and takes --width.
+	WorkersStatus string
 }
 
 // Target addresses the session in a tmux command.
@@ -121,7 +123,7 @@ func (s Session) create(ctx context.Context, request SessionRequest) error {
 		{"set-option", "-t", target, "destroy-unattached", "off"},
 		{"set-option", "-t", target, "@cuemux_project", projectMark(request.Project)},
 		{"set-option", "-F", "-t", target, followedOption, "#{window_id}"},
-	}, muteWindowHooks(target), s.statusLineCommands())
+	}, muteWindowHooks(target), s.statusLineCommands(), s.workersStatusCommands(request.WorkersStatus))
 	printed, err := s.Server.openAndClaim(ctx, open, target+"=dashboard", func(pane string) []Command { return setRole(pane, Dashboard) })
 	_, version, _ := strings.Cut(printed, " ")
 	if tooOld(version) {

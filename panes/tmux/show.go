@@ -6,7 +6,9 @@ import (
 	"os"
 	"os/exec"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 )
 
 // Encloses reports whether this process was started from one of the server's
@@ -39,7 +41,8 @@ func selectPane(target string) []Command {
 		return nil
 	}
 	return []Command{{"select-window", "-t", target}, {"select-pane", "-t", target},
-		{"set-option", "-qF", "-t", target, followedOption, when(isAsking, "#{window_id}", "")}}
+		{"set-option", "-qF", "-t", target, followedOption, when(isAsking, "#{window_id}", "")},
+		{"set-option", "-q", "-t", target, chosenOption, strconv.FormatInt(time.Now().UnixMilli(), 10)}}
 }
 
 // Attach returns the command that shows a pane or a session in the caller's

@@ -1,6 +1,9 @@
 package tmux
 
-import "strings"
+import (
+	"cmp"
+	"strings"
+)
 
 // The status line of a project's session. tmux's own would show two of a dozen
 // windows in 80 columns, so in this one a finished task is only its number and
@@ -8,6 +11,8 @@ import "strings"
 
 // isAsking is true in a pane whose task waits for an answer.
 const isAsking = "#{m:*#" + titleAsks + "*,#{pane_title}}"
+
+const statusStyle = "fg=colour250,bg=colour236"
 
 func when(condition, then, otherwise string) string {
 	return "#{?" + condition + "," + then + "," + otherwise + "}"
@@ -35,9 +40,23 @@ func statusFormat() string {
 		"#[align=left range=left]", when("client_prefix", "#[reverse]", ""), when(widerThan("139"), "#[bold] #{=/24/…:session_name} ", ""), " ", base, "#[norange]",
 		"#[list=on align=left]#[list=left-marker]‹#[list=right-marker]›#[list=on]",
 		"#{W:#[range=window|#I]", other, "#[norange],#[range=window|#I list=focus]", current, "#[norange list=on]}",
-		"#[nolist align=right]#{W:", question, ",#[default]}",
+		"#[nolist align=right]", workersFormat, "#{W:", question, ",#[default]}",
 		when(widerThan("109"), "#[fg=colour245] "+when("#{"+followingFormat+"}", "following", "not following")+" ", ""),
 	}, "")
+}
+
+// workersOption holds the command that prints the workers' states. In an option, a
+// folder's name in it is never read as a format.
+const workersOption = "@cuemux_workers"
+
+// workersFormat takes a third of the line at most. tmux runs it only while a client shows the session.
+const workersFormat = "#(#{" + workersOption + "} --width #{e|/:#{client_width},3} 2>/dev/null) "
+
+func (s Session) workersStatusCommands(command string) []Command {
+	return []Command{
+		{"set-option", "-t", s.Target(), workersOption, cmp.Or(command, ":")},
+		{"set-option", "-t", s.Target(), "status-interval", "3"},
+	}
 }
 
 // wakeDashboard is a hook's command. It sends the dashboard a harmless signal
@@ -49,7 +68,7 @@ const wakeDashboard = `if-shell -F "#{&&:#{session_attached},#{m:*` + string(Das
 func (s Session) statusLineCommands() []Command {
 	target := s.Target()
 	return []Command{
-		{"set-option", "-t", target, "status-style", "fg=colour250,bg=colour236"},
+		{"set-option", "-t", target, "status-style", statusStyle},
 		{"set-option", "-t", target, "status-format[0]", statusFormat()},
 		{"set-hook", "-t", target, "client-session-changed", wakeDashboard},
 		{"set-hook", "-t", target, "session-window-changed", wakeDashboard},

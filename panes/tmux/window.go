@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"time"
 )
 
 // KeptWindows is how many finished tasks' windows stay.
@@ -14,6 +15,9 @@ const KeptWindows = 10
 // session shows another, the person has moved, and the view is left alone.
 const followedOption = "@cuemux_followed"
 
+// chosenOption holds when a person last chose a pane, in milliseconds. A task that had started by then does not take the view.
+const chosenOption = "@cuemux_chosen"
+
 // followingFormat, within #{}, says whether the view may leave a pane. It may not
 // if the person has moved there, scrolls or has typed, or if the pane shows a
 // question, which they may be about to answer.
@@ -21,14 +25,14 @@ const followingFormat = "?#{||:#{pane_in_mode},#{m/r:#" + titleAsks + "|#" + tit
 
 // Tidy closes the oldest finished windows and, unless a person has taken the
 // view, moves it to the pane of the newest task, if there is one.
-func (s Session) Tidy(ctx context.Context, newest string) error {
+func (s Session) Tidy(ctx context.Context, newest string, started time.Time) error {
 	panes, err := s.Server.listPanes(ctx, "-s", "-t", s.Target())
 	if err != nil {
 		return err
 	}
 	var commands []Command
 	if at := slices.IndexFunc(panes, func(p Pane) bool { return p.ID == newest }); at >= 0 {
-		commands = append(commands, s.follow(panes[at].WindowID))
+		commands = append(commands, s.follow(panes[at].WindowID, started))
 	}
 	for _, pane := range surplus(panes) {
 		commands = append(commands, Command{"kill-pane", "-t", pane.ID})
@@ -44,8 +48,9 @@ func (s Session) Tidy(ctx context.Context, newest string) error {
 
 // follow leaves the decision to tmux, so that a person who attaches or moves at
 // that very moment is not overruled. A session of the person's own is left alone.
-func (s Session) follow(window string) Command {
-	const free = "#{&&:#{@cuemux_project},#{||:#{==:#{session_attached},0},#{" + followingFormat + "}}}"
+func (s Session) follow(window string, started time.Time) Command {
+	isNews := fmt.Sprintf("#{e|>=:%d,0#{%s}}", started.UnixMilli(), chosenOption)
+	free := "#{&&:#{@cuemux_project},#{||:#{==:#{session_attached},0},#{&&:" + isNews + ",#{" + followingFormat + "}}}}"
 	move := fmt.Sprintf("select-window -t '%[1]s%[2]s' ; set-option -t '%[1]s' %[3]s '%[2]s'", s.Target(), window, followedOption)
 	return Command{"if-shell", "-F", "-t", s.Target(), free, move}
 }

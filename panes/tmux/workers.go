@@ -22,10 +22,10 @@ const workerOption = "@cuemux_worker"
 
 // WorkerRequest is a window for an agent that works for a project.
 type WorkerRequest struct {
-	// Project and Session are as in [SessionRequest].
-	Project, Session string
-	Label            string
-	Program          []string
+	// Project, Session and WorkersStatus are as in [SessionRequest].
+	Project, Session, WorkersStatus string
+	Label                           string
+	Program                         []string
 }
 
 // OpenWorker opens a window, without selecting it, and returns its pane. The pane
@@ -50,11 +50,15 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 			name += "_"
 		}
 		target := Session{s, name}.Target()
-		pane, err = s.Run(ctx, append(Command{"new-session", "-s", name, "-x", workerColumns, "-y", workerRows}, window...),
+		pane, err = s.Run(ctx, append([]Command{append(Command{"new-session", "-s", name, "-x", workerColumns, "-y", workerRows}, window...),
 			Command{"set-option", "-t", target, "destroy-unattached", "off"},
 			Command{"set-option", "-t", target, "status-left-length", "40"},
 			Command{"set-option", "-t", target, "@cuemux_project", mark},
-			Command{"set-hook", "-t", target, "client-session-changed", restoreSizeHook()})
+			Command{"set-hook", "-t", target, "client-session-changed", restoreSizeHook()},
+			Command{"set-option", "-t", target, "status-style", statusStyle},
+			Command{"set-option", "-t", target, "status-right-length", "200"},
+			Command{"set-option", "-t", target, "status-right", workersFormat},
+		}, Session{s, name}.workersStatusCommands(request.WorkersStatus)...)...)
 	}
 	if pane = strings.TrimSpace(pane); err == nil {
 		_, err = s.Run(ctx, Command{"set-option", "-w", "-t", pane, "remain-on-exit", "on"}, closeInputAtDeath("-w", pane),

@@ -20,7 +20,7 @@ import (
 )
 
 func main() {
-	columns, rows := flag.Int("columns", 104, "the terminal's width"), flag.Int("rows", 25, "the dashboard's height")
+	columns, rows := flag.Int("columns", 104, "the terminal's width"), flag.Int("rows", 22, "its height")
 	flag.Parse()
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	picture, err := take(ctx, *columns, *rows)
@@ -32,7 +32,6 @@ func main() {
 }
 
 func take(ctx context.Context, columns, rows int) (picture string, err error) {
-	const taskRows = 8
 	box, err := sandbox.New()
 	if err != nil {
 		return "", err
@@ -40,21 +39,20 @@ func take(ctx context.Context, columns, rows int) (picture string, err error) {
 	defer func() { err = errors.Join(err, box.Remove()) }()
 	s := &scene{Sandbox: box, ctx: ctx}
 	s.play()
-	dashboard := s.shoot(columns, rows, ":dashboard", "Needs you", "Agents", "━━━━")
-	task := s.shoot(columns, taskRows, s.failedPane, "exit 1")
-	if s.err == nil && strings.Contains(dashboard+task, box.Root) {
-		return "", fmt.Errorf("the sandbox's path shows:\n%s%s", dashboard, task)
+	dashboard := s.shoot(columns, rows, "Needs you", "Agents", "━━━━", "●checkout-page")
+	s.run("tmux", "-S", s.Socket, "send-keys", "-t", session+":dashboard", "t")
+	transcript := s.shoot(columns, rows, "exit 1", "┃ Enter passphrase")
+	if s.err == nil && strings.Contains(dashboard+transcript, box.Root) {
+		return "", fmt.Errorf("the sandbox's path shows:\n%s%s", dashboard, transcript)
 	}
 	return drawSVG(columns,
-		window{"cuemux attach", parseScreen(dashboard)}, window{"each command has a window of its own", parseScreen(task)}), s.err
+		window{"cuemux attach: the transcript", parseScreen(transcript)}, window{"the dashboard", parseScreen(dashboard)}), s.err
 }
 
-// shoot attaches to a window, and returns the screen once it shows all the texts.
-func (s *scene) shoot(columns, rows int, target string, texts ...string) (screen string) {
-	camera := s.Root + "/camera" + strconv.Itoa(rows) + strings.Trim(target, ":%")
-	if !strings.HasPrefix(target, "%") {
-		target = session + target
-	}
+// shoot attaches to the first window, and returns the screen once it shows all the texts.
+func (s *scene) shoot(columns, rows int, texts ...string) (screen string) {
+	s.shots++
+	camera, target := s.Root+"/camera"+strconv.Itoa(s.shots), session+":dashboard"
 	s.run("tmux", "-u", "-S", camera, "new-session", "-d", "-x", strconv.Itoa(columns), "-y", strconv.Itoa(rows),
 		"env", "TMUX=", "tmux", "-u", "-S", s.Socket, "select-window", "-t", target, `\;`, "attach", "-t", session, ";", "set", "status", "off")
 	s.await(func() error {

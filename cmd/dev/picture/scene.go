@@ -30,15 +30,15 @@ class Cart(unittest.TestCase):
 // scene is a session in the making. After its first failure it does nothing.
 type scene struct {
 	*sandbox.Sandbox
-	ctx        context.Context
-	client     *mcpclient.Client
-	failedPane string
-	err        error
+	ctx    context.Context
+	client *mcpclient.Client
+	shots  int
+	err    error
 }
 
 func (s *scene) play() {
 	s.setUp()
-	s.call("tabs_spawn", mcpclient.Args{"command": "claude", "label": "checkout-page", "prompt": "hold never"})
+	s.call("tabs_spawn", mcpclient.Args{"command": "claude", "label": "checkout-page", "prompt": "hold on: build the checkout page"})
 	s.call("tabs_spawn", mcpclient.Args{"command": "codex", "label": "reviewer"})
 	s.zsh("make test", "Run the tests", nil)
 	s.zsh("grep -rn TODO --include='*.py' .", "Find open work", nil)
@@ -47,10 +47,6 @@ func (s *scene) play() {
 	s.zsh("python3 -m http.server -b 127.0.0.1 0", "Serve the shop", mcpclient.Args{"background": true, "yield_after": 0.2})
 	s.zsh("ssh-keygen -t ed25519 -f deploy_key", "Make a deploy key", mcpclient.Args{"pty": true, "yield_after": 60})
 	s.zsh("make test", "Run the tests again", mcpclient.Args{"yield_after": 0.2})
-	s.await(func() (err error) {
-		s.failedPane, err = s.TryTmux("list-panes", "-a", "-f", "#{m:✗*,#{window_name}}", "-F", "#{pane_id}")
-		return err
-	})
 }
 
 func (s *scene) setUp() {

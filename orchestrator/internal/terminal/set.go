@@ -20,7 +20,9 @@ type Config struct {
 	// Workers open in a tmux session that is named after Session, or else their project.
 	Workers Workers
 	Session string
-	NoITerm bool
+	// WorkersStatus is the command that puts their states in its status line.
+	WorkersStatus string
+	NoITerm       bool
 	// Host is the name by which the caller knows this machine, or "".
 	Host string
 	// FindTask returns the task whose id is, or starts with, the text. It returns

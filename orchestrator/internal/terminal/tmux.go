@@ -175,7 +175,7 @@ func (p *tmuxProgram) focus(ctx context.Context, target string) (note string, er
 }
 
 func (p *tmuxProgram) open(ctx context.Context, label string, argv []string) (string, error) {
-	pane, err := p.config.Tmux.OpenWorker(ctx, tmux.WorkerRequest{Project: p.config.Workers.Project(), Session: p.config.Session, Label: label, Program: argv})
+	pane, err := p.config.Tmux.OpenWorker(ctx, tmux.WorkerRequest{Project: p.config.Workers.Project(), Session: p.config.Session, WorkersStatus: p.config.WorkersStatus, Label: label, Program: argv})
 	if errors.Is(err, tmux.ErrNotInstalled) {
 		err = fmt.Errorf("%w; install it to spawn tabs", err)
 	}

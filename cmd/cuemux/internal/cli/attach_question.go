@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -22,10 +23,12 @@ func (a attacher) findQuestion(ctx context.Context, projectTasks []api.Summary) 
 		return id
 	}
 	tabs, _, _ := api.Do(ctx, a.local, personsCall, &api.ListTabs{Backend: api.Tmux}) // without tmux there are none
-	if id := blockedTab(tabs); id != "" || a.onlyHere {
+	// A pane with ssh may only be showing a host's question, so the host comes first.
+	direct := slices.DeleteFunc(slices.Clone(tabs), func(tab api.Tab) bool { return tab.Runtime == api.RuntimeSSH && !a.onlyHere })
+	if id := blockedTab(direct); id != "" || a.onlyHere {
 		return id
 	}
-	return questionOnHosts(ctx, a.machines)
+	return cmp.Or(questionOnHosts(ctx, a.machines), blockedTab(tabs))
 }
 
 // questionOnHosts returns as soon as one host has a question. When none has, it

@@ -35,7 +35,7 @@ func Main(version string, args []string) int {
 		attachCommand(), watchCommand(), lsCommand(), logsCommand(), sendCommand(), killCommand(), runCommand(), cleanCommand())
 	addGroup(root, "See and undo changes:", diffCommand(), undoCommand())
 	addGroup(root, "Conduct other agents:",
-		tabsCommand(), spawnCommand(), dispatchCommand(), waitCommand(), answerCommand(), mergeCommand(), closeCommand(), resumeCommand(), pendingCommand())
+		tabsCommand(), statusCommand(), spawnCommand(), dispatchCommand(), waitCommand(), answerCommand(), mergeCommand(), closeCommand(), resumeCommand(), pendingCommand())
 	addGroup(root, "For an agent without MCP, after run --yield:", pollCommand(), execCommand(), screenCommand(), readCommand())
 	addGroup(root, "Set up:",
 		firstWindowCommand(),

@@ -112,12 +112,16 @@ func (*feed) showLog(r row) tea.Cmd {
 }
 
 // runSelf lends the terminal to a script, in which $0 is cuemux and $1 the task.
-func runSelf(script, id string) tea.Cmd {
+func runSelf(script, id string) tea.Cmd { return runSelfIn("", script, id) }
+
+func runSelfIn(dir, script, id string) tea.Cmd {
 	program, err := os.Executable()
 	if err != nil {
 		return func() tea.Msg { return outcome(err) }
 	}
-	return tea.ExecProcess(exec.Command("/bin/sh", "-c", script, program, id), outcome)
+	command := exec.Command("/bin/sh", "-c", script, program, id)
+	command.Dir = dir
+	return tea.ExecProcess(command, outcome)
 }
 
 func (f *feed) kill(r row) tea.Cmd {

@@ -1,6 +1,6 @@
 // Package dashboard shows a person their agents and commands on one screen.
 //
-// It marks no output as read, and types into no terminal. Its cost does not grow
+// It marks no output as read, and types only what the person asks it to. Its cost does not grow
 // with the number of stored tasks or the rate of new ones. It draws only what has
 // changed, and polls rarely while no tmux client shows it.
 //
@@ -9,6 +9,7 @@
 //	rows.go     turns those into rows, the most urgent first
 //	model.go    keeps the rows and the selection, and takes keys
 //	actions.go  does what the keys ask for
+//	worker_keys.go spawns, merges, closes and resumes workers; spawn_form.go and answer.go are its screens
 //	approval.go asks the person to allow a command
 //	transcript.go keeps the commands near the view with their output, and transcript_view.go shows them
 //	view.go     lays out the screen, and list.go the rows
@@ -56,6 +57,7 @@ func Run(ctx context.Context, options Options) error {
 	f.hidden.Store(options.FirstWindow) // until the first poll of tmux says otherwise
 	f.closeLinks()
 	defer f.closeLinks()
+	defer f.projects.close()
 	profile := colorprofile.ANSI // given, since detecting it would call tmux
 	if display.Colourless() {
 		profile = colorprofile.ASCII

@@ -45,6 +45,9 @@ type feed struct {
 	hidden                      atomic.Bool
 	tasksDue, tmuxDue, hostsDue chan struct{}
 	hostSet                     atomic.Pointer[hosts.Set]
+	projects                    projects
+	// acted means that the person has done something that may show in no pane.
+	acted atomic.Bool
 }
 
 func (f *feed) start(send func(tea.Msg)) {
@@ -158,6 +161,9 @@ func (w *tmuxPoller) poll() (tea.Msg, time.Duration) {
 	// Listing tabs reads every screen and process, so do it only after a change.
 	changed = changed || !slices.Equal(others, w.others)
 	itermDue := w.hasITerm() && time.Since(w.listed) >= quietTabsInterval
+	if w.acted.Swap(false) {
+		w.listed, w.changes.compared = time.Time{}, time.Time{}
+	}
 	if changed || itermDue || w.listed.IsZero() || w.changes.isDue() {
 		w.listed, w.others = time.Now(), others
 		w.agents = agentRows(w.listTabs(), w.listed)

@@ -53,7 +53,7 @@ func rowsOfHost(ctx context.Context, host *hosts.Host) (rows []row, err error) {
 	for _, task := range slices.Backward(list.Tasks) {
 		rows = append(rows, taskRow(task, 0, false))
 	}
-	tabs, _, _ := api.Do(ctx, host, personsCall, &api.ListTabs{}) // a host without tmux has none
+	tabs, _, _ := api.Do(ctx, host, personsCall, &api.ListTabs{Gone: true, Details: true}) // a host without tmux has none
 	rows = merged(rows, agentRows(tabs, time.Now()))
 	for i := range rows {
 		rows[i].host, rows[i].detail = host.Name, joined("@"+host.Name, rows[i].detail)

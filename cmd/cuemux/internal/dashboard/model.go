@@ -48,6 +48,9 @@ type model struct {
 	notice notice
 	// approval, if set, takes the whole screen and all keys.
 	approval *approval
+	// So do answer and form. unsent is a form that has failed.
+	answer       *answer
+	form, unsent *spawnForm
 	// transcript, if set, is shown in place of the list.
 	transcript *transcript
 }
@@ -71,16 +74,31 @@ func (m *model) Update(message tea.Msg) (tea.Model, tea.Cmd) {
 		m.preview, m.previewing = message, false
 	case *approval:
 		m.approval = message
+	case formFailed:
+		m.unsent, m.done, m.notice = message.form, "", notice(message.cause+"; s opens the form again")
+	case tea.PasteMsg:
+		if m.form != nil {
+			m.form.insert(message.Content)
+		}
 	case done:
-		m.done = message
+		m.done, m.notice = message, ""
+		m.acted.Store(true)
 		m.pollNow()
 	case notice:
-		m.notice = message
+		m.notice, m.done = message, ""
+		m.acted.Store(true)
 		m.pollNow()
 	case tea.KeyPressMsg:
-		action = m.press(message.String())
+		if m.form != nil {
+			action = m.pressInForm(message)
+		} else {
+			action = m.press(message.String())
+		}
 	}
 	m.rows = merged(slices.Concat([]row(m.tasks), m.onHosts), m.agents)
+	if m.answer != nil && !m.answer.refresh(m.rows) {
+		m.answer, m.notice = nil, "that question is no longer open"
+	}
 	if m.transcript != nil {
 		return m, tea.Batch(action, m.updateTranscript(message))
 	}
@@ -139,6 +157,8 @@ func (m *model) press(key string) tea.Cmd {
 	const page = 10
 	if m.approval != nil {
 		return m.pressInApproval(key)
+	} else if m.answer != nil {
+		return m.pressInAnswer(key)
 	}
 	confirm := m.confirm
 	m.confirm, m.notice, m.done = nil, "", ""
@@ -164,7 +184,16 @@ func (m *model) press(key string) tea.Cmd {
 		return m.pressInTranscript(key)
 	}
 	selected, some := m.selected()
+	if action, handled := m.pressOnAgent(key, selected); handled {
+		return action
+	}
 	switch key {
+	case "s":
+		m.form = m.newSpawnForm()
+	case "R":
+		if lost := m.lostWorkers(); lost != nil {
+			return m.resume(lost)
+		}
 	case "up", "k":
 		m.move(-1)
 	case "down", "j":

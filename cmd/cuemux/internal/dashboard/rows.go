@@ -41,6 +41,10 @@ type row struct {
 	backend api.Backend
 	// host is "" for what is on this machine.
 	host string
+	// label, agent and project are a worker's.
+	label, agent, project string
+	isWorker, hasBranch   bool
+	question              *api.Question
 	// explanation is the preview of a row that has no terminal to open.
 	explanation string
 	// version changes when the preview may have. A task's is the size of its output.
@@ -79,25 +83,19 @@ func taskRow(task api.Summary, usual time.Duration, nameProject bool) row {
 
 func agentRows(tabs []api.Tab, listed time.Time) (rows []row) {
 	for _, tab := range tabs {
-		if !tab.IsAgent() && !isGone(tab) {
+		if !display.IsFollowed(tab) {
 			continue
 		}
 		r := row{
 			id: string(tab.Target), section: agentTabs, state: display.OfTab(tab.State), backend: tab.Backend,
 			title: display.Text(cmp.Or(tab.Label, tab.Runtime)), version: listed.UnixNano(),
+			label: tab.Label, project: tab.Project, isWorker: tab.Project != "", hasBranch: tab.Branch != "", question: tab.Question,
 		}
-		r.detail = display.Folder(tab.Cwd)
-		if tab.Branch != "" {
-			r.detail = display.Text(tab.Branch)
-		}
-		if tab.Changes != nil {
-			r.detail = joined(r.detail, tab.Changes.String())
-		}
-		if isGone(tab) {
+		if r.detail = detailOf(tab); isGone(tab) {
 			r.backend, r.explanation = "", display.Text(explainGone(tab))
 		}
-		if r.title != tab.Runtime {
-			r.detail = joined(tab.Runtime, r.detail)
+		if tab.IsAgent() && tab.Runtime != api.RuntimeSSH {
+			r.agent = tab.Runtime
 		}
 		if r.state.NeedsPerson() {
 			r.section = needsYou
@@ -105,6 +103,26 @@ func agentRows(tabs []api.Tab, listed time.Time) (rows []row) {
 		rows = append(rows, r)
 	}
 	return rows
+}
+
+// detailOf puts what is asked, or the changes and the task, before a narrow terminal's edge.
+func detailOf(tab api.Tab) string {
+	if tab.Question != nil {
+		return joined(strings.Join(strings.Fields(tab.Question.Text), " "))
+	}
+	var runtime, place, changes string
+	if tab.Label != "" && tab.Label != tab.Runtime {
+		runtime = tab.Runtime
+	}
+	if tab.Branch == "" && tab.Task == "" {
+		place = display.Folder(tab.Cwd)
+	} else if tab.Branch != tab.Label {
+		place = tab.Branch
+	}
+	if tab.Changes != nil {
+		changes = tab.Changes.String()
+	}
+	return joined(runtime, place, changes, tab.Task)
 }
 
 func joined(parts ...string) string {

@@ -185,7 +185,10 @@ func (m *model) pressInTranscript(key string) tea.Cmd {
 	case "l":
 		return m.showLog(t.current())
 	case "enter":
-		if asking, some := m.asking(); some {
+		if asking, some := m.asking(); asking.question != nil {
+			m.answer = &answer{of: asking}
+			return nil
+		} else if some {
 			return m.enter(asking)
 		}
 		return m.enter(t.current())

@@ -32,15 +32,38 @@ func (m *model) draw() string {
 	switch {
 	case m.approval != nil:
 		lines = m.approval.draw(width, m.height)
+	case m.answer != nil:
+		lines = m.answer.draw(width, m.height)
+	case m.form != nil:
+		lines = m.form.draw(width, m.height)
 	case m.transcript != nil && len(m.transcript.entries) > 0:
 		lines = slices.Concat([]string{m.header(width)}, m.transcript.draw(width, height), []string{m.footer(width)})
 	default:
 		lines = slices.Concat([]string{m.header(width), ""}, padded(m.body(width, height), height), []string{m.footer(width)})
 	}
+	if m.approval == nil && m.answer == nil && m.form == nil && m.confirm == nil {
+		m.showMessage(lines, width)
+	}
 	for i, line := range lines {
 		lines[i] = " " + strings.TrimRight(ansi.Truncate(line, width, "…"), " ")
 	}
 	return strings.Join(lines, "\n")
+}
+
+// showMessage writes a notice, or what has been done, over the last lines. A merge's may name several files.
+func (m *model) showMessage(lines []string, width int) {
+	text, style := string(m.notice), display.Bad
+	if m.done != "" {
+		text, style = string(m.done), display.Good
+	}
+	if text == "" {
+		return
+	}
+	rows := strings.Split(ansi.Wrap(text, width, ""), "\n")
+	rows = rows[:min(len(rows), max(1, len(lines)/3))]
+	for i, part := range rows {
+		lines[len(lines)-len(rows)+i] = style.On(part)
+	}
 }
 
 func (m *model) body(width, height int) []string {
@@ -111,10 +134,6 @@ func (m *model) footer(width int) string {
 	case m.confirm != nil:
 		question := m.confirm.verb + " " + ansi.Truncate(m.confirm.title, max(8, width-32), "…") + "?"
 		return display.Urgent.On(question) + "  " + hint("y", "yes") + "  " + hint("n", "no")
-	case m.done != "":
-		return display.Good.On(string(m.done))
-	case m.notice != "":
-		return display.Bad.On(string(m.notice))
 	case m.transcript != nil:
 		return m.transcriptFooter(width)
 	}
@@ -126,6 +145,7 @@ func (m *model) footer(width int) string {
 		} else if selected.explanation == "" {
 			keys = append(keys, hint("enter", "open"))
 		}
+		keys = append(keys, selected.workerHints()...)
 		if selected.isTask() {
 			keys = append(keys, hint("l", "log"))
 		}
@@ -135,15 +155,21 @@ func (m *model) footer(width int) string {
 			keys = append(keys, hint("d", "diff"), hint("u", "undo"))
 		}
 	}
-	keys = append(keys, hint("t", "transcript"), m.quitHint())
+	if len(m.lostWorkers()) > 1 {
+		keys = append(keys, hint("R", "resume all"))
+	}
+	keys = append(keys, hint("s", "spawn"), hint("t", "transcript"), m.quitHint())
 	state := ""
 	if m.following && m.FirstWindow {
 		state = display.Good.On("following new commands")
 	} else if m.FirstWindow {
 		state = hint("f", "follow new commands")
 	}
+	if selected, _ := m.selected(); selected.isWorker && width < 120 { // its keys need the room
+		state = ""
+	}
 	// What is guessed most easily, or needed least, gives way first.
-	for _, spare := range []string{hint("↑↓", "select"), hint("l", "log"), hint("s", "spawn"), hint("d", "diff"), hint("u", "undo"), hint("x", "kill")} {
+	for _, spare := range []string{hint("↑↓", "select"), hint("l", "log"), hint("s", "spawn"), hint("d", "diff"), hint("u", "undo"), hint("x", "kill"), hint("c", "close")} {
 		if ansi.StringWidth(strings.Join(append(keys, state), "  ")) > width {
 			keys = slices.DeleteFunc(keys, func(key string) bool { return key == spare })
 		}

@@ -25,7 +25,7 @@ func (c workerChanges) isDue() bool { return c.outdated && time.Since(c.compared
 // listTabs returns the tabs, and the project's workers that have lost theirs.
 func (w *tmuxPoller) listTabs() []api.Tab {
 	compare := time.Since(w.changes.compared) >= changesInterval
-	tabs, _ := ask(w.feed, &api.ListTabs{Gone: true, Everywhere: true, Changes: compare})
+	tabs, _ := ask(w.feed, &api.ListTabs{Gone: true, Everywhere: true, Details: true, Changes: compare})
 	if compare {
 		w.changes = workerChanges{byTarget: map[api.Ref]*api.Changes{}, compared: time.Now()}
 	}
@@ -37,7 +37,7 @@ func (w *tmuxPoller) listTabs() []api.Tab {
 		}
 	}
 	return slices.DeleteFunc(tabs, func(tab api.Tab) bool {
-		return isGone(tab) && !strings.HasPrefix(tab.Cwd+"/", w.Project+"/")
+		return isGone(tab) && tab.Project != w.Project && !strings.HasPrefix(tab.Cwd+"/", w.Project+"/")
 	})
 }
 
@@ -51,5 +51,5 @@ func explainGone(tab api.Tab) string {
 	if tab.State == api.Closed {
 		cause = "It was closed, and its worktree was kept."
 	}
-	return cause + " Its folder is " + tab.Cwd + ". Your agent can bring it back with its conversation: tabs_spawn with resume=true and this label."
+	return cause + " Its folder is " + tab.Cwd + ". r brings it back with its conversation, as tabs_spawn with resume=true does."
 }
