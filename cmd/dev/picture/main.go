@@ -15,6 +15,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/charmbracelet/x/ansi"
+
 	"cuemux/cmd/internal/sandbox"
 	"cuemux/panes/tmux"
 )
@@ -59,7 +61,7 @@ func (s *scene) shoot(columns, rows int, texts ...string) (screen string) {
 		var err error
 		screen, err = tmux.Server{Socket: camera}.Run(s.ctx, tmux.Command{"capture-pane", "-peN"})
 		for _, text := range texts {
-			if !strings.Contains(screen, text) {
+			if !strings.Contains(ansi.Strip(screen), text) {
 				err = fmt.Errorf("%q does not show:\n%s", text, screen)
 			}
 		}
