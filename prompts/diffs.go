@@ -1,9 +1,9 @@
 package prompts
 
 import (
-	"regexp"
 	"strings"
-	"sync"
+
+	"cuemux/prompts/lazy"
 )
 
 // diffMemo caches the last result of inDiff, so that no line is scanned twice.
@@ -13,9 +13,7 @@ type diffMemo struct {
 	inside bool
 }
 
-var hunkHeader = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(@@+ -\d|\d+(,\d+)?[acd]\d+(,\d+)?$)`)
-})
+var hunkHeader = lazy.Regexp(`^(@@+ -\d|\d+(,\d+)?[acd]\d+(,\d+)?$)`)
 
 func startsLikeDiff(line []byte) bool {
 	return len(line) > 0 && strings.IndexByte(`+- <>\`, line[0]) >= 0

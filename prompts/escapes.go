@@ -2,9 +2,9 @@ package prompts
 
 import (
 	"bytes"
-	"regexp"
 	"strings"
-	"sync"
+
+	"cuemux/prompts/lazy"
 )
 
 // An escape byte nearly always starts a colour or a cursor move, and is dropped. It is kept, as ␛,
@@ -25,9 +25,7 @@ type escapes struct {
 }
 
 // openString matches a line of code up to a point inside a string.
-var openString = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(\b(echo|printf|print|puts|return)( -\w+)* |\w ?:?= ?|\w\()[$a-z]?("[^"]*|'[^']*)$`)
-})
+var openString = lazy.Regexp(`(\b(echo|printf|print|puts|return)( -\w+)* |\w ?:?= ?|\w\()[$a-z]?("[^"]*|'[^']*)$`)
 
 // uncolouredLine returns the line being written and its index, unless a sequence
 // has taken effect on it.

@@ -1,12 +1,16 @@
 package prompts
 
-import "strings"
+import (
+	"strings"
+
+	"cuemux/prompts/lazy"
+)
 
 var (
 	// Do you want to continue? [Y/n] Abort.      Proceed (y/N)? Aborted!
-	abortedPattern = lazyPattern(`(?im)[\[(](?:y|yes)/(?:n|no)[\])][?: ]*\s*(?:abort|cancel)\pL*[.!]?\s*\z`)
+	abortedPattern = lazy.Regexp(`(?im)[\[(](?:y|yes)/(?:n|no)[\])][?: ]*\s*(?:abort|cancel)\pL*[.!]?\s*\z`)
 	// EOFError: EOF when reading a line      Name: Aborted!
-	endOfInputPattern = lazyPattern(`(?m)^EOFError\b.*\s*\z|[?:\]] *(?:Aborted!|EOF)\s*\z`)
+	endOfInputPattern = lazy.Regexp(`(?m)^EOFError\b.*\s*\z|[?:\]] *(?:Aborted!|EOF)\s*\z`)
 )
 
 // LeftUnanswered reports whether a command that had no input ended on a question. failed says that

@@ -1,9 +1,11 @@
 package prompts
 
+import "cuemux/prompts/lazy"
+
 var (
-	readPattern   = lazyPattern(`(?m)(?:^|[;&|({]|\b(?:do|then|else|if|while|until) |IFS=\S*)[ \t]*read\b[^;&|\n]*`)
-	silentPattern = lazyPattern(`\s-[a-zA-Z]*s`)
-	oneKeyPattern = lazyPattern(`\s-[a-zA-Z]*[nNkq]`)
+	readPattern   = lazy.Regexp(`(?m)(?:^|[;&|({]|\b(?:do|then|else|if|while|until) |IFS=\S*)[ \t]*read\b[^;&|\n]*`)
+	silentPattern = lazy.Regexp(`\s-[a-zA-Z]*s`)
+	oneKeyPattern = lazy.Regexp(`\s-[a-zA-Z]*[nNkq]`)
 )
 
 // Reads counts a shell script's uses of read, and those that hide a line.

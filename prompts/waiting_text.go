@@ -1,12 +1,12 @@
 package prompts
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"cuemux/prompts/lazy"
 )
 
 // Text is the weakest evidence, and is consulted last. A prompt is recognised by its punctuation,
@@ -16,37 +16,33 @@ const (
 	askingMarks   = questionMarks + ":：›»"
 )
 
-func lazyPattern(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
-}
-
 var (
 	// [y/N]   (yes/no/[fingerprint])?   [J/n]   (y or n)   [y,n,q,a,d,e,?]?   [y]es, [n]o:
-	choicePattern = lazyPattern(`(?i)(?:[\[(（]\s*(?:\[?\pL\]?|yes|oui|ja|sí|sim|да)\s*(?:[/|,]| or )\s*\[?(?:\pL|no|non|nein|não|нет)\]?(?:[/|,][^\s]*)?\s*[\])）]|\by/n\b|\[y\]es\b.*)[\s?？:：›»]*(?:[\[(]\pL+[\])][\s?:]*)?$`)
+	choicePattern = lazy.Regexp(`(?i)(?:[\[(（]\s*(?:\[?\pL\]?|yes|oui|ja|sí|sim|да)\s*(?:[/|,]| or )\s*\[?(?:\pL|no|non|nein|não|нет)\]?(?:[/|,][^\s]*)?\s*[\])）]|\by/n\b|\[y\]es\b.*)[\s?？:：›»]*(?:[\[(]\pL+[\])][\s?:]*)?$`)
 	// loading ...   42%   [=====>   ]   [3/10]
-	progressPattern = lazyPattern(`(?:\S\s*(?:\.\.\.|…)|(?:^|[\s\[(.])\d+\s?%[\])]?|[=#-]{2}[=#>-]\s*\]?|\d/\d+[\])])\s*$`)
+	progressPattern = lazy.Regexp(`(?:\S\s*(?:\.\.\.|…)|(?:^|[\s\[(.])\d+\s?%[\])]?|[=#-]{2}[=#>-]\s*\]?|\d/\d+[\])])\s*$`)
 	// (Pdb)   In [1]:   SBCL's * and 0]   a block's next line: ... and ...:
-	replPattern = lazyPattern(`^(?:\((?i:pdb\+*|gdb|lldb|dlv|cmd)\)|In \[\d+\]:|\*|\d+\]+|\s*\.\.\.:?|irb\(.*[*"'])\s*$`)
+	replPattern = lazy.Regexp(`^(?:\((?i:pdb\+*|gdb|lldb|dlv|cmd)\)|In \[\d+\]:|\*|\d+\]+|\s*\.\.\.:?|irb\(.*[*"'])\s*$`)
 	// Name [guest]   package name: (demo)   ? Pick a name   Press any key
-	questionPattern = lazyPattern(`(?:[:?] [\[(][^\])]*[\])] |\pL \[[^\]/%]*\] )$|^\? \S|(?i:\b(?:press|hit) (?:any key|\W?enter|\W?return))`)
+	questionPattern = lazy.Regexp(`(?:[:?] [\[(][^\])]*[\])] |\pL \[[^\]/%]*\] )$|^\? \S|(?i:\b(?:press|hit) (?:any key|\W?enter|\W?return))`)
 	// ? Pick one
 	// ❯ first
-	menuPattern = lazyPattern(`(?m)^[\s│]*[❯›>●◉](?: +\S|[◯◉] )`)
+	menuPattern = lazy.Regexp(`(?m)^[\s│]*[❯›>●◉](?: +\S|[◯◉] )`)
 	// ◆  Project name:
 	// │  vite-project
 	// └
-	wizardPattern = lazyPattern(`(?m)^[◆▲] .*\n(?:│.*\n)+└.*\n?\z`)
+	wizardPattern = lazy.Regexp(`(?m)^[◆▲] .*\n(?:│.*\n)+└.*\n?\z`)
 	// ⠋ Resolving packages:   ◒  Resolving packages:
-	spinnerPattern = lazyPattern(`^[\s│]*[⠁-⣿◐-◓◰-◷◜-◡] `)
+	spinnerPattern = lazy.Regexp(`^[\s│]*[⠁-⣿◐-◓◰-◷◜-◡] `)
 	// press h to show help, press q to quit   › Press Enter to trigger a test run.
-	keyOfferPattern = lazyPattern(`(?i)\bpress (?:\S|enter) to \pL.*\s*\z`)
+	keyOfferPattern = lazy.Regexp(`(?i)\bpress (?:\S|enter) to \pL.*\s*\z`)
 	// :   (END)   --More--(12%)   Manual page ls(1) line 1
-	pagerPattern = lazyPattern(`^:$|\(END\)\s*$|^--More--|^lines \d+-\d+|\(press h for help or q to quit\)`)
+	pagerPattern = lazy.Regexp(`^:$|\(END\)\s*$|^--More--|^lines \d+-\d+|\(press h for help or q to quit\)`)
 	// Words for a secret, in the commonest languages.
-	secretPattern = lazyPattern(`(?i)pass(?:word|phrase| phrase|code|wort)|\b(?:pin|secret|token|api.key|senha)\b|kennwort|mot de passe|contraseña|wachtwoord|lösenord|hasło|пароль|密码|密碼|口令|パスワード|암호|비밀번호`)
+	secretPattern = lazy.Regexp(`(?i)pass(?:word|phrase| phrase|code|wort)|\b(?:pin|secret|token|api.key|senha)\b|kennwort|mot de passe|contraseña|wachtwoord|lösenord|hasło|пароль|密码|密碼|口令|パスワード|암호|비밀번호`)
 	// Password file:   ~/token$   >>> if secret:
-	notSecretPattern = lazyPattern(`(?i)(?:password|secret|token) (?:file|length|name|path)|[$#%❯](?: |$)|^(?:\S*> |In \[|\s*\.\.\.)`)
-	consentPattern   = lazyPattern(`(?i)\b(?:overwrite|replace|remove|delete|continue|proceed|are you sure|is this ok)\b`)
+	notSecretPattern = lazy.Regexp(`(?i)(?:password|secret|token) (?:file|length|name|path)|[$#%❯](?: |$)|^(?:\S*> |In \[|\s*\.\.\.)`)
+	consentPattern   = lazy.Regexp(`(?i)\b(?:overwrite|replace|remove|delete|continue|proceed|are you sure|is this ok)\b`)
 )
 
 func endsInOneOf(line, marks string) bool {

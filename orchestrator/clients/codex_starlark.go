@@ -5,10 +5,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"cuemux/prompts/lazy"
 )
 
 // starlarkFailure is a part of a file that could not be evaluated.
@@ -78,9 +79,7 @@ func starlarkTokens(code string) []string {
 	return starlarkToken().FindAllString(code, -1)
 }
 
-var starlarkToken = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`#.*|[rf]{0,2}(?:"""(?s:\\.|.)*?"""|'''(?s:\\.|.)*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\w+|->|\\\n|(?s:.)`)
-})
+var starlarkToken = lazy.Regexp(`#.*|[rf]{0,2}(?:"""(?s:\\.|.)*?"""|'''(?s:\\.|.)*?'''|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*')|\w+|->|\\\n|(?s:.)`)
 
 func nesting(token string) int {
 	switch token {

@@ -1,9 +1,6 @@
 package clients
 
-import (
-	"regexp"
-	"sync"
-)
+import "cuemux/prompts/lazy"
 
 // ReplyBytes returns how much output a reply can hold without the client cutting it
 // again, or 0 if that is not known. It leaves room for the status, the notes and the
@@ -24,4 +21,4 @@ func (c *Client) ReplyBytes(meta map[string]any) int {
 	return 0
 }
 
-var codexKnows = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^gpt-([5-9]|\d\d)\b`) })
+var codexKnows = lazy.Regexp(`^gpt-([5-9]|\d\d)\b`)

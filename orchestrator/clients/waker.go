@@ -2,10 +2,9 @@ package clients
 
 import (
 	"context"
-	"regexp"
-	"sync"
 
 	"cuemux/orchestrator/api"
+	"cuemux/prompts/lazy"
 )
 
 // Waker is a way to start a turn in one client.
@@ -29,7 +28,7 @@ type WakeStatus struct {
 }
 
 // idForm is that of a conversation's id, which is safe as an argument and in a pattern for files.
-var idForm = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^[0-9A-Za-z][\w-]{0,63}$`) })
+var idForm = lazy.Regexp(`^[0-9A-Za-z][\w-]{0,63}$`)
 
 // IsID reports whether a text has the form of an id. Such a text is safe to put in a message, since
 // it cannot carry instructions.

@@ -7,9 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
-	"sync"
 	"time"
 
 	"github.com/pelletier/go-toml/v2"
@@ -18,6 +16,7 @@ import (
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/textfile"
 	"cuemux/prompts/agents"
+	"cuemux/prompts/lazy"
 	"cuemux/store"
 )
 
@@ -146,7 +145,7 @@ func readPending(path string) (Pending, error) {
 }
 
 // fenceLine allows the trailing spaces that an editor may leave.
-var fenceLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)^\+\+\+[ \t]*\n`) })
+var fenceLine = lazy.Regexp(`(?m)^\+\+\+[ \t]*\n`)
 
 // parsePending takes a file without our header, such as iterm-mcp's, as all text.
 func parsePending(file string) (Pending, error) {

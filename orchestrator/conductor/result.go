@@ -2,12 +2,11 @@ package conductor
 
 import (
 	"os"
-	"regexp"
 	"strings"
-	"sync"
 
 	"cuemux/orchestrator/internal/transcript"
 	"cuemux/prompts/agents"
+	"cuemux/prompts/lazy"
 	"cuemux/store"
 )
 
@@ -84,7 +83,7 @@ func (t turn) isUnseen(o observation, e evidence) bool {
 }
 
 // blankRun matches the empty rows above the notice at the bottom of a dead tab.
-var blankRun = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+var blankRun = lazy.Regexp(`\n{3,}`)
 
 // resultOf builds a turn's result. over says that the turn has ended, and latest that the screen's
 // last lines are its own.

@@ -7,6 +7,7 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/prompts"
+	"cuemux/prompts/lazy"
 )
 
 // locate returns an address as its machine knows it, and that machine, which is ""
@@ -30,7 +31,7 @@ func (s *Set) locate(address string, isTask bool, named string) (id, host string
 }
 
 // certainID matches what cannot be a label or a title: a task's id or a pane's.
-var certainID = lazyRegexp(`^(%\d+|[0-9a-fA-F]{8})$`)
+var certainID = lazy.Regexp(`^(%\d+|[0-9a-fA-F]{8})$`)
 
 // splitTarget takes a terminal's address apart. A tab's label may hold an "@" of its
 // own, as in "me@laptop", so only a host that is set up counts, except after an id.

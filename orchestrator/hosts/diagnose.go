@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cuemux/prompts"
+	"cuemux/prompts/lazy"
 )
 
 // errNeedsSignIn means that ssh may succeed where it can ask the person.
@@ -16,8 +17,8 @@ var errNeedsSignIn = errors.New("ssh could not sign in without asking")
 var errSilent = errors.New("it did not answer")
 
 var (
-	changedKey = lazyRegexp(`IDENTIFICATION HAS CHANGED|REVOKED HOST KEY`)
-	refusal    = lazyRegexp(`(?m)Permission denied \([a-z@.,-]+\)|^Host key verification failed|Too many authentication failures`)
+	changedKey = lazy.Regexp(`IDENTIFICATION HAS CHANGED|REVOKED HOST KEY`)
+	refusal    = lazy.Regexp(`(?m)Permission denied \([a-z@.,-]+\)|^Host key verification failed|Too many authentication failures`)
 )
 
 // explain closes a transport that failed, and adds the cause and what it printed to the error.

@@ -15,6 +15,7 @@ import (
 	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/notify/notice"
 	"cuemux/prompts"
+	"cuemux/prompts/lazy"
 )
 
 // subject is a task that the client last saw running, or a tab that it dispatched to.
@@ -134,7 +135,7 @@ func (h *Host) receive(r response) {
 }
 
 var (
-	validSubject = lazyRegexp(`^([0-9a-f]{8}|%\d{1,9}|iterm:[0-9A-Fa-f-]{1,40})$`)
+	validSubject = lazy.Regexp(`^([0-9a-f]{8}|%\d{1,9}|iterm:[0-9A-Fa-f-]{1,40})$`)
 	validStates  = []string{"", "running", "completed", "timeout", "killed", "error", "answered", "failed", "interrupted", "exited", "blocked"}
 	validWaiting = []prompts.Waiting{
 		prompts.Working, prompts.Input, prompts.Password, prompts.Confirm, prompts.REPL, prompts.Pager, prompts.Fullscreen, prompts.Approval,

@@ -13,6 +13,7 @@ import (
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/config"
+	"cuemux/prompts/lazy"
 )
 
 // shutdownTimeout bounds how long the calls of a link that has ended may go on.
@@ -42,7 +43,7 @@ type running struct {
 	done   chan struct{}
 }
 
-var validClient = lazyRegexp(`^[A-Z2-7]{26}$`)
+var validClient = lazy.Regexp(`^[A-Z2-7]{26}$`)
 
 // Serve is the far side of a link. It returns when the link or ctx ends.
 func Serve(ctx context.Context, version string, in io.Reader, out io.Writer) error {

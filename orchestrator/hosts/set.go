@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -106,11 +105,6 @@ func notSetUp(name string, names []string) error {
 		known += fmt.Sprintf(" and %d more", len(names)-most)
 	}
 	return fmt.Errorf("host %.64q %w (%s), so nothing was done; the person adds one with `cuemux host add`", name, errNotSetUp, known)
-}
-
-// lazyRegexp keeps the work of compiling out of the program's start.
-func lazyRegexp(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // Close ends all links. Tasks on the hosts carry on.

@@ -5,11 +5,12 @@ import (
 	"path/filepath"
 	"time"
 
+	"cuemux/prompts/lazy"
 	"cuemux/store"
 )
 
 // copyPath matches where bootstrap.sh puts a binary.
-var copyPath = lazyRegexp(`/cuemux/bin/[0-9a-f]{16}/cuemux$`)
+var copyPath = lazy.Regexp(`/cuemux/bin/[0-9a-f]{16}/cuemux$`)
 
 // sweep removes the journals of clients that never came back, and the copies of
 // cuemux that no link has started for a month.

@@ -2,12 +2,12 @@ package repl
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
-	"sync"
 	"syscall"
 
 	"golang.org/x/sys/unix"
+
+	"cuemux/prompts/lazy"
 )
 
 // signalBase is what a shell adds to a signal's number, to make it a status.
@@ -15,13 +15,9 @@ const signalBase = 128
 
 var (
 	// asksToQuit matches a text that ends by asking a REPL to quit, with no status of its own.
-	asksToQuit = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?:^|[;\n])\s*\(?[\\.:]?(?:[\w-]+[.:])?(?:exit|quit|logout|halt|q)(?:\(0?\)|\)| 0)?\s*;?\s*$`)
-	})
+	asksToQuit = lazy.Regexp(`(?:^|[;\n])\s*\(?[\\.:]?(?:[\w-]+[.:])?(?:exit|quit|logout|halt|q)(?:\(0?\)|\)| 0)?\s*;?\s*$`)
 	// signalMessage matches what a shell prints when a signal has ended its command.
-	signalMessage = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?i)\b(?:segmentation fault|killed|abort(?:ed)?|bus error|illegal instruction|terminated)\b[^\n]*$`)
-	})
+	signalMessage = lazy.Regexp(`(?i)\b(?:segmentation fault|killed|abort(?:ed)?|bus error|illegal instruction|terminated)\b[^\n]*$`)
 )
 
 // departure is what is known of a REPL that has gone under a command.

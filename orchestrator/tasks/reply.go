@@ -3,16 +3,15 @@ package tasks
 import (
 	"context"
 	"errors"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/config"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/runner"
 	"cuemux/prompts"
+	"cuemux/prompts/lazy"
 	"cuemux/store"
 )
 
@@ -109,7 +108,7 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply a
 	return reply, nil
 }
 
-var blankRows = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\n{3,}`) })
+var blankRows = lazy.Regexp(`\n{3,}`)
 
 // withoutBlankRows leaves one empty line for each empty area within a screen.
 func withoutBlankRows(screen string) string {

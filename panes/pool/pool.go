@@ -29,7 +29,7 @@ const (
 	reuseWithin = time.Second
 	// The next spare competes for the CPU, so it starts just after a command's reply,
 	// or once the command has shown itself to be a long one.
-	spareAfterEnd, spareAfterStart = time.Millisecond, 50 * time.Millisecond
+	spareAfterEnd, spareAfterStart = 3 * time.Millisecond, 50 * time.Millisecond
 )
 
 // Options says where runners go.

@@ -94,6 +94,12 @@ type wire struct {
 
 func newWire(conn net.Conn) *wire { return &wire{Conn: conn, in: json.NewDecoder(conn)} }
 
+// WarmUp prepares the encoding of messages in the background. That takes half a millisecond,
+// which a process that runs only one command would otherwise spend just before its start.
+func WarmUp() {
+	go func() { _, _ = json.Marshal(message{}) }()
+}
+
 func (w *wire) send(m message) error {
 	m.Version = protocolVersion
 	line, err := json.Marshal(m)

@@ -2,9 +2,9 @@ package shell
 
 import (
 	"iter"
-	"regexp"
 	"strings"
-	"sync"
+
+	"cuemux/prompts/lazy"
 )
 
 // A session's shell dumps its state when the command starts and when it ends, as
@@ -98,10 +98,8 @@ func splitUnquoted(text string, separator byte) iter.Seq[string] {
 
 // These are compiled when needed, since every runner starts with this package.
 var (
-	declaration = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^unset \w+; (?:declare|typeset|export)((?: -[\w-]+)*) (\w+=.*?)\n?$`)
-	})
-	bashIndex = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^(\w+=\()?\[\d+\]=`) })
+	declaration = lazy.Regexp(`(?s)^unset \w+; (?:declare|typeset|export)((?: -[\w-]+)*) (\w+=.*?)\n?$`)
+	bashIndex   = lazy.Regexp(`^(\w+=\()?\[\d+\]=`)
 )
 
 // translate returns a variable's definition in words that both bash and zsh read, or "".

@@ -5,7 +5,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"cuemux/prompts/lazy"
 )
 
 // Identify returns the profile of the agent that runs with these arguments, or
@@ -23,9 +24,7 @@ func (ps Profiles) Identify(args []string) *Profile {
 	return ps.first(func(p *Profile) bool { return p.rules.Process.matches(program) })
 }
 
-var uuidPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
-})
+var uuidPattern = lazy.Regexp(`^(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}$`)
 
 // ResumeID returns the conversation's id, if the arguments name one. A UUID is in lower case.
 func (p *Profile) ResumeID(args []string) string {

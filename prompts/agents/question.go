@@ -3,13 +3,13 @@ package agents
 import (
 	"crypto/sha256"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
-	"sync"
 	"unicode"
 	"unicode/utf8"
+
+	"cuemux/prompts/lazy"
 )
 
 const (
@@ -95,7 +95,7 @@ type menu struct {
 }
 
 // optionLine has three groups: the selection cursor, the number and the rest.
-var optionLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^ *([❯›>●→] +)?(?:(\d{1,2})\. +)?(.*)$`) })
+var optionLine = lazy.Regexp(`^ *([❯›>●→] +)?(?:(\d{1,2})\. +)?(.*)$`)
 
 // option is a line as a menu's option.
 type option struct {

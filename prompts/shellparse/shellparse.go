@@ -7,7 +7,6 @@ package shellparse
 
 import (
 	"errors"
-	"io"
 	"runtime"
 	"runtime/metrics"
 	"strings"
@@ -40,14 +39,15 @@ func Parse(dialect syntax.LangVariant, text string) (file *syntax.File, err erro
 // boundedReader fails once the parser, which calls it for every kilobyte, has
 // used too much. Counting brackets or words instead would be fooled by quoted ones.
 type boundedReader struct {
-	text io.Reader
+	text *strings.Reader
 	heap HeapLimit
 }
 
 func (r *boundedReader) Read(buffer []byte) (int, error) {
 	const mostFrames = 4000
 	var frame [1]uintptr
-	if runtime.Callers(mostFrames, frame[:]) > 0 || r.heap.Exceeded(len(buffer)) {
+	isLong := r.text.Size() > int64(len(buffer)) // a short text cannot nest deeply, and counting frames is slow
+	if isLong && runtime.Callers(mostFrames, frame[:]) > 0 || r.heap.Exceeded(len(buffer)) {
 		return 0, ErrTooComplex
 	}
 	return r.text.Read(buffer)

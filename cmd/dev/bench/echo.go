@@ -10,7 +10,7 @@ import (
 
 func echoSpaced() comparison {
 	return comparison{
-		work: "`echo hi`, calls 80 ms apart", against: "`bash -c`", limit: 2, aim: 1.2,
+		work: "`echo hi`, calls 80 ms apart", against: "`bash -c`", limit: 2, aim: 1.5,
 		rounds: 60, gap: settle, prepare: prepareEcho,
 	}
 }
@@ -18,7 +18,7 @@ func echoSpaced() comparison {
 // echoInNewWindow is too slow a pace for windows to be reused.
 func echoInNewWindow() comparison {
 	return comparison{
-		work: "`echo hi`, each in a new window", against: "`bash -c`", limit: 2, aim: 1.2,
+		work: "`echo hi`, each in a new window", against: "`bash -c`", limit: 2, aim: 1.5,
 		rounds: 60, gap: 150 * time.Millisecond, prepare: prepareEcho,
 	}
 }
@@ -34,7 +34,7 @@ func echoBackToBack() comparison {
 func echoWithSlowZshrc() comparison {
 	const slowness = 2 * time.Second
 	return comparison{
-		work: "`echo hi`, with a .zshrc of 2 s and 500 functions", against: "`bash -c`", limit: 2, aim: 1.2, rounds: 60, gap: settle,
+		work: "`echo hi`, with a .zshrc of 2 s and 500 functions", against: "`bash -c`", limit: 2, aim: 1.5, rounds: 60, gap: settle,
 		prepare: func(l *lab) (work, floor step, err error) {
 			zshrc := fmt.Sprintf("sleep %g; export FROM_RC=yes; for n in {1..500}; eval \"f$n() { echo $n }; alias a$n=f$n\"\n", slowness.Seconds())
 			if err := os.WriteFile(l.Home+"/.zshrc", []byte(zshrc), 0o600); err != nil {

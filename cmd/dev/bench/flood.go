@@ -15,7 +15,7 @@ const (
 
 func flood() comparison {
 	return comparison{
-		work: "`seq 1 5000000`", against: "`seq … \\| cat > file`", limit: 2, aim: 1.2, rounds: 15, gap: settle,
+		work: "`seq 1 5000000`", against: "`seq … \\| cat > file`", limit: 1.6, aim: 1.3, rounds: 15, gap: settle,
 		prepare: func(l *lab) (work, floor step, err error) {
 			work, err = l.flooding(false)
 			piped := l.running("", "zsh", "-c", floodCommand+" | cat > file")

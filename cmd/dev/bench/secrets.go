@@ -10,7 +10,7 @@ func floodWithSecrets() comparison {
 	const secrets = 100
 	c := flood()
 	prepare := c.prepare
-	c.work, c.limit, c.aim = fmt.Sprintf("%s, with %d secrets known", c.work, secrets), 1.6, 1.3
+	c.work = fmt.Sprintf("%s, with %d secrets known", c.work, secrets)
 	c.prepare = func(l *lab) (work, floor step, err error) {
 		for i := range secrets {
 			l.Setenv(fmt.Sprintf("SERVICE%d_TOKEN", i), rand.Text())

@@ -4,7 +4,7 @@ import "time"
 
 func serverStart() comparison {
 	return comparison{
-		work: "start to `initialize` answered", against: "`bash -c`", limit: 4, aim: 3, rounds: 40, gap: 20 * time.Millisecond,
+		work: "start to `initialize` answered", against: "`zsh -c`", limit: 4, aim: 2.5, rounds: 40, gap: 20 * time.Millisecond,
 		prepare: func(l *lab) (work, floor step, err error) {
 			return func() (time.Duration, error) {
 				began := time.Now()
@@ -14,7 +14,7 @@ func serverStart() comparison {
 					client.Close()
 				}
 				return took, err
-			}, l.bareEcho(), nil
+			}, l.running("hi\n", "zsh", "-c", "echo hi"), nil
 		},
 	}
 }

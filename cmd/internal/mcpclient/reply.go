@@ -1,8 +1,9 @@
 package mcpclient
 
 import (
-	"regexp"
 	"strings"
+
+	"cuemux/prompts/lazy"
 )
 
 // Reply is the text of zsh or zsh_poll, taken apart as a client would.
@@ -13,7 +14,7 @@ type Reply struct {
 	Notes  string
 }
 
-var statusLine = regexp.MustCompile(`(?m)^\[([A-Z]+) (task_id=\S+ elapsed=[\d.]+s(?: \w+=\S+| SIG\w+)*)\]$`)
+var statusLine = lazy.Regexp(`(?m)^\[([A-Z]+) (task_id=\S+ elapsed=[\d.]+s(?: \w+=\S+| SIG\w+)*)\]$`)
 
 // ParseReply splits a reply at its status line, the last line of that form.
 // Without one, State is empty.
@@ -21,7 +22,7 @@ func ParseReply(text string) Reply {
 	for end := len(text); end > 0; {
 		start := strings.LastIndex(text[:end], "\n[") + 1
 		line, notes, _ := strings.Cut(text[start:], "\n")
-		if found := statusLine.FindStringSubmatch(line); found != nil {
+		if found := statusLine().FindStringSubmatch(line); found != nil {
 			reply := Reply{Output: text[:start], State: found[1], Fields: map[string]string{}, Notes: notes}
 			for field := range strings.FieldsSeq(found[2]) {
 				key, value, _ := strings.Cut(field, "=")

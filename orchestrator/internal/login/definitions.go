@@ -2,11 +2,11 @@ package login
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cuemux/panes/shell"
+	"cuemux/prompts/lazy"
 )
 
 // managers are the tools that change the calling shell's variables. Only a shell function can do
@@ -14,7 +14,7 @@ import (
 var managers = []string{"conda", "mamba", "micromamba", "pyenv", "rbenv", "nodenv", "goenv", "jenv", "rvm", "mise", "asdf", "sdk", "module", "spack"}
 
 // hook matches the functions that a shell calls by itself.
-var hook = regexp.MustCompile(`^(chpwd|precmd|preexec|periodic|zshexit|zshaddhistory|command_not_found_handler?|TRAP[A-Z0-9]+)$`)
+var hook = lazy.Regexp(`^(chpwd|precmd|preexec|periodic|zshexit|zshaddhistory|command_not_found_handler?|TRAP[A-Z0-9]+)$`)
 
 // Definitions is shell code for some of the person's functions and aliases.
 type Definitions struct {
@@ -62,7 +62,7 @@ func (p *Profile) serves(name, path string) bool {
 	if _, isFunction := p.functions[name]; isFunction && slices.Contains(managers, name) {
 		return true
 	}
-	return !p.builtins[name] && !hook.MatchString(name) && FindProgram(name, path) == ""
+	return !p.builtins[name] && !hook().MatchString(name) && FindProgram(name, path) == ""
 }
 
 // HasFunction reports whether the start-up files define this function.
@@ -70,14 +70,14 @@ func (p *Profile) HasFunction(name string) bool { return p.functions[name] != ""
 
 var (
 	// commandWord is a possible name, and the expansion that may complete it: __sdk_"$command".
-	commandWord = regexp.MustCompile(`[\w.:+@-]+("?\$)?`)
-	identifier  = regexp.MustCompile(`[A-Za-z_]\w*`)
+	commandWord = lazy.Regexp(`[\w.:+@-]+("?\$)?`)
+	identifier  = lazy.Regexp(`[A-Za-z_]\w*`)
 )
 
 // mentionedIn returns every word of some code that may name a function or an alias.
 func (p *Profile) mentionedIn(code string) (names []string) {
 	const shortestPrefix = 3
-	for _, word := range commandWord.FindAllString(code, -1) {
+	for _, word := range commandWord().FindAllString(code, -1) {
 		prefix := strings.TrimRight(word, `"$`)
 		names = append(names, prefix)
 		if prefix == word || len(prefix) < shortestPrefix {
@@ -98,7 +98,7 @@ func (p *Profile) variablesOf(code string) []string {
 		code += " fpath"
 	}
 	found := map[string]string{}
-	for _, name := range identifier.FindAllString(code, -1) {
+	for _, name := range identifier().FindAllString(code, -1) {
 		if definition, has := p.variables[name]; has {
 			found[name] = definition
 		}

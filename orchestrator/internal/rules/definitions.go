@@ -1,14 +1,15 @@
 package rules
 
 import (
-	"regexp"
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/prompts/lazy"
 )
 
 // definedName finds the name in code such as `alias gp=…`, `typeset -x A=…` or `deploy () {`.
-var definedName = regexp.MustCompile(`^(?:unset \S+; )?(?:(?:alias|export|typeset|declare|function) +(?:[-+]\S* +)*)?'?([^\s=(']+)`)
+var definedName = lazy.Regexp(`^(?:unset \S+; )?(?:(?:alias|export|typeset|declare|function) +(?:[-+]\S* +)*)?'?([^\s=(']+)`)
 
 // define reads the shell's earlier definitions of a name, when the script first uses it. A person's
 // shell can have thousands, so none is parsed before that. A definition that cannot be parsed is
@@ -19,7 +20,7 @@ func (s *scanner) define(name string) {
 		if !strings.Contains(code[:min(len(code), len(name)+longestHead)], name) {
 			continue
 		}
-		if match := definedName.FindStringSubmatch(code); match == nil || match[1] != name {
+		if match := definedName().FindStringSubmatch(code); match == nil || match[1] != name {
 			continue
 		}
 		s.definitions[i] = ""

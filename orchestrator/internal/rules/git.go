@@ -5,12 +5,12 @@ import (
 	"errors"
 	"os"
 	"os/exec"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
 
 	"cuemux/orchestrator/internal/shellcmd"
+	"cuemux/prompts/lazy"
 )
 
 // isGitCommand reports whether a word is one of git's own commands, which no alias can replace.
@@ -22,7 +22,7 @@ func isGitCommand(word string) bool {
 	return strings.Contains(own, " "+word+" ")
 }
 
-var gitAliasName = regexp.MustCompile(`^[\w-]{1,64}$`)
+var gitAliasName = lazy.Regexp(`^[\w-]{1,64}$`)
 
 // git follows git's aliases: those of the person's settings, and those that the script sets.
 func (s *scanner) git(args []string, stdin string) {
@@ -43,7 +43,7 @@ func (s *scanner) git(args []string, stdin string) {
 		}
 	}
 	name, rest := args[at], args[at+1:]
-	if isGitCommand(name) || !gitAliasName.MatchString(name) {
+	if isGitCommand(name) || !gitAliasName().MatchString(name) {
 		return
 	}
 	s.once("git "+name, func() {

@@ -4,11 +4,11 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
+
+	"cuemux/prompts/lazy"
 )
 
 // latestSettings spares OfSettings from compiling the same rules for every command.
@@ -61,9 +61,7 @@ func ownGlob(entry string) string {
 }
 
 // notAGlob finds the syntax of regular expressions and of the shell's braces.
-var notAGlob = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^\^|\w\$$|\\[sSbdw.]|\([\w -]+(\|[\w -]+)+\)|(^|[^$])\{[\w-]+(,[\w-]+)+\}|^(git \w+)?\.[*+]| --?[\w-]+\.[*+]`)
-})
+var notAGlob = lazy.Regexp(`^\^|\w\$$|\\[sSbdw.]|\([\w -]+(\|[\w -]+)+\)|(^|[^$])\{[\w-]+(,[\w-]+)+\}|^(git \w+)?\.[*+]| --?[\w-]+\.[*+]`)
 
 // CheckOwn returns an error if a rule of the settings file can never match.
 func CheckOwn(entry string) error {
@@ -95,6 +93,6 @@ func CheckOwn(entry string) error {
 }
 
 var (
-	unclosedEntry  = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+\(`) })
-	starAfterColon = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^\w+:\* `) })
+	unclosedEntry  = lazy.Regexp(`^\w+\(`)
+	starAfterColon = lazy.Regexp(`^\w+:\* `)
 )

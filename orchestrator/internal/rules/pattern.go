@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"errors"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"cuemux/orchestrator/internal/shellcmd"
+	"cuemux/prompts/lazy"
 )
 
 // pattern is a compiled rule.
@@ -28,7 +28,7 @@ type pattern struct {
 
 var (
 	withoutQuotes  = strings.NewReplacer(`"`, "", `'`, "")
-	bracedVariable = regexp.MustCompile(`\$\{(\w+)\}`)
+	bracedVariable = lazy.Regexp(`\$\{(\w+)\}`)
 )
 
 func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }
@@ -47,7 +47,7 @@ func compile(rule Rule) (p pattern, err error) {
 	}
 	p.written = singleSpaced(rule.Glob)
 	unquoted := withoutQuotes.Replace(rule.Glob)
-	words := strings.Fields(bracedVariable.ReplaceAllString(unquoted, "$$$1"))
+	words := strings.Fields(bracedVariable().ReplaceAllString(unquoted, "$$$1"))
 	if len(words) == 0 {
 		return p, errors.New("it is empty")
 	}

@@ -2,7 +2,6 @@ package rules
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 	"mvdan.cc/sh/v3/syntax"
 
 	"cuemux/orchestrator/internal/shellcmd"
+	"cuemux/prompts/lazy"
 )
 
 // input returns a statement's here-document, here-string or input file, else what it inherits.
@@ -105,7 +105,7 @@ func (s *scanner) printed(words []string, stdin string) string {
 
 // formatted returns what printf prints, with every directive read as %s.
 func (s *scanner) formatted(format string, args []string) string {
-	format = directive.ReplaceAllString(strings.ReplaceAll(format, "%%", ""), "%s")
+	format = directive().ReplaceAllString(strings.ReplaceAll(format, "%%", ""), "%s")
 	var all strings.Builder
 	for s.spend(len(format) + nodeWork) {
 		text, used, _ := expand.Format(&expand.Config{}, format, slices.Concat([]string{}, args[:min(len(args), strings.Count(format, "%s"))], []string{""}))
@@ -117,4 +117,4 @@ func (s *scanner) formatted(format string, args []string) string {
 	return all.String()
 }
 
-var directive = regexp.MustCompile(`%[-+ #\d.*]*[a-zA-Z]`)
+var directive = lazy.Regexp(`%[-+ #\d.*]*[a-zA-Z]`)

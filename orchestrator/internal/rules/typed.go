@@ -2,11 +2,11 @@ package rules
 
 import (
 	"errors"
-	"regexp"
 	"strings"
 	"unicode/utf8"
 
 	"cuemux/prompts"
+	"cuemux/prompts/lazy"
 )
 
 // Reader says what will read typed text.
@@ -82,13 +82,13 @@ func (d Draft) Check(typed Typed, sets ...Set) (Draft, Verdict, error) {
 	if typed.Reader != OtherProgram && !own.cleared {
 		verdict = stricter(verdict, d.checkScreen(typed, own.text, check))
 	}
-	if typed.Reader == Shell && strict && historyReference.MatchString(joined.text) {
+	if typed.Reader == Shell && strict && historyReference().MatchString(joined.text) {
 		verdict = stricter(verdict, Verdict{Decision: Ask, Unparsed: "it takes a command from the shell's history"})
 	}
 	return next, verdict, nil
 }
 
-var historyReference = regexp.MustCompile(`(?m)^\s*(![-\w?!]|\^\S|(r|fc|fc -s.*)\s*$)|\s!!`)
+var historyReference = lazy.Regexp(`(?m)^\s*(![-\w?!]|\^\S|(r|fc|fc -s.*)\s*$)|\s!!`)
 
 // entry is the lines that input enters, each with its newline.
 type entry struct {
@@ -172,11 +172,11 @@ func (d Draft) checkScreen(typed Typed, text string, check func(string) Verdict)
 }
 
 // shellEscape matches the lines that IPython, psql, sqlite3, gdb, vim and coding agents hand to a shell.
-var shellEscape = regexp.MustCompile(`(?m)^\s*(?:[\\:]?!+|\.shell |\.system |shell )(.*)`)
+var shellEscape = lazy.Regexp(`(?m)^\s*(?:[\\:]?!+|\.shell |\.system |shell )(.*)`)
 
 func shellEscapes(text string) string {
 	var commands strings.Builder
-	for _, match := range shellEscape.FindAllStringSubmatch(text, -1) {
+	for _, match := range shellEscape().FindAllStringSubmatch(text, -1) {
 		commands.WriteString(match[1] + "\n")
 	}
 	return commands.String()

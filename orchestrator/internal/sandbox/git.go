@@ -3,11 +3,11 @@ package sandbox
 import (
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 
 	"cuemux/orchestrator/internal/textfile"
 	"cuemux/panes/confine"
+	"cuemux/prompts/lazy"
 )
 
 // addRepository lets a command commit, without changing what git runs. The
@@ -26,7 +26,7 @@ func addRepository(plan *confine.Plan, project, dir string) {
 		protectProject(plan, other)
 	}
 	protectGitFolder(plan, common)
-	hooks := hooksPath.FindStringSubmatch(readSmall(common + "/config"))
+	hooks := hooksPath().FindStringSubmatch(readSmall(common + "/config"))
 	for _, root := range roots {
 		if root+"/.git" != common {
 			plan.ReadOnly = append(plan.ReadOnly, root+"/.git")
@@ -41,7 +41,7 @@ func addRepository(plan *confine.Plan, project, dir string) {
 	}
 }
 
-var hooksPath = regexp.MustCompile(`(?im)^\s*hooksPath\s*=\s*"?([^"\r\n]+)`)
+var hooksPath = lazy.Regexp(`(?im)^\s*hooksPath\s*=\s*"?([^"\r\n]+)`)
 
 // protectGitFolder also protects the folders of submodules.
 func protectGitFolder(plan *confine.Plan, dir string) {
@@ -82,7 +82,7 @@ func repositoryOf(dir string) (root, common string) {
 			// Its commondir file is not read: a forged one could name any folder.
 			return root, filepath.Dir(filepath.Dir(gitDir))
 		}
-		if back := coreWorktree.FindStringSubmatch(readSmall(gitDir + "/config")); back != nil && follow(gitDir, back[1]) == root {
+		if back := coreWorktree().FindStringSubmatch(readSmall(gitDir + "/config")); back != nil && follow(gitDir, back[1]) == root {
 			return root, gitDir // a submodule
 		}
 		break
@@ -90,7 +90,7 @@ func repositoryOf(dir string) (root, common string) {
 	return "", ""
 }
 
-var coreWorktree = regexp.MustCompile(`(?im)^\s*worktree\s*=\s*"?([^"\r\n]+)`)
+var coreWorktree = lazy.Regexp(`(?im)^\s*worktree\s*=\s*"?([^"\r\n]+)`)
 
 // follow returns the real path that one of git's pointers in dir names.
 func follow(dir, pointer string) string {

@@ -2,13 +2,12 @@ package secrets
 
 import (
 	"path"
-	"regexp"
 	"strings"
-	"sync"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
 
+	"cuemux/prompts/lazy"
 	"cuemux/prompts/mask"
 )
 
@@ -22,9 +21,7 @@ func textOf(data []byte) string {
 
 // assignment matches a line in any dialect of .env files; a parser for one dialect would reject the
 // others. It also matches lines that are commented out, which often hold old keys.
-var assignment = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^[ \t#]*(?:export[ \t]+)?(?:\S*:)?([A-Za-z_][\w.-]*)[ \t]*(?:=|: )[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\n]*)`)
-})
+var assignment = lazy.Regexp(`(?m)^[ \t#]*(?:export[ \t]+)?(?:\S*:)?([A-Za-z_][\w.-]*)[ \t]*(?:=|: )[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\n]*)`)
 
 // ofEnvFile returns the secrets in the text of a .env file.
 func ofEnvFile(file, text string) (secrets []mask.Secret) {
@@ -45,9 +42,7 @@ func ofEnvFile(file, text string) (secrets []mask.Secret) {
 }
 
 // field matches a name and its value in INI, TOML, YAML, JSON and .netrc.
-var field = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`([A-Za-z_][\w-]*)"?[ \t]*[=:][ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[][^\s]*)|\b(password)[ \t]+([^\s=:]\S*)`)
-})
+var field = lazy.Regexp(`([A-Za-z_][\w-]*)"?[ \t]*[=:][ \t]*("(?:[^"\\\n]|\\.)*"|'[^'\n]*'|[^\s{\[][^\s]*)|\b(password)[ \t]+([^\s=:]\S*)`)
 
 func readCredentials(file, text string) (secrets []mask.Secret) {
 	add := func(name, value string, origin mask.Origin) {

@@ -1,12 +1,12 @@
 package shellcmd
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/prompts/lazy"
 )
 
 // Reading is what a command's text tells about the shell that it needs.
@@ -73,7 +73,7 @@ func Read(command string, known Known) Reading {
 // changesFolder lists the commands that can change the folder of the shell that runs them.
 var changesFolder = []string{"cd", "chdir", "pushd", "popd", "source", ".", "eval", "builtin", "command"}
 
-var processLister = lazily(`^(\S*/)?(ps|pgrep|pkill|pidof|pstree|top)$|^/proc/`)
+var processLister = lazy.Regexp(`^(\S*/)?(ps|pgrep|pkill|pidof|pstree|top)$|^/proc/`)
 
 // startsTracing recognises the commands whose output shows how deeply eval is nested.
 func startsTracing(words []string) bool {
@@ -104,7 +104,7 @@ func isLone(file *syntax.File) bool {
 var unportableBuiltins = strings.Fields(`. alias bind builtin caller command compgen complete compopt dirs disown enable eval exec fc getopts hash help
 	history jobs kill mapfile popd printf pushd read readarray set shift shopt source test times trap type ulimit unset wait which`)
 
-var plainWord = lazily(`^(~$|~/|[\pL\pN_./:,@%+-])[\pL\pN_./:,@%+=-]*$`)
+var plainWord = lazy.Regexp(`^(~$|~/|[\w\x{80}-\x{10ffff}./:,@%+-])[\w\x{80}-\x{10ffff}./:,@%+=-]*$`)
 
 func plainCalls(file *syntax.File) (names []string) {
 	plain := true
@@ -142,9 +142,4 @@ func isNotPlain(word *syntax.Word) bool {
 		}
 		return true
 	})
-}
-
-// lazily puts off compiling a pattern, which would slow the start of every process.
-func lazily(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }

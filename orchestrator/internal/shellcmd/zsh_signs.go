@@ -5,6 +5,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/prompts/lazy"
 )
 
 var (
@@ -12,7 +14,7 @@ var (
 		limit nocorrect noglob print pushln rehash repeat sched setopt strftime sysopen sysread syswrite ttyctl unfunction unhash unlimit unsetopt vared
 		whence where zargs zcalc zcompile zformat zle zmodload zmv zparseopts zpty zregexparse zselect zstat zstyle zsystem ztcp`)
 	// zshFlags matches a builtin of both shells with a flag or an operand that only zsh's has.
-	zshFlags = lazily(`^((typeset|declare|local|export|readonly)( [-+]\w+)* -\w*[ELRTUZ]|(typeset|declare|local)( -\w+)* -F ?\d* \w+=|` +
+	zshFlags = lazy.Regexp(`^((typeset|declare|local|export|readonly)( [-+]\w+)* -\w*[ELRTUZ]|(typeset|declare|local)( -\w+)* -F ?\d* \w+=|` +
 		`read( -[rs]+)* (-[rs]*[Akq]|\w*\?)|set -A|alias -[gsL]|hash -d \w+=|type -w|` +
 		`set [-+]o (?i:(no_?)?(extended_?glob|null_?glob|glob_?dots|sh_?word_?split|ksh_?arrays|nomatch|err_?return|rc_?\w+))|` +
 		`(source|\.) \S*(\.zsh|\.zshrc|\.zshenv|\.zprofile)( |$))`)
@@ -24,14 +26,14 @@ var (
 	zshCommonNames = strings.Fields(`status argv ARGC match MATCH mbegin mend MBEGIN MEND commands functions aliases options parameters builtins signals`)
 
 	bashBuiltins  = strings.Fields(`shopt mapfile readarray compgen caller`)
-	bashVariables = lazily(`^(BASH(_\w+|PID)|PIPESTATUS|FUNCNAME)$`)
+	bashVariables = lazy.Regexp(`^(BASH(_\w+|PID)|PIPESTATUS|FUNCNAME)$`)
 
-	modifiers    = lazily(`^(([aAcelPqQru]|[ht]\d*)(:|$))+$|^g?s[^\w\s]`)
-	numberRange  = lazily(`^-?\d+, ?-?\d+$`)
-	numericGlob  = lazily(`^<\d*-\d*>`)
-	afterName    = lazily(`^\[(-?[1-9]\d*(,-?\d+)?|[@*]|\$?#?[A-Za-z_]\w*(,-?\d+)?|\(\w+\)[^\]]*)\]`)
-	textRange    = lazily(`^\[-?[1-9]\d*,-?\d+\]`)
-	shortPrefix  = lazily(`\$(\+(commands|functions|aliases|builtins|parameters)\[|[#=~^+]([A-Za-z_]\w*))`)
+	modifiers    = lazy.Regexp(`^(([aAcelPqQru]|[ht]\d*)(:|$))+$|^g?s[^\w\s]`)
+	numberRange  = lazy.Regexp(`^-?\d+, ?-?\d+$`)
+	numericGlob  = lazy.Regexp(`^<\d*-\d*>`)
+	afterName    = lazy.Regexp(`^\[(-?[1-9]\d*(,-?\d+)?|[@*]|\$?#?[A-Za-z_]\w*(,-?\d+)?|\(\w+\)[^\]]*)\]`)
+	textRange    = lazy.Regexp(`^\[-?[1-9]\d*,-?\d+\]`)
+	shortPrefix  = lazy.Regexp(`\$(\+(commands|functions|aliases|builtins|parameters)\[|[#=~^+]([A-Za-z_]\w*))`)
 	assignsNames = []string{"read", "mapfile", "readarray", "getopts", "printf", "let", "unset"}
 )
 

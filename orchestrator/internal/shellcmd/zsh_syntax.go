@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"mvdan.cc/sh/v3/syntax"
+
+	"cuemux/prompts/lazy"
 )
 
 // onlyZshParses reports whether a text that bash rejects is zsh, and not a mistake.
@@ -27,7 +29,7 @@ func onlyZshParses(text string, bashErr error) bool {
 
 // zshOnlyForm matches what the parser does not know even as zsh: the short loops
 // and conditions, `always`, and some of the arithmetic.
-var zshOnlyForm = lazily(`(?m)(^|[;&|({]|\b(do|then|else))\s*(` +
+var zshOnlyForm = lazy.Regexp(`(?m)(^|[;&|({]|\b(do|then|else))\s*(` +
 	`(for|foreach)( +\w+)+ +\([^(]|for +\w+ +\w+( +\w+)* +in |for +\w+ +in [^;\n]*; *([^d\s]|d[^o]|do\w)|for *\(\(.*\)\) *[^\s;d]|repeat +\S+ |` +
 	`(if|while|until) +(\[\[.*\]\]|\(\(.*\)\)) +[{\w]|case +\S+ +\{)` +
 	`|\} +always +\{|\(\( *(\[##?\d|##?\w)|\$\{[(=~^+]|\(#[a-zA-Z]\w*[^()\s]*\)`)
@@ -73,11 +75,11 @@ func withoutQuoted(word *syntax.Word) string {
 }
 
 var (
-	escapedCharacter = lazily(`\\.`)
+	escapedCharacter = lazy.Regexp(`\\.`)
 	// qualifiers matches the list that may end a glob, such as the (.om[1,3]) of *(.om[1,3]).
-	qualifiers = lazily(`\((#q)?([-^,./@=p*rwxAIERWXsStUGFMTNDn]|%[bc]?|[oO][nLlamcdN]|[amc][Mwhmsd]?[-+]?[\d_]+|L[kKmMgGtTpP]?[-+]?[\d_]+|` +
+	qualifiers = lazy.Regexp(`\((#q)?([-^,./@=p*rwxAIERWXsStUGFMTNDn]|%[bc]?|[oO][nLlamcdN]|[amc][Mwhmsd]?[-+]?[\d_]+|L[kKmMgGtTpP]?[-+]?[\d_]+|` +
 		`[ldugY][-+]?\d+|f[-+=]?[0-7?]+|\[-?[\d_]+(,-?[\d_]+)?\]|\+\w+|[oO]?e[:_{\['].*|[ugfP]:[^:]*:|:[a-zA-Z&].*)+\)$`)
-	alternatives = lazily(`\([^()]*\|[^()]*\)`)
+	alternatives = lazy.Regexp(`\([^()]*\|[^()]*\)`)
 )
 
 // isZshGlob reports whether the parentheses in a word are those of a glob of zsh.

@@ -2,22 +2,19 @@ package wake
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"cuemux/orchestrator/clients"
 	"cuemux/orchestrator/internal/events"
 	"cuemux/prompts"
+	"cuemux/prompts/lazy"
 )
 
 // A message arrives with a user's authority. So all its words come from this file,
 // and what an event adds must have the form of an id.
 var (
-	subjectForm = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:[0-9a-f]{8}|%\d{1,9}|iterm:[0-9A-Za-z:-]{1,64})(?:@[\w.-]{1,64})?$`)
-	})
+	subjectForm = lazy.Regexp(`^(?:[0-9a-f]{8}|%\d{1,9}|iterm:[0-9A-Za-z:-]{1,64})(?:@[\w.-]{1,64})?$`)
 )
 
 // describe returns the sentence for an event, or "" for one that wakes nobody.

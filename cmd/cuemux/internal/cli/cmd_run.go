@@ -18,6 +18,7 @@ import (
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/tasks"
+	"cuemux/panes/runner"
 	"cuemux/panes/shell"
 	"cuemux/store"
 )
@@ -46,7 +47,8 @@ reply of the zsh tool. A command that still runs gives the status 0; go on with 
   cuemux run --timeout 30 -- 'curl -s localhost:8080 | jq .'
   cuemux run --pty -- python3
   cuemux run --yield 30 -- git add -p`,
-		Args: cobra.MinimumNArgs(1),
+		Args:   cobra.MinimumNArgs(1),
+		PreRun: func(*cobra.Command, []string) { runner.WarmUp() },
 		RunE: inWorkplace(func(ctx context.Context, w workplace, words []string) error {
 			if command.Flags().Changed("yield") {
 				maps.Copy(zsh.args, map[string]any{"command": shellCode(words), "pty": pty, "timeout": timeout.Seconds(), "yield_after": yield.Seconds()})

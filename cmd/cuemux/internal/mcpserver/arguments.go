@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 	"time"
 
 	"cuemux/orchestrator/config"
@@ -35,6 +36,9 @@ type parameter struct {
 var durationType = reflect.TypeFor[time.Duration]()
 
 func parametersOf(args reflect.Type) []parameter {
+	if known, ok := knownParameters.Load(args); ok {
+		return known.([]parameter)
+	}
 	var parameters []parameter
 	for _, field := range reflect.VisibleFields(args) {
 		name, required := strings.CutSuffix(field.Tag.Get("arg"), ",required")
@@ -47,8 +51,12 @@ func parametersOf(args reflect.Type) []parameter {
 		}
 		parameters = append(parameters, parameter{name, required, field.Index, kind, field.Tag})
 	}
+	knownParameters.Store(args, parameters)
 	return parameters
 }
+
+// knownParameters holds the results of parametersOf, by type.
+var knownParameters sync.Map
 
 // schema is flat and has one type, since some clients reject anything richer.
 func (p parameter) schema(text *strings.Replacer) map[string]any {

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
+	"runtime"
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
@@ -150,6 +151,7 @@ func (c *connection) startCall(ctx context.Context, id json.RawMessage, line []b
 	}
 	c.calls.Go(func() {
 		defer cancel(nil)
+		growStack()
 		response := c.server.HandleMessage(ctx, line)
 		c.cancels.Delete(string(id)) // before the client can use the id again
 		if _, cancelled := errors.AsType[cancelledError](context.Cause(ctx)); cancelled {
@@ -157,6 +159,15 @@ func (c *connection) startCall(ctx context.Context, id json.RawMessage, line []b
 		}
 		respond(response)
 	})
+}
+
+// growStack gives a new goroutine the stack that a call needs, in one step. Left to itself the
+// runtime copies an ever deeper stack several times, which is a tenth of a short call's work.
+//
+//go:noinline
+func growStack() {
+	var frame [24 << 10]byte
+	runtime.KeepAlive(&frame)
 }
 
 func (c *connection) awaitCalls() {

@@ -53,6 +53,7 @@ type Call struct {
 var ThisCall = sync.OnceValue(newCall)
 
 func newCall() *Call {
+	runner.WarmUp()
 	text, own := os.Getenv(scriptVariable), os.Getenv(ownVariable)
 	_, _ = os.Unsetenv(scriptVariable), os.Unsetenv(ownVariable)
 	script, known := parseScript(text)
