@@ -12,12 +12,13 @@ import (
 
 const (
 	opTie   operation = "tie"
+	opGo    operation = "go"
 	opUntie operation = "untie"
 )
 
 // tie makes a task act as the child of one client, which is not its parent:
-//   - the command starts only after that client has been told so. A client that
-//     has not been told may safely run it elsewhere;
+//   - the command starts only after that client has said go. A client that
+//     has not said so may safely run it elsewhere;
 //   - the client gets the task's stream, its questions on the terminal, and its result;
 //   - if the client dies while the shell runs, the task is killed.
 //
@@ -59,7 +60,7 @@ func (t *task) serveTie(w *wire) error {
 	made := false
 	if t.tie != nil {
 		t.tie.decided.Do(func() {
-			made = t.stream.attach() && w.send(message{Accepted: true}) == nil
+			made = t.stream.attach() && w.send(message{Accepted: true}) == nil && awaitGo(w)
 			t.tie.made <- made
 		})
 	}
@@ -87,6 +88,15 @@ func (t *task) serveTie(w *wire) error {
 	case <-tied.Done():
 	}
 	return nil
+}
+
+// awaitGo waits for the client's word that it has heard the acceptance. A send that succeeds does
+// not prove that: the client may have given up while the message was on its way.
+func awaitGo(w *wire) bool {
+	_ = w.SetReadDeadline(time.Now().Add(attachTime))
+	m, err := w.receive()
+	_ = w.SetReadDeadline(time.Time{})
+	return err == nil && m.Op == opGo
 }
 
 // abandon kills a task whose shell still runs. What a shell has left behind goes on.
@@ -137,16 +147,17 @@ func (c Client) Tie(ctx context.Context) (*Tie, error) {
 	if err != nil {
 		return nil, err
 	}
-	// A read deadline could expire although the runner had answered and started the command.
-	// Shutting our side is safe: a later send by the runner fails, and an earlier one can still be
-	// read.
-	defer time.AfterFunc(answerTime, func() { _ = conn.CloseRead() }).Stop()
 	w := newWire(conn)
+	_ = w.SetReadDeadline(time.Now().Add(answerTime))
 	_ = w.send(message{Op: opTie, Task: c.Task}) // a failure shows when the answer is read
-	if _, err := answer(ctx, w); err != nil {
+	if _, err = answer(ctx, w); err == nil {
+		err = w.send(message{Op: opGo})
+	}
+	if err != nil {
 		conn.Close()
 		return nil, err
 	}
+	_ = w.SetReadDeadline(time.Time{})
 	return &Tie{wire: w, release: func() { conn.Close() }}, nil
 }
 
@@ -167,6 +178,8 @@ func (t *Tie) Next() (Event, error) {
 		switch m, err := t.wire.receive(); {
 		case err != nil:
 			return Event{}, ErrGone
+		case m.Error != "": // The runner stopped waiting before our go arrived.
+			return Event{Result: &store.Result{State: store.Failed, ExitCode: 1, Reason: m.Error}}, nil
 		case m.Status != nil:
 			return Event{Question: m.Status.Waiting, Line: m.Screen, Result: m.Status.Result, Ran: m.Accepted}, nil
 		case len(m.Output) > 0 && !m.Aside:
