@@ -76,7 +76,7 @@ func (c *running) isTarget(found finding) bool {
 		if found.After.Kind == Folder && len(pattern) > len(path) {
 			pattern = pattern[:len(path)]
 		}
-		return target == top || matchParts(pattern, path) || matchParts(append(pattern, "**"), path)
+		return target == top || mayName(pattern, path) || mayName(append(pattern, "**"), path)
 	})
 }
 

@@ -182,7 +182,7 @@ func (w *walker) knownChildren(fd int, path Path, n, old *node, in scope) error 
 
 func (w *walker) isTarget(path Path) bool {
 	return slices.ContainsFunc(w.targets, func(target Path) bool {
-		return matchParts(strings.Split(string(target), "/"), strings.Split(string(path), "/"))
+		return mayName(strings.Split(string(target), "/"), strings.Split(string(path), "/"))
 	})
 }
 
@@ -196,11 +196,11 @@ func (w *walker) targetsIn(fd int, folder Path) (names []string) {
 	})
 	for _, target := range w.targets {
 		pattern := strings.Split(string(target), "/")
-		if len(pattern) <= len(parts) || !matchParts(pattern[:len(parts)], parts) {
+		if len(pattern) <= len(parts) || !mayName(pattern[:len(parts)], parts) {
 			continue
 		}
 		for _, name := range listed() {
-			if len(names) < ignoredFolderEntries && matchName(pattern[len(parts)], name) {
+			if len(names) < ignoredFolderEntries && mayName(pattern[len(parts):][:1], []string{name}) {
 				names = append(names, name)
 			}
 		}
