@@ -10,12 +10,15 @@ import (
 // not have another program act for it, as `defaults write` has cfprefsd do, or
 // signal a process outside. Of the rules that name an operation, the last that
 // matches decides; one with a wildcard, such as file-read*, counts only after them all.
+//
+// A sandbox refuses every setuid program. ps is one, and only prints, so it runs outside.
 const seatbeltBase = `(version 1)
 (allow default)
 (deny file-write* appleevent-send lsopen job-creation user-preference-write signal)
 (allow signal (target same-sandbox))
 (allow file-write* (literal "/dev/null" "/dev/zero" "/dev/tty" "/dev/ptmx" "/dev/dtracehelper") (subpath "/dev/fd"))
 (allow pseudo-tty)
+(allow process-exec (with no-sandbox) (literal "/bin/ps"))
 (allow file-write* (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
 `
 

@@ -112,7 +112,7 @@ func ForClient(state CodexState, program, project, task string) (plan confine.Pl
 		}
 	}
 	plan = confine.Plan{Program: program, Write: limits.Write, ReadOnly: limits.ReadOnly, Hide: limits.Hide, Network: limits.Network}
-	plan.Scratch = filepath.Join(tempRoot(), "task-"+task)
+	plan.Scratch = filepath.Join(ownFolderIn(os.TempDir()), "task-"+task)
 	plan.ClientArgs = []string{"sandbox", "--sandbox-state-json", string(state.withWritable(plan.Scratch)), "--"}
 	// Codex starts outside its sandbox, so it must not find node or bwrap in the project.
 	path := slices.DeleteFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return isWritable(dir, []string{project}) })
@@ -122,5 +122,5 @@ func ForClient(state CodexState, program, project, task string) (plan confine.Pl
 			plan.Env = append(plan.Env, name+"="+value)
 		}
 	}
-	return plan, makePrivate(tempRoot())
+	return plan, makePrivate(filepath.Dir(plan.Scratch))
 }

@@ -19,8 +19,9 @@ var signs = sync.OnceValue(func() (s struct{ readOnly, refused, missing, offline
 	s.refused = regexp.MustCompile(`(?i)operation not permitted|permission denied|EACCES|EPERM|AccessDenied|can only add regular files|unsupported file type|could not lock config`)
 	s.missing = regexp.MustCompile(`(?i)no such file|ENOENT|not accessible|cannot connect|error connecting`)
 	s.offline = regexp.MustCompile(`(?i)network is unreachable|could ?n.t resolve|could not resolve|name resolution|ENOTFOUND|EAI_AGAIN|UnknownHost|unknown host|` +
+		`nodename nor servname|no such host|connect(:| to .*:)? (operation not permitted|EPERM)|` + // as on macOS
 		`connection refused|ECONNREFUSED|(could ?n.t|cannot|failed to) connect`)
-	s.privilege = regexp.MustCompile(`(?i)no new privileges|sudo: .*(owned by|setuid)`)
+	s.privilege = regexp.MustCompile(`(?i)no new privileges|sudo: .*(owned by|setuid)|sudo: operation not permitted|operation not permitted: sudo`)
 	s.word = regexp.MustCompile("[^\\s'\"`‘’:,;()]+")
 	return s
 })

@@ -41,13 +41,22 @@ func (l *layout) addOwnFolders(r Request) ([]string, error) {
 		env.set("PATH", folder+":"+env.get("PATH"))
 	}
 	l.Write = slices.Concat(l.Write, []string{temp, cache}, appleFolders())
-	l.ReadOnly, l.Hide = append(l.ReadOnly, tempRoot()), append(l.Hide, groupsFolder())
+	l.ReadOnly, l.Hide = append(l.ReadOnly, tempRoot(), ownFolderIn(os.TempDir())), append(l.Hide, groupsFolder())
 	return env, nil
 }
 
-// tempRoot is short, because programs put sockets in their temporary folder.
+// tempRoot holds the commands' temporary folders. Programs put sockets in those, and a socket's
+// path has at most 103 bytes on macOS, of which its usual TMPDIR would take 49.
 func tempRoot() string {
-	return filepath.Join(os.TempDir(), fmt.Sprintf("cuemux-sandbox-%d", os.Getuid()))
+	const longest = 32
+	if len(os.TempDir()) > longest {
+		return ownFolderIn(sharedTemp)
+	}
+	return ownFolderIn(os.TempDir())
+}
+
+func ownFolderIn(temp string) string {
+	return filepath.Join(temp, fmt.Sprintf("cuemux-sandbox-%d", os.Getuid()))
 }
 
 func groupsFolder() string { return tempRoot() + "/groups" }

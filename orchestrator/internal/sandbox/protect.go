@@ -39,7 +39,8 @@ func hideSockets(plan *confine.Plan, home string, state []string) {
 	plan.Hide = append(plan.Hide, store.VolatileRoots()...) // sessions' secrets, and code that their next command runs
 	plan.Hide = append(plan.Hide, "/run/user/"+uid, "/tmp/.X11-unix", "/tmp/cc-socks", "/tmp/cc-socks-"+uid)
 	plan.Hide = append(plan.Hide, under("/run", "dbus", "systemd/private", "screen", "docker.sock", "docker", "containerd", "podman", "libvirt")...)
-	plan.Hide = append(plan.Hide, under(home, ".docker/run", ".docker/desktop", ".colima", ".orbstack/run", ".codex/app-server-control")...)
+	plan.Hide = append(plan.Hide, "/var/run/docker.sock") // macOS has no /run
+	plan.Hide = append(plan.Hide, under(home, ".rd/docker.sock", ".docker/run", ".docker/desktop", ".colima", ".orbstack/run", ".codex/app-server-control")...)
 	for _, path := range append([]string{os.Getenv("XDG_RUNTIME_DIR"), os.Getenv("CLAUDE_CODE_MESSAGING_SOCKET")}, state...) {
 		if filepath.IsAbs(path) {
 			plan.Hide = append(plan.Hide, path)
