@@ -6,8 +6,8 @@ package config
 import (
 	"fmt"
 	"os"
-	"path/filepath"
 	"strings"
+	"syscall"
 	"time"
 
 	"cuemux/panes/pool"
@@ -115,10 +115,9 @@ func Load() (Config, error) {
 		c.Problems = append(c.Problems, "no settings file is read: "+err.Error())
 	}
 	c.AgentsPath, _ = envPath("CUEMUX_AGENTS", "~/.config/cuemux/agents.toml") // without a HOME there is no such file
-	if c.Project, err = os.Getwd(); err == nil {
-		c.Project, err = filepath.EvalSymlinks(c.Project)
-	}
-	if err != nil {
+	// os.Getwd would trust PWD, which on macOS has the case that the person typed. Git and the
+	// clients report the kernel's name for the folder.
+	if c.Project, err = syscall.Getwd(); err != nil {
 		return c, fmt.Errorf("the current folder is unusable (%w); start cuemux in one that exists", err)
 	}
 	if c.Tmux.Socket, err = envPath("CUEMUX_TMUX_SOCKET", ""); err != nil {
