@@ -56,6 +56,14 @@ func failureOf(r api.Reply) string {
 	return "✗ " + string(r.State)
 }
 
+type ticksKey struct{}
+
+// withTicks gives a request its count of progress messages, which MCP requires to rise. For a
+// client older than 2026-07-28, mcp-go calls the tool again within the request after each question.
+func withTicks(ctx context.Context) context.Context {
+	return context.WithValue(ctx, ticksKey{}, new(atomic.Int64))
+}
+
 // reportProgress reports until stop is called. No progress may follow the result.
 func (c *call) reportProgress(ctx context.Context) (stop func()) {
 	meta := c.meta
@@ -63,10 +71,10 @@ func (c *call) reportProgress(ctx context.Context) (stop func()) {
 		return func() {}
 	}
 	// The tool sets fields of the call meanwhile.
-	asking, ticks := api.Call{Caller: api.Caller{OverMCP: true, Client: c.Caller.Client}}, 0
+	asking := api.Call{Caller: api.Caller{OverMCP: true, Client: c.Caller.Client}}
+	ticks := ctx.Value(ticksKey{}).(*atomic.Int64)
 	send := func(message string) {
-		ticks++
-		params := map[string]any{"progressToken": meta.ProgressToken, "progress": ticks}
+		params := map[string]any{"progressToken": meta.ProgressToken, "progress": ticks.Add(1)}
 		if message != "" {
 			params["message"] = message
 		}

@@ -101,7 +101,7 @@ func (c *connection) dispatch(ctx context.Context, line []byte, respond func(any
 		}
 		respond(nil)
 	case message.Method == string(mcp.MethodInitialize) || message.ID == nil:
-		respond(c.server.HandleMessage(ctx, line)) // in order: later messages depend on these
+		respond(c.server.HandleMessage(withTicks(ctx), line)) // in order: later messages depend on these
 	default:
 		c.startCall(ctx, message.ID, line, respond)
 	}
@@ -152,7 +152,7 @@ func (c *connection) startCall(ctx context.Context, id json.RawMessage, line []b
 	c.calls.Go(func() {
 		defer cancel(nil)
 		growStack()
-		response := c.server.HandleMessage(ctx, line)
+		response := c.server.HandleMessage(withTicks(ctx), line)
 		c.cancels.Delete(string(id)) // before the client can use the id again
 		if _, cancelled := errors.AsType[cancelledError](context.Cause(ctx)); cancelled {
 			response = nil // the specification forbids one
