@@ -155,8 +155,7 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 func (t *task) reap(c *child, shell int) {
 	defer close(c.alone)
 	for {
-		var status syscall.WaitStatus
-		pid, err := syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
+		pid, status, isHelper, err := waitForChild(shell)
 		if errors.Is(err, syscall.ECHILD) {
 			break
 		}
@@ -164,7 +163,7 @@ func (t *task) reap(c *child, shell int) {
 			status = t.confinement.status(status)
 		}
 		switch {
-		case err != nil:
+		case err != nil, isHelper:
 		case status.Stopped() && (status.StopSignal() == syscall.SIGTTIN || status.StopSignal() == syscall.SIGTTOU):
 			t.mu.Lock()
 			t.noteActivity() // The next check gives it the terminal.

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"os"
+	"syscall"
 
 	"golang.org/x/sys/unix"
 )
@@ -19,6 +20,13 @@ func peerUser(fd int) (uint32, error) {
 func pipeSource(fd int) (source, error) {
 	err := unix.SetNonblock(fd, true)
 	return plainSource(os.NewFile(uintptr(fd), "pipe")), err
+}
+
+// waitForChild waits until a child ends or stops. isHelper marks a program that the
+// runner itself has started, such as git. With no orphans adopted, that is any but the shell.
+func waitForChild(shell int) (pid int, status syscall.WaitStatus, isHelper bool, err error) {
+	pid, err = syscall.Wait4(-1, &status, syscall.WUNTRACED, nil)
+	return pid, status, pid != shell, err
 }
 
 // widenPipe reports false: macOS sizes pipes by itself.

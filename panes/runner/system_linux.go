@@ -1,6 +1,11 @@
 package runner
 
-import "golang.org/x/sys/unix"
+import (
+	"syscall"
+	"unsafe"
+
+	"golang.org/x/sys/unix"
+)
 
 const getModes, setModes = unix.TCGETS, unix.TCSETS
 
@@ -10,6 +15,30 @@ func peerUser(fd int) (uint32, error) {
 		return 0, err
 	}
 	return peer.Uid, nil
+}
+
+// waitForChild waits until a child ends or stops. isHelper marks a program that the
+// runner itself has started, such as git. Only its process group tells it from an
+// adopted orphan, and that must be read before the child is reaped.
+func waitForChild(shell int) (pid int, status syscall.WaitStatus, isHelper bool, err error) {
+	// childInfo is the start of a siginfo_t for SIGCHLD, whose fields package unix hides.
+	type childInfo struct {
+		_   [3]int32
+		_   [0]uintptr // aligns the union
+		pid int32
+	}
+	for {
+		var info unix.Siginfo
+		if err := unix.Waitid(unix.P_ALL, 0, &info, unix.WEXITED|unix.WSTOPPED|unix.WNOWAIT, nil); err != nil {
+			return 0, 0, false, err
+		}
+		pid = int((*childInfo)(unsafe.Pointer(&info)).pid)
+		group, _ := syscall.Getpgid(pid)
+		// The goroutine that started a helper may have reaped it meanwhile.
+		if reaped, _ := syscall.Wait4(pid, &status, syscall.WUNTRACED|syscall.WNOHANG, nil); reaped == pid {
+			return pid, status, pid != shell && group == syscall.Getpgrp(), nil
+		}
+	}
 }
 
 // widenPipe reports whether the pipe now holds size bytes.
