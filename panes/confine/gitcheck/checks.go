@@ -216,7 +216,9 @@ func checkClean(c *call) error {
 	if at := slices.Index(c.args, "--"); at >= 0 {
 		options, paths = c.args[:at], c.args[at:]
 	}
-	for line := range strings.Lines(c.output(slices.Concat([]string{"clean"}, options, []string{"--dry-run", "--no-quiet"}, paths)...)) {
+	// --dry-run comes first too, since a final -e that lacks its pattern would take the last for one.
+	preview := slices.Concat([]string{"clean", "--dry-run"}, options, []string{"--dry-run", "--no-quiet"}, paths)
+	for line := range strings.Lines(c.output(preview...)) {
 		if name, found := strings.CutPrefix(strings.TrimSuffix(line, "\n"), "Would remove "); found {
 			if unquoted, err := strconv.Unquote(name); err == nil {
 				name = unquoted
