@@ -51,7 +51,7 @@ func (h Home) Session(project, name string) (Session, error) {
 
 func (h Home) readSession(path string) (Session, error) {
 	var session Session
-	if err := readJSON(path, &session); errors.Is(err, ErrNewer) {
+	if err := readJSON(path, &session); errors.Is(err, ErrNewer) || Exhausted(err) {
 		return Session{}, err
 	} else if err != nil {
 		session = Session{}
