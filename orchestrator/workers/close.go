@@ -44,7 +44,9 @@ func (ws *Workers) Close(ctx context.Context, call api.Call, request api.Close) 
 	}
 	var landing worktree.Landing
 	if request.Merge {
-		if landing, err = c.merge(ctx); err != nil {
+		if landing, err = c.merge(ctx); errors.Is(err, errMergeCutOff) {
+			return ended, fmt.Errorf("nothing was closed: %w", err)
+		} else if err != nil {
 			return ended, fmt.Errorf("nothing was merged or closed: %w", err)
 		}
 		ended.Merged, ended.Reason = true, landing.Message+"; "
@@ -85,10 +87,7 @@ func (c *closing) merge(ctx context.Context) (landing worktree.Landing, err erro
 	if err != nil {
 		return landing, err
 	}
-	err = c.inRepository(ctx, w.Repository, func() (err error) {
-		landing, err = w.Merge(context.WithoutCancel(ctx)) // Half a merge must not stay.
-		return err
-	})
+	landing, err = c.mergeApart(ctx, w)
 	if _, conflicts := errors.AsType[*worktree.ConflictError](err); conflicts {
 		err = advice.Errorf("%w", err).Next("have the worker merge %s into its branch and resolve that, then merge again", target)
 	}

@@ -202,23 +202,32 @@ func (g Git) refusesFastForward(ctx context.Context, dir string) bool {
 
 // mergeIn merges a branch into the one that dir has checked out, or undoes the attempt.
 func (g Git) mergeIn(ctx context.Context, dir, target, branch string) error {
+	release, err := g.reserveRoom(ctx, dir)
+	if err != nil {
+		return err
+	}
 	before := g.commitOf(ctx, dir, "HEAD")
 	index, _ := g.git(ctx, dir, "diff-index", "--cached", "HEAD")
 	hasMoved := func() bool { return g.commitOf(ctx, dir, "HEAD") != before }
-	_, err := g.git(ctx, dir, "merge", "--no-edit", "--no-autostash", "--quiet", branch)
+	_, err = g.git(ctx, dir, "merge", "--no-edit", "--no-autostash", "--quiet", branch)
 	if err == nil && !hasMoved() { // The person's settings squash, or stop before the commit.
 		_, err = g.git(ctx, dir, "commit", "--no-edit", "--quiet")
 	}
-	if hasMoved() {
+	if release(); hasMoved() {
 		return nil
 	}
 	if conflicts, _ := g.list(ctx, dir, "diff-files", "-z", "--name-only", "--diff-filter=U"); len(conflicts) > 0 {
 		err = &ConflictError{target, slices.Compact(conflicts)}
 	}
+	err = cmp.Or(err, errors.New("git made no commit"))
+	var stuck error
 	if now, _ := g.git(ctx, dir, "diff-index", "--cached", "HEAD"); now != index || g.operationIn(ctx, dir) != "" {
-		if _, stuck := g.git(ctx, dir, "reset", "--merge", "--quiet"); stuck != nil {
-			return fmt.Errorf("%w; the attempt could not be undone, so look at %s: %w", err, dir, stuck)
-		}
+		_, stuck = g.git(ctx, dir, "reset", "--merge", "--quiet")
+	} else {
+		stuck = g.takeBackFiles(ctx, dir, branch)
 	}
-	return cmp.Or(err, errors.New("git made no commit"))
+	if stuck != nil {
+		return fmt.Errorf("%v; the attempt could not be undone, so look at %s: %w", err, dir, stuck) //nolint:errorlint // it is no longer a plain conflict
+	}
+	return err
 }

@@ -53,6 +53,7 @@ func Main(version string, args []string) int {
 		wakeHookCommand(),
 		claudeHookCommand(),
 		shellCommand(),
+		mergeProcessCommand(),
 	)
 	root.SetHelpCommandGroupID("Set up:")
 	root.SetCompletionCommandGroupID("Set up:")
