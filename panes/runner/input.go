@@ -226,7 +226,7 @@ func (t *task) toTerminal(text string, finding probe.Finding) <-chan struct{} {
 		return t.pressSignalKey(text)
 	}
 	t.jobs.suspended = t.jobs.suspended || strings.Contains(text, suspend)
-	t.pumps[0].echoDue.Store(true)
+	t.pumps[0].echoesDue.Add(1)
 	if finding.Secret {
 		t.masking.notePassword(text)
 		t.hideEcho(text, modes)

@@ -40,8 +40,8 @@ type pump struct {
 	holding atomic.Bool
 	// atEOF means that no process has the pipe open for writing any more.
 	atEOF atomic.Bool
-	// echoDue means that something was typed into the terminal.
-	echoDue atomic.Bool
+	// echoesDue counts what has been typed into the terminal since it was last read.
+	echoesDue atomic.Int32
 
 	reading sync.Mutex // guards all below
 	buffer  []byte
@@ -108,8 +108,10 @@ func (p *pump) readInOrder() (int, error) {
 		if !probe.Readable(p.fd) {
 			return 0, syscall.EAGAIN
 		}
-		if !p.echoDue.Swap(false) {
+		if due := p.echoesDue.Load(); due == 0 {
 			_, _ = pumps[1].read()
+		} else { // Until the echo is in the log, the pipe's pump must wait for it.
+			defer p.echoesDue.CompareAndSwap(due, 0)
 		}
 	}
 	return p.read()
@@ -138,8 +140,11 @@ func (p *pump) read() (int, error) {
 	}
 	p.total += n
 	p.setMuted(p.wide)
-	if terminal := p.task.pumps[0]; p.isPipe && terminal.echoDue.Swap(false) {
-		_, _ = terminal.read() // An answer's echo belongs before the response to it.
+	if terminal := p.task.pumps[0]; p.isPipe && terminal.echoesDue.Swap(0) > 0 {
+		// An answer's echo belongs before the response to it. Linux wakes the program
+		// before it echoes, and a look at the program's side waits for that to finish.
+		probe.Readable(p.task.terminal.slaveFd)
+		_, _ = terminal.read()
 	}
 	p.task.passOn(p.buffer[:n], !p.isPipe && !p.task.spec.Record.PTY, false)
 	p.task.output(p.buffer[:n], !p.isPipe, !p.emptyAt.IsZero() && time.Since(p.emptyAt) >= visiblePause)
