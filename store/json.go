@@ -67,6 +67,14 @@ func writeJSON(path string, value any) error {
 	return err
 }
 
+// replaceUnlessNewer is writeJSON for a file that its writer has not just read.
+func replaceUnlessNewer(path string, value any) error {
+	if err := readJSON(path, new(format)); errors.Is(err, ErrNewer) {
+		return err
+	}
+	return writeJSON(path, value)
+}
+
 // WriteFile writes a private file, creating its folder if needed.
 func WriteFile(path string, data []byte) error {
 	f, err := OpenFile(path, os.O_WRONLY|os.O_TRUNC)

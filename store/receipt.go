@@ -25,8 +25,10 @@ func (h Home) Receipt(file string) (r Receipt, err error) {
 	return r, err
 }
 
-// KeepReceipt replaces a file's receipt.
-func (h Home) KeepReceipt(file string, r Receipt) error { return writeJSON(h.receiptPath(file), r) }
+// KeepReceipt replaces a file's receipt, unless a newer cuemux has written that.
+func (h Home) KeepReceipt(file string, r Receipt) error {
+	return replaceUnlessNewer(h.receiptPath(file), r)
+}
 
 // DropReceipt removes a file's receipt, if it has one.
 func (h Home) DropReceipt(file string) { _ = os.Remove(h.receiptPath(file)) }

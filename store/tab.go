@@ -21,8 +21,8 @@ func (h Home) TabFact(tab, kind string) TabFact {
 // Read fills in a struct, and reports whether the fact is known.
 func (f TabFact) Read(into any) bool { return readJSON(f.path, into) == nil }
 
-// Write stores a struct.
-func (f TabFact) Write(value any) error { return writeJSON(f.path, value) }
+// Write stores a struct, unless a newer cuemux has stored this fact.
+func (f TabFact) Write(value any) error { return replaceUnlessNewer(f.path, value) }
 
 // Touch sets the time of a fact that has no content. A full disk leaves it unset.
 func (f TabFact) Touch() {

@@ -27,6 +27,8 @@ type sample struct {
 	Usage
 }
 
+const runningVersion = 1
+
 // running is a command that may be writing in a project. Its file has this as one
 // line of JSON, and then its samples, which any process may add to.
 type running struct {
@@ -43,7 +45,7 @@ type running struct {
 }
 
 func (p *project) enter(ctx context.Context, id string, request Request) (*os.File, error) {
-	line, err := json.Marshal(running{Version: 1, ID: id, PID: os.Getpid(), Started: time.Now().UnixNano(), Request: request})
+	line, err := json.Marshal(running{Version: runningVersion, ID: id, PID: os.Getpid(), Started: time.Now().UnixNano(), Request: request})
 	if err != nil {
 		return nil, err
 	}
@@ -71,7 +73,9 @@ func readRunning(path string) (*running, error) {
 		return nil, err
 	}
 	line, samples, _ := bytes.Cut(data.Bytes(), []byte("\n"))
-	if err := json.Unmarshal(line, command); err != nil {
+	if err := json.Unmarshal(line, command); command.Version > runningVersion {
+		return nil, store.ErrNewer
+	} else if err != nil {
 		return command, err
 	}
 	// Only the time since the last scan matters, and the early samples are fewer than this.

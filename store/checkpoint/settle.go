@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
+	"slices"
 	"time"
 
 	"cuemux/store"
@@ -66,14 +68,31 @@ func (x *transaction) swapBack(swaps []swap) error {
 	return nil
 }
 
+var errDamagedJournal = errors.New("it is damaged")
+
+// readJournal gives errDamagedJournal for one that can never be read, as a power cut may leave it.
+func readJournal(path string) (j journal, err error) {
+	err = store.JSONFile(path).Read(&j)
+	if _, unread := errors.AsType[*fs.PathError](err); unread || errors.Is(err, store.ErrNewer) {
+		return j, err
+	}
+	if err != nil || slices.ContainsFunc(j.Steps, func(step Change) bool { return !filepath.IsLocal(string(step.Path)) }) {
+		return j, errDamagedJournal
+	}
+	return j, nil
+}
+
 // settleKilledUndo settles the project's undo, if one was killed. It needs the project's lock.
 func (p *project) settleKilledUndo() error {
 	for _, at := range []phase{staging, swapping, committed} {
-		x := &transaction{project: p, phase: at}
-		err := store.JSONFile(p.journalFile(at)).Read(&x.journal)
-		if errors.Is(err, fs.ErrNotExist) {
+		j, err := readJournal(p.journalFile(at))
+		if errors.Is(err, errDamagedJournal) { // What it had moved aside stays in the project.
+			_ = os.Remove(p.journalFile(at))
+			continue
+		} else if errors.Is(err, fs.ErrNotExist) {
 			continue
 		}
+		x := &transaction{project: p, journal: j, phase: at}
 		if err == nil {
 			if x.tree, err = openTree(p.root); errors.Is(err, fs.ErrNotExist) {
 				return os.Remove(p.journalFile(at))
@@ -93,8 +112,8 @@ func (p *project) settleKilledUndo() error {
 // Recover settles every undo that was killed. It does not wait long for one that still runs.
 func (s Store) Recover(ctx context.Context) {
 	for _, name := range names(s.Home.Path("checkpoints", "undoing")) {
-		var j journal
-		if store.JSONFile(s.Home.Path("checkpoints", "undoing", name)).Read(&j) != nil {
+		j, err := readJournal(s.Home.Path("checkpoints", "undoing", name))
+		if err != nil {
 			continue
 		}
 		ctx, cancel := context.WithTimeout(ctx, time.Second)

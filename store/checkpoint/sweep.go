@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"cuemux/store"
@@ -63,8 +64,13 @@ func (s Store) Sweep(ctx context.Context) (freed int64) {
 // owners lists the records and indexes. It also removes the data of projects that have no task
 // left.
 func (s Store) owners() (owners []owner, err error) {
-	if len(names(s.Home.Path("checkpoints", "undoing"))) > 0 {
-		return nil, errors.New("an undo is not settled")
+	for _, name := range names(s.Home.Path("checkpoints", "undoing")) {
+		path := s.Home.Path("checkpoints", "undoing", name)
+		isDraft := strings.Count(name, ".") > 1 // its writer died before the undo began
+		if _, err := readJournal(path); !isDraft && !errors.Is(err, errDamagedJournal) {
+			return nil, errors.New("an undo is not settled")
+		}
+		_ = os.Remove(path)
 	}
 	wanted := map[string]bool{}
 	for _, task := range s.Home.Find("") {
@@ -91,14 +97,15 @@ func (s Store) owners() (owners []owner, err error) {
 		for _, id := range names(p.path("running")) {
 			// A runner that died leaves its entry, which is of use as long as its task is there.
 			command, err := readRunning(p.path("running", id))
+			if errors.Is(err, store.ErrNewer) {
+				return nil, err
+			}
 			kept.pinned = kept.pinned || err == nil && (!command.dead || store.Task{Home: s.Home, ID: id}.Intact())
 		}
-		if !wanted[key] && !kept.pinned {
-			kept.drop()
-			continue
-		}
 		index, err := readIndex(p.path("index"))
-		if err != nil {
+		if !wanted[key] && !kept.pinned && !errors.Is(err, store.ErrNewer) {
+			kept.drop()
+		} else if err != nil {
 			return nil, err
 		} else if index != nil {
 			index.root.each(func(n *node) { kept.states = append(kept.states, n.State) })
