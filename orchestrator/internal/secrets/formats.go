@@ -21,11 +21,16 @@ func textOf(data []byte) string {
 
 // assignment matches a line in any dialect of .env files; a parser for one dialect would reject the
 // others. It also matches lines that are commented out, which often hold old keys.
-var assignment = lazy.Regexp(`(?m)^[ \t#]*(?:export[ \t]+)?(?:\S*:)?([A-Za-z_][\w.-]*)[ \t]*(?:=|: )[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\n]*)`)
+var assignment = lazy.Regexp(`^[ \t#]*(?:export[ \t]+)?(?:[^\s=]*:)?([A-Za-z_][\w.-]*)[ \t]*(?:=|: )[ \t]*("(?:[^"\\]|\\.)*"|'[^']*'|[^\n]*)`)
 
 // ofEnvFile returns the secrets in the text of a .env file.
 func ofEnvFile(file, text string) (secrets []mask.Secret) {
-	for _, found := range assignment().FindAllStringSubmatch(text, -1) {
+	// Each line is tried, since the quote that seems to enclose it may have been left open by mistake.
+	for rest := text; rest != ""; _, rest, _ = strings.Cut(rest, "\n") {
+		found := assignment().FindStringSubmatch(rest)
+		if found == nil {
+			continue
+		}
 		name, value := found[1], found[2]
 		judge := func(value string) { secrets = append(secrets, mask.Judge(name+"@"+file, name, value, mask.EnvFile)...) }
 		if len(value) < 2 || value[0] != value[len(value)-1] || value[0] != '"' && value[0] != '\'' {
