@@ -26,14 +26,14 @@ func addRepository(plan *confine.Plan, project, dir string) {
 		protectProject(plan, other)
 	}
 	protectGitFolder(plan, common)
-	hooks := hooksPath().FindStringSubmatch(readSmall(common + "/config"))
+	hooks := hooksPaths(readSmall(common + "/config"))
 	for _, root := range roots {
 		if root+"/.git" != common {
 			plan.ReadOnly = append(plan.ReadOnly, root+"/.git")
 		}
-		if hooks != nil {
+		for _, folder := range hooks {
 			// Husky's hooks in .husky/_ run the scripts in .husky.
-			plan.ReadOnly = append(plan.ReadOnly, strings.TrimSuffix(expand(hooks[1], os.Getenv("HOME"), root), "/_"))
+			plan.ReadOnly = append(plan.ReadOnly, strings.TrimSuffix(expand(folder, os.Getenv("HOME"), root), "/_"))
 		}
 	}
 	for _, worktree := range folders(common + "/worktrees") {
@@ -41,7 +41,42 @@ func addRepository(plan *confine.Plan, project, dir string) {
 	}
 }
 
-var hooksPath = lazy.Regexp(`(?im)^\s*hooksPath\s*=\s*"?([^"\r\n]+)`)
+var hooksPathKey = lazy.Regexp(`(?im)(?:^|\])\s*hooksPath[ \t]*=`)
+
+// hooksPaths returns every value of that key in a config, whichever git will use.
+func hooksPaths(config string) (paths []string) {
+	config = strings.ReplaceAll(config, "\r\n", "\n")
+	for _, key := range hooksPathKey().FindAllStringIndex(config, -1) {
+		if path := configValue(config[key[1]:]); path != "" {
+			paths = append(paths, path)
+		}
+	}
+	return paths
+}
+
+// configValue reads the value with which a text begins, by git's rules for quotes, escapes and comments.
+func configValue(text string) string {
+	var value, blanks string
+	for i, quoted := 0, false; i < len(text) && text[i] != '\n'; i++ {
+		c := text[i : i+1]
+		switch {
+		case !quoted && strings.Contains("#;", c):
+			return value
+		case !quoted && strings.Contains(" \t\r", c):
+			if value != "" {
+				blanks += " "
+			}
+			continue
+		case c == `"`:
+			quoted, c = !quoted, ""
+		case c == `\`:
+			i++
+			c = map[string]string{"n": "\n", "t": "\t", "b": "\b", `"`: `"`, `\`: `\`}[text[i:min(i+1, len(text))]]
+		}
+		value, blanks = value+blanks+c, ""
+	}
+	return value
+}
 
 // protectGitFolder also protects the folders of submodules.
 func protectGitFolder(plan *confine.Plan, dir string) {
