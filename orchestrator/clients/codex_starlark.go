@@ -49,11 +49,14 @@ func runStarlark(path, text string, addRule func(pattern [][]string, decision st
 	for _, name := range []string{"host_executable", "network_rule"} { // they say nothing about commands
 		globals[name] = starlark.NewBuiltin(name, ignore)
 	}
+	globals["range"] = starlark.NewBuiltin("range", shortRange)
 	thread := &starlark.Thread{Print: func(*starlark.Thread, string) {}}
-	thread.SetMaxExecutionSteps(5_000_000)
 	options := &syntax.FileOptions{Set: true, TopLevelControl: true, GlobalReassign: true}
 	line := 1
 	for _, code := range topLevelStatements(strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)) {
+		// A loop that uses up the file's steps leaves each later statement a few.
+		thread.Uncancel()
+		thread.SetMaxExecutionSteps(max(5_000_000, thread.ExecutionSteps()+10_000))
 		file, err := options.Parse(path, syntax.FilePortion{Content: []byte(plainStarlark(code)), FirstLine: int32(line), FirstCol: 1}, 0)
 		if err == nil {
 			err = starlark.ExecREPLChunk(file, thread, globals)
@@ -64,6 +67,16 @@ func runStarlark(path, text string, addRule func(pattern [][]string, decision st
 		line += strings.Count(code, "\n")
 	}
 	return failures
+}
+
+// shortRange is range, without those that would fill the memory in a single step.
+func shortRange(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, named []starlark.Tuple) (starlark.Value, error) {
+	const most = 100_000
+	numbers, err := starlark.Call(thread, starlark.Universe["range"], args, named)
+	if err == nil && starlark.Len(numbers) > most {
+		return nil, fmt.Errorf("a range has over %d numbers", most)
+	}
+	return numbers, err
 }
 
 // elements returns the elements of a list or a tuple, or any other value alone.
