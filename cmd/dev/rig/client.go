@@ -29,13 +29,13 @@ func (b *Box) Serve(flags ...string) *Client {
 // Connect starts any command that speaks MCP, and ends it with the test.
 func (b *Box) Connect(cmd *exec.Cmd) *Client {
 	b.t.Helper()
-	return b.connect(cmd, mcpclient.Identity{Name: "mcpclient"})
+	return b.ConnectWith(cmd, mcpclient.Identity{Name: "mcpclient"})
 }
 
 // ConnectAs is Serve for a client with this identity.
 func (b *Box) ConnectAs(identity mcpclient.Identity, flags ...string) *Client {
 	b.t.Helper()
-	return b.connect(b.Command(b.Cuemux, append([]string{"serve"}, flags...)...), identity)
+	return b.ConnectWith(b.Command(b.Cuemux, append([]string{"serve"}, flags...)...), identity)
 }
 
 // Settings writes the sandbox's config.toml, and returns its path.
@@ -44,7 +44,8 @@ func (b *Box) Settings(text string) string {
 	return b.Write(b.Home+"/.config/cuemux/config.toml", text)
 }
 
-func (b *Box) connect(cmd *exec.Cmd, identity mcpclient.Identity) *Client {
+// ConnectWith is Connect for a client with this identity.
+func (b *Box) ConnectWith(cmd *exec.Cmd, identity mcpclient.Identity) *Client {
 	b.t.Helper()
 	cmd, host := b.throughHost(cmd)
 	stderr, err := os.CreateTemp(b.Root, "stderr")

@@ -55,9 +55,11 @@ func TestAsManyLiveTasksAsAllowed(t *testing.T) {
 	if listed := len(c.Tasks(nil)); listed != tasks {
 		t.Errorf("%d are listed", listed)
 	}
-	atOnce(t, c, tasks, "zsh_send", func(i int) rig.Args { return rig.Args{"task_id": started[i].ID, "input": "for-" + started[i].ID} })()
+	atOnce(t, c, tasks, "zsh_send", func(i int) rig.Args {
+		return rig.Args{"task_id": started[i].ID, "input": "for-" + started[i].ID, "wait": 0}
+	})()
 	for i, task := range started {
-		if r := c.Poll(task.ID); r.Output != fmt.Sprintf("for-%s %d\n", task.ID, i) || r.Fields["exit"] != fmt.Sprint(i) {
+		if r := c.Poll(task.ID); r.Output != fmt.Sprintf("for-%s\nfor-%[1]s %d\n", task.ID, i) || r.Fields["exit"] != fmt.Sprint(i) {
 			t.Errorf("task %d gave %+v", i, r)
 		}
 	}

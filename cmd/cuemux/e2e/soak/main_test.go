@@ -10,8 +10,9 @@ import (
 )
 
 var (
-	full = flag.Bool("full", false, "run at full size")
-	seed = flag.Uint64("seed", 1, "chooses the mix of commands")
+	full        = flag.Bool("full", false, "run at full size")
+	faultRounds = flag.Int("rounds", 1, "rounds for each pair of faults, short of full size")
+	seed        = flag.Uint64("seed", 1, "chooses the mix of commands")
 )
 
 func TestMain(m *testing.M) { rig.Main(m) }

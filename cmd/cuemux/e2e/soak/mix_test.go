@@ -54,6 +54,7 @@ func newJob(n, caller int) job {
 		command, j.args["stdin"] = "cat", j.output
 	case 5:
 		command, j.answer = `read -r line; echo "$line"`, strings.TrimSpace(j.output)
+		j.output += j.output // the terminal echoes the answer
 	case 6:
 		command, j.output = fmt.Sprintf("for i in {%d..%d}; do echo $i; sleep 0.01; done", n, n+4), count(n, n+4)
 		j.args["yield_after"] = 0
@@ -84,7 +85,7 @@ func (j job) run(ctx context.Context, server func() *rig.Client) error {
 		poll := rig.Args{"task_id": id, "wait": 0.02, "max_output": 1 << 20}
 		switch {
 		case j.answer != "" && r.Fields["waiting"] == "input":
-			_, err = call("zsh_send", rig.Args{"task_id": id, "input": j.answer})
+			_, err = call("zsh_send", rig.Args{"task_id": id, "input": j.answer, "wait": 0})
 			j.answer = ""
 		case j.killed && output == j.output:
 			_, err = call("zsh_kill", rig.Args{"task_id": id})
@@ -129,7 +130,7 @@ func TestMixedCommandsLoseAndLeaveNothing(t *testing.T) {
 				ctx, cancel := context.WithTimeout(t.Context(), 3*time.Minute)
 				j, turn := newJob(n, caller), n
 				if err := j.run(ctx, func() *rig.Client { turn++; return servers[turn%len(servers)] }); err != nil {
-					t.Errorf("seed %d, job %d, %.200v: %v", *seed, n, j.args, err)
+					t.Errorf("seed %d, job %d, %.200s: %v", *seed, n, fmt.Sprint(j.args), err)
 				}
 				cancel()
 			}
