@@ -14,10 +14,10 @@ import (
 	"cuemux/store/history"
 )
 
-// Each archive in testdata is a state folder and a HOME as one version left them.
+// Each archive in testdata is a state folder and a HOME, and later a project too, as one version left them.
 // None may ever be changed or removed. A new format adds one:
 //
-//	go test ./cmd/cuemux/e2e/faults -run StoredState -store testdata/state-3.tar.gz
+//	go test ./cmd/cuemux/e2e/faults -run StoredState -store testdata/state-4.tar.gz
 var storeAs = flag.String("store", "", "first write this version's state to this new archive")
 
 // The commands of an archive, by their description.
@@ -62,11 +62,13 @@ func storeState(t *testing.T, archive string) {
 	c.Text("zsh_alan_stats", nil)
 	box.Settings(storedSettings)
 	c.Text("tabs_spawn", rig.Args{"command": "/bin/sh -i", "label": "lost worker", "cwd": "/usr", "prompt": "echo answer"})
+	storeProject(t, box)
 	powerCut(t, box)
 	for _, dir := range []string{box.State + "/run", box.State + "/locks"} {
 		must(t, os.RemoveAll(dir))
 	}
-	must(t, exec.Command("tar", "-czf", archive, "-C", box.Root, "state", "home").Run())
+	leaveThisMachine(t, box)
+	must(t, exec.Command("tar", "-czf", archive, "-C", box.Root, "root", "state", "home", "work").Run())
 }
 
 func TestStoredStateOfEveryVersionOpens(t *testing.T) {
@@ -79,17 +81,20 @@ func TestStoredStateOfEveryVersionOpens(t *testing.T) {
 		t.Fatalf("the archives are %q", archives)
 	}
 	for _, archive := range archives {
-		box := rig.New(t)
-		// -m dates the files today, which keeps retention away from them.
-		must(t, exec.Command("tar", "-xmzf", archive, "-C", box.Root).Run())
-		checkStoredHistory(t, history.DB(box.State+"/alan.db"))
-		checkStoredTasks(t, serveAtRoot(box))
-		pending, _ := box.Command(box.Cuemux, "pending", "--json").Output()
-		mentions(t, string(pending), `"target":"absent"`)
-		mentions(t, string(pending), `"text":"two\nlines"`)
-		if archive != "testdata/state-1.tar.gz" {
-			checkStoredWorkerAndSettings(t, serveAtRoot(box))
-		}
+		t.Run(filepath.Base(archive), func(t *testing.T) {
+			box, hasProject := unpack(t, archive)
+			checkStoredHistory(t, history.DB(box.State+"/alan.db"))
+			checkStoredTasks(t, serveAtRoot(box))
+			pending, _ := box.Command(box.Cuemux, "pending", "--json").Output()
+			mentions(t, string(pending), `"target":"absent"`)
+			mentions(t, string(pending), `"text":"two\nlines"`)
+			if archive != "testdata/state-1.tar.gz" {
+				checkStoredWorkerAndSettings(t, serveAtRoot(box))
+			}
+			if hasProject {
+				checkStoredProject(t, box)
+			}
+		})
 	}
 }
 
@@ -107,7 +112,8 @@ func checkStoredHistory(t *testing.T, db history.DB) {
 	var circuits []history.Circuit
 	count := 0
 	must(t, db.View(func(tx *history.Tx) error {
-		count, circuits = len(slices.Collect(tx.Runs())), tx.Circuits()
+		atRoot := slices.DeleteFunc(slices.Collect(tx.Runs()), func(run history.Run) bool { return run.Project != history.DigestOf("/") })
+		count, circuits = len(atRoot), tx.Circuits()
 		failed = slices.Collect(tx.RunsOf(history.DigestOf(storedPattern)))
 		return nil
 	}))

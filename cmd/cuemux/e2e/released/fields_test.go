@@ -15,6 +15,8 @@ import (
 // fieldsOf makes the same calls of any binary, and names each field of each result.
 func fieldsOf(t *testing.T, binary string) (fields []string) {
 	box := rig.New(t)
+	// left= is the time to a deadline. This is the upgrade step for a deadline on every command.
+	box.Setenv("NEVERHANG_TIMEOUT_DEFAULT", "600")
 	c := box.Connect(box.Command(binary, "serve"))
 	pane := box.Tmux("new-session", "-d", "-s", "own", "-P", "-F", "#{pane_id}", "env", "PS1=ready$ ", "sh", "-i")
 	box.WaitForScreen(pane, "ready$")
