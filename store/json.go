@@ -69,11 +69,19 @@ func writeJSON(path string, value any) error {
 
 // replaceUnlessNewer is writeJSON for a file that its writer has not just read.
 func replaceUnlessNewer(path string, value any) error {
-	if err := readJSON(path, new(format)); errors.Is(err, ErrNewer) {
-		return err
+	if isNewer(path) {
+		return fmt.Errorf("%s: %w", path, ErrNewer)
 	}
 	return writeJSON(path, value)
 }
+
+func removeUnlessNewer(path string) {
+	if !isNewer(path) {
+		_ = os.Remove(path)
+	}
+}
+
+func isNewer(path string) bool { return errors.Is(readJSON(path, new(format)), ErrNewer) }
 
 // WriteFile writes a private file, creating its folder if needed.
 func WriteFile(path string, data []byte) error {

@@ -1,7 +1,5 @@
 package store
 
-import "os"
-
 // Receipt says how to turn a client's file, as `cuemux install` left it, back into what it was.
 type Receipt struct {
 	// Sum is that of the text to which the edits apply.
@@ -31,4 +29,4 @@ func (h Home) KeepReceipt(file string, r Receipt) error {
 }
 
 // DropReceipt removes a file's receipt, if it has one.
-func (h Home) DropReceipt(file string) { _ = os.Remove(h.receiptPath(file)) }
+func (h Home) DropReceipt(file string) { removeUnlessNewer(h.receiptPath(file)) }

@@ -44,7 +44,7 @@ func (f TabFact) Modified() time.Time {
 }
 
 // Remove forgets the fact.
-func (f TabFact) Remove() { _ = os.Remove(f.path) }
+func (f TabFact) Remove() { removeUnlessNewer(f.path) }
 
 // AnswerPath names the file with the whole answer of a turn. It outlasts the tab.
 func (h Home) AnswerPath(turn string) string { return h.Path("tabs", "answer-"+fileName(turn)+".md") }
@@ -53,7 +53,7 @@ func (h Home) AnswerPath(turn string) string { return h.Path("tabs", "answer-"+f
 func (h Home) ForgetTab(tab string) {
 	for _, name := range names(h.Path("tabs")) {
 		if strings.HasPrefix(name, fileName(tab)+".") {
-			_ = os.Remove(h.Path("tabs", name))
+			removeUnlessNewer(h.Path("tabs", name))
 		}
 	}
 }

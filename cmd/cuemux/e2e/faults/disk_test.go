@@ -70,7 +70,7 @@ func TestCommandsRunOnADiskThatTakesNothing(t *testing.T) {
 			check(t, c.Poll(early.id, rig.Args{"full_output": true}), "COMPLETED 7", early.said+"after\n")
 			nextCommandWorks(t, c)
 			flood := c.Zsh("seq 400000")
-			if flood.State != "COMPLETED" || !strings.HasSuffix(flood.Output, "\n400000\n") {
+			if flood.State != "COMPLETED" || !strings.Contains(flood.Output, "\n400000\n[") {
 				t.Errorf("a flood gave %s %s", flood.State, flood.Notes)
 			}
 			mentions(t, flood.Output, "bytes were not kept")

@@ -28,7 +28,7 @@ var stored = map[string]rig.Args{
 	"gap":       {"command": "echo first; yes | head -n 1500000; echo last"},
 	"session":   {"command": "cd /usr; kept=42; twice() { echo $1$1 }; alias hi='echo hello'", "session": "s"},
 	"timed out": {"command": "echo asking; read -r never", "timeout": 1},
-	"half read": {"command": "echo read; read -r line; echo $line; exit 5"},
+	"half read": {"command": "echo read; read -r line; exit 5"}, // its answer is echoed
 	"killed":    {"command": "echo up; sleep 600", "wait_for": "up\n"},
 	"cut off":   {"command": "echo up; sleep 600", "wait_for": "up\n"},
 }
@@ -55,8 +55,8 @@ func storeState(t *testing.T, archive string) {
 		ids[description] = c.Zsh("", args, rig.Args{"description": description}).ID
 	}
 	c.Poll(ids["timed out"])
-	c.Text("zsh_kill", rig.Args{"task_id": ids["killed"]})
-	c.Text("zsh_send", rig.Args{"task_id": ids["half read"], "input": "unread"})
+	must(t, box.Command(box.Cuemux, "kill", ids["killed"]).Run())
+	c.Text("zsh_send", rig.Args{"task_id": ids["half read"], "input": "unread", "wait": 0})
 	until(t, "one task is live", func() bool { return listedLive(box) == 1 })
 	c.Text("tabs_dispatch", rig.Args{"target": "absent", "text": "two\nlines", "escalation": "fallback"})
 	c.Text("zsh_alan_stats", nil)
@@ -129,7 +129,9 @@ func checkStoredHistory(t *testing.T, db history.DB) {
 func checkStoredTasks(t *testing.T, c *rig.Client) {
 	unread, ids := c.Tasks(nil), map[string]string{}
 	for id, task := range c.Tasks(rig.Args{"all": true}) {
-		ids[task.Description] = id
+		if stored[task.Description] != nil { // and not the other project's
+			ids[task.Description] = id
+		}
 	}
 	if len(ids) != len(stored) || len(unread) != 3 || unread[ids["half read"]].Status != "completed" {
 		t.Fatalf("the tasks are %v, and the unread ones %+v", ids, unread)

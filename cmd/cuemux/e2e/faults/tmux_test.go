@@ -48,7 +48,7 @@ func TestAStoppedTmuxStopsNoCommand(t *testing.T) {
 	server := tmuxServer(t, box)
 	rig.Freeze(t, server)
 	box.Write("flood", "")
-	mentions(t, c.Poll(flood.ID).Output, "\n300000\n")
+	mentions(t, c.Poll(flood.ID).Output, "\n300000:300000\n")
 	v.finishes(t, c)
 	startVictim(t, box, c) // takes any spare
 	if direct := startVictim(t, box, c); direct.pane != "" {
