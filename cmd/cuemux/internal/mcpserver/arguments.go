@@ -23,8 +23,8 @@ import (
 //
 // A field is a string, bool, int, time.Duration (seconds) or []string, or a
 // pointer to one where absence matters. Embedded structs add their fields.
-// With the tag listed (see listing), tools/list names the argument only where
-// that setting is there; calls accept it always.
+// The tag listed:"hosts" or listed:"sandbox" hides the argument from tools/list unless
+// that feature is set up (see listing). Calls always accept it.
 type parameter struct {
 	name     string
 	required bool
@@ -168,10 +168,11 @@ func scalarText(value any) (string, error) {
 	return "", errors.New("give one value, not a list or an object")
 }
 
-// readList also takes one value for a list of one, a list written as JSON
-// text, and an object for a list of NAME=value.
+// readList reads a list of strings. It also takes a single value, a list written as JSON
+// text, and an object, whose members become NAME=value. Some models fill in every
+// argument, so an empty text is an empty list.
 func readList(value any) ([]string, error) {
-	if text, ok := value.(string); ok && strings.HasPrefix(text, `["`) {
+	if text, ok := value.(string); ok && (text == "[]" || strings.HasPrefix(text, `["`)) {
 		_ = json.Unmarshal([]byte(text), &value) // left as text if it is no JSON
 	}
 	var list []string
@@ -183,18 +184,24 @@ func readList(value any) ([]string, error) {
 		list = append(list, prefix+text)
 		return nil
 	}
-	var err error
 	switch value := value.(type) {
 	case []any:
-		for i := 0; i < len(value) && err == nil; i++ {
-			err = add("", value[i])
+		for _, item := range value {
+			if err := add("", item); err != nil {
+				return nil, err
+			}
 		}
 	case map[string]any:
-		for names := slices.Sorted(maps.Keys(value)); len(names) > 0 && err == nil; names = names[1:] {
-			err = add(names[0]+"=", value[names[0]])
+		for _, name := range slices.Sorted(maps.Keys(value)) {
+			if err := add(name+"=", value[name]); err != nil {
+				return nil, err
+			}
 		}
 	default:
-		err = add("", value)
+		if value != "" {
+			err := add("", value)
+			return list, err
+		}
 	}
-	return list, err
+	return list, nil
 }
