@@ -22,7 +22,7 @@ func ExamineClients(ctx context.Context, cfg config.Config, report func(Finding)
 		}
 		setup, err := client.Examine(server)
 		remedy := "run `cuemux install " + name + "`"
-		if setup.Wrapper != "" && len(setup.Gaps) == 0 {
+		if setup.Wrapper != "" && len(setup.Faults)+len(setup.Gaps) == 0 {
 			if err := tryWrapper(ctx, setup.Wrapper); err != nil {
 				report(Finding{name, Warning, err.Error(), "mend what is reported above; until then its commands run as without cuemux"})
 				continue

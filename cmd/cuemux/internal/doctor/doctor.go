@@ -1,5 +1,5 @@
 // Package doctor checks what cuemux depends on by using it, and names the remedy
-// for whatever is wrong. One failure hides no finding that does not follow from it.
+// for whatever is wrong. A failed check skips only the checks that depend on it.
 package doctor
 
 import (
@@ -75,7 +75,7 @@ func checkState(home store.Home) Finding {
 	return Finding{check, OK, home.Path(), ""}
 }
 
-// checkShells tries the usual shell, and then zsh if any command can get that.
+// checkShells tries the usual shell. If commands may also be given to zsh, it tries that too.
 func checkShells(ctx context.Context, cfg config.Config) Finding {
 	usual := checkShell(ctx, cfg)
 	if zsh, err := shell.Find("zsh"); err == nil && cfg.Shell == "" && usual.Verdict == OK {
@@ -143,7 +143,7 @@ func checkTmux(ctx context.Context, cfg config.Config, shellWorks bool) Finding 
 	return Finding{check, OK, fmt.Sprintf("%s ran a command in a window; watch with: %s", strings.TrimSpace(version), local.Tasks.Health(ctx).Attach), ""}
 }
 
-// trial runs a command as a tool would, and returns what else came out with it.
+// trial runs a command as a tool would, and returns whatever was printed besides the command's own output.
 func trial(ctx context.Context, cfg config.Config) (noise string, err error) {
 	const word = "cuemux-doctor"
 	local := orchestrator.New(cfg)

@@ -32,7 +32,7 @@ func ExamineITerm(ctx context.Context, cfg config.Config, report func(Finding)) 
 	})
 	report(outcome("open", "a scratch tab on "+tab.TTY, err))
 	if err != nil {
-		_, _ = local.Do(context.WithoutCancel(ctx), api.Call{}, &api.Close{Address: address}) // it may have come that far
+		_, _ = local.Do(context.WithoutCancel(ctx), api.Call{}, &api.Close{Address: address}) // the tab may have opened all the same
 		return
 	}
 	defer func() {
@@ -49,7 +49,7 @@ func ExamineITerm(ctx context.Context, cfg config.Config, report func(Finding)) 
 
 const reportIt = "that is a fault in cuemux, so please report it with these lines"
 
-// ask runs a command whose answer is not in its own text.
+// ask runs a command that must compute its answer, so that the echo of its text cannot pass for one.
 func ask(ctx context.Context, machine api.Machine, address api.Address, tier api.Tier) error {
 	sent, _, err := api.Do(ctx, machine, api.Call{}, &api.Dispatch{
 		Address: address, Text: fmt.Sprintf(`echo "%s" $((6 * 7))`, tier), Escalation: tier, Wait: patience,

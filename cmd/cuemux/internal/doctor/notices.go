@@ -24,8 +24,8 @@ func ExamineNotices(ctx context.Context, cfg config.Config, report func(Finding)
 	}
 }
 
-// ExamineLastNotice reports a notice that did not arrive. Nothing else could: the
-// process that sends one has no terminal.
+// ExamineLastNotice reports a notice that did not arrive. The process that sent it had
+// no terminal on which to say so.
 func ExamineLastNotice(cfg config.Config, report func(Finding)) {
 	if failure := notice.LastFailure(cfg.Home); failure != "" {
 		report(Finding{"notices", Warning, "the latest one failed: " + failure, "fix that, and try `cuemux doctor --notify`"})

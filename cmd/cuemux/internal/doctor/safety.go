@@ -66,7 +66,7 @@ func checkSandbox(ctx context.Context, cfg config.Config) Finding {
 	case err != nil:
 		return Finding{check, Unused, "off here, except for Codex's own; once it is on, no command can run: " + err.Error(), sandboxRemedy(err)}
 	}
-	return Finding{check, Unused, "off here, except for Codex's own; it works, and `cuemux install --sandbox project` turns it on", ""}
+	return Finding{check, Unused, "off here, except for Codex's own; it works, and `cuemux install CLIENT --sandbox` turns it on", ""}
 }
 
 // sandboxTrial needs what a sandbox's profile most easily gets wrong: a temporary

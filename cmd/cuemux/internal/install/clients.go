@@ -35,7 +35,7 @@ type Client struct {
 	extras []setting
 	// flags are those of "serve" that the client needs.
 	flags []flag
-	// add is its command's arguments up to the server's program.
+	// add holds the arguments of the client's own "mcp add", up to the server's program.
 	add []string
 }
 
@@ -115,7 +115,7 @@ var forwarded = []string{
 	"DBUS_SESSION_BUS_ADDRESS", "DISPLAY", "WAYLAND_DISPLAY", "CODEX_HOME", "CUEMUX_CONFIG", "CUEMUX_PRESET",
 	"CUEMUX_HOME", "CUEMUX_BACKEND", "CUEMUX_TMUX", "CUEMUX_TMUX_SOCKET", "CUEMUX_SESSION", "CUEMUX_SHELL", "CUEMUX_ITERM", "CUEMUX_AGENTS",
 	"CUEMUX_NOTIFY", "CUEMUX_NOTIFY_AFTER", "CUEMUX_MAX_TASKS", "CUEMUX_MAX_LOG", "CUEMUX_KEEP_SIZE", "CUEMUX_KEEP_FOR", "CUEMUX_IDLE_SESSION",
-	"ALAN_DB_PATH", "NEVERHANG_TIMEOUT_DEFAULT", "NEVERHANG_TIMEOUT_MAX", "TMUX_REPL_KINDS",
+	"CUEMUX_STUCK_AFTER", "CUEMUX_HOST_TIMEOUT", "ALAN_DB_PATH", "NEVERHANG_TIMEOUT_DEFAULT", "NEVERHANG_TIMEOUT_MAX", "TMUX_REPL_KINDS",
 }
 
 // withOwnVariables completes a list that an earlier cuemux wrote. Without
