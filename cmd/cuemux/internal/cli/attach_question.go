@@ -13,8 +13,8 @@ import (
 )
 
 // findQuestion returns the id of the task or tab that most needs the person, or "".
-// It looks at the project's tasks, then at every project's, since a notice may be
-// from any, then at the workers, and last at the hosts.
+// It looks at the project's tasks first. Then come all other projects' tasks, since a
+// notice may have been about any of them, then the workers, and last the hosts.
 func (a attacher) findQuestion(ctx context.Context, projectTasks []api.Summary) string {
 	if id := askingTask(projectTasks); id != "" {
 		return id

@@ -29,12 +29,13 @@ type toolHook struct {
 func showInClaude(command *cobra.Command, input []byte) {
 	var hook toolHook
 	_ = json.Unmarshal(input, &hook) // A field of another type is left empty.
-	line := ""
-	switch _, tool, _ := strings.Cut(hook.Tool, "cuemux__"); {
+	_, tool, _ := strings.Cut(hook.Tool, "cuemux__")
+	failure, line := failureMark(string(hook.Response)), ""
+	switch {
 	case hook.Event == "PostToolUse" && tool == "zsh" && hook.Input.Command != "":
-		line = "$ " + prompts.Printable(hook.Input.Command, 160) + failureMark(string(hook.Response))
-	case hook.Event == "PostToolUse" && tool == "zsh_poll" && failureMark(string(hook.Response)) != "":
-		line = aboutTask(command, hook.Input.Task, func(h api.Headline) string { return "$ " + h.Command + failureMark(string(hook.Response)) })
+		line = "$ " + prompts.Printable(hook.Input.Command, 160) + failure
+	case hook.Event == "PostToolUse" && tool == "zsh_poll" && failure != "":
+		line = aboutTask(command, hook.Input.Task, func(h api.Headline) string { return "$ " + h.Command + failure })
 	case hook.Event == "PreToolUse" && tool == "zsh_send":
 		addPrompt(input, aboutTask(command, hook.Input.Task, func(h api.Headline) string { return "$ " + h.Command + " · " + h.Line }))
 	}
@@ -43,8 +44,9 @@ func showInClaude(command *cobra.Command, input []byte) {
 	}
 }
 
-// addPrompt adds one argument that does nothing, since Claude Code's question about a
-// call shows only its arguments. It decides nothing, and changes no other.
+// addPrompt adds the task's prompt to a zsh_send call, as an argument that the tool ignores.
+// Claude Code's permission question shows only arguments, so the person could not
+// otherwise see what is being answered. The hook neither allows nor denies the call.
 func addPrompt(input []byte, prompt string) {
 	var hook struct {
 		Input map[string]json.RawMessage `json:"tool_input"`
@@ -56,7 +58,7 @@ func addPrompt(input []byte, prompt string) {
 	_ = printJSON(map[string]any{"hookSpecificOutput": map[string]any{"hookEventName": "PreToolUse", "updatedInput": hook.Input}})
 }
 
-// failureMark reads the last status line in a reply.
+// failureMark returns a mark such as "✗ exit 2" if a reply's last status line shows a failure, or "".
 func failureMark(reply string) string {
 	statuses := regexp.MustCompile(`\[([A-Z]+) task_id=\S+ elapsed=[\d.]+s(?: exit=(\d+))?`).FindAllStringSubmatch(reply, -1)
 	if len(statuses) == 0 {
@@ -72,7 +74,8 @@ func failureMark(reply string) string {
 	}
 }
 
-// aboutTask leaves out a host's task, since a hook must not wait for a connection.
+// aboutTask words a local task's headline. For a host's task it returns "", since a hook
+// must not wait for a connection.
 func aboutTask(command *cobra.Command, task string, word func(api.Headline) string) string {
 	w, err := openWorkplace(command)
 	if err != nil {

@@ -28,7 +28,7 @@ type claudeEdit struct {
 }
 
 // denyMaskedEdit keeps Claude's own tools from writing a mask over the secret that it stands for.
-// It denies or says nothing: to allow would skip the client's own checks.
+// It either denies or says nothing, since an "allow" would skip Claude Code's own checks.
 func denyMaskedEdit(c config.Config, hookInput []byte, out io.Writer) {
 	var edit claudeEdit
 	if json.Unmarshal(hookInput, &edit) != nil || edit.Event != "PreToolUse" || strings.HasPrefix(edit.Tool, "mcp__") {

@@ -31,7 +31,8 @@ arrow. Without KEY, print the question. A tab that asks nothing gets no key.`,
 				printQuestion(now.Question)
 				return nil
 			}
-			if request.Key = args[1]; request.Question == "" {
+			request.Key = args[1]
+			if request.Question == "" {
 				request.Question = now.Question.ID
 			}
 			_, err = ask(ctx, w, &request)

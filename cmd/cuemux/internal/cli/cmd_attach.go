@@ -70,7 +70,8 @@ type attacher struct {
 var errNoTerminal = errors.New("attach needs a terminal; use `cuemux logs -f` in a script, and ssh with -t")
 
 func (a attacher) inNewTab(ctx context.Context, args []string) error {
-	if len(args) == 1 && !isTabID(args[0]) && !strings.Contains(args[0], "@") { // a wrong id is told here, not in a tab that closes at once
+	// Report a wrong task id here: the new tab would close before its error could be read.
+	if len(args) == 1 && !isTabID(args[0]) && !strings.Contains(args[0], "@") {
 		if _, err := ask(ctx, a.workplace, &api.GlanceAtTask{OnTask: api.OnTask{Task: args[0]}}); err != nil {
 			return err
 		}
@@ -102,7 +103,7 @@ func (a attacher) to(ctx context.Context, address string) error {
 
 func isTabID(id string) bool { return strings.HasPrefix(id, "%") || strings.HasPrefix(id, "iterm:") }
 
-// toHost becomes the ssh, or the prefix, that runs `cuemux attach` on a host.
+// toHost replaces this process with the ssh, or the prefix, that runs `cuemux attach` on a host.
 func (a attacher) toHost(ctx context.Context, name, id string) error {
 	host, err := a.machines.Get(name)
 	if err != nil {
@@ -169,9 +170,9 @@ func (a attacher) toTask(ctx context.Context, id string) error {
 	return fmt.Errorf("task %[1]s has ended and has no window; `cuemux logs %[1]s` gives its output", task.Record().ID)
 }
 
-// toProject shows the first that there is of: something that waits for the person,
-// the project's session, its newest live task, the session of any project, and a
-// new session to wait in.
+// toProject shows the first of these that exists: something that waits for the person,
+// the project's session, its newest live task, or the session of any project. Failing
+// all that, it opens a new session to wait in.
 func (a attacher) toProject(ctx context.Context) error {
 	project := a.NearestProject()
 	a.Project = cmp.Or(project, a.Project)
@@ -205,7 +206,8 @@ func (a attacher) toProject(ctx context.Context) error {
 	return showInTmux(ctx, a.Tmux, session.Target())
 }
 
-// showInTmux switches the person's client, or else becomes a client.
+// showInTmux switches the person's tmux client to a target. Outside that tmux server it
+// replaces this process with `tmux attach`.
 func showInTmux(ctx context.Context, server tmux.Server, target string) error {
 	if server.Encloses() {
 		return server.Switch(ctx, target)

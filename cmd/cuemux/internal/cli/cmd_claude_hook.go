@@ -13,8 +13,8 @@ import (
 )
 
 // claudeHookCommand is what all of cuemux's hooks in Claude Code run; install/claude_hooks.go
-// lists their events. It never approves a call or changes what it does, and fails only an edit
-// that would write a mask.
+// lists their events. It never approves a call or changes what the call does. The only call
+// that it denies is an edit that would write a mask.
 func claudeHookCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    "claude-hook",
@@ -26,7 +26,7 @@ func claudeHookCommand() *cobra.Command {
 			denyMaskedEdit(c, input, os.Stdout)
 			var told claudecwd.HookInput
 			if c.Home != "" && json.Unmarshal(input, &told) == nil {
-				_ = claudecwd.Note(c.Home, told) // the server can do without
+				_ = claudecwd.Note(c.Home, told) // the server then reads the folder from the transcript
 				prefix.AddPostscript(c.Home, input, os.Stdout)
 			}
 			showInClaude(command, input)

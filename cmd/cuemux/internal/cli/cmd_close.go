@@ -27,7 +27,7 @@ worker, and remove its worktree and branch. Where the merge cannot be made, noth
 	})
 }
 
-// ending completes a command that ends workers.
+// ending gives close or merge its arguments, its flag and its body, which makes the request for each worker.
 func ending(request api.Close, command *cobra.Command) *cobra.Command {
 	command.Args, command.ValidArgsFunction = cobra.MinimumNArgs(1), completing(100, workerLabels)
 	command.RunE = inWorkplace(func(ctx context.Context, w workplace, names []string) error {

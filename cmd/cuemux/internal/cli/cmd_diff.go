@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -13,7 +12,6 @@ import (
 
 	"cuemux/cmd/cuemux/internal/display"
 	"cuemux/orchestrator/api"
-	"cuemux/prompts"
 )
 
 func diffCommand() *cobra.Command {
@@ -27,25 +25,35 @@ changed since it left its base, committed or not.`,
 		Example:           "  cuemux diff\n  cuemux diff 3fa9 src > change.patch\n  cuemux diff fix-login --stat",
 		ValidArgsFunction: completing(1, taskIDs(true)),
 		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
-			patch, err := ask(ctx, w, &api.ShowChanges{OfChanges: w.changesNamed(args)})
-			if len(args) == 0 || err == nil {
-				if err == nil && stat {
-					return errors.New("--stat is for a worker")
-				}
-				return cmp.Or(err, printPatch(string(patch)))
-			}
-			ofWorker, notWorker := ask(ctx, w, &api.Diff{Address: api.Address{Target: args[0]}, Stat: stat, Paths: args[1:]})
-			if id, _ := api.Ref(args[0]).Split(); notWorker != nil && strings.Trim(id, "0123456789abcdef") == "" {
+			patch, err := findPatch(ctx, w, args, stat)
+			if err != nil {
 				return err
 			}
-			return cmp.Or(notWorker, printPatch(ofWorker))
+			return printPatch(patch)
 		}),
 	}
 	command.Flags().BoolVar(&stat, "stat", false, "for a worker, count the lines of each file")
 	return command
 }
 
-// printPatch gives a pipe every byte, and a terminal colours and no control characters.
+// findPatch takes the first argument for a task, and if that fails, for a worker.
+func findPatch(ctx context.Context, w workplace, args []string, stat bool) (string, error) {
+	patch, taskErr := ask(ctx, w, &api.ShowChanges{OfChanges: w.changesNamed(args)})
+	if taskErr == nil && stat {
+		return "", errors.New("--stat is for a worker")
+	}
+	if taskErr == nil || len(args) == 0 {
+		return string(patch), taskErr
+	}
+	ofWorker, workerErr := ask(ctx, w, &api.Diff{Address: api.Address{Target: args[0]}, Stat: stat, Paths: args[1:]})
+	id, _ := api.Ref(args[0]).Split()
+	if looksLikeTask := strings.Trim(id, "0123456789abcdef") == ""; workerErr != nil && looksLikeTask {
+		return "", taskErr
+	}
+	return ofWorker, workerErr
+}
+
+// printPatch gives a pipe every byte. A terminal gets colours, and no control characters.
 func printPatch(patch string) error {
 	if term.IsTerminal(int(os.Stdout.Fd())) || os.Getenv("CUEMUX_PAGED") != "" {
 		patch = forTerminal(patch)
@@ -58,11 +66,7 @@ func forTerminal(patch string) string {
 	var shown strings.Builder
 	inHunk := false
 	for line := range strings.Lines(patch) {
-		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
-		for i := range cells {
-			cells[i] = prompts.Inert(cells[i])
-		}
-		text := strings.Join(cells, "\t")
+		text := inertLine(line)
 		inHunk = line[0] == '@' || inHunk && strings.ContainsAny(line[:1], `+- \`)
 		switch {
 		case display.Colourless():

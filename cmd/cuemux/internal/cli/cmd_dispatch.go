@@ -5,8 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
+	"golang.org/x/term"
 
 	"cuemux/orchestrator/api"
 	"cuemux/prompts"
@@ -39,7 +41,7 @@ somebody's draft is refused, and a text that cannot be delivered waits in "cuemu
 			case asJSON:
 				err = errors.Join(err, printJSON(result))
 			case result.Reply != nil:
-				fmt.Println(*result.Reply)
+				printReply(*result.Reply)
 				printQuestion(result.Question)
 			}
 			return cmp.Or(explainDispatch(result, err), explainAnswer(result))
@@ -53,7 +55,16 @@ somebody's draft is refused, and a text that cannot be delivered waits in "cuemu
 	return command
 }
 
-// explainAnswer fails unless the reply, if one was waited for, is a whole answer.
+// printReply gives a pipe an agent's answer byte for byte. A terminal gets no control characters.
+func printReply(reply string) {
+	if term.IsTerminal(int(os.Stdout.Fd())) {
+		printLines(reply)
+	} else {
+		fmt.Println(reply)
+	}
+}
+
+// explainAnswer returns an error if --wait ran out, or if the turn ended without an answer.
 func explainAnswer(result api.Dispatched) error {
 	if result.AnswerPath != "" {
 		printNotes([]string{"the whole answer is in " + result.AnswerPath})
@@ -68,7 +79,8 @@ func explainAnswer(result api.Dispatched) error {
 	return nil
 }
 
-// explainDispatch says where a failed text is, and what is in doubt about another.
+// explainDispatch adds to an error where the undelivered text is kept. After a success it
+// prints the result's reason, if there is one, as a note.
 func explainDispatch(result api.Dispatched, err error) error {
 	switch {
 	case err != nil && result.FallbackPath != "":

@@ -35,7 +35,7 @@ It exits with 1 if a check failed; cuemux works in spite of a warning.`,
 			// An interrupted check still removes its scratch tab or folder.
 			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // and so does one whose reader has gone
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) // so does one whose output is a closed pipe
 			findings := []doctor.Finding{}
 			report := func(f doctor.Finding) {
 				if ctx.Err() != nil {

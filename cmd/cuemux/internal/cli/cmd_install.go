@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"slices"
@@ -22,9 +23,9 @@ func installCommand() *cobra.Command {
 		Short: "Register cuemux with a coding agent",
 		Long: `Register cuemux with a coding agent, for all of your projects.
 
-Your other settings and comments stay. Run it again after moving the binary.
+Your other settings and comments stay. Run it again after upgrading or moving the binary.
 In Claude Code it also sets hooks, and a shell prefix with which Claude's own Bash runs in
-cuemux. In Codex it approves the tools that Codex's sandbox confines.`,
+cuemux. In Codex it approves the tools that Codex's sandbox confines. pi has no MCP, and gets a skill.`,
 		Example: `  cuemux install claude
   cuemux install claude --no-shell
   cuemux install gemini --sandbox
@@ -35,17 +36,9 @@ cuemux. In Codex it approves the tools that Codex's sandbox confines.`,
 			if printSkill {
 				return cobra.NoArgs(command, args)
 			}
-			if len(args) == 2 && command.Flags().Changed("sandbox") { // the flag's value is optional, so "--sandbox client" leaves a word
-				at := slices.IndexFunc(args, func(arg string) bool { return !slices.Contains(command.ValidArgs, arg) })
-				if at >= 0 {
-					if err := command.Flags().Set("sandbox", args[at]); err != nil {
-						return err
-					}
-					args = []string{args[1-at]}
-				}
-			}
-			if len(args) != 1 || cobra.OnlyValidArgs(command, args) != nil {
-				return fmt.Errorf("name one client: %s", strings.Join(install.Names(), ", "))
+			args, err := takeSandboxMode(command, args)
+			if err = cmp.Or(err, oneClient(command, args)); err != nil {
+				return err
 			}
 			name = args[0]
 			return flags.Check()
@@ -88,12 +81,29 @@ cuemux. In Codex it approves the tools that Codex's sandbox confines.`,
 		},
 	}
 	command.Flags().BoolVar(&printOnly, "print", false, "print the entry and change nothing")
-	command.Flags().BoolVar(&noShell, "no-shell", false, "leave Claude Code's own Bash outside cuemux")
+	command.Flags().BoolVar(&noShell, "no-shell", false, "leave Claude Code's own Bash outside cuemux; give it each time")
 	command.Flags().BoolVar(&printSkill, "skill", false, "print a skill for an agent that has a shell and no MCP")
 	flags.addTo(command)
 	command.Flags().Lookup("sandbox").NoOptDefVal = "project"
 	command.Flags().StringVar(&project, "project", "", "the `folder` in which commands run, for a client that has none of its own")
 	return command
+}
+
+// takeSandboxMode returns the arguments without the mode in "--sandbox client". That flag's
+// value is optional, so the parser leaves the mode among the arguments.
+func takeSandboxMode(command *cobra.Command, args []string) ([]string, error) {
+	at := slices.IndexFunc(args, func(arg string) bool { return !slices.Contains(command.ValidArgs, arg) })
+	if len(args) != 2 || at < 0 || !command.Flags().Changed("sandbox") {
+		return args, nil
+	}
+	return []string{args[1-at]}, command.Flags().Set("sandbox", args[at])
+}
+
+func oneClient(command *cobra.Command, args []string) error {
+	if len(args) != 1 || cobra.OnlyValidArgs(command, args) != nil {
+		return fmt.Errorf("name one client: %s", strings.Join(install.Names(), ", "))
+	}
+	return nil
 }
 
 func printReport(client install.Client, report install.Report) {

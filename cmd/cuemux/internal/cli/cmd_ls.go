@@ -35,7 +35,8 @@ The tasks of each host follow, as ID@host.`,
 			if err != nil {
 				return err
 			}
-			if list.Project = here.Project; !local {
+			list.Project = here.Project
+			if !local {
 				remote, failures := askHosts(ctx, w, there)
 				for _, theirs := range remote {
 					list.Tasks = append(list.Tasks, theirs.Tasks...)

@@ -99,6 +99,7 @@ for, and its file is then removed. NAME may be any unique start of a name.`,
 	return command
 }
 
+// named returns the message that each name is the unique start of.
 func named(pending []conductor.Pending, names []string) (chosen []conductor.Pending, err error) {
 	for _, name := range names {
 		found := slices.DeleteFunc(slices.Clone(pending), func(p conductor.Pending) bool {

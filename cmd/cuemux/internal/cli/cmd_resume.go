@@ -59,12 +59,13 @@ func lostWorkers(ctx context.Context, w workplace) (labels []string, err error) 
 	return labels, err
 }
 
-// forEach goes on after a worker that fails, and then fails itself.
+// forEach calls do for every name. It prints each failure and goes on, and fails at the end if any did.
 func forEach(names []string, do func(name string) error) (failure error) {
+	if len(names) == 1 {
+		return do(names[0])
+	}
 	for _, name := range names {
-		if err := do(name); err != nil && len(names) == 1 {
-			return err
-		} else if err != nil {
+		if err := do(name); err != nil {
 			printError(fmt.Errorf("%s: %w", display.Text(name), err))
 			failure = exitStatus(1)
 		}

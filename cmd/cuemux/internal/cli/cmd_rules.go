@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/cobra"
 
 	"cuemux/orchestrator/guard"
-	"cuemux/panes/shell"
 	"cuemux/prompts"
 )
 
@@ -75,16 +74,11 @@ func listRules(w workplace, clients []string, asJSON bool) error {
 }
 
 func checkRules(w workplace, clients, words []string, asJSON bool) error {
-	if len(words) > 1 {
-		for i, word := range words {
-			words[i] = shell.Word(word)
-		}
-	}
-	text, err := textArgument(words)
+	text, err := textArgument([]string{shellCode(words)})
 	if err != nil {
 		return err
 	}
-	dir, _ := os.Getwd() // without one, only rules about files cannot be checked
+	dir, _ := os.Getwd() // only rules about files need it
 	verdict, mistakes, err := guard.CheckCommand(w.Config, dir, text, clients...)
 	printNotes(mistakes)
 	if err != nil {

@@ -7,26 +7,22 @@ import (
 	"maps"
 	"os"
 	"os/signal"
-	"strings"
 	"syscall"
 	"time"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/term"
 
 	"cuemux/cmd/cuemux/internal/mcpserver"
 	"cuemux/orchestrator"
 	"cuemux/orchestrator/api"
-	"cuemux/orchestrator/tasks"
 	"cuemux/panes/runner"
-	"cuemux/panes/shell"
 	"cuemux/store"
 )
 
-// Statuses that are cuemux's own, as timeout(1) has them.
+// The exit statuses that cuemux itself gives. They are those of timeout(1).
 const timedOutStatus, failedStatus exitStatus = 124, 125
 
-// stopLimit outlasts the ending of a process tree.
+// stopLimit is how long run waits after a signal. It is longer than killing a process tree takes.
 const stopLimit = 6 * time.Second
 
 func runCommand() *cobra.Command {
@@ -53,7 +49,8 @@ reply of the zsh tool. A command that still runs gives the status 0; go on with 
 			if command.Flags().Changed("yield") {
 				maps.Copy(zsh.args, map[string]any{"command": shellCode(words), "pty": pty, "timeout": timeout.Seconds(), "yield_after": yield.Seconds()})
 				return runAndYield(ctx, w, zsh)
-			} else if len(zsh.args) > 0 {
+			}
+			if len(zsh.args) > 0 {
 				printError(errors.New("only --pty and --timeout apply without --yield"))
 				return exitStatus(2)
 			}
@@ -98,17 +95,7 @@ func runAndYield(ctx context.Context, w workplace, zsh toolFace) error {
 	return nil
 }
 
-func shellCode(words []string) string {
-	if len(words) == 1 {
-		return words[0]
-	}
-	quoted := make([]string, len(words))
-	for i, word := range words {
-		quoted[i] = shell.Word(word)
-	}
-	return strings.Join(quoted, " ")
-}
-
+// run starts a command, streams its output, and returns its exit status as the error.
 func run(ctx context.Context, local *orchestrator.Local, request api.Command) error {
 	// A write to a closed pipe must fail, not end us before the command is ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
@@ -120,7 +107,7 @@ func run(ctx context.Context, local *orchestrator.Local, request api.Command) er
 	}
 	printNotes(notes)
 	defer context.AfterFunc(stopped, func() {
-		// A reader that takes no more output would hold us for good.
+		// If whoever reads our output has stopped reading, the stream would never end.
 		time.AfterFunc(stopLimit, func() { os.Exit(128 + int(syscall.SIGTERM)) })
 		_ = task.Kill(ctx, "")
 	})()
@@ -145,36 +132,4 @@ func run(ctx context.Context, local *orchestrator.Local, request api.Command) er
 		return fmt.Errorf("the command exited with %d, but not all of its output arrived; `cuemux logs %s` has it", result.ExitCode, task.Record().ID)
 	}
 	return exitStatus(result.ExitCode)
-}
-
-// stream joins the task to our input and output until its output ends. It reports
-// whether every byte arrived, and fails if our output cannot be written.
-func stream(ctx context.Context, task *tasks.Task) (complete bool, err error) {
-	view, unattached := task.Runner().Attach(ctx, true, terminalSize())
-	if unattached != nil {
-		return false, nil // The task's result names the cause.
-	}
-	defer view.Close()
-	switch {
-	case !term.IsTerminal(0):
-		go pipeInput(ctx, task)
-		err = copyOutput(view)
-	case inPipeline():
-		defer shareKeyboard(ctx, task, view)()
-		err = copyOutput(view)
-	default:
-		err = show(view, nil)
-	}
-	return view.Complete(), err
-}
-
-// pipeInput feeds the command our standard input, as fast as it reads.
-func pipeInput(ctx context.Context, task *tasks.Task) {
-	buffer := make([]byte, 256<<10)
-	for {
-		n, err := os.Stdin.Read(buffer)
-		if failed := task.FeedStdin(ctx, buffer[:n], err != nil); failed != nil || err != nil {
-			return
-		}
-	}
 }

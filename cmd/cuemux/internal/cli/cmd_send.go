@@ -42,14 +42,16 @@ For a task of "cuemux run --yield", or with --wait, it prints the response as th
 		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) error {
 			words := args[1:]
 			text, err := textArgument(words)
-			if input.Text = []byte(text); secret {
+			input.Text = []byte(text)
+			if secret {
 				input.Text, err = askSecret()
 			}
 			if err != nil {
 				return err
 			}
 			input.Enter = !noEnter && (secret || len(words) > 0)
-			if wait.Settle = settle.Duration; command.Flags().Changed("wait") {
+			wait.Settle = settle.Duration
+			if command.Flags().Changed("wait") {
 				wait.For = &longest.Duration
 			}
 			sent, notes, err := api.Do(ctx, w.machines, agentsCall, &api.Send{OnTask: api.OnTask{Task: args[0]}, Input: input, Wait: wait})
@@ -58,7 +60,8 @@ For a task of "cuemux run --yield", or with --wait, it prints the response as th
 			} else if sent.Taken != "" {
 				notes = append(notes, "the prompt took one key as its answer, so nothing more was typed")
 			}
-			if printNotes(notes); sent.Reply != nil {
+			printNotes(notes)
+			if sent.Reply != nil {
 				fmt.Println(mcpserver.ReplyText(*sent.Reply))
 			}
 			return err

@@ -33,7 +33,7 @@ func (f *serverFlags) addTo(command *cobra.Command) {
 		f.preset, err = config.ParsePreset(text)
 		return err
 	})
-	flags.Func("sandbox", "the sandbox `mode`: off, project or client (default: as the settings file says)", func(text string) (err error) {
+	flags.Func("sandbox", "the sandbox `mode`: off, project or client (default: the settings file's, else the client's own)", func(text string) (err error) {
 		f.sandbox, err = config.ParseSandboxMode(text)
 		return err
 	})
@@ -73,7 +73,8 @@ func serveCommand() *cobra.Command {
 }
 
 // loadConfigIn moves to the folder that --project names, if any, and loads the
-// configuration there. With no folder open, Cursor leaves its variable unexpanded.
+// configuration there. When Cursor has no folder open, it passes its variable's
+// name unexpanded, which counts as no --project.
 func loadConfigIn(project string) (config.Config, error) {
 	if project == "" || project == install.WorkspaceFolder {
 		return config.Load()

@@ -13,7 +13,7 @@ import (
 )
 
 // shellCommand runs a command of Claude Code's Bash when no server has answered for it.
-// If it fails before it has claimed the command, that runs in place.
+// If it fails before it has claimed the command, the wrapper runs the command in place.
 func shellCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:    prefix.Mode,

@@ -5,13 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"cuemux/cmd/cuemux/internal/display"
 	"cuemux/orchestrator/api"
-	"cuemux/panes/shell"
 	"cuemux/prompts"
 )
 
@@ -29,12 +27,7 @@ A prompt of "-" is read from standard input.`,
   cuemux spawn -w docs --setup 'npm ci' -p - -- codex --model o3 < task.md`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: inWorkplace(func(ctx context.Context, w workplace, args []string) (err error) {
-			if request.Command = args[0]; len(args) > 1 {
-				for i := range args {
-					args[i] = shell.Word(args[i])
-				}
-				request.Command = strings.Join(args, " ")
-			}
+			request.Command = shellCode(args)
 			if request.Prompt, err = textArgument([]string{request.Prompt}); err != nil {
 				return err
 			}
@@ -54,12 +47,13 @@ A prompt of "-" is read from standard input.`,
 	return command
 }
 
-// spawn starts or resumes a worker, and fails unless it has taken its prompt.
+// spawn starts or resumes a worker. It fails if the worker has exited, or did not take its prompt.
 func spawn(ctx context.Context, w workplace, host string, request api.Spawn, asJSON bool) error {
 	call := personsCall
 	call.Host = host
 	spawned, notes, err := api.Do(ctx, w.machines, call, &request)
-	if printNotes(notes); err != nil {
+	printNotes(notes)
+	if err != nil {
 		return err
 	}
 	if asJSON {
@@ -77,15 +71,4 @@ func spawn(ctx context.Context, w workplace, host string, request api.Spawn, asJ
 		return fmt.Errorf("%s has exited; `cuemux close` removes its window", display.Text(spawned.Label))
 	}
 	return err
-}
-
-// printLines prints a tab's text, which must not act on the person's terminal.
-func printLines(text string) {
-	for line := range strings.Lines(text) {
-		cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
-		for i := range cells {
-			cells[i] = prompts.Inert(cells[i])
-		}
-		fmt.Println(strings.Join(cells, "\t"))
-	}
 }

@@ -16,7 +16,7 @@ func undoCommand() *cobra.Command {
 		Use:   "undo [ID [PATH...]]",
 		Short: "Put back the files that a command changed",
 		Long: `Put back the files that a command changed, all or none. Without an ID that is the project's last
-command with changes, and then the one before it. A file that has changed since is never overwritten.
+command whose changes have not been undone. A file that has changed since is never overwritten.
 A change that may be somebody else's is left out, unless a PATH names it or its folder.`,
 		Example:           "  cuemux undo\n  cuemux undo 3fa9 src/main.go\n  cuemux undo 3fa9@build",
 		ValidArgsFunction: completing(1, taskIDs(true)),

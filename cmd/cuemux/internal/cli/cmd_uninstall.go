@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -14,17 +13,12 @@ func uninstallCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "uninstall " + strings.Join(install.Names(), "|"),
 		Short: "Take back what install set up",
-		Long: `Take cuemux's server, hooks and shell prefix out of a coding agent's settings.
+		Long: `Take cuemux's server, hooks, shell prefix, approvals and skill out of a coding agent's settings.
 
 Your other settings and comments stay, and so do the binary and the state folder.`,
 		Example:   "  cuemux uninstall claude",
 		ValidArgs: install.Names(),
-		Args: func(command *cobra.Command, args []string) error {
-			if len(args) != 1 || cobra.OnlyValidArgs(command, args) != nil {
-				return fmt.Errorf("name one client: %s", strings.Join(install.Names(), ", "))
-			}
-			return nil
-		},
+		Args:      oneClient,
 		RunE: func(_ *cobra.Command, args []string) error {
 			client, err := install.Find(args[0])
 			if err != nil {

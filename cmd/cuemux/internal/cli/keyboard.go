@@ -24,9 +24,10 @@ func inPipeline() bool {
 	return err == nil && info.Mode()&(os.ModeNamedPipe|os.ModeSocket) != 0
 }
 
-// shareKeyboard passes a person's keys to the task while it waits for them. At
-// other times it leaves the terminal's modes alone, and passes on whole lines only
-// while no other program has changed them. stop puts the modes back.
+// shareKeyboard shares the terminal between the task and a later stage of the pipeline, such
+// as less. While the task waits for input, it gets every key. At other times the terminal's
+// modes are left alone, and the task gets whole lines, unless another program has changed
+// the modes to read keys itself. stop puts the modes back.
 func shareKeyboard(ctx context.Context, task *tasks.Task, view *runner.Attachment) (stop func()) {
 	ctx, cancel := context.WithCancel(ctx)
 	var asks atomic.Bool
@@ -34,7 +35,8 @@ func shareKeyboard(ctx context.Context, task *tasks.Task, view *runner.Attachmen
 		for wait := (runner.Wait{For: time.Hour}); ; {
 			status, err := task.Runner().Status(ctx, wait)
 			asks.Store(status.Waiting != prompts.Working)
-			if wait.Since = status.Revision; err != nil || status.Result != nil {
+			wait.Since = status.Revision
+			if err != nil || status.Result != nil {
 				return
 			}
 		}
@@ -55,7 +57,7 @@ func shareKeyboard(ctx context.Context, task *tasks.Task, view *runner.Attachmen
 	}
 }
 
-// passKeysWhile reports whether the terminal is still open.
+// passKeysWhile passes on every key for as long as wanted says. It reports whether the terminal is still open.
 func passKeysWhile(view *runner.Attachment, wanted func() bool) (open bool) {
 	restore, err := rawInput()
 	if err != nil {
@@ -90,7 +92,7 @@ func passLine(ctx context.Context, task *tasks.Task) (open bool) {
 	return readErr == nil && err == nil
 }
 
-// awaitKeys uses select, since macOS cannot poll a terminal.
+// awaitKeys waits up to keyPoll for input. It uses select, since poll does not work on a terminal on macOS.
 func awaitKeys() (typed bool) {
 	var stdin unix.FdSet
 	stdin.Set(0)

@@ -11,10 +11,11 @@ import (
 	"golang.org/x/term"
 
 	"cuemux/cmd/cuemux/internal/display"
+	"cuemux/prompts"
 )
 
-// printTable lines up rows of styled cells. A terminal gets the styles, unless
-// its person wants none, and lines that fit it; a pipe gets every character.
+// printTable lines up rows of styled cells. On a terminal, lines are cut to its width
+// and keep their styles, unless NO_COLOR is set. A pipe gets whole lines without styles.
 func printTable(heads []string, rows [][]string) error {
 	for i, head := range heads {
 		heads[i] = display.Faint.On(head)
@@ -33,7 +34,8 @@ func printTable(heads []string, rows [][]string) error {
 		for i, width := range widths {
 			line += display.Fit(row[i], width+2)
 		}
-		if line += row[len(widths)]; columns > 0 {
+		line += row[len(widths)]
+		if columns > 0 {
 			line = ansi.Truncate(line, columns, "…")
 		}
 		if notTerminal != nil || display.Colourless() {
@@ -61,17 +63,23 @@ func printError(err error) {
 	fmt.Fprintln(os.Stderr, "cuemux:", personsCall.Explain(err))
 }
 
-// textArgument joins words, or for a lone "-" reads standard input, less its last newline.
-func textArgument(words []string) (string, error) {
-	if len(words) != 1 || words[0] != "-" {
-		return strings.Join(words, " "), nil
+// printLines prints a tab's text, which must not act on the person's terminal.
+func printLines(text string) {
+	for line := range strings.Lines(text) {
+		fmt.Println(inertLine(line))
 	}
-	const most = 8<<20 + 2 // past every limit, so that the limit's own error follows
-	text, err := io.ReadAll(io.LimitReader(os.Stdin, most))
-	return strings.TrimSuffix(string(text), "\n"), err
 }
 
-// count words an amount of things.
+// inertLine returns a line without its newline, and with every control character but tab made harmless.
+func inertLine(line string) string {
+	cells := strings.Split(strings.TrimSuffix(line, "\n"), "\t")
+	for i := range cells {
+		cells[i] = prompts.Inert(cells[i])
+	}
+	return strings.Join(cells, "\t")
+}
+
+// count returns "1 thing" or "2 things".
 func count(n int, thing string) string {
 	if n == 1 {
 		return "1 " + thing

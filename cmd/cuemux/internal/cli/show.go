@@ -51,10 +51,11 @@ func copyOutput(view *runner.Attachment) error {
 	signal.Notify(resized, syscall.SIGWINCH)
 	defer signal.Stop(resized)
 	go func() {
-		for ; ; <-resized { // first for a change since attaching
+		for { // The first round catches a change since attaching.
 			if size := terminalSize(); size != nil {
 				_ = view.Resize(*size)
 			}
+			<-resized
 		}
 	}()
 	for {
@@ -88,8 +89,8 @@ func passKeys(view *runner.Attachment, detachKey []byte) {
 	}
 }
 
-// rawInput passes on every key at once. Output is still processed, since a
-// pipe's newlines, ours or a later stage's, come without carriage returns.
+// rawInput makes the terminal hand over each key at once. Unlike full raw mode it leaves output
+// processing on, since the task and any later stage of a pipeline print bare newlines.
 func rawInput() (restore func(), err error) {
 	before, err := unix.IoctlGetTermios(0, getModes)
 	if err != nil {

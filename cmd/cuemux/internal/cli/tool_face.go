@@ -30,7 +30,7 @@ var waitFlags = []toolFlag{
 // toolFlag is a tool's argument, offered as a flag with "-" for "_".
 type toolFlag struct{ argument, usage string }
 
-// toolFace is a command that calls a tool. It adds no logic of its own.
+// toolFace lets a command call an MCP tool, with its flags as the tool's arguments.
 type toolFace struct {
 	tool mcpserver.Direct
 	// args holds what the flags were given.

@@ -39,7 +39,7 @@ func (w workplace) close() {
 	w.local.Close()
 }
 
-// inWorkplace makes a command's body of a function that needs a workplace.
+// inWorkplace turns a function that needs a workplace into a command's RunE.
 func inWorkplace(do func(ctx context.Context, w workplace, args []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
 		w, err := openWorkplace(command)
@@ -78,11 +78,14 @@ func (w workplace) recentTasks(ctx context.Context, project string) []api.Summar
 	return list.Tasks
 }
 
-// completing returns a shell completion for a command's first arguments, up to most.
+// completing returns a shell completion that offers values until the command has most arguments.
 func completing(most int, offer func(context.Context, workplace) []cobra.Completion) cobra.CompletionFunc {
 	return func(command *cobra.Command, args []string, typed string) ([]cobra.Completion, cobra.ShellCompDirective) {
+		if len(args) >= most {
+			return nil, cobra.ShellCompDirectiveNoFileComp
+		}
 		w, err := openWorkplace(command)
-		if err != nil || len(args) >= most {
+		if err != nil {
 			return nil, cobra.ShellCompDirectiveNoFileComp
 		}
 		defer w.close()
