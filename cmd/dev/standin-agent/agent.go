@@ -60,7 +60,8 @@ func (a *agent) receive(chunk []byte) {
 				return
 			}
 			a.unread = after
-			if a.add(a.beforePaste + text); a.askOnPaste {
+			a.add(a.beforePaste + text)
+			if a.askOnPaste {
 				a.question, a.askOnPaste = permission, false
 			}
 			continue
@@ -112,7 +113,8 @@ func (a *agent) decide(key string) {
 		return
 	}
 	a.record(verdict, a.question)
-	if a.question = ""; a.working {
+	a.question = ""
+	if a.working {
 		a.conclude(answer{a.turn, "the command was " + verdict})
 	}
 }
@@ -122,7 +124,8 @@ func (a *agent) interrupt() {
 		return
 	}
 	a.record("interrupted", "")
-	if a.working = false; strings.HasPrefix(a.message, "early") {
+	a.working = false
+	if strings.HasPrefix(a.message, "early") {
 		a.draft = a.message
 		return
 	}
@@ -155,7 +158,8 @@ func (a *agent) begin(text string) {
 	a.say(a.look.prompt, text)
 	a.journal.prompted(text)
 	a.turn, a.message = a.turn+1, text
-	if a.working = true; a.look.wakesSlowly {
+	a.working = true
+	if a.look.wakesSlowly {
 		a.waking = time.After(500 * time.Millisecond)
 	}
 	switch verb, rest, _ := strings.Cut(text, " "); verb {
@@ -206,7 +210,8 @@ func (a *agent) conclude(done answer) {
 		a.say(a.look.bullet, strings.ReplaceAll(done.text, "__", "")) // as Markdown is rendered
 		a.transcript = append(a.transcript, a.look.summary, "")
 	}
-	if a.working = false; len(a.queue) > 0 {
+	a.working = false
+	if len(a.queue) > 0 {
 		next := a.queue[0]
 		a.queue = a.queue[1:]
 		a.begin(next)

@@ -74,14 +74,16 @@ func (a *agent) say(mark, text string) {
 
 func (a *agent) start() {
 	a.transcript = []string{"  A stand-in agent", ""}
-	if fmt.Print("\x1b[?2004h"); a.look.altScreen {
+	fmt.Print("\x1b[?2004h")
+	if a.look.altScreen {
 		fmt.Print("\x1b[?1049h")
 	}
 }
 
 // finish leaves the last screen behind, as the agents without an alternate one do.
 func (a *agent) finish() {
-	if fmt.Print("\x1b[?2004l\x1b[4B\r\n"); a.look.altScreen {
+	fmt.Print("\x1b[?2004l\x1b[4B\r\n")
+	if a.look.altScreen {
 		fmt.Print("\x1b[?1049l")
 	}
 }
@@ -104,7 +106,8 @@ func (a *agent) live() (lines []string, column, row int, title string) {
 		lines, title, footer = append(lines, l.spinner), l.workingTitle, l.workingFooter
 	}
 	bottom := rule
-	if lines = append(lines, rule); l.openBox {
+	lines = append(lines, rule)
+	if l.openBox {
 		lines, bottom = append(lines, " Shift+Tab to accept edits", ""), ""
 	}
 	shown := a.draft

@@ -30,7 +30,8 @@ var uuid = regexp.MustCompile(`[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
 func openJournal(agent string, holds bool, args []string) (j *journal, turns int, err error) {
 	j = &journal{agent: agent, holds: holds}
 	id := uuid.FindString(strings.Join(args, " "))
-	if j.start(id); id == "" {
+	j.start(id)
+	if id == "" {
 		return j, 0, nil
 	}
 	past, err := os.ReadFile(j.path)
@@ -45,7 +46,8 @@ func (j *journal) start(id string) {
 	if j == nil {
 		return
 	}
-	if j.id = id; id == "" {
+	j.id = id
+	if id == "" {
 		random := make([]byte, 16)
 		_, _ = rand.Read(random)
 		j.id = fmt.Sprintf("%x-%x-%x-%x-%x", random[:4], random[4:6], random[6:8], random[8:10], random[10:])

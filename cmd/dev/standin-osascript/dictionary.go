@@ -8,7 +8,6 @@ import (
 )
 
 // class is a class of a scripting dictionary, under the dictionary's own terms.
-// iTerm2's were checked against iTerm2.sdef of 3.7 (in development, August 2026).
 type class struct {
 	elements   map[string]func(object any) any
 	properties map[string]property

@@ -91,7 +91,8 @@ func (m *mac) send(app, event string, handle func(*desktop.State) error) {
 			launch(s, app)
 			s.Interrupt(event)
 			held = s.Hung && app == desktop.ITerm || s.PauseAt != "" && s.PauseAt == event
-			switch s.Paused = held; {
+			s.Paused = held
+			switch {
 			case slices.Contains(s.Denied, app):
 				return eventError{-1743, "Not authorized to send Apple events."}
 			case held && time.Now().After(deadline):

@@ -9,8 +9,8 @@ import (
 	"cuemux/store"
 )
 
-// Each command of Claude Code's Bash starts this binary. If its server answers, that is
-// all. Else the process goes on to main, and starts the task by itself.
+// Each command of Claude Code's Bash starts this binary. If Claude's cuemux server takes the
+// command, the process exits here. Otherwise it goes on to main, and starts the task itself.
 func init() {
 	if len(os.Args) != 2 || os.Args[1] != prefix.Mode {
 		return
@@ -22,7 +22,7 @@ func init() {
 		if call == nil {
 			os.Exit(0)
 		}
-		// Any other spelling of the state folder finds no server, and is left to package config.
+		// Only an absolute path is understood here. Package config reads the others, later.
 		if home := cmp.Or(os.Getenv("CUEMUX_HOME"), os.Getenv("HOME")+"/.local/state/cuemux"); filepath.IsAbs(home) {
 			if status, answered := call.ThroughServer(store.Home(home)); answered {
 				os.Exit(status)

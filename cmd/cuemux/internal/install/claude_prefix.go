@@ -17,8 +17,8 @@ import (
 	"cuemux/store"
 )
 
-// wrapperPath is beside the settings that name it. In the state folder, which a person may
-// delete, its loss would stop every command, hook and server of Claude Code.
+// wrapperPath puts the wrapper beside Claude Code's settings, and not in the state folder,
+// which a person may delete. Without the wrapper Claude Code can start no command, hook or server.
 func (s *claudeSettings) wrapperPath() string {
 	path, _ := filepath.Abs(filepath.Join(filepath.Dir(s.path), prefix.WrapperName))
 	return path
@@ -36,7 +36,7 @@ func (s *claudeSettings) ownPrefix() (own prefix.Own) {
 	} else {
 		own.Prefix = now
 	}
-	// The setting wins over the variable, so ours would hide one from the person's shell.
+	// Our setting would override a prefix that the person's shell exports, so keep that one too.
 	if exported := os.Getenv(prefix.Variable); own.Prefix == "" && exported != "" && !isWrapper(exported) {
 		own = prefix.Own{Prefix: exported, Exported: true}
 	}

@@ -10,13 +10,13 @@ import (
 // Codex asks nothing before its own shell does the same.
 var confinedTools = []string{"zsh", "zsh_send", "zsh_kill"}
 
-// approval is told from one of the person's by its comment.
+// approval is the value that install writes. Its comment tells it apart from one that the person wrote.
 var approval = commented{"approve", "by cuemux install, since Codex's sandbox confines this tool"}
 
 // commented is a string with a comment, in TOML.
 type commented struct{ value, comment string }
 
-// String is what reading it back gives.
+// String returns the value alone, so that it compares equal to what the parser reads back.
 func (c commented) String() string { return c.value }
 
 func (c Client) installInCodex(ctx context.Context, server Server, config document, report *Report) (err error) {
@@ -56,7 +56,7 @@ func (c Client) installInCodex(ctx context.Context, server Server, config docume
 	return nil
 }
 
-// withApprovals adds them to a new entry.
+// withApprovals adds the approvals to the text of a new entry.
 func (c Client) withApprovals(text []byte, server Server) ([]byte, error) {
 	config, err := c.parse(text)
 	for _, tool := range confinedTools {
@@ -67,7 +67,7 @@ func (c Client) withApprovals(text []byte, server Server) ([]byte, error) {
 	return text, err
 }
 
-// whyNotApproved returns "" if approving the tools takes no check away.
+// whyNotApproved says which check would be lost by approving the tools, or returns "" if none would.
 func whyNotApproved(config document, server Server) string {
 	policy := config.all["approval_policy"]
 	if profile, _ := config.all["profile"].(string); lookUp(config.all, "profiles", profile, "approval_policy") != nil {

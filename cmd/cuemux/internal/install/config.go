@@ -95,7 +95,7 @@ func tableAt(parent map[string]any, key string) (map[string]any, error) {
 	return table, nil
 }
 
-// path returns that of cuemux's entry, or of a table in it.
+// path returns the keys that lead to cuemux's entry, or to a table in it.
 func (c Client) path(below ...string) []string { return append([]string{c.table, entryName}, below...) }
 
 // edit gives the entry, or a table below it, these settings.
@@ -130,8 +130,8 @@ func (c Client) apply(before document, changes []setting, below ...string) ([]by
 	return c.verified(before, text, withTable(before.all, c.path(below...), func(old map[string]any) map[string]any { return with(old, changes...) }))
 }
 
-// verified returns an edited text, once it has read that back and found exactly
-// what is wanted. So an editor need not know every layout.
+// verified parses an edited text again, and returns it only if it holds exactly the wanted
+// settings. So a format's editor may get an unusual layout wrong without harming the file.
 func (c Client) verified(before document, text []byte, want map[string]any) ([]byte, error) {
 	// Printing evens out the types that formats give to whole numbers.
 	if after, err := c.parse(text); err != nil || fmt.Sprint(withoutEmptyTables(after.all)) != fmt.Sprint(withoutEmptyTables(want)) {

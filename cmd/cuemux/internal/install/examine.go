@@ -13,7 +13,7 @@ import (
 type Setup struct {
 	// Parts names what is set up. It is empty for a client that does not use cuemux.
 	Parts []string
-	// Faults stop cuemux or the client from working, and Gaps only cost something.
+	// Faults stop cuemux or the client from working. With Gaps both work, but less well.
 	// Install mends both.
 	Faults, Gaps []string
 	// Wrapper is the shell prefix's path, if it is set and can be run.

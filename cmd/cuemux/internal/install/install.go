@@ -119,7 +119,7 @@ func (c Client) addByCommand(ctx context.Context, server Server, before document
 	if c.add == nil || err != nil {
 		return before, nil //nolint:nilerr // an editor's extension reads the same file, and has no command
 	}
-	args := append(append(c.add[:len(c.add):len(c.add)], server.Program), c.args(server, nil)...)
+	args := slices.Concat(c.add, []string{server.Program}, c.args(server, nil))
 	if out, err := exec.CommandContext(ctx, program, args...).CombinedOutput(); err != nil {
 		return before, fmt.Errorf("`%s mcp add` failed (%w): %s\n%s", c.Name, err, strings.TrimSpace(string(out)), c.byHand())
 	}

@@ -32,7 +32,7 @@ func newJSONDocument(text []byte) (*jsonDocument, error) {
 	return d, nil
 }
 
-// memberIndex returns the last member of that name, which is the one that counts, or -1.
+// memberIndex returns the index of the member with that name, or -1. Among duplicates the last one counts.
 func memberIndex(object *hujson.Object, name string) int {
 	for i, member := range slices.Backward(object.Members) {
 		if member.Name.Value.(hujson.Literal).String() == name {
@@ -116,7 +116,7 @@ func (d *jsonDocument) add(item any, path ...string) {
 	encoder := json.NewEncoder(&text)
 	encoder.SetEscapeHTML(false)
 	encoder.SetIndent(strings.Repeat(d.step, len(path)+1), d.step)
-	_ = encoder.Encode(item) // it is a struct of ours, and so it parses too
+	_ = encoder.Encode(item) // a struct of ours always encodes, and its JSON always parses
 	element, _ := hujson.Parse(bytes.TrimSpace(text.Bytes()))
 	element.BeforeExtra = d.openLine(&array.AfterExtra, len(path))
 	array.Elements = append(array.Elements, element)

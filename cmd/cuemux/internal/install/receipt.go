@@ -12,9 +12,10 @@ import (
 	"cuemux/store"
 )
 
-// Taking a member out cannot tell whether the braces around it were there before, nor bring
-// back a byte order mark or YAML's blank lines. A receipt can, while nobody else has changed
-// the file. It holds only what Install replaced, and so none of the file's secrets.
+// A receipt lets Uninstall give a file its exact old bytes, as long as nobody else has changed
+// it. Removing our entry is not enough for that: it cannot tell whether the braces around the
+// entry were there before, or bring back a byte order mark or YAML's blank lines. A receipt
+// holds only the text that Install replaced, and so none of the file's secrets.
 
 // snapshot is a file's bytes, with one character for each byte, since udiff takes only UTF-8.
 type snapshot struct {
@@ -61,7 +62,8 @@ func original(home store.Home, path string, now snapshot) (_ snapshot, known boo
 	return snapshot{text, receipt.Existed}, err == nil
 }
 
-// keepReceipts looks at the client's files now, and again when written is called.
+// keepReceipts remembers the client's files as they are now. Call written after changing them,
+// to store the way back.
 func (c Client) keepReceipts(home store.Home) (written func()) {
 	originals := map[string]snapshot{}
 	for _, path := range c.files() {
@@ -79,7 +81,7 @@ func (c Client) keepReceipts(home store.Home) (written func()) {
 			for _, edit := range udiff.Strings(now.text, first.text) {
 				receipt.Edits = append(receipt.Edits, store.TextEdit(edit))
 			}
-			_ = home.KeepReceipt(path, receipt) // Uninstall works without
+			_ = home.KeepReceipt(path, receipt) // without one, Uninstall still removes our entry
 		}
 	}
 }
@@ -94,8 +96,8 @@ func (c Client) holdsOurs(path string) bool {
 	return err != nil || isWrapper(settings.prefix()) || bytes.Contains(settings.saved, []byte(hookArguments))
 }
 
-// useReceipts finds the files that are as Install left them. Once ours has been taken
-// out of one, restore gives it its old bytes, or removes it if it is new.
+// useReceipts finds the files that are still as Install left them. Call restore after taking
+// cuemux out of them: it gives each its old bytes, or removes it if Install created it.
 func (c Client) useReceipts(home store.Home) (restore func()) {
 	originals := map[string]snapshot{}
 	for _, path := range c.files() {
@@ -109,7 +111,7 @@ func (c Client) useReceipts(home store.Home) (restore func()) {
 				continue
 			}
 			home.DropReceipt(path)
-			// After a failure here the file is still right, in another layout.
+			// If this fails, the file still has the right settings, only in another layout.
 			if first, known := originals[path]; known && !first.exists {
 				_ = os.Remove(path)
 			} else if known && first != takeSnapshot(path) {

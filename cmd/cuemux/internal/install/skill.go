@@ -26,7 +26,7 @@ func (c Client) installSkill(home store.Home, report *Report) error {
 	if err := store.ReplaceUserFile(c.Config, []byte(skill.Text())); err != nil {
 		return fmt.Errorf("%s cannot be written: %w", c.Config, err)
 	}
-	_ = home.KeepReceipt(c.Config, store.Receipt{Sum: takeSnapshot(c.Config).sum()}) // without it, only an upgrade is refused
+	_ = home.KeepReceipt(c.Config, store.Receipt{Sum: takeSnapshot(c.Config).sum()}) // without one, a later version takes the file for edited
 	report.changed("Wrote %s, a skill that teaches cuemux's command line. cuemux must be on the agent's PATH.", c.Config)
 	return nil
 }
@@ -53,7 +53,8 @@ func (c Client) examineSkill() (setup Setup) {
 	if err != nil {
 		return setup
 	}
-	if setup.Parts = []string{"the skill"}; string(text) != skill.Text() {
+	setup.Parts = []string{"the skill"}
+	if string(text) != skill.Text() {
 		setup.Gaps = []string{c.Config + " is out of date, or has been edited"}
 	}
 	return setup

@@ -62,7 +62,7 @@ func (f tomlFormat) set(text []byte, path []string, settings []setting) ([]byte,
 	return joined(all), nil
 }
 
-// remove keeps the comments that follow a table's last setting, which are about the next.
+// remove keeps the comments after a table's last setting, since they belong to the next table.
 func (f tomlFormat) remove(text []byte, path []string) ([]byte, error) {
 	var kept, between []statement
 	inside := false

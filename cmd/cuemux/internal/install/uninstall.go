@@ -17,7 +17,6 @@ func (c Client) Uninstall(home store.Home) (report Report, err error) {
 	if err != nil {
 		return report, err
 	}
-	// Editing takes out what is ours. A receipt also knows the bytes around it.
 	defer c.useReceipts(home)()
 	if c.claudeSettings != "" {
 		if err = c.uninstallFromClaude(&report); err != nil {

@@ -10,8 +10,8 @@ import (
 	"cuemux/orchestrator/clients"
 )
 
-// hostArgument is taken by every tool. Only those that start or list something
-// show it, since the others' ids name the host.
+// hostArgument is taken by every tool. Only the tools that start or list something
+// show it in their definitions: the others take an id, which names its host.
 const hostArgument = "host"
 
 // hostArg puts hostArgument in a tool's definition, where a host is set up.
@@ -19,9 +19,9 @@ type hostArg struct {
 	Host string `arg:"host" listed:"hosts"`
 }
 
-// synonyms holds sets of names that mean the same: those of the clients' own shell
-// tools, and ours for one another. A tool takes any name of a set in place of the one
-// that it has.
+// synonyms holds sets of names that mean the same: the names in the clients' own shell
+// tools, and the names that our tools use for the same thing. If a tool has one name of a set, it accepts the
+// others for it.
 var synonyms = [][]string{
 	{"cwd", "workdir", "dir_path", "directory"},
 	{"command", "cmd", "input", "text"},
@@ -32,8 +32,8 @@ var synonyms = [][]string{
 }
 
 // bindCall fills the struct that args points to, and returns the host that the call
-// names. With strict, an unknown argument is an error: the call may have meant
-// another folder or terminal by it. Otherwise it gets a note.
+// names. With strict, an unknown argument is an error, since ignoring it could run
+// the command in the wrong folder or terminal. Otherwise it only gets a note.
 func bindCall(args any, given map[string]any, strict bool) (host string, notes []string, err error) {
 	known := []string{hostArgument}
 	for _, p := range parametersOf(reflect.TypeOf(args).Elem()) {

@@ -1,7 +1,6 @@
 package mcpserver
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 
@@ -37,7 +36,7 @@ func (s *services) handlerFor(t anyTool) server.ToolHandlerFunc {
 func callerOf(ctx context.Context, request mcp.CallToolRequest, dialog *api.Dialog) api.Caller {
 	client := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
 	caller := api.Caller{OverMCP: true, Client: client.GetClientInfo().Name}
-	caller.ReplyBytes = clients.Calling(caller.Client).ReplyBytes(cmp.Or(request.Params.Meta, &mcp.Meta{}).AdditionalFields)
+	caller.ReplyBytes = clients.Calling(caller.Client).ReplyBytes(metaOf(request.Params.Meta))
 	if meta := request.Params.Meta; meta != nil {
 		caller.Thread, _ = meta.AdditionalFields[clients.CodexThreadKey].(string)
 		caller.CallID, _ = meta.AdditionalFields[clients.ClaudeCallKey].(string)
@@ -47,6 +46,7 @@ func callerOf(ctx context.Context, request mcp.CallToolRequest, dialog *api.Dial
 		launcher, _ := meta.AdditionalFields[clients.CodexProgramKey].(map[string]any)
 		caller.SandboxProgram, _ = launcher["codexExecutable"].(string)
 	}
+	// A client that names no mode of elicitation supports forms.
 	if can := client.GetClientCapabilities().Elicitation; can != nil && (can.Form != nil || can.URL == nil) {
 		caller.Ask = dialog.Ask
 	}

@@ -12,7 +12,9 @@ import (
 	"cuemux/orchestrator/clients"
 )
 
-// dialogs keeps suspended dialogs by a random token, which is good for one use.
+// dialogs holds the calls' open questions to the person. A call that needs an approval ends
+// with the question and a random token. The client repeats the call with the answer and that
+// token, which is good for one use.
 type dialogs struct {
 	suspended *lru.Cache[string, *api.Dialog]
 }
@@ -31,7 +33,8 @@ func (ds *dialogs) suspend(d *api.Dialog, client string) *mcp.CallToolResult {
 	token := rand.Text()
 	ds.suspended.Add(token, d)
 	known := clients.Calling(client)
-	// Where there is a button to accept, that is the answer. Without one, a stray Return must not approve.
+	// In a client with an Accept button, pressing it must be enough, so the field starts as true.
+	// Where Return submits the form at once, it starts as false, so that a stray key approves nothing.
 	preselected := known == nil || !known.SubmitsFormAtOnce
 	message, field := d.Open, map[string]any{"type": "boolean", "title": "Allow this", "default": preselected}
 	if known != nil && known.CutsFormMessage {

@@ -52,7 +52,8 @@ func (d Direct) Call(ctx context.Context, c config.Config, machine api.Machine, 
 	for _, block := range result.Content {
 		blocks = append(blocks, mcp.GetTextFromContent(block))
 	}
-	if text = strings.Join(blocks, "\n"); result.IsError {
+	text = strings.Join(blocks, "\n")
+	if result.IsError {
 		err = errors.New(text)
 	}
 	return text, direct.value, err

@@ -12,8 +12,8 @@ import (
 
 const maxMessage = 32 << 20
 
-// readLine returns a line. Of a line above maxMessage it returns the start, and
-// the last bytes as excess.
+// readLine returns a line. If the line is longer than maxMessage, line holds only its
+// start, and excess holds its last bytes.
 func readLine(in *bufio.Reader) (line, excess []byte, err error) {
 	const keep = 256
 	for {
@@ -30,8 +30,9 @@ func readLine(in *bufio.Reader) (line, excess []byte, err error) {
 	}
 }
 
-// refuseOversized looks for the id before and after the parameters, where
-// clients put it, so that the caller is not left waiting.
+// refuseOversized answers a message of which only the start and the end were kept. Clients put
+// the id before or after the parameters, so it is usually in one of them, and the caller
+// is not left waiting.
 func refuseOversized(start, end []byte) any {
 	const idMember = `"id"\s*:\s*(-?\d+|"[^"\\]*")`
 	var id json.RawMessage

@@ -13,7 +13,7 @@ import (
 const (
 	usualOpening = "zsh runs bash or zsh commands in a terminal, and returns when one ends or asks for input; zsh_send answers. " +
 		"Never sleep or poll in a loop: give yield_after or wait as long as it may take. "
-	// A script yields after 30 s unless its first line says otherwise.
+	// Codex's models call tools from a script, which yields after 30 s unless its first line says otherwise.
 	scriptOpening = "zsh({command}) runs bash in a terminal and returns when it ends or asks; zsh_send answers. Never sleep or loop: " +
 		`give yield_after in seconds, and for over 25 s start exec with // @exec: {"yield_time_ms": 610000}` + "\n"
 	prefixOpening = "Your Bash tool already runs in cuemux: keep using it for ordinary commands. Use zsh for what asks questions, " +
@@ -31,7 +31,8 @@ func (s *services) instructions(advice []string, client string) string {
 	return placeholders(s.config, "{opening}", opening).Replace(strings.Join(advice, "\n"))
 }
 
-// discovery returns the _meta by which Claude Code loads a tool without a search, and finds it.
+// discovery returns the _meta that makes Claude Code load a tool from the start, and
+// the words under which its tool search finds it.
 func discovery(tool string) map[string]any {
 	switch tool {
 	case "zsh":

@@ -13,7 +13,7 @@ import (
 type listing struct {
 	// text fills placeholders.
 	text *strings.Replacer
-	// enabled holds the values of the tag listed whose setting is there.
+	// enabled says, for each value of the "listed" tag, whether such arguments are shown.
 	enabled map[string]bool
 }
 

@@ -18,6 +18,8 @@ type taskArg struct {
 	TaskID string `arg:"task_id,required"`
 }
 
+func (a taskArg) task() api.OnTask { return api.OnTask{Task: a.TaskID} }
+
 // replyText is the output, then the status line, then the notes.
 func replyText(r api.Reply) string {
 	text := r.Output
@@ -69,7 +71,11 @@ func statusLine(r api.Reply) string {
 		}
 	case store.Completed:
 		add("exit", strings.TrimSpace(strconv.Itoa(r.Result.ExitCode)+" "+r.Result.Signal))
-		add("pipestatus", strings.Trim(strings.ReplaceAll(fmt.Sprint(r.Result.Pipestatus), " ", ","), "[]"))
+		var stages []string
+		for _, status := range r.Result.Pipestatus {
+			stages = append(stages, strconv.Itoa(status))
+		}
+		add("pipestatus", strings.Join(stages, ","))
 	}
 	add("cwd", pathWord(r.Dir))
 	add("next_cwd", pathWord(r.NextDir))
@@ -91,7 +97,7 @@ func pathWord(path string) string {
 	return word.String()
 }
 
-// failedReply has a reply's shape: the cause stands where output would.
+// failedReply words an error as a reply, with the message in place of the output.
 func failedReply(id api.Ref, message string) string {
 	return replyText(api.Reply{ID: id, State: store.Failed, Output: message})
 }
@@ -115,5 +121,3 @@ func exitCode(result *store.Result) *int {
 	}
 	return &result.ExitCode
 }
-
-func (a taskArg) task() api.OnTask { return api.OnTask{Task: a.TaskID} }

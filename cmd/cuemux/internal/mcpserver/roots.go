@@ -13,18 +13,20 @@ import (
 	"cuemux/orchestrator/clients"
 )
 
-// rootsKey names both the request for a client's roots and the state of the call that waits for them.
+// rootsKey is both the name of our request for the roots, and the state token with which
+// the client repeats the call.
 const rootsKey = "roots"
 
-// roots are the working folders of a client whose cd carries. It is asked before each
-// command, since Claude Code announces no change when it enters a worktree.
+// roots are the working folders of a client in which a cd carries. The client is asked before
+// each command, since Claude Code announces no change when it enters a worktree.
 type roots struct {
 	latest atomic.Pointer[[]string]
 	// silent means that the client has left the request unanswered.
 	silent atomic.Bool
 }
 
-// of returns the roots for a call, or else the question with which the call must end.
+// of returns the roots for a call. If the client must be asked first, it returns that
+// question as the call's result, and the client then repeats the call.
 func (r *roots) of(ctx context.Context, request mcp.CallToolRequest) (_ []string, question *mcp.CallToolResult) {
 	client := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
 	starts := request.Params.Name == zshTool.name || request.Params.Name == "tabs_spawn"
@@ -39,7 +41,7 @@ func (r *roots) of(ctx context.Context, request mcp.CallToolRequest) (_ []string
 		r.silent.Store(answer == nil || answer.Roots == nil)
 		r.latest.Store(new(foldersOf(answer)))
 	}
-	// Any other repeat follows a question to the person, which followed ours.
+	// A call that is repeated after an approval has been asked for its roots already.
 	if latest := r.latest.Load(); latest != nil {
 		return *latest, nil
 	}
@@ -63,8 +65,8 @@ func foldersOf(answer *mcp.ListRootsResult) (folders []string) {
 	return folders
 }
 
-// ListRoots asks a client whose protocol is older than 2026-07-28. An error or silence
-// gives no list, and not an error, which would fail the call.
+// ListRoots asks a client whose protocol is older than 2026-07-28. If the client fails or
+// stays silent, the result is empty: returning an error would fail the tool call.
 func (s *session) ListRoots(ctx context.Context, _ mcp.ListRootsRequest) (*mcp.ListRootsResult, error) {
 	const patience = 3 * time.Second
 	_, response, forget := s.request(string(mcp.MethodListRoots), struct{}{})

@@ -27,10 +27,10 @@ type services struct {
 type call struct {
 	*services
 	api.Call
-	// notes and undelivered are what its requests have brought beside their values.
+	// notes and undelivered collect what its requests returned besides their values.
 	notes       []string
 	undelivered []api.Undelivered
-	// value is that of its latest request.
+	// value is the result of its latest request.
 	value    any
 	meta     *mcp.Meta
 	progress progress
@@ -43,8 +43,8 @@ func ask[R any](ctx context.Context, c *call, request api.For[R]) (R, error) {
 	return value, err
 }
 
-// relay is ask for a tool whose result is the request's own. It is nil after a
-// failure that left nothing to report.
+// relay is ask for a tool that returns the request's value as it is. The value is nil
+// after a failure that left nothing to report.
 func relay(ctx context.Context, c *call, request api.Request) (any, error) {
 	c.progress.follow(c.Call, request)
 	result, err := c.machine.Do(ctx, c.Call, request)

@@ -89,8 +89,8 @@ func (t tool[A]) call(ctx context.Context, c *call, given map[string]any) *mcp.C
 	return withUndelivered(render(body, c.notes, err != nil), c.undelivered)
 }
 
-// failureBody never gives a call of unknown outcome the tool's own shape of failure,
-// which would claim that nothing was done.
+// failureBody words an error in the tool's result shape. A call whose link to a host dropped
+// gets another shape, since the usual one would claim that nothing was done.
 func (t tool[A]) failureBody(c *call, err error) any {
 	message := c.Explain(err)
 	switch unknown, _ := errors.AsType[*api.UnknownError](err); {

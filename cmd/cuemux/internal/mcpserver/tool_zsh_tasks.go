@@ -55,7 +55,7 @@ var tasksTool = tool[tasksArgs]{
 	},
 }
 
-// TaskList returns tasks as zsh_tasks words them, naming any project but the list's own.
+// TaskList returns the result of zsh_tasks. A task names its project only if that is not the list's.
 func TaskList(list api.TaskList) any {
 	result := tasksResult{Tasks: make([]listedTask, 0, len(list.Tasks)), Omitted: list.Omitted}
 	for _, task := range list.Tasks {

@@ -8,7 +8,7 @@ import (
 
 type undoArgs struct {
 	taskArg
-	Paths []string `arg:"paths" help:"only these files or folders"`
+	Paths []string `arg:"paths" help:"Only these files or folders"`
 }
 
 type undoResult struct {

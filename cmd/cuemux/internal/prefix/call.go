@@ -24,19 +24,21 @@ import (
 // Mode is the first argument with which the wrapper starts the binary.
 const Mode = "__shell"
 
-// The wrapper passes its text in variables, so that `pgrep -f` does not find it here.
+// The wrapper passes the script in variables, so that `pgrep -f` does not match this process.
 const scriptVariable, ownVariable = "CUEMUX_SCRIPT", "CUEMUX_OWN_PREFIX"
 
-// The wrapper reads our standard output, and gives us Claude Code's as these.
+// Our standard output is a pipe to the wrapper. Claude Code's output and error are these descriptors.
 const stdoutFD, stderrFD = 3, 4
 
-// Statuses that are cuemux's own: a rule forbids the command, or it has no status of its own.
+// refusedStatus means that a rule forbids the command, and unfinishedStatus that it has not
+// ended: it waits at a question, or its runner was lost.
 const refusedStatus, unfinishedStatus = 126, 125
 
+// How long a server may take over each step. The last two can include a checkpoint.
 const (
-	// ackTime is how long a server may take to show that it is alive, offerTime to start a
-	// task, and notesTime to sum it up. The last two can include a checkpoint.
-	ackTime, offerTime, notesTime = 2 * time.Second, time.Minute, 15 * time.Second
+	ackTime   = 2 * time.Second  // to show that it is alive
+	offerTime = time.Minute      // to start the task
+	notesTime = 15 * time.Second // to give the notes after the output
 )
 
 // Call is one run of the wrapper.
@@ -141,7 +143,7 @@ func (c *Call) ask(conn net.Conn) (status int, answered bool) {
 	m, err := server.receive()
 	switch {
 	case err != nil:
-		return 0, false // a task that it may have started waits for a tie in vain
+		return 0, false // if the server did start a task, that is never tied, and so never runs
 	case m.Offer.Refusal != "":
 		return c.refuse(m.Offer.Refusal), true
 	case m.Offer.Task.Task == "":

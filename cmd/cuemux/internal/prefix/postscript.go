@@ -9,8 +9,8 @@ import (
 	"cuemux/store"
 )
 
-// Of a failed command's output Claude Code reads only so many bytes, from the start. Lines of
-// ours that come after them reach the model through its hook for a failed call instead.
+// claudeReads is how many bytes of a failed command's output Claude Code reads, from the start.
+// If our own lines come later than that, they reach the model through a hook instead.
 const claudeReads = 30_000
 
 // output writes a command's output and our lines after it.
@@ -44,7 +44,8 @@ func (c *Call) leavePostscript(status int) {
 	}
 }
 
-// AddPostscript is the hook's side. It answers only the failure of a command that has left one.
+// AddPostscript runs in the hook for a failed call. If that command left a postscript, it
+// passes that on to the model.
 func AddPostscript(home store.Home, input []byte, answer io.Writer) {
 	var told struct {
 		Event        string                   `json:"hook_event_name"`

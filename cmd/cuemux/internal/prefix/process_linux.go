@@ -19,7 +19,8 @@ func sharesNamespaces(pid int) bool {
 	return true
 }
 
-// sharesOurConfinement does not take a caller's word that it is outside a sandbox.
+// sharesOurConfinement reports whether the caller is in our namespaces. It asks the kernel,
+// since a caller inside a sandbox could claim to be outside.
 func sharesOurConfinement(conn *net.UnixConn) (shares bool) {
 	if raw, err := conn.SyscallConn(); err == nil {
 		_ = raw.Control(func(fd uintptr) {
@@ -31,13 +32,14 @@ func sharesOurConfinement(conn *net.UnixConn) (shares bool) {
 }
 
 // seesClaude reports whether no namespace lies between this process and Claude Code.
-// The namespaces of one that has hidden its /proc entries cannot be compared.
+// If Claude Code's /proc entries cannot be read, it is taken to be in ours.
 func seesClaude(pid int) bool {
 	_, err := os.Readlink("/proc/" + strconv.Itoa(pid) + "/ns/mnt")
 	return os.IsPermission(err) || sharesNamespaces(pid)
 }
 
-// fileLimit returns the wrapper's limit on open files, or 0. Go has raised our own.
+// fileLimit returns the wrapper's limit on open files, or 0. Our own limit would not do,
+// since Go's runtime raises it.
 func fileLimit() uint64 {
 	var limit unix.Rlimit
 	_ = unix.Prlimit(os.Getppid(), unix.RLIMIT_NOFILE, nil, &limit)

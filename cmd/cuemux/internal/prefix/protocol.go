@@ -14,7 +14,7 @@ import (
 const protocolVersion = 1
 
 // Request is a command of Claude's Bash, with all that its process would have inherited.
-// What need not be UTF-8 is bytes.
+// Fields that need not be UTF-8 are []byte, so that JSON does not alter them.
 type Request struct {
 	// Command is the model's text, and Script what Shell is to run for it.
 	Command string `json:"command"`
@@ -25,7 +25,8 @@ type Request struct {
 	Env        []byte `json:"env"`
 	Umask      int    `json:"umask"`
 	KeepsStdin bool   `json:"keeps_stdin,omitempty"`
-	// Confined means that it must not leave the caller's process: only the rules are wanted.
+	// Confined means that the caller is in a sandbox. The command must then run in place, and
+	// the server only checks the rules.
 	Confined bool `json:"confined,omitempty"`
 }
 
@@ -34,7 +35,7 @@ type Offer struct {
 	Refusal string `json:"refusal,omitempty"`
 	// Task waits for a runner.Tie.
 	Task runner.Client `json:"task,omitzero"`
-	// Guarded means that a person must approve it, so it may run nowhere else.
+	// Guarded means that a person must approve the task, so it must not run in place if that fails.
 	Guarded bool `json:"guarded,omitempty"`
 }
 

@@ -17,10 +17,12 @@ const ownProbe = "--- claude-code-env-keys ---"
 // parseScript reports false for any other shape. The first eval that reaches the script's
 // end is Claude's: a later one is inside the command.
 func parseScript(text string) (_ script, known bool) {
-	for rest, found := text, true; ; {
-		if _, rest, found = strings.Cut(rest, "&& eval "); !found {
+	for {
+		_, rest, found := strings.Cut(text, "&& eval ")
+		if !found {
 			return script{}, false
 		}
+		text = rest
 		command, tail, isWord := cutWord(rest)
 		tail, closesStdin := strings.CutPrefix(tail, " < /dev/null")
 		tail, reportsFolder := strings.CutPrefix(tail, " && pwd -P >| ")
@@ -39,7 +41,8 @@ func cutWord(text string) (word, rest string, ok bool) {
 	for i := 0; i < len(text); i++ {
 		switch c := text[i]; {
 		case c == '\\' && i+1 < len(text) && text[i+1] != '\n':
-			if i++; quoted && !strings.ContainsRune("$`\"\\", rune(text[i])) {
+			i++
+			if quoted && !strings.ContainsRune("$`\"\\", rune(text[i])) {
 				value.WriteByte('\\')
 			}
 			value.WriteByte(text[i])

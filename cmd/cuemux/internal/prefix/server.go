@@ -69,14 +69,15 @@ func serve(conn net.Conn, start Starter, confined bool) {
 	wantsNotes := make(chan bool, 1)
 	go func() {
 		_, err := caller.receive()
-		if wantsNotes <- err == nil; err != nil {
+		wantsNotes <- err == nil
+		if err != nil {
 			cancel()
 		}
 	}()
 	m.Request.Confined = m.Request.Confined || confined
 	offer, notes := start(ctx, *m.Request)
 	if caller.send(message{Offer: offer}) == nil && notes != nil && <-wantsNotes {
-		_ = caller.send(message{Notes: notes(ctx)}) // the caller does without them
+		_ = caller.send(message{Notes: notes(ctx)}) // the caller does not need them
 	}
 }
 

@@ -1,6 +1,6 @@
-// Package confined is package early for a sandbox's entry point, through which
-// every confined command passes, and for the check before its git.
-// It need not wait for the runner's imports.
+// Package confined does what package early does, for the two helpers that run inside a
+// sandbox: its entry point, and the check that stands in for git. Every confined command
+// pays for their start, so they do not wait for the runner's imports either.
 package confined
 
 import (

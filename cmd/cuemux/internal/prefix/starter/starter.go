@@ -1,5 +1,5 @@
-// Package starter joins package prefix to the orchestrator, which that cannot import
-// without waiting for its initialisation.
+// Package starter joins package prefix to the orchestrator. If prefix imported the
+// orchestrator itself, every Bash command would wait for that to be initialised.
 package starter
 
 import (
