@@ -26,7 +26,8 @@ func main() {
 	flag.Parse()
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Minute)
 	picture, err := take(ctx, *columns, *rows)
-	if cancel(); err != nil {
+	cancel()
+	if err != nil {
 		fmt.Fprintln(os.Stderr, "picture:", err)
 		os.Exit(1)
 	}

@@ -61,6 +61,7 @@ func Main(version string, args []string) int {
 		args = []string{"serve"}
 	}
 	root.SetArgs(args)
+	// An error before this hook has run is about the call itself, such as an unknown flag.
 	understood := false
 	root.PersistentPreRun = func(*cobra.Command, []string) { understood = true }
 

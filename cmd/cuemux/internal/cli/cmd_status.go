@@ -42,7 +42,8 @@ cuemux's own tmux sessions show this already. For yours, add the example to tmux
 	return command
 }
 
-// statusLine shortens what is least urgent first. With styled, it has tmux's styles.
+// statusLine groups the workers by state. While that is wider than width, it replaces the labels of
+// the least urgent group with a count. With styled, it has tmux's styles.
 func statusLine(workers []api.Tab, width int, styled bool) string {
 	type group struct {
 		mark, style string

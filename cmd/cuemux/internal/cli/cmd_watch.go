@@ -15,7 +15,7 @@ func watchCommand() *cobra.Command {
 		Use:   "watch",
 		Short: "Show a dashboard of commands and agents",
 		Long: `Show the project's tasks and the agents in other tabs, those that need you first, with a live
-preview. Enter goes to one, l shows its log, x kills it and q quits. t changes to the transcript:
+preview. Enter goes to one, and the last line names the other keys. t changes to the transcript:
 every command with its output, in one view that scrolls.`,
 		Example: `  cuemux watch
   cuemux watch --transcript

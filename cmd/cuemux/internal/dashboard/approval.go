@@ -12,8 +12,8 @@ import (
 	"cuemux/prompts"
 )
 
-// approval is a message, and then the screen that asks a person to allow a
-// command. It takes yes only after the question's last line has been shown.
+// approval is the screen that asks a person to allow a command, and also the message that
+// opens it. It takes a yes only after the question's last line has been shown.
 type approval struct {
 	taskID, question string
 	// top is the first wrapped line that is shown.

@@ -7,7 +7,8 @@ import (
 	"cuemux/orchestrator/api"
 )
 
-// diffScript gives colours only to a pager that is known to show them. CUEMUX_PAGED has a pipe treated as a terminal.
+// diffScript pages `cuemux diff`. CUEMUX_PAGED makes that colour its output although it goes
+// into a pipe, and is set only for less -R, since another pager may not show colours.
 const diffScript = `if [ -n "$PAGER" ]; then "$0" diff "$1" 2>&1 | eval "$PAGER"; else CUEMUX_PAGED=1 "$0" diff "$1" 2>&1 | LESS= less -R; fi`
 
 func (*feed) showChanges(r row) tea.Cmd { return runSelf(diffScript, r.id) }

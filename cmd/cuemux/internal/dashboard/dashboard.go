@@ -4,15 +4,16 @@
 // with the number of stored tasks or the rate of new ones. It draws only what has
 // changed, and polls rarely while no tmux client shows it.
 //
-//	feed.go     polls tasks, tmux and agents, and reports changes
-//	hosts.go    polls the hosts
-//	rows.go     turns those into rows, the most urgent first
-//	model.go    keeps the rows and the selection, and takes keys
-//	actions.go  does what the keys ask for
-//	worker_keys.go spawns, merges, closes and resumes workers; spawn_form.go and answer.go are its screens
-//	approval.go asks the person to allow a command
-//	transcript.go keeps the commands near the view with their output, and transcript_view.go shows them
-//	view.go     lays out the screen, and list.go the rows
+//	feed.go         polls tasks, tmux and agents, and reports changes
+//	hosts.go        polls the hosts
+//	rows.go         turns those into rows, the most urgent first
+//	model.go        keeps the rows and the selection, and takes keys
+//	actions.go      does what the keys ask for
+//	worker_keys.go  spawns, merges, closes and resumes workers
+//	transcript.go   keeps the commands near the view, and transcript_view.go shows them
+//	view.go         lays out the screen, and list.go the rows
+//
+// approval.go, answer.go and spawn_form.go are screens that take the whole terminal.
 package dashboard
 
 import (

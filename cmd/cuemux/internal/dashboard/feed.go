@@ -46,7 +46,8 @@ type feed struct {
 	tasksDue, tmuxDue, hostsDue chan struct{}
 	hostSet                     atomic.Pointer[hosts.Set]
 	projects                    projects
-	// acted means that the person has done something that may show in no pane.
+	// acted means that the person has just done something, such as a merge, that changes the
+	// tabs without any pane's printing. The next poll then lists them afresh.
 	acted atomic.Bool
 }
 
@@ -174,7 +175,7 @@ func (w *tmuxPoller) poll() (tea.Msg, time.Duration) {
 	return tabsUpdate{w.agents, following}, quietTabsInterval
 }
 
-// hasITerm reports whether there may be tabs that give no sign of change.
+// hasITerm reports whether there may be iTerm2 tabs. Those give no sign of a change, and so must be polled.
 func (w *tmuxPoller) hasITerm() bool {
 	if w.Config.NoITerm {
 		return false
@@ -186,7 +187,7 @@ func (w *tmuxPoller) hasITerm() bool {
 // personsCall is the call of the person at the dashboard.
 var personsCall = api.Call{Name: "dashboard"}
 
-// ask makes a request of the machine that it names.
+// ask makes a request for the person, here or on the host that its id names.
 func ask[R any](f *feed, request api.For[R]) (R, error) {
 	value, _, err := api.Do(f.ctx, f.machines(), personsCall, request)
 	return value, err

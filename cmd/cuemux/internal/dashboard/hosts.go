@@ -19,7 +19,7 @@ const hostsInterval = 2 * time.Second
 // hostRows is a message: the tasks and agents on hosts have changed.
 type hostRows []row
 
-// machines returns what finds a task or tab by its id, here or on a host.
+// machines returns this machine and the hosts.
 func (f *feed) machines() *hosts.Set { return f.hostSet.Load() }
 
 // closeLinks ends the links to hosts. They are made again when next needed.
@@ -29,7 +29,7 @@ func (f *feed) closeLinks() {
 	}
 }
 
-// pollHosts holds no link while nobody sees the dashboard.
+// pollHosts lists every host's tasks and agents. While nobody sees the dashboard, it closes the links instead.
 func (f *feed) pollHosts() (tea.Msg, time.Duration) {
 	if f.hidden.Load() {
 		f.closeLinks()

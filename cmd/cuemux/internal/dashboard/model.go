@@ -48,7 +48,7 @@ type model struct {
 	notice notice
 	// approval, if set, takes the whole screen and all keys.
 	approval *approval
-	// So do answer and form. unsent is a form that has failed.
+	// So do answer and form. unsent is a form whose spawn failed, kept so that s reopens it.
 	answer       *answer
 	form, unsent *spawnForm
 	// transcript, if set, is shown in place of the list.
@@ -171,6 +171,7 @@ func (m *model) press(key string) tea.Cmd {
 		}
 		return nil
 	}
+	// Any key stops the session from following new commands, and f in the list starts that again.
 	if m.FirstWindow && (m.following || key == "f" && m.transcript == nil) {
 		m.setFollowing(!m.following)
 	}

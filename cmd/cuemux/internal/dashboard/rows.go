@@ -91,7 +91,8 @@ func agentRows(tabs []api.Tab, listed time.Time) (rows []row) {
 			title: display.Text(cmp.Or(tab.Label, tab.Runtime)), version: listed.UnixNano(),
 			label: tab.Label, project: tab.Project, isWorker: tab.Project != "", hasBranch: tab.Branch != "", question: tab.Question,
 		}
-		if r.detail = detailOf(tab); isGone(tab) {
+		r.detail = detailOf(tab)
+		if isGone(tab) {
 			r.backend, r.explanation = "", display.Text(explainGone(tab))
 		}
 		if tab.IsAgent() && tab.Runtime != api.RuntimeSSH {
@@ -105,7 +106,8 @@ func agentRows(tabs []api.Tab, listed time.Time) (rows []row) {
 	return rows
 }
 
-// detailOf puts what is asked, or the changes and the task, before a narrow terminal's edge.
+// detailOf returns an agent's question, or else its place, changes and task. It leaves out what the
+// title already says, so that the rest fits a narrow terminal.
 func detailOf(tab api.Tab) string {
 	if tab.Question != nil {
 		return joined(strings.Join(strings.Fields(tab.Question.Text), " "))
@@ -129,7 +131,7 @@ func joined(parts ...string) string {
 	return display.Text(strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " · "))
 }
 
-// merged lists an agent that runs as a task once, as that task.
+// merged joins tasks and agents in the order of the sections. An agent that runs as a task is listed only as that task.
 func merged(tasks, agents []row) []row {
 	rows := slices.Clone(tasks)
 	for _, agent := range agents {

@@ -11,7 +11,7 @@ import (
 // Bubble Tea's own handler.
 type remeasure struct{}
 
-// sizedNow returns a filter that measures the terminal as a size is taken in.
+// sizedNow returns a filter that replaces each size message with the terminal's present size.
 // Bubble Tea sends sizes from several goroutines, so an old one can come last.
 func sizedNow(terminal *os.File) func(tea.Model, tea.Msg) tea.Msg {
 	return func(_ tea.Model, msg tea.Msg) tea.Msg {

@@ -52,16 +52,26 @@ func (m *model) newSpawnForm() *spawnForm {
 	return form
 }
 
+// set replaces the value of the current field.
 func (s *spawnForm) set(value string) {
 	s.values[s.at] = value
-	if s.namesBranch = s.namesBranch && s.at != branchField; s.namesBranch && s.at == taskField {
-		const mostWords, mostBytes = 4, 40
-		words := strings.FieldsFunc(strings.ToLower(value), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
-		name := strings.Join(words[:min(len(words), mostWords)], "-")
-		if s.values[branchField] = name[:min(len(name), mostBytes)]; name == "" && value != "" {
-			s.values[branchField] = "task"
-		}
+	switch {
+	case s.at == branchField:
+		s.namesBranch = false
+	case s.at == taskField && s.namesBranch:
+		s.values[branchField] = branchFor(value)
 	}
+}
+
+// branchFor makes a branch's name from the first words of a task.
+func branchFor(task string) string {
+	const mostWords, mostBytes = 4, 40
+	words := strings.FieldsFunc(strings.ToLower(task), func(r rune) bool { return r > unicode.MaxASCII || !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	if len(words) == 0 && task != "" {
+		return "task"
+	}
+	name := strings.Join(words[:min(len(words), mostWords)], "-")
+	return name[:min(len(name), mostBytes)]
 }
 
 // insert takes typed or pasted text. Only the task can have several lines.
@@ -131,7 +141,7 @@ func (m *model) pressInForm(key tea.KeyPressMsg) tea.Cmd {
 	return nil
 }
 
-// formFailed is a message: no worker has come of a form, which is kept for another try.
+// formFailed is a message: the spawn has failed, and its form is kept for another try.
 type formFailed struct {
 	form  *spawnForm
 	cause string

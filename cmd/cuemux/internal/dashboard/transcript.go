@@ -12,8 +12,8 @@ import (
 	"cuemux/store"
 )
 
-// The transcript holds only the commands near what it shows: so many on each side
-// after a load, which is repeated when the view comes within margin of an end.
+// The transcript holds only the commands near the view. A load fetches reach commands on
+// each side, and the next load comes when the view is within margin of either end.
 const reach, margin = 150, 50
 
 // transcript is the project's commands with their output, in the order of their starts.
@@ -49,15 +49,17 @@ type entry struct {
 type output struct {
 	version int64
 	lines   []string
-	// isCut says that the start is left out, and slides that a later version leaves out more.
+	// isCut means that the start is left out. slides means that a newer version exists, and
+	// was not taken because it would drop lines that the person is reading.
 	isCut, slides bool
 }
 
-// nearRows is a message: the commands round a time.
+// nearRows is a message: the commands that started just before and after a time.
 type nearRows struct {
 	rows []row
 	// at is zero for the latest commands.
-	at      time.Time
+	at time.Time
+	// isStart means the first commands that are kept, whatever at says.
 	isStart bool
 }
 
@@ -66,8 +68,8 @@ type outputs map[string]*output
 
 func (t *transcript) index(of *entry) int { return slices.Index(t.entries, of) }
 
-// take puts in the latest rows of one poll. Those are only the live and the last
-// finished commands, so after a burst the rest has to be loaded.
+// take merges in the rows of one poll. A poll has only the live and the last finished
+// commands, so if most of them are new, some may have been missed, and a load is asked for.
 func (t *transcript) take(rows []row) {
 	const burst = store.LatestCount * 3 / 4
 	unknown := 0
@@ -103,7 +105,8 @@ func (t *transcript) covers(started time.Time) bool {
 	return !tooOld && !tooNew
 }
 
-// takeLocal is take for this machine, whose poll has every live command.
+// takeLocal is take for this machine. Its poll has every live command, so a live entry that is
+// missing from it has ended unseen, and needs a load.
 func (t *transcript) takeLocal(rows []row) {
 	t.take(rows)
 	t.isStale = t.isStale || slices.ContainsFunc(t.entries, func(e *entry) bool {
@@ -111,12 +114,21 @@ func (t *transcript) takeLocal(rows []row) {
 	})
 }
 
+// stillWants reports whether a load that has just arrived is for where the view is now.
+func (t *transcript) stillWants(near nearRows) bool {
+	switch {
+	case near.isStart || t.wantsStart:
+		return near.isStart == t.wantsStart
+	case t.place == nil:
+		return near.at.IsZero()
+	}
+	return t.place.of.started.Equal(near.at) || slices.ContainsFunc(near.rows, func(r row) bool { return r.id == t.place.of.id })
+}
+
 // replace takes in a load, unless the view has gone elsewhere meanwhile.
 func (t *transcript) replace(near nearRows) {
 	t.loading = false
-	holdsPlace := t.place != nil && slices.ContainsFunc(near.rows, func(r row) bool { return r.id == t.place.of.id })
-	isForPlace := t.place != nil && t.place.of.started.Equal(near.at)
-	if near.isStart != t.wantsStart || !near.isStart && !holdsPlace && !isForPlace && (t.place != nil || !near.at.IsZero()) {
+	if !t.stillWants(near) {
 		t.isStale = true
 		return
 	}
@@ -157,7 +169,8 @@ func (t *transcript) load(f *feed) tea.Cmd {
 	t.loading, t.isStale = true, false
 	return func() tea.Msg {
 		request := api.RecentTasks(f.Project)
-		if request.Near, request.Reach = cmp.Or(near.at, time.Now().Add(time.Minute)), reach; near.isStart {
+		request.Near, request.Reach = cmp.Or(near.at, time.Now().Add(time.Minute)), reach
+		if near.isStart {
 			request.Near = time.Now().AddDate(-100, 0, 0)
 		}
 		list, _ := ask(f, request) // a local list cannot fail
@@ -196,7 +209,7 @@ func (t *transcript) read(f *feed, height int) tea.Cmd {
 	}
 }
 
-// holdsStill reports whether a person reads in an output whose start would slide away.
+// holdsStill reports whether the person is reading this output, and a newer version would move its lines.
 func (t *transcript) holdsStill(e *entry) bool {
 	return t.place != nil && t.place.of == e && e.output.slides
 }

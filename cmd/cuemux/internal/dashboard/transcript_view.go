@@ -85,10 +85,11 @@ func clock(when time.Time) string {
 	return when.Format("15:04")
 }
 
-// end returns the place from which the last line is the last that is shown.
+// end returns the entry and line at which the view must begin to finish with the last line.
 func (t *transcript) end(width, height int) (at, line int) {
 	for at = len(t.entries) - 1; at >= 0; at-- {
-		if height -= len(t.entries[at].draw(width)); height <= 0 {
+		height -= len(t.entries[at].draw(width))
+		if height <= 0 {
 			return at, -height
 		}
 	}
@@ -103,7 +104,8 @@ func (t *transcript) top(width, height int) (at, line int) {
 	return t.index(t.place.of), min(t.place.line, len(t.place.of.draw(width))-1)
 }
 
-// draw returns a line that names the command whose output the view begins in, and the view.
+// draw returns the view below one extra line. If the view begins inside a command's output,
+// that line names the command.
 func (t *transcript) draw(width, height int) []string {
 	at, line := t.top(width, height)
 	lines := []string{""}
@@ -111,15 +113,17 @@ func (t *transcript) draw(width, height int) []string {
 		lines[0] = first.draw(width)[0]
 	}
 	for _, e := range t.entries[at:] {
-		if lines, line = append(lines, e.draw(width)[line:]...), 0; len(lines) > height {
+		lines = append(lines, e.draw(width)[line:]...)
+		line = 0
+		if len(lines) > height {
 			break
 		}
 	}
 	return padded(lines, height+1)
 }
 
-// moveTo shows an entry from one of its lines on, which may lie before or after
-// it. At the end the view follows again.
+// moveTo begins the view at a line of an entry. A line that is negative or too large counts on
+// into the neighbouring entries. On reaching the end, the view follows again.
 func (t *transcript) moveTo(at, line, width, height int) {
 	for ; line < 0 && at > 0; at-- {
 		line += len(t.entries[at-1].draw(width))
@@ -129,7 +133,8 @@ func (t *transcript) moveTo(at, line, width, height int) {
 	}
 	t.place = &place{t.entries[at], max(0, line)}
 	if lastAt, lastLine := t.end(width, height); at > lastAt || at == lastAt && t.place.line >= lastLine {
-		if t.place = nil; t.hasNewer {
+		t.place = nil
+		if t.hasNewer {
 			t.place = &place{t.entries[lastAt], lastLine}
 		}
 	}
@@ -151,7 +156,7 @@ func (m *model) pressInTranscript(key string) tea.Cmd {
 	}
 	width, height := m.room()
 	at, line := t.top(width, height)
-	// The start of the command that the view begins in counts as before it.
+	// before holds the commands whose first line is above the view.
 	before := t.entries[:at+min(line, 1)]
 	switch key {
 	case "up", "k":
@@ -174,7 +179,8 @@ func (m *model) pressInTranscript(key string) tea.Cmd {
 			}
 		}
 		t.moveTo(0, 0, width, height)
-		if m.notice = "no earlier failure"; t.hasOlder {
+		m.notice = "no earlier failure"
+		if t.hasOlder {
 			m.notice = "no failure back to here; e looks further"
 		}
 	case "home", "g":

@@ -50,7 +50,8 @@ func (m *model) draw() string {
 	return strings.Join(lines, "\n")
 }
 
-// showMessage writes a notice, or what has been done, over the last lines. A merge's may name several files.
+// showMessage writes a notice, or what has been done, over the last lines. It may need
+// several, as when a failed merge names its files.
 func (m *model) showMessage(lines []string, width int) {
 	text, style := string(m.notice), display.Bad
 	if m.done != "" {
@@ -168,7 +169,7 @@ func (m *model) footer(width int) string {
 	if selected, _ := m.selected(); selected.isWorker && width < 120 { // its keys need the room
 		state = ""
 	}
-	// What is guessed most easily, or needed least, gives way first.
+	// If the hints do not fit, drop those first that are easiest to guess or least needed.
 	for _, spare := range []string{hint("↑↓", "select"), hint("l", "log"), hint("s", "spawn"), hint("d", "diff"), hint("u", "undo"), hint("x", "kill"), hint("c", "close")} {
 		if ansi.StringWidth(strings.Join(append(keys, state), "  ")) > width {
 			keys = slices.DeleteFunc(keys, func(key string) bool { return key == spare })

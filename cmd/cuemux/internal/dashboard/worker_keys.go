@@ -6,14 +6,11 @@ import (
 	"fmt"
 	"io"
 	"strings"
-	"sync"
 
 	tea "charm.land/bubbletea/v2"
 
 	"cuemux/cmd/cuemux/internal/display"
-	"cuemux/orchestrator"
 	"cuemux/orchestrator/api"
-	"cuemux/orchestrator/hosts"
 	"cuemux/prompts/agents"
 )
 
@@ -75,7 +72,7 @@ func (m *model) lostWorkers() (lost []row) {
 	return lost
 }
 
-// working says what is going on until an action that may take long is over.
+// working shows a message such as "Closing…" while a slow action runs.
 func working(what string, action tea.Cmd) tea.Cmd {
 	return tea.Sequence(func() tea.Msg { return done(what + "…") }, action)
 }
@@ -111,7 +108,8 @@ func (f *feed) resume(workers []row) tea.Cmd {
 		var failures error
 		for _, r := range workers {
 			report, err := f.spawn(r, api.Spawn{Label: r.label, Resume: true})
-			if failures = errors.Join(failures, err); err == nil {
+			failures = errors.Join(failures, err)
+			if err == nil {
 				reports = append(reports, report)
 			}
 		}
@@ -136,44 +134,4 @@ func (f *feed) spawn(where row, request api.Spawn) (report string, err error) {
 		return display.Text(spawned.Label + " is back, and its last turn was interrupted"), nil
 	}
 	return display.Text(fmt.Sprint(spawned.Label, " is ", spawned.State)), nil
-}
-
-// projects holds a machine for each project whose workers the person has acted on, since a label belongs to its project.
-type projects struct {
-	mu     sync.Mutex
-	locals map[string]*orchestrator.Local
-}
-
-// askFor makes a request about a worker, from within its project.
-func askFor[R any](f *feed, r row, request api.For[R]) (R, error) {
-	call, machines := personsCall, f.machines()
-	if call.Host = r.host; r.host == "" {
-		machines = hosts.NewSet(f.localFor(cmp.Or(r.project, f.Config.Project)), hosts.Options{Version: f.Version})
-		defer machines.Close()
-	}
-	value, _, err := api.Do(f.ctx, machines, call, request)
-	return value, err
-}
-
-func (f *feed) localFor(project string) *orchestrator.Local {
-	f.projects.mu.Lock()
-	defer f.projects.mu.Unlock()
-	if f.projects.locals[project] == nil {
-		config := f.Config
-		// The first window has only tmux's variables. Like a server, it gets the person's from their start-up files.
-		config.Project, config.Server = project, f.FirstWindow
-		if f.projects.locals == nil {
-			f.projects.locals = map[string]*orchestrator.Local{}
-		}
-		f.projects.locals[project] = orchestrator.New(config)
-	}
-	return f.projects.locals[project]
-}
-
-func (p *projects) close() {
-	p.mu.Lock()
-	defer p.mu.Unlock()
-	for _, local := range p.locals {
-		local.Close()
-	}
 }

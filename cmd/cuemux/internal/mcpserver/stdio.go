@@ -61,7 +61,8 @@ func (c *connection) read(ctx context.Context, in *bufio.Reader) error {
 	for ctx.Err() == nil {
 		line, excess, err := readLine(in)
 		var batch []json.RawMessage
-		switch line = bytes.TrimSpace(line); {
+		line = bytes.TrimSpace(line)
+		switch {
 		case excess != nil:
 			send(refuseOversized(line, excess))
 		case len(line) == 0:
@@ -124,7 +125,8 @@ func (c *connection) dispatchBatch(ctx context.Context, batch []json.RawMessage)
 		if response != nil {
 			responses = append(responses, response)
 		}
-		if left--; left == 0 && len(responses) > 0 {
+		left--
+		if left == 0 && len(responses) > 0 {
 			send(responses)
 		}
 	}
