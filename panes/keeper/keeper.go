@@ -13,6 +13,7 @@ import (
 	"os"
 	"slices"
 	"strconv"
+	"sync/atomic"
 	"syscall"
 
 	"golang.org/x/sys/unix"
@@ -27,6 +28,10 @@ const Mode = "__login"
 // that open a descriptor of their own tend to choose 3 or 9.
 const Descriptor = 7
 
+// bashDescriptor is the same pipe for bash, whose version 3.2 closes 3 to 19 in an interactive login
+// shell. sh cannot name a descriptor above 9.
+const bashDescriptor = 27
+
 // mark is how the shell's descendants are found where orphans cannot be adopted.
 const mark = "CUEMUX_LOGIN_KEEPER"
 
@@ -40,8 +45,8 @@ func Main(argv []string) int {
 	}
 	family := proc.Family{Root: self.Identity(), Adopts: proc.AdoptOrphans(), Variable: mark, Value: strconv.Itoa(self.PID)}
 	passed := os.NewFile(Descriptor, "passed")
-	files := make([]*os.File, Descriptor+1)
-	files[0], files[1], files[2], files[Descriptor] = null, null, null, passed
+	files := make([]*os.File, bashDescriptor+1)
+	files[0], files[1], files[2], files[Descriptor], files[bashDescriptor] = null, null, null, passed, passed
 	shell, err := os.StartProcess(argv[0], argv, &os.ProcAttr{
 		Env: append(os.Environ(), mark+"="+family.Value), Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
@@ -49,8 +54,10 @@ func Main(argv []string) int {
 		return 1
 	}
 	passed.Close()
+	var jobs atomic.Pointer[[]proc.Identity]
+	jobs.Store(new([]proc.Identity))
 	kept := func() []proc.Process {
-		return slices.DeleteFunc(family.Members(), func(p proc.Process) bool {
+		return slices.DeleteFunc(append(family.Members(), withDescendants(*jobs.Load())...), func(p proc.Process) bool {
 			session, _ := unix.Getsid(p.PID)
 			return session != shell.Pid && p.Name != "ssh-agent"
 		})
@@ -64,7 +71,9 @@ func Main(argv []string) int {
 		for exited := false; ; {
 			pid, err := syscall.Wait4(-1, nil, 0, nil)
 			if pid == shell.Pid {
-				exited = true
+				if exited = true; !family.Adopts {
+					jobs.Store(new(inSession(shell.Pid)))
+				}
 				os.Stdout.Close()
 			}
 			if exited && len(kept()) == 0 {
@@ -96,4 +105,25 @@ func end(kept func() []proc.Process) {
 			}
 		}
 	}
+}
+
+// inSession lists the jobs that a shell has just left. On macOS they become launchd's, and Apple's
+// own programs hide their environment with the mark. Later, the id could be another session's.
+func inSession(id int) (jobs []proc.Identity) {
+	all, _ := proc.List()
+	for _, p := range all {
+		if session, _ := unix.Getsid(p.PID); session == id {
+			jobs = append(jobs, p.Identity())
+		}
+	}
+	return jobs
+}
+
+func withDescendants(jobs []proc.Identity) (live []proc.Process) {
+	for _, job := range jobs {
+		if p, err := proc.Get(job.PID); err == nil && job.Alive() {
+			live = append(append(live, p), proc.Descendants(p.PID)...)
+		}
+	}
+	return live
 }

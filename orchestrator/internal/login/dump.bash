@@ -22,6 +22,6 @@ builtin set -f
   done
   builtin printf 'builtin %s\0\0' $(builtin compgen -bk)
   builtin printf 'end\0\0'
-} >&7
+} >&27 # keeper.bashDescriptor
 # exec keeps the logout files from running.
 exec /bin/sh -c :

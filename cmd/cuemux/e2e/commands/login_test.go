@@ -56,6 +56,14 @@ func TestCommandsGetThePersonsEnvironment(t *testing.T) {
 	}
 }
 
+// An interactive login bash 3.2 does that by itself.
+func TestAStartUpFileMayCloseBashsLowDescriptors(t *testing.T) {
+	box := quickBox(t)
+	box.Setenv("SHELL", rig.Need(t, "bash"))
+	box.Write(box.Home+"/.bash_profile", `for fd in {3..19}; do eval "exec $fd>&-"; done; export FROM_FILE=yes`+"\n")
+	expect(t, box.Serve().Zsh("echo $FROM_FILE"), "yes\n", 0)
+}
+
 func TestFishGivesItsVariables(t *testing.T) {
 	box := quickBox(t)
 	box.Setenv("SHELL", rig.Need(t, "fish"))
