@@ -66,12 +66,17 @@ __cuemux_answer() {
 # The caller's side. The arguments go through a file, where no search of the processes finds them.
 __cuemux_call() {
   {
-    local __cuemux_file __cuemux_status=0 __cuemux_folder=
+    local __cuemux_file __cuemux_word __cuemux_status=0 __cuemux_folder=
     __cuemux_file=$(command -p mktemp "$__cuemux_dir/call.XXXXXX")
     __cuemux_variables >"$__cuemux_file.given"
     {
       printf '. %q 2>/dev/null\n__cuemux_answer' "$__cuemux_dir/foreign"
-      printf ' %q' "$__cuemux_file" "$@"
+      for __cuemux_word in "$__cuemux_file" "$@"; do
+        case $__cuemux_word in
+          '~'* | '='*) printf ' \\%.1s%q' "$__cuemux_word" "${__cuemux_word#?}" ;; # zsh expands these, which not every bash quotes.
+          *) printf ' %q' "$__cuemux_word" ;;
+        esac
+      done
     } >|"$__cuemux_file"
   } 2>/dev/null
   __0=$__cuemux_file "${__cuemux_other[@]}" -c 'eval "unset __0; $(<"$__0")"' || __cuemux_status=$?

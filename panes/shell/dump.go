@@ -13,6 +13,7 @@ import (
 //	variable NAME, function NAME, alias NAME, option extglob   the code that defines it
 //	export NAME       the bare value of an exported variable
 //	declarations      what bash's `declare -p` prints; of the bare values after it, only those count that it calls exported
+//	declarations of bash 3   the same, from that version
 //	previous folder
 //	folder            the last pair
 
@@ -26,6 +27,8 @@ func parseDump(dump string) map[string]string {
 		switch name, bare := strings.CutPrefix(key, "export "); {
 		case key == "declarations":
 			exported = addDeclarations(state, value)
+		case key == "declarations of bash 3": // It leaves its internal escape before these two bytes.
+			exported = addDeclarations(state, strings.NewReplacer("\x01\x01", "\x01", "\x01\x7f", "\x7f").Replace(value))
 		case key == "previous folder":
 			state[previousFolder] = "OLDPWD=" + Quote(value)
 		case !bare:
@@ -64,10 +67,18 @@ func addDeclarations(state map[string]string, declarations string) (exported map
 		if name, _, hasValue := strings.Cut(words[2], "="); words[1] == "-x" && hasValue {
 			exported[name] = true
 		} else if !isShellsOwn(name) {
-			state["variable "+name] = "unset " + name + "; " + line
+			state["variable "+name] = "unset " + name + "; " + withBareArray(line)
 		}
 	}
 	return exported
+}
+
+// withBareArray takes off the quotes that bash before 4.4 puts around an array's elements.
+func withBareArray(declaration string) string {
+	if start, value, _ := strings.Cut(declaration, "="); strings.HasPrefix(value, "'(") && strings.HasSuffix(value, ")'") {
+		return start + "=" + strings.ReplaceAll(value[1:len(value)-1], `'\''`, "'")
+	}
+	return declaration
 }
 
 // splitUnquoted splits what a shell has printed at each separator outside quotes.

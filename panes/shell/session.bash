@@ -1,7 +1,7 @@
 # Read before a session's command in bash. It keeps to bash 3.2, which macOS has.
 
 __cuemux_dump_variables() {
-  printf 'declarations\0'
+  if [[ $BASH_VERSION == 3.* ]]; then printf 'declarations of bash 3\0'; else printf 'declarations\0'; fi
   declare -p -- "$@"
   printf '\0'
   for __cuemux_name; do printf 'export %s\0%s\0' "$__cuemux_name" "${!__cuemux_name}"; done

@@ -18,7 +18,8 @@ func TestEachTextGetsItsOwnShell(t *testing.T) {
 	expect(t, c.Zsh("a=(x y); print ${a[1]}"+which), "x\nzsh\n", 0)
 	expect(t, c.Zsh("a=(x y); echo ${a[1]}; echo *.none", rig.Args{"shell": "zsh"}), "x\nzsh:1: no matches found: *.none\n", 1)
 	expect(t, c.Zsh("echo $ZSH_VERSION"+which, rig.Args{"shell": "bash"}), "\nbash\n", 0)
-	expect(t, c.Zsh("-x"), "bash: line 1: -x: command not found\n", 127)
+	unknown, _ := bare(box, box.Work, "bash", "-c", "--", "-x") // bash 3.2 names no line
+	expect(t, c.Zsh("-x"), unknown, 127)
 	box.Setenv("CUEMUX_SHELL", "zsh")
 	c = box.Serve()
 	expect(t, c.Zsh("a=(x y); echo ${a[1]}"+which), "x\nzsh\n", 0)
@@ -58,10 +59,12 @@ func TestNoProcessHasACommandsText(t *testing.T) {
 }
 
 func TestAHugeCommandKeepsItsShellAndLineNumbers(t *testing.T) {
-	c := quickBox(t).Serve()
+	box := quickBox(t)
+	c := box.Serve()
+	line, _ := bare(box, box.Work, "bash", "-c", strings.Repeat("\n", 10_002)+"echo $LINENO") // bash 3.2 counts from 0
 	padding := ": <<'E'\n" + strings.Repeat("print ${(U)x} is only text here\n", 10_000) + "E\n"
 	r := c.Zsh(padding + "a=(x y); echo ${a[1]} $LINENO; false | true")
-	if expect(t, r, "y 10003\n", 0); r.Fields["pipestatus"] != "1,0" {
+	if expect(t, r, "y "+line, 0); r.Fields["pipestatus"] != "1,0" {
 		t.Errorf("got %v", r.Fields)
 	}
 	expect(t, c.Zsh(padding+"x=a; echo ${(U)x}"), "A\n", 0)
@@ -94,8 +97,9 @@ func TestZshFunctionsServeBashCode(t *testing.T) {
 	box.Write("f", "")
 	c, in := box.Serve(), rig.Args{"session": "s"}
 	for command, want := range map[string]string{
-		"first a b": "A red\n",
-		`a=(x "it's y"); first "${a[1]}"; echo 'a\nb'`:                                           "IT'S Y red\n" + `a\nb` + "\n",
+		"first a b":                                    "A red\n",
+		"first '~'; first =ls; true $x":                "~ red\n=LS red\n",
+		`a=(x "it's y"); first "${a[1]}"; echo 'a\nb'`: "IT'S Y red\n" + `a\nb` + "\n",
 		`set -eu; IFS=:; echo "$(first '')" | shout; plain | shout; compgen -W ok`:               "RED\nF\nok\n",
 		`where=there; enter "a/b c"; echo $? "${PWD##*/}" "$REPLY" ${GONE-gone}; printenv PLACE`: "3 b c in there gone\nb c\n2\n",
 		`for w in a b; do first $w > $w.out & done; wait; cat ?.out; rm ?.out`:                   "A red\nB red\n",
@@ -114,8 +118,8 @@ func TestBashFunctionsServeZshCode(t *testing.T) {
 	rig.SkipThroughHost(t, "the bash that sshd starts reads .bashrc before cuemux does")
 	box := quickBox(t)
 	box.Setenv("SHELL", rig.Need(t, "bash"))
-	box.Write(box.Home+"/.bashrc", `pick() { local a=("$@"); echo "${a[1]^^}"; cd /; export PICKED=yes; }; alias two='pick one'`+"\n")
-	expect(t, box.Serve().Zsh("a=(x y); two $a[1]; print $PWD $PICKED"), "X\n/ yes\n", 0)
+	box.Write(box.Home+"/.bashrc", `pick() { local a=("$@"); echo "${a[1]}"; cd /; export PICKED=yes; }; alias two='pick one'`+"\n")
+	expect(t, box.Serve().Zsh("a=(x y); two $a[1]; print $PWD $PICKED"), "x\n/ yes\n", 0)
 }
 
 func TestASessionGoesBetweenTheShells(t *testing.T) {
