@@ -11,7 +11,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"strings"
 
 	"cuemux/orchestrator/internal/login"
 	"cuemux/orchestrator/internal/shellcmd"
@@ -92,11 +91,17 @@ func (r Request) shell(forZsh bool) (c Choice, err error) {
 		}
 		c.Shortfall = "zsh is not installed, so its code runs in "
 	}
-	// bash 3.2 takes ** for *, and would silently miss files.
-	if c.Shell = r.find("bash"); c.Shell == "" || strings.Contains(r.Text, "**/") && !c.Shell.HasGlobstar() {
+	var beyond shellcmd.BeyondOldBash
+	if c.Shell = r.find("bash"); c.Shell != "" && !c.Shell.HasGlobstar() {
+		beyond = shellcmd.ReadForOldBash(r.Text)
+	}
+	if c.Shell == "" || beyond.ZshHas {
 		if zsh := r.find("zsh"); zsh != "" {
 			c.Shell, c.Startup.LikeBash = zsh, true
 		}
+	}
+	if beyond.ZshLacks || beyond.ZshHas && !c.Startup.LikeBash {
+		c.Shortfall = "this code needs a newer bash than 3.2, which `brew install bash` gives on macOS; it runs in "
 	}
 	if c.Shell == "" {
 		c.Shell, c.Shortfall = r.find("sh"), "neither bash nor zsh is installed, so commands run in "

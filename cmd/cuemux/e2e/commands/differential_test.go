@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"cuemux/cmd/dev/rig"
+	"cuemux/panes/shell"
 )
 
 // corpus reads a file of commands. A line that starts with "+" goes on with the command before it.
@@ -111,6 +112,9 @@ func agreeWith(t *testing.T, commands []string, shell ...string) {
 }
 
 func TestBashCodeMeansWhatItDoesInBash(t *testing.T) {
+	if !shell.Shell(rig.Need(t, "bash")).HasGlobstar() {
+		t.Skip("the first bash on PATH is too old to say what the corpus means")
+	}
 	agreeWith(t, corpus(t, "bash.txt", 200), "bash", "-O", "globstar", "-c")
 }
 

@@ -12,13 +12,14 @@ func (t *trial) needChoiceOf(dialects ...string) {
 	}
 }
 
-// checkBashMeaning tries ** apart, since with macOS's bash 3.2 that command goes to zsh.
+// checkBashMeaning tries ** and a commit's message apart, since with macOS's bash 3.2 those go to zsh.
 func checkBashMeaning(t *trial) {
 	t.needChoiceOf("bash")
 	const differs = `words='a b'; set -- $words; list=(x y); echo "$# ${list[0]}" no*match`
 	t.endsWith("0", "2 x no*match\n", t.run(differs))
 	if findShell("bash").HasGlobstar() || findShell("zsh") != "" {
 		t.endsWith("0", "2 x no*match deep/a/b/leaf\n", t.run("mkdir -p deep/a/b; : >deep/a/b/leaf; "+differs+" deep/**/leaf"))
+		t.endsWith("0", "it's done\n", t.run("echo \"$(cat <<'EOF'\nit's done\nEOF\n)\""))
 	}
 }
 
