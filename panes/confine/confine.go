@@ -147,7 +147,11 @@ func (s *Sandbox) tellGit(mounts []mount) error {
 		switch {
 		case m.access == writable || s.shared.isForeign(m.path):
 		case m.access == hidden:
-			paths = append(paths, gitcheck.Path{Name: m.path, Kind: gitcheck.Hidden})
+			path := gitcheck.Path{Name: m.path, Kind: gitcheck.Hidden}
+			if info, err := os.Lstat(m.path); err == nil && info.Mode().IsRegular() {
+				path.Stamp = gitcheck.StampOf(info)
+			}
+			paths = append(paths, path)
 		case s.isPlaceholder(m.path):
 			paths = append(paths, gitcheck.Path{Name: m.path, Kind: gitcheck.Placeholder})
 		default:

@@ -20,7 +20,12 @@ var checks = map[string]func(*call) error{
 // movesHead are the verbs whose work is reviewed afterwards.
 var movesHead = map[string]bool{"checkout": true, "switch": true, "reset": true, "merge": true, "pull": true, "rebase": true, "cherry-pick": true, "revert": true}
 
-func (c *call) check() error { return checks[c.verb](c) }
+func (c *call) check() error {
+	if check := checks[c.verb]; check != nil {
+		return check(c)
+	}
+	return nil
+}
 
 func (c *call) keepsWorktree() bool {
 	return c.verb == "reset" && !c.has("--hard", "--merge", "--keep")

@@ -27,12 +27,18 @@ func Main(args []string) int {
 		fmt.Fprintln(os.Stderr, "git: command not found")
 		return 127
 	}
-	if c := parse(git, args); c != nil && c.locate(readList(os.Getenv(Variable))) {
+	protected := readList(os.Getenv(Variable))
+	if c := parse(git, args, slices.ContainsFunc(protected, hasStamp)); c != nil && c.locate(protected) {
+		restore := c.passOverHidden()
+		if restore != nil {
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGTERM, syscall.SIGHUP) // a task's end sends them to git too
+			defer restore()
+		}
 		if err := c.check(); err != nil {
 			fmt.Fprintf(os.Stderr, "%s `git %s` was not run, and nothing has changed: %v\n", Refusal, c.verb, err)
 			return 1
 		}
-		if args = c.words(); movesHead[c.verb] {
+		if args = c.words(); movesHead[c.verb] || restore != nil {
 			return c.runAndReview()
 		}
 	}
@@ -59,13 +65,13 @@ type call struct {
 	globals []string
 	verb    string
 	args    []string
-	// root is the worktree, and common the repository's folder.
-	root, common string
-	protected    []Path
+	// root is the worktree, gitDir git's folder for it, and common the repository's.
+	root, gitDir, common string
+	protected            []Path
 }
 
 // parse returns nil for a call that needs no check.
-func parse(git string, args []string) *call {
+func parse(git string, args []string, hidesFiles bool) *call {
 	at := 0
 	for ; at < len(args) && strings.HasPrefix(args[at], "-"); at++ {
 		if slices.Contains([]string{"-C", "-c", "--git-dir", "--work-tree", "--namespace", "--config-env"}, args[at]) {
@@ -82,7 +88,8 @@ func parse(git string, args []string) *call {
 			c.verb, c.args = words[0], append(words[1:], c.args...)
 		}
 	}
-	if checks[c.verb] == nil || c.has("-h", "--help") {
+	compares := slices.Contains(lookers, c.verb) || slices.Contains(stagers, c.verb)
+	if checks[c.verb] == nil && !(compares && hidesFiles) || c.has("-h", "--help") {
 		return nil
 	}
 	return c
@@ -99,7 +106,7 @@ func (c *call) isBuiltIn(verb string) bool {
 // locate finds the repository, and reports whether anything in it is protected.
 func (c *call) locate(protected []Path) bool {
 	root, common, _ := strings.Cut(c.output("rev-parse", "--show-toplevel", "--absolute-git-dir"), "\n")
-	if filepath.Base(filepath.Dir(common)) == "worktrees" {
+	if c.gitDir = common; filepath.Base(filepath.Dir(common)) == "worktrees" {
 		common = filepath.Dir(filepath.Dir(common))
 	}
 	c.root, c.common = root, common
@@ -139,7 +146,7 @@ func (c *call) runAndReview() int {
 		fmt.Fprintln(os.Stderr, err)
 		return 126
 	}
-	if after := c.commit("HEAD"); before != "" && after != before && !c.keepsWorktree() {
+	if after := c.commit("HEAD"); movesHead[c.verb] && before != "" && after != before && !c.keepsWorktree() {
 		stale := c.changed("HEAD")
 		missed := slices.DeleteFunc(c.changed(before, "HEAD"), func(name string) bool { return !slices.Contains(stale, name) })
 		if err := c.refuseFiles(missed); err != nil {
