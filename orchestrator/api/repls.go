@@ -57,7 +57,7 @@ const (
 	Running REPLStatus = "running"
 	// Waiting: the command asks for input, or its text is incomplete.
 	Waiting REPLStatus = "waiting"
-	// Failed: nothing ran, or the REPL has died under the command.
+	// Failed: nothing ran, a block has stopped at an error, or the REPL has died under the command.
 	Failed REPLStatus = "error"
 )
 

@@ -29,6 +29,8 @@ type Result struct {
 	Unsent string
 	// UnsentLines counts its lines when Unsent is too long to give whole.
 	UnsentLines int
+	// Stopped says that an error ended the text early. The prompt is back, but the caller is told of a failure.
+	Stopped bool
 	// Reason says what a caller should know or do next.
 	Reason string
 	// Warning is the part of Reason that holds whichever tool ran the command.
@@ -107,6 +109,9 @@ func shortened(text string) string {
 func (r Result) Executed() api.Executed {
 	if r.Status == "" {
 		return api.Executed{Reason: r.Reason}
+	}
+	if r.Stopped {
+		r.Status = api.Failed
 	}
 	return api.Executed{
 		Status: r.Status, LastCommand: &r.Command, Output: &r.Output, OmittedLines: r.OmittedLines, OmittedChars: r.OmittedChars,

@@ -258,6 +258,7 @@ func (t *turn) conclude(ctx context.Context, end ending, final terminal.Snapshot
 		if t.prompt.Kind != t.first.Kind {
 			r.Kind = t.prompt.Kind.Name
 		}
+		r.Stopped = end == failed
 		last.prompt, last.before, t.sight.Screen = t.prompt, final.Before(), final.Screen
 		if before, _, found := t.prompt.Displaced(t.sight); found {
 			last.before = before

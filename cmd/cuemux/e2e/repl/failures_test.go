@@ -64,7 +64,7 @@ func TestABlockStopsAtAnError(t *testing.T) {
 	r := inPane(t, newBox(t), "sqlite3")
 	r.gives("create table t (n int unique);\ninsert into t values (1);", "")
 	for _, failing := range []string{"insert into t values (1);", "insert into\nnowhere values (2);", ".read absent"} {
-		got := r.execute("begin;\n" + failing + "\ndelete from t;\ncommit;")
+		got := r.expect("error", "begin;\n"+failing+"\ndelete from t;\ncommit;")
 		if got.Unsent != "delete from t;\ncommit;" || !like(*got.Output, "…rror…") || !strings.Contains(got.Reason, "error") {
 			t.Errorf("got %s", got.text)
 		}

@@ -134,7 +134,13 @@ func (r *repl) expect(status, command string, more ...rig.Args) reply {
 // gives checks a command's whole output. A "…" in want stands for any text.
 func (r *repl) gives(command, want string, more ...rig.Args) reply {
 	r.t.Helper()
-	got := r.expect("ok", command, more...)
+	got, status := r.execute(command, more...), "ok"
+	if strings.Contains(got.Reason, "stopped at an error") {
+		status = "error"
+	}
+	if got.Status != status || got.LastCommand == nil || *got.LastCommand != command {
+		r.t.Fatalf("%.300q: want %s, got %.1000s\n%s", command, status, got.text, r.screen())
+	}
 	if !like(*got.Output, want) {
 		r.t.Errorf("%.300q: want %.300q, got %.1000s\n%s", command, want, got.text, r.screen())
 	}

@@ -23,7 +23,7 @@ type executeArgs struct {
 var executeTool = tool[executeArgs]{
 	name: "execute_command",
 	description: "Run a command in any REPL or shell; returns its output at the next prompt, and exit_code if a shell tells it. " +
-		"Several lines run as from a file. status: ok, running (timed out), waiting (asks for input, or incomplete), error (nothing ran, or it died).",
+		"Several lines run as from a file. status: ok, running (timed out), waiting (asks for input, or incomplete), error (nothing ran, a block stopped, or it died).",
 	effect: acts,
 	run: func(ctx context.Context, c *call, args executeArgs) (any, error) {
 		reply, err := relay(ctx, c, &api.Execute{REPL: api.REPL{
