@@ -41,6 +41,7 @@ func (ws *Workers) Close(ctx context.Context, call api.Call, request api.Close) 
 	}
 	if c.Worktree != nil {
 		c.Worktree.Git = ws.git(ctx, call)
+		c.Worktree.FollowBranches(ctx)
 	}
 	var landing worktree.Landing
 	if request.Merge {

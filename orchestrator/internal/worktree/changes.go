@@ -93,10 +93,15 @@ func (w *Worktree) Changes(ctx context.Context) Changes {
 
 // baseCommit returns the commit that the work is compared with, and its name.
 func (w *Worktree) baseCommit(ctx context.Context) (commit, name string) {
-	if commit = w.commitOf(ctx, w.Repository, w.Base); commit == "" || w.Base == w.ref() {
+	base := w.Base
+	if commit = w.commitOf(ctx, w.Repository, base); commit == "" && base != "" {
+		base = w.presentName(ctx, base)
+		commit = w.commitOf(ctx, w.Repository, base)
+	}
+	if commit == "" || base == w.ref() {
 		return w.commitOf(ctx, w.Repository, "HEAD"), "HEAD"
 	}
-	return commit, shortName(w.Base)
+	return commit, shortName(base)
 }
 
 func (w *Worktree) compare(ctx context.Context, c *Changes) error {

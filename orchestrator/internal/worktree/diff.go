@@ -14,14 +14,23 @@ import (
 // patch: committed or not, and new files too. stat gives only the count for each file, and
 // paths, which start at the worktree's top, narrow it.
 func (w *Worktree) Diff(ctx context.Context, stat bool, paths []string) (string, error) {
+	if stat {
+		return w.diffAs(ctx, "--stat", paths)
+	}
+	return w.diffAs(ctx, "--patch", paths)
+}
+
+// DiffNames returns the files that [Worktree.Diff] shows, a renamed one under both its names.
+func (w *Worktree) DiffNames(ctx context.Context, paths []string) ([]string, error) {
+	names, err := w.diffAs(ctx, "--name-only --no-renames -z", paths)
+	return splitNUL(names), err
+}
+
+func (w *Worktree) diffAs(ctx context.Context, form string, paths []string) (string, error) {
 	if err := w.errIfMoved(); err != nil {
 		return "", err
 	}
 	base, _ := w.baseCommit(ctx)
-	form := "--patch"
-	if stat {
-		form = "--stat"
-	}
 	if isCheckout(w.Path) && w.operationIn(ctx, w.Path) == "" {
 		return w.diff(ctx, w.Path, base, "HEAD", true, form, paths)
 	}
@@ -33,7 +42,7 @@ func (w *Worktree) Diff(ctx context.Context, stat bool, paths []string) (string,
 
 // diff compares the place where tip parted from base with tip, or with the files in dir.
 func (g Git) diff(ctx context.Context, dir, base, tip string, withFiles bool, form string, paths []string) (string, error) {
-	args := []string{"diff", "--no-ext-diff", "--no-color", form}
+	args := strings.Fields("diff --no-ext-diff --no-color " + form)
 	if !withFiles {
 		return g.git(ctx, dir, slices.Concat(args, []string{base + "..." + tip, "--"}, paths)...)
 	}

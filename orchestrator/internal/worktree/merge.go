@@ -57,7 +57,8 @@ func (w *Worktree) Target(ctx context.Context) (string, error) {
 	if len(tracking) == 1 {
 		return tracking[0], nil
 	}
-	return "", fmt.Errorf("its base %s is no local branch to merge into", cmp.Or(shortName(base), "HEAD"))
+	return "", fmt.Errorf("its base %s is no local branch to merge into; run `git merge %s` where you want it, and then close the worker",
+		cmp.Or(shortName(base), "HEAD"), w.Branch)
 }
 
 // Merge runs `git merge` where the base is checked out, so that the person's hooks,
@@ -84,7 +85,9 @@ func (w *Worktree) Merge(ctx context.Context) (Landing, error) {
 		return Landing{}, &ConflictError{target, conflicts}
 	}
 	dir := w.checkoutOf(ctx, into)
-	if dir == "" {
+	if dir == "" && w.isRebasing(ctx, into) {
+		return Landing{}, fmt.Errorf("%s is in the middle of a rebase", target)
+	} else if dir == "" {
 		visit := &Worktree{Git: w.Git, Repository: w.Repository, Branch: target, Path: freePath(filepath.Join(w.Repository, folderName, "merging"))}
 		if _, err := visit.CheckOut(ctx); err != nil {
 			return Landing{}, fmt.Errorf("%s could not be checked out for the merge: %w", target, err)
@@ -99,6 +102,13 @@ func (w *Worktree) Merge(ctx context.Context) (Landing, error) {
 		return Landing{}, err
 	}
 	return Landing{tip, fmt.Sprintf("%s is merged into %s (%.8s)", w.Branch, target, w.commitOf(ctx, dir, "HEAD"))}, nil
+}
+
+// isRebasing reports whether the repository's checkout is rebasing a branch, and so is not on it.
+func (w *Worktree) isRebasing(ctx context.Context, ref string) bool {
+	file, _ := w.git(ctx, w.Repository, "rev-parse", "--path-format=absolute", "--git-path", "rebase-merge/head-name")
+	name, _ := os.ReadFile(file)
+	return strings.TrimSpace(string(name)) == ref
 }
 
 // discard removes a worktree that only cuemux has used.
@@ -208,6 +218,7 @@ func (g Git) mergeIn(ctx context.Context, dir, target, branch string) error {
 	}
 	before := g.commitOf(ctx, dir, "HEAD")
 	index, _ := g.git(ctx, dir, "diff-index", "--cached", "HEAD")
+	uncommitted, _ := g.status(ctx, dir, "--untracked-files=all")
 	hasMoved := func() bool { return g.commitOf(ctx, dir, "HEAD") != before }
 	_, err = g.git(ctx, dir, "merge", "--no-edit", "--no-autostash", "--quiet", branch)
 	if err == nil && !hasMoved() { // The person's settings squash, or stop before the commit.
@@ -222,7 +233,7 @@ func (g Git) mergeIn(ctx context.Context, dir, target, branch string) error {
 	err = cmp.Or(err, errors.New("git made no commit"))
 	var stuck error
 	if now, _ := g.git(ctx, dir, "diff-index", "--cached", "HEAD"); now != index || g.operationIn(ctx, dir) != "" {
-		_, stuck = g.git(ctx, dir, "reset", "--merge", "--quiet")
+		stuck = g.abandonMerge(ctx, dir, paths(uncommitted))
 	} else {
 		stuck = g.takeBackFiles(ctx, dir, branch)
 	}

@@ -18,18 +18,21 @@ func TestAMergeThatCannotLandChangesNothing(t *testing.T) {
 	t.Parallel()
 	const diverge = "touch later; git add later; git commit -qm later; echo mine >>other; "
 	for name, c := range map[string]struct{ main, worker, why string }{
-		"conflict":         {"echo theirs >file; git commit -qam theirs", "", "conflicts with main in file"},
-		"the person's":     {"echo mine >>file; git config merge.autoStash true", "", "not committed in"},
-		"an untracked one": {"echo mine >new", "echo ours >new; git add new; git commit -qm new", "(new)"},
-		"an ignored one":   {diverge + "echo mine >.env", "echo ours >.env; git add -f .env; git commit -qm env", "(.env)"},
-		"staged":           {diverge + "git add other", "", "staged changes (other)"},
-		"the worker's":     {"", "touch notes", "not committed (notes)"},
-		"another branch":   {"", "git checkout -qb elsewhere", "is on elsewhere"},
-		"a hook":           {diverge + hook("pre-merge-commit", "echo tests fail >&2; exit 1"), "", "tests fail"},
-		"a message's hook": {diverge + hook("commit-msg", "echo no ticket >&2; exit 1"), "", "no ticket"},
-		"a squash's hook":  {diverge + "git config branch.main.mergeOptions --squash; " + hook("pre-commit", "echo lint >&2; exit 1"), "", "lint"},
-		"signing":          {diverge + "git config commit.gpgSign true; git config gpg.program false", "", "sign"},
-		"a linear history": {diverge + "git config merge.ff only", "", "fast-forward"},
+		"conflict":          {"echo theirs >file; git commit -qam theirs", "", "conflicts with main in file"},
+		"the person's":      {"echo mine >>file; git config merge.autoStash true", "", "not committed in"},
+		"an untracked one":  {"echo mine >new", "echo ours >new; git add new; git commit -qm new", "(new)"},
+		"an ignored one":    {diverge + "echo mine >.env", "echo ours >.env; git add -f .env; git commit -qm env", "(.env)"},
+		"staged":            {diverge + "git add other", "", "staged changes (other)"},
+		"the worker's":      {"", "touch notes", "not committed (notes)"},
+		"another branch":    {"", "git checkout -qb elsewhere", "is on elsewhere"},
+		"a hook":            {diverge + hook("pre-merge-commit", "echo tests fail >&2; exit 1"), "", "tests fail"},
+		"a message's hook":  {diverge + hook("commit-msg", "echo no ticket >&2; exit 1"), "", "no ticket"},
+		"a squash's hook":   {diverge + "git config branch.main.mergeOptions --squash; " + hook("pre-commit", "echo lint >&2; exit 1"), "", "lint"},
+		"a formatting hook": {diverge + hook("commit-msg", "echo tidy >>file; echo lint >&2; exit 1"), "", "lint"},
+		"a staging hook":    {diverge + "echo mine >new; " + hook("pre-merge-commit", "git add -A; echo lint >&2; exit 1"), "", "lint"},
+		"a rebase":          {"git commit -q --allow-empty -m later; git rebase -q --exec false HEAD~ >/dev/null 2>&1 || true", "", "middle of a rebase"},
+		"signing":           {diverge + "git config commit.gpgSign true; git config gpg.program false", "", "sign"},
+		"a linear history":  {diverge + "git config merge.ff only", "", "fast-forward"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRepository(t, "seq 3 >other; git add .; git commit -qm other")
@@ -174,4 +177,17 @@ func TestAComplaintKeepsItsCause(t *testing.T) {
 	if got := complaint(said); !strings.HasPrefix(got, "error: unable to write file a: No space") || !strings.HasSuffix(got, "index file") || len(got) > 300 {
 		t.Errorf("got %q", got)
 	}
+}
+
+func TestRenamedBranchesAreFollowed(t *testing.T) {
+	r := newRepository(t, "true")
+	w := r.add("work", "")
+	r.in(w.Path, "echo ours >file; git commit -qam ours; git branch -m better; git branch -m topic/best")
+	r.in(r.top, "git branch -m main trunk; git checkout -qb aside")
+	r.equal(w.Changes(r.ctx).Base, "trunk")
+	w.FollowBranches(r.ctx)
+	landing, err := w.Merge(r.ctx)
+	r.equal(err, "<nil>")
+	r.contains(landing.Message, "topic/best is merged into trunk")
+	r.contains(w.Remove(r.ctx, RemoveOptions{Merged: landing.Tip}), "the worktree and the branch were removed")
 }

@@ -94,3 +94,35 @@ func (g Git) holdsStartOf(ctx context.Context, dir, name, tree string) bool {
 	version, err := g.git(ctx, dir, "cat-file", "--filters", tree+":"+name)
 	return has == "" || err == nil && strings.HasPrefix(version+"\n", has)
 }
+
+// abandonMerge is `git reset --merge` after a hook that formats. That reset discards whatever of
+// the person's the hook has staged, and refuses if the hook has rewritten one of the merge's files.
+func (g Git) abandonMerge(ctx context.Context, dir string, persons []string) error {
+	in := invocation{Git: g, dir: dir, env: []string{"GIT_LITERAL_PATHSPECS=1"}}
+	staged, err := g.list(ctx, dir, "diff-index", "--cached", "-z", "--name-only", "--diff-filter=u", "HEAD")
+	if err != nil {
+		return err
+	}
+	edited, err := g.list(ctx, dir, "diff", "-z", "--name-only", "--no-renames")
+	if err != nil {
+		return err
+	}
+	var unstage, stage []string
+	for _, name := range staged {
+		if slices.Contains(persons, name) {
+			unstage = append(unstage, name)
+		} else if slices.Contains(edited, name) {
+			stage = append(stage, name) // which leaves a copy among git's objects
+		}
+	}
+	if len(unstage) > 0 {
+		_, err = in.run(ctx, append([]string{"reset", "--quiet", "HEAD", "--"}, unstage...)...)
+	}
+	if len(stage) > 0 && err == nil {
+		_, err = in.run(ctx, append([]string{"add", "--force", "--"}, stage...)...)
+	}
+	if err == nil {
+		_, err = in.run(ctx, "reset", "--merge", "--quiet")
+	}
+	return err
+}
