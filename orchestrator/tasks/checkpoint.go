@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
@@ -30,6 +31,8 @@ func checkpointFor(call api.Call, command launch, dir string, definitions []stri
 	from := func(path string) string {
 		if filepath.IsAbs(path) {
 			return path
+		} else if rest, inHome := strings.CutPrefix(path, "~/"); inHome {
+			return filepath.Join(os.Getenv("HOME"), rest)
 		}
 		return filepath.Join(dir, path)
 	}
@@ -38,7 +41,22 @@ func checkpointFor(call api.Call, command launch, dir string, definitions []stri
 	if _, err := os.Stat(from(writing.Folder)); err == nil {
 		workplace = from(writing.Folder)
 	}
-	root := checkpoint.RootFor(call.Root, workplace, len(writing.Branches) > 0)
+	// Where the project is a part of a checkout, a command that reaches out of it has the whole one covered.
+	whole := checkpoint.RootFor(call.Root, call.Root, true)
+	reachesOut := writing.Wanders || slices.ContainsFunc(writing.Targets, func(target string) bool {
+		return whole != call.Root && checkpoint.RootFor(call.Root, from(target), false) == whole
+	})
+	root := checkpoint.RootFor(call.Root, workplace, len(writing.Branches) > 0 || reachesOut)
+	// A command that writes only in one other checkout, like `rm ../other/file`, has that one covered.
+	if writing.Bounded {
+		roots := make([]string, len(writing.Targets))
+		for i, target := range writing.Targets {
+			roots[i] = checkpoint.RootFor(call.Root, from(target), false)
+		}
+		if roots = slices.Compact(roots); len(roots) == 1 {
+			root = roots[0]
+		}
+	}
 	request := &checkpoint.Request{
 		Root: checkpoint.Path(root), Limits: call.Policy.Undo.Limits, Bounded: writing.Bounded, Branches: writing.Branches,
 		// A client does not say whether it waits for a command of its own shell. It usually does, so

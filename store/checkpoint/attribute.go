@@ -85,12 +85,13 @@ func (c *running) isTarget(found finding) bool {
 // written on behalf of a command that slept.
 func (p *project) distribute(s scan, commands []*running, others map[Path]bool) error {
 	shares := make([][]Change, len(commands))
+	times := timesOfSources(s.findings)
 	for _, found := range s.findings {
 		if others[found.Path] {
 			continue
 		}
 		owner := ownerOf(found, commands)
-		found.Unsure = owner < 0
+		found.Unsure = owner < 0 || !found.isBuildOutput() && commands[owner].mayBeASave(found, times)
 		for i := range commands {
 			if i == owner || owner < 0 {
 				shares[i] = append(shares[i], found.Change)
@@ -132,4 +133,37 @@ func ownerOf(found finding, commands []*running) int {
 		return -1
 	}
 	return owner
+}
+
+// mayBeASave reports whether a change looks more like somebody's save than like the work of the
+// command that was busy then. A program writes many files together, or just after it starts or before it
+// ends. One or two that change in the middle of a test run are an editor's. times are those of
+// the changes that were found with it, sorted.
+func (c *running) mayBeASave(found finding, times []int64) bool {
+	const start, near, batch = int64(time.Second), int64(time.Second / 2), 4
+	if len(c.samples) == 0 || c.isTarget(found) || found.at-c.Started < start {
+		return false
+	}
+	if last := c.samples[len(c.samples)-1]; last.Usage == (Usage{}) && last.At-found.at < near { // it has no process left
+		return false
+	}
+	from, _ := slices.BinarySearch(times, found.at-near)
+	to, _ := slices.BinarySearch(times, found.at+near)
+	return to-from < batch
+}
+
+// timesOfSources returns when the files that are not ignored changed. What a build writes meanwhile says nothing about those.
+func timesOfSources(findings []finding) (times []int64) {
+	for _, found := range findings {
+		if !found.Ignored {
+			times = append(times, found.at)
+		}
+	}
+	slices.Sort(times)
+	return times
+}
+
+// isBuildOutput tells what nobody edits from an ignored file such as .env.
+func (f finding) isBuildOutput() bool {
+	return f.Ignored && (f.Before.Kind != File || isGenerated(f.Change))
 }

@@ -77,7 +77,8 @@ func (now branches) movesSince(before branches, words []string) (moves []Move) {
 	}
 	for name, from := range before.At {
 		concerned := name == now.Current || name != "HEAD" && (name == before.Current || slices.Contains(words, name))
-		if concerned && now.At[name] != from {
+		renamed := name == before.Current && now.At[name] == "" && before.At[now.Current] == "" && now.At[now.Current] == from
+		if concerned && !renamed && now.At[name] != from {
 			moves = append(moves, Move{name, from, now.At[name]})
 		}
 	}

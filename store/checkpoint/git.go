@@ -42,6 +42,10 @@ func gitFolders(dir string) (own, common string) {
 	if info, err := os.Stat(own); err != nil {
 		return "", ""
 	} else if info.IsDir() {
+		// Codex's sandbox puts an empty .git in each folder that it may write, /tmp too.
+		if _, err := os.Lstat(filepath.Join(own, "HEAD")); err != nil {
+			return "", ""
+		}
 		return own, own
 	}
 	target, points := strings.CutPrefix(readSmall(own), "gitdir: ")

@@ -37,7 +37,8 @@ func (s Store) Loss(ctx context.Context, r Record) string {
 			lost = append(lost, change)
 		}
 	}
-	return strings.Join(appendList(appendList(nil, "destroyed, and in no checkpoint:", unheld), "uncommitted work was discarded in", lost), "; ")
+	parts := appendList(appendList(nil, "destroyed, and in no checkpoint:", unheld), "uncommitted work was discarded in", lost)
+	return strings.Join(append(parts, Beyond{Stashes: r.Stashes}.describeLoss()...), "; ")
 }
 
 // isGenerated reports whether a path is in a folder that builds fill.

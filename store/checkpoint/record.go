@@ -37,8 +37,8 @@ type Record struct {
 	// Changes are sorted by path, with a folder's contents after it.
 	Changes []Change `json:"changes,omitempty"`
 	// Head is the commit that was checked out before, if any.
-	Head  string `json:"head,omitempty"`
-	Moves []Move `json:"moves,omitempty"`
+	Head string `json:"head,omitempty"`
+	Beyond
 	// Missing says why the task has no checkpoint. Told means that the reason need not be shown,
 	// as when an earlier task's record gave it.
 	Missing string `json:"missing,omitempty"`
@@ -192,7 +192,7 @@ func (s Store) Last(eligible func(store.Task) bool) string {
 		case err != nil || undone[task.ID]:
 		case record.Undoes != "":
 			undone[record.Undoes] = undone[record.Undoes] || !record.Partial
-		case (record.Missing != "" || len(withoutByproducts(record.Changes)) > 0) && eligible(task):
+		case (record.Missing != "" || record.HasLoss() || len(withoutByproducts(record.Changes)) > 0) && eligible(task):
 			return task.ID
 		}
 	}

@@ -21,6 +21,8 @@ type Request struct {
 	// Bounded means that it writes nowhere else.
 	Targets []Path `json:"targets,omitempty"`
 	Bounded bool   `json:"bounded,omitempty"`
+	// Elsewhere are absolute patterns for the targets outside the root.
+	Elsewhere []Path `json:"elsewhere,omitempty"`
 	// Branches are the command's words that may name a branch.
 	Branches []string `json:"branches,omitempty"`
 	// Background means that the caller goes on working while the command runs.
@@ -29,7 +31,11 @@ type Request struct {
 
 // AddTarget adds an absolute path or pattern that the command writes, and where it leads if it is a link.
 func (r *Request) AddTarget(path string) {
-	for _, target := range slices.Compact([]string{filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path)), realPath(path)}) {
+	entry := filepath.Join(realPath(filepath.Dir(path)), filepath.Base(path))
+	if !Path(entry).within(r.Root) {
+		r.Elsewhere = append(r.Elsewhere, Path(entry))
+	}
+	for _, target := range slices.Compact([]string{entry, realPath(path)}) {
 		if r.Root.within(Path(target)) {
 			r.Targets = append(r.Targets, top)
 		} else if below, err := filepath.Rel(string(r.Root), target); err == nil && filepath.IsLocal(below) {
@@ -45,6 +51,9 @@ type Recording struct {
 	id       string
 	request  Request
 	branches branches
+	// stashes and outside are what there was before the command.
+	stashes []string
+	outside []Path
 	// entry is the command's file in running/, locked for as long as this process
 	// lives. Without a checkpoint it is nil, and failure says why.
 	entry       *os.File
@@ -88,7 +97,7 @@ func (r *Recording) begin(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	r.branches = readBranches(ctx, p.root)
+	r.branches, r.stashes, r.outside = readBranches(ctx, p.root), readStashes(ctx, r.request), existingOutside(r.request.Elsewhere)
 	if r.entry, err = p.enter(ctx, r.id, r.request); err == nil {
 		r.stopSampler = p.sampleEarly(r.entry)
 	}
@@ -128,8 +137,14 @@ func (r *Recording) Update(last bool) error {
 	}
 	record.Root, record.Stored = r.request.Root, r.project.stored
 	if before := r.branches; before.Current != "" {
-		record.Head, record.Moves = before.At[before.Current], readBranches(ctx, r.project.root).movesSince(before, r.request.Branches)
+		now, stashes := readBranches(ctx, r.project.root), readStashes(ctx, r.request)
+		record.Head, record.Moves = before.At[before.Current], now.movesSince(before, r.request.Branches)
+		if now.Current != before.Current && before.Current != "HEAD" && now.At[before.Current] != "" {
+			record.Left = before.Current
+		}
+		record.Stashes = slices.DeleteFunc(r.stashes, func(commit string) bool { return slices.Contains(stashes, commit) })
 		r.branches = branches{} // Later moves are not blamed on a child that the command left running.
 	}
+	record.Outside = slices.DeleteFunc(slices.Clone(r.outside), stillExists)
 	return file.Write(record)
 }

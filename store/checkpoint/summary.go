@@ -32,7 +32,7 @@ func (r Record) Summary() string {
 		}
 	}
 	parts := appendList(nil, "destroyed, and in no checkpoint:", lost)
-	parts = appendList(parts, "moved", moved)
+	parts = appendList(append(parts, r.describeLoss()...), "moved", moved)
 	parts = append(parts, describe(sure, "deleted", "modified", "created")...)
 	parts = appendList(parts, "changed meanwhile, perhaps not by this command:", unsure)
 	return strings.Join(append(parts, describeMoves(r.Moves)...), "; ")
@@ -65,6 +65,10 @@ func (o Outcome) Summary() string {
 	parts = appendList(parts, "not restored, since no checkpoint holds it:", o.Unheld)
 	parts = appendList(parts, "left in place, since it holds later or uncovered files:", innermost(o.Kept))
 	parts = appendList(parts, "left out, since somebody else may have changed it:", o.Unsure)
+	parts = append(parts, o.describeLoss()...)
+	if o.Left != "" {
+		parts = append(parts, fmt.Sprintf("the command left the branch %s, which is not checked out again", Path(o.Left)))
+	}
 	for _, move := range describeMoves(o.Moves) {
 		parts = append(parts, move+", which is not undone")
 	}
@@ -127,7 +131,9 @@ func listPaths(changes []Change, most int) string {
 		if !change.Before.hasContent() && !change.After.hasContent() {
 			name += "/"
 		}
-		if files == 0 {
+		if change.thinned() {
+			parts = append(parts, "part of "+shorten(name.String()))
+		} else if files == 0 {
 			parts = append(parts, shorten(name.String()))
 		} else {
 			parts = append(parts, fmt.Sprintf("%s (%s)", shorten(name.String()), count(files, "file")))

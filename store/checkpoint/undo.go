@@ -27,8 +27,7 @@ type Outcome struct {
 	// Unsure was left out since it may be somebody else's, Unheld since there is no
 	// copy, and Kept are new folders that have other things in them.
 	Unsure, Unheld, Kept []Change
-	// Moves are the branches that the task moved. They stay where they are.
-	Moves []Move
+	Beyond
 }
 
 // Conflict lists the paths that have changed since the task changed them.
@@ -50,7 +49,7 @@ func (s Store) Undo(ctx context.Context, undo Undo) (Outcome, error) {
 		return Outcome{}, err
 	}
 	defer unlock()
-	plan := planner{Outcome: Outcome{Moves: record.Moves}, steps: map[Path]Change{}}
+	plan := planner{Outcome: Outcome{Beyond: record.Beyond}, steps: map[Path]Change{}}
 	wanted, err := plan.choose(record, undo.Selection)
 	if err != nil || len(wanted) == 0 {
 		return plan.Outcome, err

@@ -66,7 +66,7 @@ func TestWhatIsIgnoredIsCoveredWhileSmallOrTracked(t *testing.T) {
 		echo 1 > .env; echo 2 > small/a; echo 3 > data/deep/tracked; echo 4 > node_modules/tracked
 		head -c 2000000 /dev/zero | tee big.bin > tracked.bin
 		git add -f .gitignore data/deep/tracked node_modules/tracked tracked.bin; git commit -qm first`)
-	l.equal(l.record(l.run("rm data/1")).Summary(), "destroyed, and in no checkpoint: data/")
+	l.equal(l.record(l.run("rm data/1")).Summary(), "destroyed, and in no checkpoint: part of data/")
 	id := l.run("rm -rf .git .env small data node_modules *.bin")
 	l.equal(l.record(id).Summary(), "destroyed, and in no checkpoint: .git/, big.bin, data/, node_modules/; "+
 		"deleted .env, data/deep/tracked, node_modules/tracked, small/ (1 file), tracked.bin")

@@ -11,12 +11,14 @@ import (
 // Writing is what a command's text tells about the files that it writes.
 type Writing struct {
 	// Targets are the paths and patterns that it names to a redirection, or to a
-	// program such as rm. Relative ones are from the folder in which it starts.
+	// program such as rm. Relative ones are from the folder in which it starts, or from "~/".
 	Targets []string
 	// Bounded means that it writes nowhere else.
 	Bounded bool
 	// Folder is where its first cd leads, if the text says.
 	Folder string
+	// Wanders means that a cd leads to a folder that the text does not tell.
+	Wanders bool
 	// Branches are the operands of its git commands that may write. Any of them may name a branch.
 	Branches []string
 }
@@ -135,6 +137,8 @@ func (s *writeScan) redirect(redirect *syntax.Redirect) {
 func (s *writeScan) write(targets ...string) {
 	for _, target := range targets {
 		switch {
+		case strings.HasPrefix(target, "~/"): // unless it was quoted
+			s.Targets, s.Bounded = append(s.Targets, target), false
 		case target == unknownWord, strings.HasPrefix(target, "~"):
 			s.Bounded = false
 		case path.IsAbs(target):
@@ -154,7 +158,7 @@ func (s *writeScan) changeFolder(operands []string) {
 	switch {
 	case len(operands) != 1 || operands[0] == unknownWord || operands[0] == "-" || strings.HasPrefix(operands[0], "~") ||
 		len(s.folders) >= mostFolders || slices.Contains(s.folders, unknownWord):
-		s.folders = []string{unknownWord}
+		s.folders, s.Wanders = []string{unknownWord}, true
 		return
 	case len(s.folders) == 1:
 		s.Folder = operands[0]
@@ -217,8 +221,12 @@ func (s *writeScan) git(args []string) {
 	if len(args) > 0 && !slices.Contains(args, unknownWord) && gitOnlyReads(args[0], args[1:]) {
 		return
 	}
-	s.Bounded = false
 	operands := slices.DeleteFunc(slices.Clone(args), func(arg string) bool { return IsFlag(arg) || len(arg) > 200 })
+	if len(operands) == 3 && args[0] == "worktree" && args[1] == "remove" {
+		s.write(operands[2])
+		return
+	}
+	s.Bounded = false
 	s.Branches = append(s.Branches, operands...)
 	if len(operands) > 1 && isListed("checkout restore rm mv clean", operands[0]) {
 		s.write(operands[1:]...)
