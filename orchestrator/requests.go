@@ -27,7 +27,7 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 	case *api.Undo:
 		return result(l.Tasks.Undo(ctx, call, *r))
 	case *api.ShowChanges:
-		return result(l.Tasks.ShowChanges(ctx, *r))
+		return result(l.Tasks.ShowChanges(ctx, call, *r))
 
 	case *api.CheckHealth:
 		return result(l.health(ctx, call), nil)

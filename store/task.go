@@ -35,6 +35,8 @@ type Record struct {
 	Machine string `json:"machine,omitempty"`
 	// Sandbox is the mode of the sandbox that the command runs in, if any.
 	Sandbox string `json:"sandbox,omitempty"`
+	// Agent names the client that ran the command, if no person did.
+	Agent string `json:"agent,omitempty"`
 	// PersonOnly means that only a person may type into the task, as at a sign-in.
 	PersonOnly bool `json:"person_only,omitempty"`
 	// ClientShell means that it came from the client's own shell tool, which shows its output.

@@ -30,6 +30,6 @@ type Undone struct {
 // ShowChanges returns a task's changes as a patch, with secrets masked. Its bytes are
 // the files' own, so filter them before they reach a terminal.
 type ShowChanges struct {
-	reads[[]byte]
+	runs[[]byte] // the rules say which files it may show
 	OfChanges
 }

@@ -13,6 +13,8 @@ import (
 // allows nothing, so a call whose policy was never resolved cannot run or type.
 type Policy struct {
 	Resolved bool
+	// Agent names the client that calls, through a tool or the command line. It is "" for a person.
+	Agent string `json:",omitempty"`
 	// Rules holds no empty set.
 	Rules   RuleSets
 	Sandbox Sandbox

@@ -67,7 +67,7 @@ type Ended struct {
 
 // Diff returns, as a patch, all that a worker has changed in its worktree, committed or not.
 type Diff struct {
-	reads[string]
+	runs[string] // the rules say which files it may show
 	Address
 	// Stat gives only the count for each file. Paths, from the worktree's top, narrow it.
 	Stat  bool

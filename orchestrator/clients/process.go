@@ -51,6 +51,17 @@ func Process() proc.Identity {
 	return proc.Identity{}
 }
 
+// Above returns the client whose own shell runs this process, and the folder that it works in, or nil.
+func Above() (_ *Client, folder string) {
+	for _, client := range All {
+		if process, found := findClient(client.Name); found {
+			folder, _ = filepath.EvalSymlinks(proc.Folder(process.pid))
+			return client, folder
+		}
+	}
+	return nil, ""
+}
+
 // PID returns the client's process, supposing that it has started this one.
 func (c *Client) PID() int {
 	process, _ := findClient(c.Name)

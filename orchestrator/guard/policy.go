@@ -17,10 +17,16 @@ import (
 // and no client's files are read.
 func Resolve(c config.Config, call api.Call) (api.Policy, error) {
 	var from []*clients.Client
-	if client := clients.Calling(call.Caller.Client); client != nil && call.Forwarded == nil {
+	agent, project := agentBehind(c, call)
+	if client := clients.Calling(agent); client != nil && call.Forwarded == nil {
 		from = append(from, client)
 	}
-	p, _, err := policyFor(c, cmp.Or(call.Root, c.Project), from, sandbox.CodexState(call.Caller.SandboxState))
+	p, _, err := policyFor(c, cmp.Or(project, call.Root, c.Project), from, sandbox.CodexState(call.Caller.SandboxState))
+	if p.Agent = agent; err == nil && len(from) > 0 && call.Caller.Client == "" {
+		// The command line is in its client's sandbox already, or was allowed to leave it.
+		file, _ := c.Settings()
+		p.Sandbox = sandboxFor(file.Sandbox, nil, nil, c.Project)
+	}
 	if err != nil {
 		return api.Policy{}, fmt.Errorf("nothing is run or typed until the person corrects this: %w", err)
 	}

@@ -29,7 +29,7 @@ func (g *Guard) AdmitUndo(ctx context.Context, call api.Call, task, root string,
 	}
 	// Rules about files and the sandbox are for the agent. They must not keep the person from their
 	// own files, and a confined command cannot call this, since checkpoints are hidden from it.
-	if !call.Caller.OverMCP {
+	if p.Agent == "" {
 		return g.approve(ctx, call, q)
 	}
 	for _, path := range paths {
@@ -37,7 +37,7 @@ func (g *Guard) AdmitUndo(ctx context.Context, call api.Call, task, root string,
 			return fmt.Errorf("%w; nothing was undone; leave that file out with paths, or the person can run `cuemux undo %s`", err, api.RefTo(task, g.config.Host))
 		}
 	}
-	if p.Confines() {
+	if p.Confines() && call.Caller.OverMCP {
 		if usesClientSandbox(call) { // Codex can apply that only to a command, so its limits are translated
 			call.Policy.Sandbox.Mode = settings.SandboxProject
 			call.Policy.Sandbox.Limits = sandbox.CodexState(call.Caller.SandboxState).Limits(call.Root)
@@ -55,4 +55,14 @@ func (g *Guard) AdmitUndo(ctx context.Context, call api.Call, task, root string,
 		}
 	}
 	return g.approve(ctx, call, q)
+}
+
+// Conceals reports whether a patch must leave out a file, since the caller may not read it. The path is absolute.
+func Conceals(call api.Call, path string) bool {
+	return call.Policy.Agent != "" && rules.CheckFile(rules.Read, path, call.Policy.Rules...).Decision == rules.Deny
+}
+
+// Concealed is the line that stands in a patch for such a file.
+func Concealed(name string) string {
+	return "# " + prompts.Inert(name) + " is left out, since a rule denies reading it\n"
 }

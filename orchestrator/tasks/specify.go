@@ -52,7 +52,7 @@ func (ts *Tasks) specify(ctx context.Context, call api.Call, id string, command 
 	record := store.Record{
 		ID: id, Project: ts.config.Project, Description: prompts.Printable(command.Description, 200),
 		Dir: dir, Session: command.Session, PTY: command.PTY, Database: ts.config.Database, Machine: store.ThisMachine(),
-		NoWake: command.NoWake, PersonOnly: command.own,
+		NoWake: command.NoWake, PersonOnly: command.own, Agent: call.Policy.Agent,
 	}
 	record.Yielded = !call.Caller.OverMCP && !command.poll.began.IsZero()
 	notes = ts.setLimits(&record, command)

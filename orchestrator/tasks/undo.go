@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/secrets"
 	"cuemux/prompts/mask"
@@ -51,7 +52,7 @@ func (ts *Tasks) Undo(ctx context.Context, call api.Call, request api.Undo) (api
 		undone.Summary += "; name those paths to undo them too"
 	}
 	if len(outcome.Steps) == 0 {
-		if len(outcome.Unsure)+len(outcome.Unheld) > 0 {
+		if len(outcome.Unsure)+len(outcome.Unheld) > 0 || outcome.HasLoss() {
 			return api.Undone{}, fmt.Errorf("task %s: %s", t.Ref(), undone.Summary)
 		}
 		return undone, nil
@@ -94,7 +95,7 @@ func (ts *Tasks) findChanges(ctx context.Context, of api.OfChanges) (*Task, erro
 }
 
 // ShowChanges carries out [api.ShowChanges].
-func (ts *Tasks) ShowChanges(ctx context.Context, request api.ShowChanges) ([]byte, error) {
+func (ts *Tasks) ShowChanges(ctx context.Context, call api.Call, request api.ShowChanges) ([]byte, error) {
 	t, err := ts.findChanges(ctx, request.OfChanges)
 	if err != nil {
 		return nil, err
@@ -110,7 +111,11 @@ func (ts *Tasks) ShowChanges(ctx context.Context, request api.ShowChanges) ([]by
 	}
 	var patch bytes.Buffer
 	for _, change := range changes {
-		checkpoints.WritePatch(&patch, change)
+		if guard.Conceals(call, filepath.Join(string(record.Root), string(change.Path))) {
+			patch.WriteString(guard.Concealed(string(change.Path)))
+		} else {
+			checkpoints.WritePatch(&patch, change)
+		}
 	}
 	return []byte(ts.maskerOf(checkpoints, record).String(patch.String())), nil
 }

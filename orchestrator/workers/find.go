@@ -5,8 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
+	"slices"
 
 	"cuemux/orchestrator/api"
+	"cuemux/orchestrator/guard"
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
@@ -61,8 +64,21 @@ func (ws *Workers) Diff(ctx context.Context, call api.Call, request api.Diff) (p
 		return "", err
 	}
 	f.Worktree.Git = ws.git(ctx, call)
-	if patch, err = f.Worktree.Diff(ctx, request.Stat, request.Paths); patch != "" {
+	w, paths, concealed := f.Worktree, slices.Clone(request.Paths), ""
+	w.FollowBranches(ctx)
+	if call.Policy.Agent != "" && !request.Stat {
+		names, err := w.DiffNames(ctx, paths)
+		if err != nil {
+			return "", err
+		}
+		for _, name := range names {
+			if guard.Conceals(call, filepath.Join(w.Path, name)) || guard.Conceals(call, filepath.Join(w.Repository, name)) {
+				paths, concealed = append(paths, ":(exclude,literal)"+name), concealed+guard.Concealed(name)
+			}
+		}
+	}
+	if patch, err = w.Diff(ctx, request.Stat, paths); patch != "" {
 		patch += "\n"
 	}
-	return patch, err
+	return concealed + patch, err
 }

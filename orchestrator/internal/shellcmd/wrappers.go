@@ -63,7 +63,7 @@ var wrappers = map[string]wrapper{
 
 	"bundle exec": {}, "pipenv run": {}, "pnpm exec": {}, "poetry run": {}, "python -m": {}, "pnpm dlx": {}, "pipx run": {}, "bun x": {}, "npm x": {}, "yarn exec": {},
 	"conda run":             {valued: "-n --name -p --prefix"},
-	"cuemux run":            {valued: "--timeout --cwd --session --description --env", joins: true},
+	"cuemux run":            {valued: "--timeout --cwd --session --description --env --yield", joins: true},
 	"cuemux dispatch":       {operands: 1, joins: true},
 	"cuemux send":           {operands: 1, joins: true},
 	"docker compose exec":   {valued: dockerFlags, operands: 1, elsewhere: true},
