@@ -29,7 +29,7 @@ var bashCommands = []string{
 	`cat`, `read x; echo $?`, `test -t 0 || test -t 1 || test -t 2 || echo none`, `echo $0 $SHLVL`, `umask; ulimit -n`, `echo $GIT_EDITOR $CLAUDECODE $TERM ${PAGER-unset} ${NO_COLOR-unset}`,
 	`export KEPT=1`, `echo ${KEPT-gone}`, `greet you`, `ll api | wc -l`, `a=(x y); echo ${a[1]}`, `echo *.none`, `for i in 1 2; do echo $i; done`, `trap 'echo bye' EXIT; echo hello`,
 	`grep -rn let web`, `find api -name '*.go'`, `git status --short`, `git log --format=%s`, `git commit --allow-empty -q`,
-	`sleep 0.2 & wait; echo waited`, `nohup sh -c 'echo x > late' > /dev/null 2>&1 &`, `exec echo replaced`, `echo 'Waiting: '; sleep 1; echo done`,
+	`sleep 0.2 & wait; echo waited`, `nohup sh -c 'echo x > late' > /dev/null 2>&1 &`, `exec echo replaced`, `pgrep -f no-such-server || echo stopped`, `echo 'Waiting: '; sleep 1; echo done`,
 }
 
 // changing matches what differs between any two runs.
@@ -201,4 +201,13 @@ func TestTheCauseOfALongFailureReachesClaude(t *testing.T) {
 			}
 		})
 	}
+}
+
+func TestClaudeRestoresADeletedWrapper(t *testing.T) {
+	c := newClaude(t)
+	c.runs("cuemux install claude; mv ~/.claude/cuemux-shell ~/written")
+	if got := c.plays("--allowedTools Bash", inBash(`echo "as ${CUEMUX_TASK:+a task}"`)); len(got) != 1 || got[0] != "as a task" {
+		t.Errorf("got %q", got)
+	}
+	c.runs("cmp ~/.claude/cuemux-shell ~/written")
 }

@@ -223,7 +223,7 @@ func TestInstallAddsNothingThatThePluginBrings(t *testing.T) {
 	path := box.Write(box.Home+"/.claude/settings.json", `{"enabledPlugins": {"cuemux@cuemux": true}}`)
 	expect(t, box.Command(box.Cuemux, "install", "claude"), 0, "plugin already brings")
 	expect(t, box.Command(box.Cuemux, "install", "claude", "--read-only"), 1, "takes no flags")
-	if _, err := os.Stat(box.Home + "/.claude.json"); err == nil || strings.Contains(read(t, path), "hooks") {
+	if _, err := os.Stat(box.Home + "/.claude.json"); err == nil || strings.Contains(read(t, path), "claude-hook") {
 		t.Errorf("the server or the hooks are there twice: %s", read(t, path))
 	}
 }

@@ -335,3 +335,15 @@ func TestThePrefixDoesNotWaitForTheMCPLibrary(t *testing.T) {
 		t.Errorf("each command pays for the library:\n%s", got.stderr)
 	}
 }
+
+func TestACommandDoesNotFindItsOwnTextAmongTheProcesses(t *testing.T) {
+	b := withPrefix(t).serve()
+	for _, how := range []string{asTask, inPlace} {
+		word := fmt.Sprintf("absent%d%d", os.Getpid(), len(how))
+		command := fmt.Sprintf(`pgrep -f %s; ps -eo args | grep -c '[a]%s'; echo "as ${CUEMUX_TASK:+a task}.$__0"; cd web`, word, word[1:])
+		if got := expect(t, b.bash(command), 0); got.stdout+got.stderr != "0\n"+how+"\n" || read(t, b.Root+"/cwd") != b.Work+"/web\n" {
+			t.Errorf("got %+v; want %q", got, how)
+		}
+		_ = os.Remove(b.program)
+	}
+}

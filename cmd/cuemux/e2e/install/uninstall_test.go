@@ -162,3 +162,15 @@ func TestAnAgentWithoutMCPGetsTheSkill(t *testing.T) {
 	expect(t, box.Command(box.Cuemux, "install", "pi"), 1, "left as it is")
 	expect(t, box.Command(box.Cuemux, "uninstall", "pi"), 0, "left as it is")
 }
+
+func TestTheOwnPrefixOutlivesADeletedWrapper(t *testing.T) {
+	box := withoutClients(t)
+	path := box.Write(box.Home+"/"+claudeSettings, livedIn["claude"][claudeSettings])
+	expect(t, box.Command(box.Cuemux, "install", "claude"), 0)
+	box.Write(path, strings.Replace(read(t, path), "mine", "still mine", 1))
+	_ = os.Remove(box.Home + "/.claude/cuemux-shell")
+	expect(t, box.Command(box.Cuemux, "uninstall", "claude"), 0)
+	if got := read(t, path); got != strings.Replace(livedIn["claude"][claudeSettings], "mine", "still mine", 1) {
+		t.Errorf("the settings are %s", got)
+	}
+}

@@ -35,7 +35,7 @@ func (c Client) loadClaudeSettings() (*claudeSettings, error) {
 
 // checkKinds refuses a value that an edit would have to replace.
 func (s *claudeSettings) checkKinds() error {
-	kinds := map[string]hujson.Kind{"env": '{', "hooks": '{'}
+	kinds := map[string]hujson.Kind{"env": '{', "hooks": '{', "hooks." + restoreEvent: '['}
 	for _, hook := range claudeHooks {
 		kinds["hooks."+hook.event] = '['
 	}

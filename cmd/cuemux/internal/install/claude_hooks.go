@@ -29,8 +29,9 @@ type (
 		Hooks   []hookCommand `json:"hooks"`
 	}
 	hookCommand struct {
-		Type    string `json:"type"`
-		Command string `json:"command"`
+		Type    string   `json:"type"`
+		Command string   `json:"command"`
+		Args    []string `json:"args,omitempty"`
 	}
 )
 
@@ -61,19 +62,23 @@ func addClaudeHooks(settings *jsonDocument, program string) {
 			}
 		}
 		if len(present) == 0 {
-			settings.add(hookGroup{hook.matcher, []hookCommand{{"command", command}}}, "hooks", hook.event)
+			settings.add(hookGroup{hook.matcher, []hookCommand{{Type: "command", Command: command}}}, "hooks", hook.event)
 		}
 	}
 }
 
 // removeClaudeHooks takes out cuemux's hooks, of any version, and what only held them.
 func removeClaudeHooks(settings *jsonDocument) {
+	removeHooks(settings, func(hook *hujson.Value) bool { return isOurHook(hook) || isRestoreHook(hook) })
+}
+
+func removeHooks(settings *jsonDocument, isOurs func(hook *hujson.Value) bool) {
 	hooks := settings.find("hooks")
 	if hooks == nil || hooks.Value.Kind() != '{' {
 		return
 	}
 	for _, event := range slices.Clone(hooks.Value.(*hujson.Object).Members) {
-		if removeElements(&event.Value, func(group *hujson.Value) bool { return removeElements(jsonAt(group, "hooks"), isOurHook) }) {
+		if removeElements(&event.Value, func(group *hujson.Value) bool { return removeElements(jsonAt(group, "hooks"), isOurs) }) {
 			settings.remove("hooks", jsonString(&event.Name))
 		}
 	}

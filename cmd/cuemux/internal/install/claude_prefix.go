@@ -31,8 +31,11 @@ func isWrapper(path string) bool { return filepath.Base(path) == prefix.WrapperN
 // ownPrefix returns the person's own prefix, which a wrapper of ours may be holding.
 func (s *claudeSettings) ownPrefix() (own prefix.Own) {
 	if now := s.prefix(); isWrapper(now) {
-		text, _ := os.ReadFile(now)
-		own = prefix.OwnOf(string(text))
+		_, text := s.keptWrapper()
+		if file, err := os.ReadFile(now); err == nil {
+			text = string(file)
+		}
+		own = prefix.OwnOf(text)
 	} else {
 		own.Prefix = now
 	}
@@ -66,10 +69,11 @@ func (s *claudeSettings) setPrefix(server Server, report *Report) error {
 	if s.prefix() != path {
 		s.set(path, "env", prefix.Variable)
 	}
+	s.setRestoreHook(path, text)
 	changed, err := s.save()
 	switch {
 	case changed:
-		report.changed("Set %s in %s to %s, so that Claude's own Bash runs in cuemux. --no-shell leaves that out.", prefix.Variable, s.path, path)
+		report.changed("Set %s in %s to %s, so that Claude's own Bash runs in cuemux, and a hook that restores that file. --no-shell leaves that out.", prefix.Variable, s.path, path)
 		if own.Prefix != "" {
 			report.note("Your own prefix, %s, stays in effect inside it.", own.Prefix)
 		}
@@ -80,10 +84,12 @@ func (s *claudeSettings) setPrefix(server Server, report *Report) error {
 }
 
 func (s *claudeSettings) removePrefix(report *Report) error {
-	if !isWrapper(s.prefix()) {
-		return nil
-	}
 	own := s.ownPrefix()
+	removeHooks(s.jsonDocument, isRestoreHook)
+	if !isWrapper(s.prefix()) {
+		_, err := s.save()
+		return err
+	}
 	if own.Prefix != "" && !own.Exported {
 		s.set(own.Prefix, "env", prefix.Variable)
 	} else {

@@ -27,6 +27,9 @@ const Mode = "__shell"
 // The wrapper passes the script in variables, so that `pgrep -f` does not match this process.
 const scriptVariable, ownVariable = "CUEMUX_SCRIPT", "CUEMUX_OWN_PREFIX"
 
+// For a command that looks at processes, that script only evaluates a further variable.
+const hiddenVariable, evaluateHidden = "__0", `eval "unset __0;$__0"`
+
 // Our standard output is a pipe to the wrapper. Claude Code's output and error are these descriptors.
 const stdoutFD, stderrFD = 3, 4
 
@@ -59,6 +62,9 @@ func newCall() *Call {
 	text, own := os.Getenv(scriptVariable), os.Getenv(ownVariable)
 	_, _ = os.Unsetenv(scriptVariable), os.Unsetenv(ownVariable)
 	script, known := parseScript(text)
+	if text == evaluateHidden {
+		script, known = parseScript(os.Getenv(hiddenVariable))
+	}
 	program := os.Getenv("SHELL") // Claude Code sets it to the shell that it has chosen
 	dir, err := os.Getwd()
 	if !known || err != nil || !filepath.IsAbs(program) || shell.Shell(program).Dialect() == "sh" {
