@@ -46,6 +46,8 @@ func (l *Local) carryOut(ctx context.Context, call api.Call, request api.Request
 		return executed(l.repls.Last(ctx, call, r.REPL))
 	case *api.Execute:
 		return executed(l.repls.Execute(ctx, call, r.REPL))
+	case *api.Interrupt:
+		return result(l.repls.Interrupt(ctx, call, r.REPL))
 
 	case *api.ListTabs:
 		return noted(l.listTabs(ctx, call, *r))

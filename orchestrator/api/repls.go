@@ -46,6 +46,12 @@ type Execute struct {
 	REPL
 }
 
+// Interrupt presses Ctrl-C if Command is the last that was typed there, and still runs. It reports whether it did.
+type Interrupt struct {
+	runs[bool]
+	REPL
+}
+
 // REPLStatus says how far a command got.
 type REPLStatus string
 

@@ -27,7 +27,7 @@ var requests = []Request{
 	(*ReadApproval)(nil), (*Decide)(nil),
 	(*Undo)(nil), (*ShowChanges)(nil),
 	(*CheckHealth)(nil), (*QueryHistory)(nil), (*CountHistory)(nil), (*ListCircuits)(nil), (*ResetCircuit)(nil),
-	(*CheckREPL)(nil), (*LastCommand)(nil), (*Execute)(nil),
+	(*CheckREPL)(nil), (*LastCommand)(nil), (*Execute)(nil), (*Interrupt)(nil),
 	(*ListTabs)(nil), (*Peek)(nil), (*Search)(nil), (*GlanceAtTab)(nil), (*ExplainTab)(nil), (*Focus)(nil),
 	(*Dispatch)(nil), (*Deliver)(nil), (*Press)(nil), (*WaitTabs)(nil),
 	(*Spawn)(nil), (*Close)(nil), (*Diff)(nil),

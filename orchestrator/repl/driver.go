@@ -118,7 +118,7 @@ func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (
 		prepared = t.PrepareTap()
 		defer prepared.Close()
 	}
-	s, err := d.claim(ctx, call, request, text)
+	s, err := d.claim(ctx, call, request, guard.Typing{Text: text, Enter: true})
 	if err != nil {
 		return Result{}, err
 	}
@@ -133,6 +133,22 @@ func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (
 		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
 	}
 	return result.fitted(request.MaxLines, call.Caller), err
+}
+
+// Interrupt carries out [api.Interrupt]. A call that was cancelled before it typed has left no turn,
+// so whatever else runs in that terminal is left alone.
+func (d *Driver) Interrupt(ctx context.Context, call api.Call, request api.REPL) (bool, error) {
+	const key = "C-c"
+	s, err := d.claim(ctx, call, request, guard.Typing{Keys: []string{key}})
+	if err != nil {
+		return false, err
+	}
+	defer s.close()
+	if last := s.last.result; last.Status != api.Running || last.Command != request.Command || s.prompt.State != kinds.Absent {
+		return false, nil
+	}
+	err = s.keys.Press(ctx, key)
+	return err == nil, err
 }
 
 // take runs a turn, and remembers how it left the terminal. text is the command as it will be

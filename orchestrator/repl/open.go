@@ -28,13 +28,13 @@ func (d *Driver) observe(ctx context.Context, call api.Call, request api.REPL) (
 	return s, nil
 }
 
-// claim opens a session that may type text. Its snapshot is taken under the locks.
+// claim opens a session that may type. Its snapshot is taken under the locks.
 // Learning which terminal to lock costs one more call to tmux, which is saved while
 // the target means what it meant last time.
-func (d *Driver) claim(ctx context.Context, call api.Call, request api.REPL, text string) (*session, error) {
+func (d *Driver) claim(ctx context.Context, call api.Call, request api.REPL, typing guard.Typing) (*session, error) {
 	// Rules must not be applied to a terminal that the target no longer means.
 	if t, known := d.panes.Get(request.Pane); known && call.Policy.IsEmpty() {
-		if s, err := d.claimTerminal(ctx, call, t, request, text); !errors.Is(err, errOtherTerminal) {
+		if s, err := d.claimTerminal(ctx, call, t, request, typing); !errors.Is(err, errOtherTerminal) {
 			return s, err
 		}
 	}
@@ -43,7 +43,7 @@ func (d *Driver) claim(ctx context.Context, call api.Call, request api.REPL, tex
 		if err != nil {
 			return nil, err
 		}
-		if s, err := d.claimTerminal(ctx, call, t, request, text); !errors.Is(err, errOtherTerminal) {
+		if s, err := d.claimTerminal(ctx, call, t, request, typing); !errors.Is(err, errOtherTerminal) {
 			return s, err
 		}
 	}
@@ -51,13 +51,13 @@ func (d *Driver) claim(ctx context.Context, call api.Call, request api.REPL, tex
 
 var errOtherTerminal = errors.New("the target has come to mean another terminal")
 
-func (d *Driver) claimTerminal(ctx context.Context, call api.Call, t terminal.Terminal, request api.REPL, text string) (*session, error) {
+func (d *Driver) claimTerminal(ctx context.Context, call api.Call, t terminal.Terminal, request api.REPL, typing guard.Typing) (*session, error) {
 	started := time.Now()
 	release, err := t.Reserve(ctx, d.config.LimitWait(max(request.Wait, time.Second)))
 	if err != nil {
 		return nil, fmt.Errorf("nothing was typed: %w; try again, or raise timeout", err)
 	}
-	keys, err := d.guard.Open(ctx, call, t, guard.Typing{Text: text, Enter: true})
+	keys, err := d.guard.Open(ctx, call, t, typing)
 	if err != nil {
 		release()
 		if errors.Is(err, terminal.ErrNoLock) {

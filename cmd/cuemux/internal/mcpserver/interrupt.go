@@ -12,6 +12,7 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/clients"
+	"cuemux/prompts"
 )
 
 // cancelledError is the cause of a call that the client has cancelled.
@@ -32,7 +33,8 @@ type abandoned struct {
 
 // start is a call that starts a command.
 type start struct {
-	task, thread string
+	// name is how a note calls it.
+	name, thread string
 	began        time.Time
 	// fate says what became of the command, once the call is known to be lost.
 	fate string
@@ -66,9 +68,9 @@ func (a *abandoned) notesFor(caller api.Caller, began time.Time) (notes []string
 		case s.thread != caller.Thread:
 			return false
 		case s.fate != "":
-			notes = append(notes, fmt.Sprintf("task %s, of a cancelled call, %s", s.task, s.fate))
+			notes = append(notes, fmt.Sprintf("%s, of a cancelled call, %s", s.name, s.fate))
 		case client != nil && client.CancelsSilently && began.Sub(s.began) > oneStep:
-			notes = append(notes, fmt.Sprintf("task %s, of an earlier call, is still running", s.task))
+			notes = append(notes, fmt.Sprintf("%s, of an earlier call, is still running", s.name))
 		default:
 			return false
 		}
@@ -81,7 +83,7 @@ func (a *abandoned) notesFor(caller api.Caller, began time.Time) (notes []string
 // foreground command ends with it. A time limit or the client's exit ends nothing.
 func (c *call) run(ctx context.Context, request *api.Run) (api.Reply, error) {
 	c.NewTask = c.config.Home.NewTask().ID
-	s := &start{task: c.NewTask, thread: c.Caller.Thread, began: time.Now()}
+	s := &start{name: "task " + c.NewTask, thread: c.Caller.Thread, began: time.Now()}
 	c.abandoned.add(s)
 	reply, err := ask(ctx, c, request)
 	cancelled, isCancelled := errors.AsType[cancelledError](context.Cause(ctx))
@@ -91,7 +93,7 @@ func (c *call) run(ctx context.Context, request *api.Run) (api.Reply, error) {
 	}
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
 	defer cancel()
-	person, task, fate := api.Call{Face: c.Face}, api.OnTask{Task: s.task}, ""
+	person, task, fate := api.Call{Face: c.Face}, api.OnTask{Task: c.NewTask}, ""
 	if _, _, missing := api.Do(ctx, c.machine, person, &api.ReadHeadline{OnTask: task}); missing == nil {
 		fate = "was left running; zsh_poll gives its output"
 	}
@@ -100,6 +102,22 @@ func (c *call) run(ctx context.Context, request *api.Run) (api.Reply, error) {
 		if _, _, failed := api.Do(ctx, c.machine, person, &api.Kill{OnTask: task}); failed == nil {
 			c.abandoned.settle(s, "was ended, since the person interrupted it")
 		}
+	}
+	return reply, err
+}
+
+// execute types a command at a REPL. If the person interrupts the call, the command gets a Ctrl-C.
+func (c *call) execute(ctx context.Context, request api.REPL) (any, error) {
+	reply, err := relay(ctx, c, &api.Execute{REPL: request})
+	cancelled, isCancelled := errors.AsType[cancelledError](context.Cause(ctx))
+	if !isCancelled || !clients.Interrupted(c.Caller, cancelled.reason, metaOf(c.meta), cancelled.gone) {
+		return reply, err
+	}
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 15*time.Second)
+	defer cancel()
+	if pressed, _, _ := api.Do(ctx, c.machine, c.Call, &api.Interrupt{REPL: request}); pressed {
+		s := &start{name: prompts.Printable(request.Command, 40), thread: c.Caller.Thread}
+		c.abandoned.settle(s, "got a Ctrl-C, since the person interrupted it")
 	}
 	return reply, err
 }

@@ -26,9 +26,9 @@ var executeTool = tool[executeArgs]{
 		"Several lines run as from a file. status: ok, running (timed out), waiting (asks for input, or incomplete), error (nothing ran, a block stopped, or it died).",
 	effect: acts,
 	run: func(ctx context.Context, c *call, args executeArgs) (any, error) {
-		reply, err := relay(ctx, c, &api.Execute{REPL: api.REPL{
+		reply, err := c.execute(ctx, api.REPL{
 			Pane: args.Pane, Kind: args.Kind, Command: args.Command, MaxLines: args.MaxLines, Wait: args.Timeout, Check: args.Check,
-		}})
+		})
 		if ran, _ := reply.(api.Executed); err == nil && ran.Status == api.Failed {
 			err = errors.New(ran.Reason)
 		}
