@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+
+	"cuemux/prompts/lazy"
 )
 
 // progressSigns matches text that is typical of a progress display.
@@ -15,6 +17,9 @@ var progressSigns = sync.OnceValue(func() *regexp.Regexp {
 		`|[█▉▊▋▌▍▎▏░▒▓━\x{2800}-\x{28ff}◐◓◑◒]|\[[=#>.\- ]{4,}\]|={2,}>|#{4,} *$` + // bars
 		`|^\s*[|/\\-]\s*$|^[|/\\] | [|/\\-]\s*$|(\.\.\.|…)\s*$`) // spinners
 })
+
+// counterLabel matches the start of a frame that counts work.
+var counterLabel = lazy.Regexp(`^\W*(?i:step|epoch|iter|progress|attempt|frame|\w{3,}(ing|ed)\b)`)
 
 func showsProgress(frame []byte) bool { return len(frame) <= maxFrame && progressSigns().Match(frame) }
 
@@ -68,6 +73,20 @@ func onlyCounts(frames [][]byte) bool {
 		direction = cmp.Or(step, direction)
 	}
 	return true
+}
+
+// namesDiffer recognises three or more rows that each have other letters than the one before. A
+// progress display keeps its label.
+func namesDiffer(frames [][]byte) bool {
+	var before []byte
+	for _, frame := range frames {
+		letters := slices.DeleteFunc(bytes.Clone(frame), func(b byte) bool { return !isLetter(b) })
+		if len(letters) == 0 || bytes.Equal(letters, before) {
+			return false
+		}
+		before = letters
+	}
+	return len(frames) >= 3
 }
 
 // splitNumbers returns a frame without its numbers and spaces, and the numbers.

@@ -151,7 +151,7 @@ func (f *frames) data(last []byte, why ending) (kept []byte) {
 // areRedraws reports whether the frames redraw one line. In doubt they count as data, since
 // keeping a frame costs a few words and dropping one may cost the result.
 func (f *frames) areRedraws(all [][]byte, why ending) bool {
-	const enoughPauses = 2
+	const enoughPauses, cheapToKeep = 2, 2 << 10
 	blank, progress, replaced := 0, 0, 0
 	for _, frame := range all[:len(all)-1] {
 		switch {
@@ -165,11 +165,14 @@ func (f *frames) areRedraws(all [][]byte, why ending) bool {
 		replaced++
 	}
 	mostlyProgress := 2*(progress+blank) >= replaced
+	// atOnce means that the frames came together, and are cheap to keep.
+	atOnce := f.pauses == 0 && !f.leading && f.size <= cheapToKeep
 	switch {
 	case f.pauses >= enoughPauses, f.leading && mostlyProgress, blank > 0 && wipes(all):
 		return true
-	case joinsFields(all) && (len(all) == 2 || !mostlyProgress), isTable(all):
+	case joinsFields(all) && (len(all) == 2 || !mostlyProgress), isTable(all), atOnce && namesDiffer(all):
 		return false
 	}
-	return mostlyProgress || (f.leading || why == atNewline) && onlyCounts(all)
+	// A counter that nobody could have watched is as likely a file's numbered rows, unless its label tells.
+	return mostlyProgress || (f.leading || why == atNewline && (!atOnce || counterLabel().Match(all[0]))) && onlyCounts(all)
 }
