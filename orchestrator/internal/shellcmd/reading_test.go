@@ -10,6 +10,8 @@ import (
 func TestWhatOnlyZshHas(t *testing.T) {
 	known := Known{Variables: map[string]bool{"list": true, "status": false, "t": false}, IsCommand: func(name string) bool { return name == "where" }}
 	for command, want := range map[string]bool{
+		"rm -f $commands": false, "ls ${options:--l}": false, `ls "${options[@]}"`: false, "echo ${match:-none}": false,
+		"echo $commands[ls]": true, "echo ${options[nomatch]}": true, "echo ${(k)functions}": true,
 		"echo $list[1]": true, "echo $other[1]": false, "echo $status": false, "echo ${f:t}": false, "echo ${f:h}": true,
 		"where is": false, "whence is": true, "source ~/.zshrc && go": true, "source ~/.zshrc.bak": false,
 		"rm -rf $path/*": false, "rm -rf app/(s)": false, "rm -rf app/(auth)/x": false, "rm -rf app/*(/)": true,

@@ -23,7 +23,9 @@ var (
 	zshVariables = strings.Fields(`ZSH_VERSION ZSH_NAME ZSH_PATCHLEVEL ZSH_ARGZERO ZSH_EVAL_CONTEXT ZSH_SUBSHELL ZSH_SCRIPT ZSH_EXECUTION_STRING
 		pipestatus funcstack functrace funcfiletrace funcsourcetrace zsh_eval_context fpath module_path dirstack reswords nameddirs jobstates`)
 	// zshCommonNames are special in zsh, but ordinary enough that a sourced bash file may set them.
-	zshCommonNames = strings.Fields(`status argv ARGC match MATCH mbegin mend MBEGIN MEND commands functions aliases options parameters builtins signals`)
+	zshCommonNames = strings.Fields(`status argv ARGC match MATCH mbegin mend MBEGIN MEND`)
+	// zshTables count only with a subscript: an unset $commands must not become every program on PATH.
+	zshTables = strings.Fields(`path commands functions aliases options parameters builtins signals`)
 
 	bashBuiltins  = strings.Fields(`shopt mapfile readarray compgen caller`)
 	bashVariables = lazy.Regexp(`^(BASH(_\w+|PID)|PIPESTATUS|FUNCNAME)$`)
@@ -192,8 +194,11 @@ func (s *signs) expandsAsZsh(exp *syntax.ParamExp) bool {
 	if s.isSet(name) {
 		return subscript != "" && (s.isArray(name) || textRange().MatchString(subscript))
 	}
+	// ${status:-ok} expects a variable that may be unset, and ${options[@]} a list of the caller's.
+	expectsUnset := exp.Exp != nil && exp.Index == nil
+	looksUp := subscript != "" || exp.Index != nil && (name == "path" || s.source(exp.Index) != "@" && s.source(exp.Index) != "*")
 	return slices.Contains(zshVariables, name) || !s.readsCode &&
-		(slices.Contains(zshCommonNames, name) || name == "path" && (subscript != "" || exp.Index != nil))
+		(slices.Contains(zshCommonNames, name) && !expectsUnset || slices.Contains(zshTables, name) && looksUp)
 }
 
 // expandsAsBash recognises ${!name}, ${name,,} and ${list[0]}, which zsh refuses or leaves empty.
