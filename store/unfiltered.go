@@ -7,6 +7,8 @@ type Filter struct {
 	Stage   int    `json:"stage"`
 	// Last means that nothing follows the pipeline, so that the result's Pipestatus describes it.
 	Last bool `json:"last,omitempty"`
+	// AfterDiff means that its input is a comparison, whose status of 1 is no failure.
+	AfterDiff bool `json:"after_diff,omitempty"`
 }
 
 // Unfiltered is the folder, within the task's, of the log that holds the filter's

@@ -62,7 +62,7 @@ func someOf(names []string) string {
 }
 
 // startNotes says what is unusual about how a command has been started.
-func (ts *Tasks) startNotes(command launch, spec runner.Spec) (notes []string) {
+func (ts *Tasks) startNotes(call api.Call, command launch, spec runner.Spec) (notes []string) {
 	if !ts.config.Server {
 		return notes
 	}
@@ -73,7 +73,7 @@ func (ts *Tasks) startNotes(command launch, spec runner.Spec) (notes []string) {
 		notes = append(notes, ts.once.Note(fmt.Sprintf(
 			"commands run in %s, where the client started this server; give cwd, or have the person set `serve --project`", ts.config.Project))...)
 	}
-	return append(notes, commandNotes(command)...)
+	return append(notes, commandNotes(call, command)...)
 }
 
 func (ts *Tasks) startedOutsideProject() bool {

@@ -88,6 +88,7 @@ func (t *Task) reply(ctx context.Context, poll Poll, waited waitResult) (reply a
 		if !before.Done || poll.Whole {
 			reply.Output = t.withFilteredCause(ctx, status, reply.Output, limitOf(poll))
 		}
+		reply.Output = t.withFilteredQuestion(status, reply.Output)
 		if status.Live && (poll.Screen || status.Waiting == prompts.Fullscreen) {
 			reply.Output = withoutBlankRows(reply.Output)
 		}

@@ -120,7 +120,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	t = newTask(ts, folder, spec.Record)
 	t.lease, t.guarded = lease, spec.Question != ""
 	ts.beginFolderMove(call, command, folder.ID)
-	return t, append(append(notes, ts.startNotes(command, spec)...), warnings...), nil
+	return t, append(append(notes, ts.startNotes(call, command, spec)...), warnings...), nil
 }
 
 func checkText(name, text string) error {

@@ -3,15 +3,21 @@ package tasks
 import (
 	"strings"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/shellcmd"
 )
 
 // commandNotes warns of what a command's text will not do as its author expects.
-func commandNotes(command launch) []string {
-	if command.Session == "" && shellcmd.OnlyChangesShell(command.Text) {
+func commandNotes(call api.Call, command launch) []string {
+	switch {
+	case command.Session != "" || !shellcmd.OnlyChangesShell(command.Text):
+		return nil
+	case call.Mover == nil:
 		return []string{"each command has a shell of its own, so this changes nothing for the next; give both the same session, or use cwd and env"}
+	case shellcmd.OnlyChangesFolder(command.Text): // The status line says if it does not carry.
+		return nil
 	}
-	return nil
+	return []string{"each command has a shell of its own, so its variables and definitions do not reach the next; give both the same session, or use env"}
 }
 
 // shellErrorNotes says why a command that works in the person's terminal may not have been found.

@@ -10,6 +10,7 @@ import (
 	"cuemux/orchestrator/internal/shellcmd"
 	"cuemux/panes/runner"
 	"cuemux/panes/unfiltered"
+	"cuemux/prompts"
 	"cuemux/prompts/excerpt"
 	"cuemux/store"
 )
@@ -21,7 +22,7 @@ func keepUnfiltered(spec *runner.Spec) {
 		return
 	}
 	if f, found := shellcmd.FinalFilter(string(spec.Command)); found {
-		spec.Record.Filter = &store.Filter{Program: f.Program, Stage: f.Stage, Last: f.Last}
+		spec.Record.Filter = &store.Filter{Program: f.Program, Stage: f.Stage, Last: f.Last, AfterDiff: f.AfterDiff}
 		spec.Filter = &unfiltered.Stage{From: f.From, To: f.To, StopsEarly: f.StopsEarly}
 	}
 }
@@ -78,6 +79,9 @@ func (t *Task) withFilteredCause(ctx context.Context, status runner.Status, outp
 	if filter == nil || !filter.Last || result == nil || !slices.ContainsFunc(result.Pipestatus[:min(filter.Stage, len(result.Pipestatus))], stageFailed) {
 		return output
 	}
+	if filter.AfterDiff && slices.Max(result.Pipestatus) == 1 { // The files differ.
+		return output
+	}
 	r := t.readable(status)
 	const headings = 250
 	room := min(within.request(true).Budget-len(output)-headings, excerpt.AddedCause)
@@ -104,4 +108,27 @@ func (t *Task) withFilteredCause(ctx context.Context, status runner.Status, outp
 		return output
 	}
 	return output + fmt.Sprintf("[%d lines went into %s%s]\n", r.total-r.outputLines-1, filter.Program, t.howToRead(ctx, x.Next))
+}
+
+// withFilteredQuestion adds to the output of a waiting pipeline the end of what went into its final
+// filter, which holds the question back until the command has ended.
+func (t *Task) withFilteredQuestion(status runner.Status, output string) string {
+	const reach = 1 << 10
+	filter := t.record.Filter
+	if filter == nil || status.Result != nil || status.Waiting == prompts.Working {
+		return output
+	}
+	input := t.folder.Unfiltered().Log(nil)
+	held := string(input.Bytes(max(0, input.Size()-reach), input.Size()))
+	if _, whole, cut := strings.Cut(held, "\n"); cut && input.Size() > reach {
+		held = whole
+	}
+	// After a whole line, it may be a later command that asks.
+	if strings.HasSuffix(held, "\n") && !filter.Last || strings.Contains(output, strings.TrimSpace(held)) {
+		return output
+	}
+	if output != "" && !strings.HasSuffix(output, "\n") {
+		output += "\n"
+	}
+	return fmt.Sprintf("%s[the last that went into %s:]\n%s", output, filter.Program, strings.ToValidUTF8(held, ""))
 }

@@ -9,6 +9,8 @@ import (
 	"syscall"
 	"time"
 
+	"golang.org/x/sys/unix"
+
 	"cuemux/panes/proc"
 	"cuemux/panes/shell"
 	"cuemux/prompts"
@@ -175,7 +177,11 @@ func (t *task) awaitShell(child *child) (result store.Result, report chan []stri
 	select {
 	case code := <-child.exited:
 		t.deadline.stop()
-		return store.Result{State: store.Completed, ExitCode: code, Signal: signalName(code, child.signaled, string(t.spec.Command))}, nil
+		result = store.Result{State: store.Completed, ExitCode: code}
+		if child.signaled {
+			result.Signal = unix.SignalName(syscall.Signal(code - bySignal))
+		}
+		return result, nil
 	case <-t.watchIdleness():
 		result.State, result.Stuck = store.TimedOut, true
 	case <-t.deadline.timer.C:
@@ -232,6 +238,7 @@ func (t *task) finish(result store.Result, left []string) {
 	t.passOn(nil, false, true)
 	t.passOn(nil, true, true)
 	t.stream.end()
+	t.nameChildsSignal(&result)
 	t.filterInput.close()
 	t.launch.Clean(last)
 	t.restoreFolder()

@@ -66,7 +66,7 @@ func Judge(source, name, value string, origin Origin) (secrets []Secret) {
 	case named && name == "" && (len(value) >= 8 || len(value) >= shortestValue && !isWordy(value)):
 		hide(value)
 	case named && name != "" && (origin == Credential || namesCredential(strings.ToUpper(name))) && !isSetting(value):
-		for _, sign := range []string{"=", `="`, "='", " = ", ": ", " "} {
+		for _, sign := range afterName {
 			if sign != " " || origin == Credential {
 				secrets = append(secrets, Secret{Source: source, Value: value, After: name + sign})
 			}
@@ -74,6 +74,10 @@ func Judge(source, name, value string, origin Origin) (secrets []Secret) {
 	}
 	return secrets
 }
+
+// afterName lists what stands between a name and its value in a shell, in YAML, TOML and JSON, and
+// where a program prints its environment.
+var afterName = []string{"=", `="`, "='", " = ", ` = "`, ": ", `: "`, ": '", `":"`, `": "`, "': '", " "}
 
 // TypedSource is what the mask of a typed password says.
 const TypedSource = "typed-password"

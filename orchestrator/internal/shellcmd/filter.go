@@ -16,6 +16,8 @@ type Filter struct {
 	StopsEarly bool
 	// Last means that no command follows the pipeline.
 	Last bool
+	// AfterDiff means that its input is a comparison, whose status of 1 is no failure.
+	AfterDiff bool
 }
 
 // FinalFilter returns the filter of the text's last pipeline that has one. It looks only at
@@ -77,6 +79,10 @@ func filterOf(stages []*syntax.Stmt) (filter Filter, ok bool) {
 			from, to = min(from, int(redirect.Pos().Offset())), max(to, int(redirect.End().Offset()))
 		}
 		filter, ok = Filter{Program: name, From: from, To: to, Stage: i, StopsEarly: filter.StopsEarly || stops}, true
+	}
+	if ok {
+		name, args := literalCall(stages[0])
+		filter.AfterDiff = name == "diff" || name == "cmp" || name == "git" && slices.Contains(args, "diff")
 	}
 	return filter, ok
 }

@@ -58,6 +58,22 @@ func OnlyChangesShell(command string) (only bool) {
 	return only
 }
 
+// OnlyChangesFolder reports whether a command does nothing but change its shell's folder.
+func OnlyChangesFolder(command string) bool {
+	file, err := Parse(command)
+	if err != nil {
+		return false
+	}
+	for _, stmt := range file.Stmts {
+		for _, part := range operands(stmt, syntax.AndStmt, syntax.OrStmt) {
+			if name, _ := literalCall(part); name != "cd" && name != "pushd" && name != "popd" {
+				return false
+			}
+		}
+	}
+	return true
+}
+
 func doesMoreThanChangeShell(stmt *syntax.Stmt) bool {
 	switch cmd := stmt.Cmd.(type) {
 	case *syntax.BinaryCmd:

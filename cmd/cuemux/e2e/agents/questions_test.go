@@ -62,7 +62,7 @@ sandbox_workspace_write.exclude_slash_tmp = true
 `, m.URL, c.Work))
 	c.runs("cuemux install codex", "Approved zsh")
 	var steps []step
-	for _, command := range append(ordinaryCommands, "touch ~/outside") {
+	for _, command := range append(ordinaryCommands, "touch ~/outside", "sh -c 'kill -SEGV $$'") {
 		steps = append(steps, calls("zsh", object{"command": command}))
 	}
 	m.on("job-1", append(steps, says("Finished"))...)
@@ -70,6 +70,8 @@ sandbox_workspace_write.exclude_slash_tmp = true
 	m.with(func() {
 		if ran := strings.Count(strings.Join(m.results, ""), "exit=0"); ran != len(ordinaryCommands) {
 			t.Errorf("%d commands ran: %q", ran, m.results)
+		} else if last := m.results[len(m.results)-1]; !strings.Contains(last, "exit=139 SIGSEGV") {
+			t.Errorf("a crash inside Codex's sandbox gave %s", last)
 		}
 	})
 	c.runs("test -e made; test ! -e ~/outside")
