@@ -73,6 +73,10 @@ func TestAnInstallAndStateOfTheReleaseWorkAfterTheUpgradeSteps(t *testing.T) {
 	contains(t, read(box.Home+"/.codex/config.toml"), "# my comment", "approv")
 	contains(t, cuemux("install", "claude"), "already")
 	ended(t, start("codex").Poll(finished.ID, rig.Args{"full_output": true}), "COMPLETED", "4", "earlier")
+	settings := rig.Decode[struct{ Env map[string]string }](t, read(box.Home+"/.claude/settings.json"))
+	for name, value := range settings.Env { // Claude Code gives these to all that it starts
+		box.Setenv(name, value)
+	}
 	c := start("claude-code")
 	contains(t, c.Text("zsh_health", nil), `"status":"healthy"`)
 	contains(t, c.Text("zsh_send", rig.Args{"task_id": question.ID, "input": "Ada"}), "hello Ada")
@@ -80,7 +84,6 @@ func TestAnInstallAndStateOfTheReleaseWorkAfterTheUpgradeSteps(t *testing.T) {
 	contains(t, c.Fails("zsh", rig.Args{"command": "git push origin"}), "denied")
 
 	// What is new works too: Claude's own Bash is a task, which can be undone.
-	settings := rig.Decode[struct{ Env map[string]string }](t, read(box.Home+"/.claude/settings.json"))
 	bash := box.Command(settings.Env["CLAUDE_CODE_SHELL_PREFIX"], `true && eval 'rm notes; echo $CUEMUX_TASK' < /dev/null && pwd -P >| /dev/null`)
 	bash.Env = append(slices.Clip(bash.Env), fmt.Sprint("CLAUDE_PID=", os.Getpid()))
 	out, err := bash.Output()

@@ -52,7 +52,7 @@ func upgrade(t *testing.T, box *rig.Box, preset string) {
 	if tasks := c.Tasks(nil); tasks[question.ID].Waiting != "input" || tasks[password.ID].Waiting != "password" || tasks[server.ID].Status != "running" {
 		t.Errorf("the tasks are %+v", tasks)
 	}
-	ended(t, c.Poll(finished.ID, rig.Args{"full_output": true}), "COMPLETED", "4", "\n20000\n")
+	ended(t, c.Poll(finished.ID, rig.Args{"full_output": true}), "COMPLETED", "4", "\n20000:20000\n")
 	contains(t, c.Text("zsh_read", rig.Args{"task_id": finished.ID, "grep": "^12345$"}), "12345")
 	ended(t, c.Zsh("greet ${PWD:t} $COLOUR; echo $COLOUR", rig.Args{"session": "s"}), "COMPLETED", "0", "hi inner\nblue\n")
 	contains(t, c.Text("zsh_alan_query", rig.Args{"command": "seq 20000; exit 4"}), `"known":true`)
