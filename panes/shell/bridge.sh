@@ -1,4 +1,5 @@
-# shellcheck shell=bash disable=SC1090,SC2086,SC2154,SC2296 Lets bash call zsh's functions, and
+# shellcheck shell=bash disable=SC1090,SC2086,SC2154,SC2296
+# Lets bash call zsh's functions, and
 # zsh bash's. Both read this file, bash from 3.2 on. The callee gets the arguments, the folder and
 # the variables, and hands back the status and its changes to the folder and the variables.
 
