@@ -2,6 +2,7 @@ package checkpoint
 
 import (
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 )
@@ -18,7 +19,7 @@ func (r Record) Summary() string {
 		}
 		return "no checkpoint: " + r.Missing
 	}
-	var lost, moved, sure, unsure []Change
+	var lost, rewritten, moved, sure, unsure []Change
 	for _, change := range withoutByproducts(r.Changes) {
 		switch {
 		case change.Unsure:
@@ -27,11 +28,14 @@ func (r Record) Summary() string {
 			moved = append(moved, change)
 		case change.lost() && (!change.Ignored || !change.grew()):
 			lost = append(lost, change)
+		case change.lost() && change.isDatabase():
+			rewritten = append(rewritten, change)
 		case !change.lost():
 			sure = append(sure, change)
 		}
 	}
 	parts := appendList(nil, "destroyed, and in no checkpoint:", lost)
+	parts = appendList(parts, "changed, and in no checkpoint:", rewritten)
 	parts = appendList(append(parts, r.describeLoss()...), "moved", moved)
 	parts = append(parts, describe(sure, "deleted", "modified", "created")...)
 	parts = appendList(parts, "changed meanwhile, perhaps not by this command:", unsure)
@@ -46,6 +50,11 @@ func (r Record) Undoable() bool {
 // grew reports whether a file is no shorter than it was, like a log or a rebuilt program.
 func (c Change) grew() bool {
 	return c.Before.Kind == File && c.After.Kind == File && c.After.Size >= c.Before.Size
+}
+
+// isDatabase matters since a database loses rows without getting any shorter.
+func (c Change) isDatabase() bool {
+	return slices.Contains([]string{".db", ".sqlite", ".sqlite3", ".duckdb"}, path.Ext(string(c.Path)))
 }
 
 // withoutByproducts leaves out the caches that nearly any command writes. They are still undone.

@@ -190,6 +190,9 @@ func (s *writeScan) call(words []string) {
 	case program == "sed" && slices.ContainsFunc(args, func(arg string) bool { return strings.HasPrefix(arg, "-i") }) && len(operands) > 1:
 		s.write(operands[1:]...)
 		s.Bounded = false // its script can write too, and it may leave a backup
+	case (program == "sqlite3" || program == "duckdb") && len(operands) > 0:
+		s.write(operands[0])
+		s.Bounded = false // its journal and its dot commands write elsewhere
 	case program == "cp" || program == "ln":
 		s.write(operands[max(len(operands)-1, 0):]...)
 		s.Bounded = s.Bounded && len(operands) > 1 && !hasAnyFlag(args, "-t -b --target-directory --backup")

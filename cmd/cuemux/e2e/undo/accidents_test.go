@@ -102,3 +102,10 @@ func TestAnEmptyGitFolderAboveIsNoCheckout(t *testing.T) {
 	p.Client = p.Serve()
 	p.run("git init -q; touch a", "[files: created")
 }
+
+func TestALargeIgnoredDatabaseIsHeldOrNamed(t *testing.T) {
+	p := newProject(t, `echo '*.db' > .gitignore; sqlite3 dev.db 'create table t (a); insert into t values (zeroblob(2000000))'; cp dev.db other.db`)
+	p.undo(p.run("sqlite3 dev.db 'delete from t'", "modified dev.db").ID)
+	p.equal(p.person("sqlite3 dev.db 'select count(*) from t'"), "1\n")
+	p.run(`sh -c "sqlite3 other.db 'delete from t'"`, "changed, and in no checkpoint: other.db")
+}
