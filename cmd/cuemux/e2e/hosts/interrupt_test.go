@@ -1,6 +1,7 @@
 package hosts
 
 import (
+	"errors"
 	"fmt"
 	"testing"
 
@@ -40,4 +41,21 @@ func TestThePersonsInterruptReachesAREPL(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestProgressShowsWhatRunsOnAHost(t *testing.T) {
+	l := newLaptop(t)
+	far := l.prefixHost("build")
+	c := l.Serve()
+	reply := inBackground(t, c, "zsh", rig.Args{"host": "build", "command": "echo $((6*7)); " + gate("go"), "_meta": rig.Args{"progressToken": 1}})
+	rig.Eventually(t, func() error {
+		select {
+		case message := <-c.Notifications:
+			return holds(string(message.Params), "done · 42")
+		default:
+			return errors.New("no progress has come")
+		}
+	})
+	far.Write("go", "")
+	contains(t, reply(), "exit=0")
 }
