@@ -13,7 +13,7 @@ import (
 
 func echoOnHost() comparison {
 	return comparison{
-		work: "`echo hi` on a host, over ssh on loopback", against: "the same call locally", limit: 2, aim: 1.5,
+		work: "`echo hi` on a host, over ssh on loopback", against: "the same call locally", limit: 2, aim: 1.2,
 		rounds: 60, gap: settle,
 		prepare: func(l *lab) (work, floor step, err error) {
 			if _, err := l.addHosts(1); err != nil {

@@ -43,12 +43,14 @@ type comparison struct {
 func comparisons() []comparison {
 	return []comparison{
 		echoSpaced(),
+		echoAgainstClaude(),
 		echoWithRules(),
 		echoWithSlowZshrc(),
 		echoOnHost(),
 		echoInNewWindow(),
 		echoBackToBack(),
 		echoByCommandLine(),
+		sessionWithManyVariables(),
 		promptShown(),
 		promptSilent(),
 		replInPane(),
@@ -123,7 +125,9 @@ func printComparisons(binary string, chosen *regexp.Regexp) (failures error) {
 			fmt.Printf("| %s | %s | %s | %s | %.2f | %g | %g |\n", c.work, milliseconds(work), c.against, milliseconds(floor), ratio, c.limit, c.aim)
 			err = within(ratio, c.limit)
 		}
-		if err != nil {
+		if errors.Is(err, errNotHere) {
+			fmt.Fprintf(os.Stderr, "%s: %v\n", c.work, err)
+		} else if err != nil {
 			failures = errors.Join(failures, fmt.Errorf("%s: %w", c.work, err))
 		}
 	}
