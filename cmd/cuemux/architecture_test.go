@@ -103,11 +103,11 @@ var doors = map[string][]string{
 	"(*cuemux/panes/tmux.Tap).Start":                                {"orchestrator/internal/terminal/"},
 	"(cuemux/iterm.Bridge).Write":                                   {"orchestrator/internal/terminal/"},
 	"(cuemux/iterm.Bridge).PressReturn":                             {"orchestrator/internal/terminal/"},
-	// These two also carry the person's own standard input and keys to a task in their terminal.
-	"(cuemux/panes/runner.Client).Send":      {"orchestrator/internal/terminal/", "orchestrator/tasks/stdin.go"},
+	// These two also carry a caller's own standard input and keys to the command that it started.
+	"(cuemux/panes/runner.Client).Send":      {"orchestrator/internal/terminal/", "orchestrator/tasks/stdin.go", "cmd/cuemux/internal/prefix/relay.go"},
 	"(*cuemux/panes/runner.Attachment).Type": {"cmd/cuemux/internal/cli/"},
-	// A context carries the wording of hints, and nothing that decides what is allowed.
-	"context.WithValue": {"orchestrator/internal/advice/"},
+	// A context carries the wording of hints and the count of progress messages, and nothing that decides what is allowed.
+	"context.WithValue": {"orchestrator/internal/advice/", "cmd/cuemux/internal/mcpserver/progress.go"},
 }
 
 func TestOnlyTheDoorTypesOrStartsACommand(t *testing.T) {

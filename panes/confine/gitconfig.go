@@ -75,7 +75,7 @@ func (c *gitConfig) sync() (err error) {
 	}
 	inside, unreadable := readRegular(c.copy)
 	if unreadable != nil { // It was removed. A new one would keep the person's `rm -r .git` from finishing.
-		return nil
+		return nil //nolint:nilerr // as above
 	}
 	switch {
 	case inside == outside, inside == c.agreed:

@@ -140,11 +140,12 @@ func listPaths(changes []Change, most int) string {
 		if !change.Before.hasContent() && !change.After.hasContent() {
 			name += "/"
 		}
-		if change.thinned() {
+		switch {
+		case change.thinned():
 			parts = append(parts, "part of "+shorten(name.String()))
-		} else if files == 0 {
+		case files == 0:
 			parts = append(parts, shorten(name.String()))
-		} else {
+		default:
 			parts = append(parts, fmt.Sprintf("%s (%s)", shorten(name.String()), count(files, "file")))
 		}
 	}

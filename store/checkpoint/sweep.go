@@ -103,11 +103,12 @@ func (s Store) owners() (owners []owner, err error) {
 			kept.pinned = kept.pinned || err == nil && (!command.dead || store.Task{Home: s.Home, ID: id}.Intact())
 		}
 		index, err := readIndex(p.path("index"))
-		if !wanted[key] && !kept.pinned && !errors.Is(err, store.ErrNewer) {
+		switch {
+		case !wanted[key] && !kept.pinned && !errors.Is(err, store.ErrNewer):
 			kept.drop()
-		} else if err != nil {
+		case err != nil:
 			return nil, err
-		} else if index != nil {
+		case index != nil:
 			index.root.each(func(n *node) { kept.states = append(kept.states, n.State) })
 			if kept.pinned {
 				kept.used = time.Now()

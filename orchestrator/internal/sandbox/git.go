@@ -60,9 +60,9 @@ func configValue(text string) string {
 	for i, quoted := 0, false; i < len(text) && text[i] != '\n'; i++ {
 		c := text[i : i+1]
 		switch {
-		case !quoted && strings.Contains("#;", c):
+		case !quoted && strings.ContainsAny(c, "#;"):
 			return value
-		case !quoted && strings.Contains(" \t\r", c):
+		case !quoted && strings.ContainsAny(c, " \t\r"):
 			if value != "" {
 				blanks += " "
 			}

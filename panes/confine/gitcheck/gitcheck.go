@@ -89,7 +89,7 @@ func parse(git string, args []string, hidesFiles bool) *call {
 		}
 	}
 	compares := slices.Contains(lookers, c.verb) || slices.Contains(stagers, c.verb)
-	if checks[c.verb] == nil && !(compares && hidesFiles) || c.has("-h", "--help") {
+	if checks[c.verb] == nil && (!compares || !hidesFiles) || c.has("-h", "--help") {
 		return nil
 	}
 	return c

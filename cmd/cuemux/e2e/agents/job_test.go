@@ -49,12 +49,13 @@ func (c *crew) sh(script string) string {
 func (c *crew) do(tool string, args rig.Args, command []string, words ...string) {
 	c.t.Helper()
 	var reply string
-	if c.client != nil {
+	switch {
+	case c.client != nil:
 		result := c.client.Try(tool, args)
 		reply = result.Text + strings.Join(result.Extra, "")
-	} else if command == nil {
+	case command == nil:
 		return
-	} else {
+	default:
 		out, _ := c.box.Command(c.box.Cuemux, command...).CombinedOutput()
 		reply = string(out)
 	}

@@ -330,7 +330,8 @@ func TestSecretsInBashAreMasked(t *testing.T) {
 func TestThePrefixDoesNotWaitForTheMCPLibrary(t *testing.T) {
 	b := withPrefix(t).serve()
 	direct := b.Command("sh", "-c", `exec "$0" __shell 3>&1 4>&2`, b.Cuemux)
-	direct.Env = append(b.bash("").Env, "GODEBUG=inittrace=1", "CUEMUX_SCRIPT="+b.script("echo ran"))
+	direct.Env = b.bash("").Env
+	direct.Env = append(direct.Env, "GODEBUG=inittrace=1", "CUEMUX_SCRIPT="+b.script("echo ran"))
 	if got := expect(t, direct, 0, "ran", "init runtime"); strings.Contains(got.stderr, "mcp-go/server") {
 		t.Errorf("each command pays for the library:\n%s", got.stderr)
 	}

@@ -125,11 +125,12 @@ func (m *model) pressInForm(key tea.KeyPressMsg) tea.Cmd {
 	case "ctrl+u":
 		s.set("")
 	case "enter":
-		if s.at < fieldCount-1 {
+		switch {
+		case s.at < fieldCount-1:
 			s.at++
-		} else if strings.TrimSpace(s.values[commandField]) == "" {
+		case strings.TrimSpace(s.values[commandField]) == "":
 			s.at = commandField
-		} else {
+		default:
 			m.form = nil
 			return m.submit(s)
 		}

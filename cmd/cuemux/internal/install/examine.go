@@ -91,7 +91,7 @@ func (c Client) examineClaude(config document, server Server, setup *Setup) erro
 	text, err := os.ReadFile(path)
 	if _, unfit := exec.LookPath(path); cmp.Or(err, unfit) != nil {
 		setup.Faults = append(setup.Faults, fmt.Sprintf("%s names %s, which cannot be run, so no command, hook or server starts", prefix.Variable, path))
-		return nil
+		return nil //nolint:nilerr // it is reported as a fault
 	}
 	setup.Wrapper = path
 	if string(text) != prefix.Wrapper(server.Program, settings.ownPrefix()) {

@@ -9,8 +9,12 @@ import (
 	"cuemux/panes/shell"
 )
 
-// Variable is Claude Code's setting that names the wrapper, and WrapperName is its file's name.
-const Variable, WrapperName = "CLAUDE_CODE_SHELL_PREFIX", "cuemux-shell"
+const (
+	// Variable is Claude Code's setting that names the wrapper.
+	Variable = "CLAUDE_CODE_SHELL_PREFIX"
+	// WrapperName is the name of the wrapper's file.
+	WrapperName = "cuemux-shell"
+)
 
 //go:embed wrapper.sh
 var wrapper string
