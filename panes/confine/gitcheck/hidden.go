@@ -1,14 +1,18 @@
 package gitcheck
 
 import (
+	"bytes"
 	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
+	"os/signal"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"syscall"
+	"time"
 )
 
 // A hidden file that git tracks, such as .env.example, looks like a device inside. Git would call it
@@ -52,7 +56,7 @@ func (c *call) unchangedHidden() (files []string) {
 
 // passOverHidden marks those files, and returns what takes the marks off, or nil if there are none.
 func (c *call) passOverHidden() (restore func()) {
-	if slices.Contains([]string{"clean", "worktree", "config", "remote", "push"}, c.verb) { // which compare no tracked file
+	if slices.Contains([]string{"clean", "worktree", "config", "remote", "push", "rm"}, c.verb) { // which need no marks, or refuse a marked file
 		return nil
 	}
 	// The note lets the next call take off the marks of one that was killed.
@@ -76,8 +80,15 @@ func (c *call) passOverHidden() (restore func()) {
 	}
 	c.mark("--skip-worktree", files)
 	return func() {
-		if c.mark("--no-skip-worktree", files) {
-			_ = os.Remove(note)
+		// A task that is being ended signals each new process too. Git inherits this, except while
+		// it holds the index's lock.
+		signal.Ignore(syscall.SIGTERM, syscall.SIGHUP, syscall.SIGINT)
+		for try := range 10 {
+			if c.mark("--no-skip-worktree", files) {
+				_ = os.Remove(note)
+				return
+			}
+			time.Sleep(time.Duration(try) * 10 * time.Millisecond) // another git may have that lock
 		}
 	}
 }
@@ -89,8 +100,9 @@ func (c *call) mark(flag string, files []string) (done bool) {
 		args = append(args, ":(top,literal)"+file)
 	}
 	git := exec.Command(c.git, slices.Concat(c.globals, []string{"update-index", flag, "-z", "--stdin"})...)
-	git.Stdin = strings.NewReader(c.output(args...))
-	return git.Run() == nil
+	listed, err := exec.Command(c.git, slices.Concat(c.globals, args)...).Output()
+	git.Stdin = bytes.NewReader(listed)
+	return err == nil && git.Run() == nil
 }
 
 // useCopyOfIndex keeps the index's time, by which git knows which entries it cannot trust.
