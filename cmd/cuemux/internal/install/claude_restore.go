@@ -7,13 +7,14 @@ import (
 	"github.com/tailscale/hujson"
 )
 
-// Without its wrapper Claude Code can start no command, server or ordinary hook, and the prefix
-// cannot name a fallback, since servers get it as one file name. A hook with args is started
-// directly. So one of those holds the wrapper's text, and writes it again when a session starts.
+// If the wrapper is deleted, Claude Code can start no command, server or ordinary hook. The prefix
+// cannot include a fallback, since for servers it is taken as one file name. But a hook that has
+// args is started without the prefix. So such a hook holds the wrapper's text, and writes the
+// file again when a session starts.
 const (
 	restoreEvent = "SessionStart"
-	// restoreProgram only starts sh. A Claude Code too old for args runs it bare, where sh itself
-	// would take the hook's input for code.
+	// restoreProgram only starts sh. A Claude Code that is too old for args runs the program with
+	// none. That is harmless with nice, whereas sh would run the hook's input as code.
 	restoreProgram = "nice"
 	restoreScript  = `: cuemux; [ -e "$0" ] || { printf %s "$1" >"$0.$$" && chmod 755 "$0.$$" && mv "$0.$$" "$0"; }`
 )

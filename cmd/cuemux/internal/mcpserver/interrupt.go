@@ -18,14 +18,14 @@ import (
 // cancelledError is the cause of a call that the client has cancelled.
 type cancelledError struct {
 	reason string
-	// gone is closed when the client has.
+	// gone is closed once the client has disconnected.
 	gone <-chan struct{}
 }
 
 func (cancelledError) Error() string { return "the client cancelled the request" }
 
-// abandoned keeps the commands whose call may never reach the model, until a later
-// reply has named them.
+// abandoned remembers commands whose call was cancelled, so that the model never saw their
+// task ids. A later reply names each of them once.
 type abandoned struct {
 	mu     sync.Mutex
 	starts []*start
@@ -33,7 +33,7 @@ type abandoned struct {
 
 // start is a call that starts a command.
 type start struct {
-	// name is how a note calls it.
+	// name stands for the command in a note, and thread is the conversation that made the call.
 	name, thread string
 	began        time.Time
 	// fate says what became of the command, once the call is known to be lost.
@@ -51,14 +51,17 @@ func (a *abandoned) settle(s *start, fate string) {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	a.starts = slices.DeleteFunc(a.starts, func(other *start) bool { return other == s })
-	if s.fate = fate; fate != "" {
+	s.fate = fate
+	if fate != "" {
 		a.starts = append(a.starts, s)
 	}
 }
 
-// notesFor returns what a caller has not been told, once, for a call that began then.
+// notesFor returns the notes about a caller's lost calls, and forgets those calls. began is
+// when the present call started.
 func (a *abandoned) notesFor(caller api.Caller, began time.Time) (notes []string) {
-	// Such a client makes the calls of one step together, and awaits them all.
+	// Some clients cancel without telling us. They make the calls of one step together and await
+	// them all, so a call that is still open from an earlier step must have been given up.
 	const oneStep = time.Second
 	client := clients.Calling(caller.Client)
 	a.mu.Lock()

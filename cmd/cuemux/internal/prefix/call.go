@@ -27,7 +27,8 @@ const Mode = "__shell"
 // The wrapper passes the script in variables, so that `pgrep -f` does not match this process.
 const scriptVariable, ownVariable = "CUEMUX_SCRIPT", "CUEMUX_OWN_PREFIX"
 
-// For a command that looks at processes, that script only evaluates a further variable.
+// If the command lists processes, the script is only evaluateHidden, and the real one is in
+// hiddenVariable. That keeps the command's text out of its own shell's arguments too.
 const hiddenVariable, evaluateHidden = "__0", `eval "unset __0;$__0"`
 
 // Our standard output is a pipe to the wrapper. Claude Code's output and error are these descriptors.
