@@ -95,12 +95,21 @@ func TestARunningClaudeKeepsItsShellAfterUninstall(t *testing.T) {
 func TestNoShellLeavesThePrefixOut(t *testing.T) {
 	box := withoutClients(t)
 	box.Setenv("CLAUDE_CODE_SHELL_PREFIX", "/opt/exported")
-	for _, step := range []struct{ words, says string }{{"--no-shell", "Set hooks"}, {"", "/opt/exported, stays in effect"}, {"--no-shell", "Took cuemux out"}} {
+	for _, step := range []struct{ words, says string }{
+		{"--no-shell", "Set hooks"}, {"", "--shell puts it in"}, {"--shell", "/opt/exported, stays in effect"},
+		{"--read-only", "Updated"}, {"--no-shell", "Took cuemux out"}, {"", "--shell puts it in"},
+	} {
+		_ = os.RemoveAll(box.State + "/installs") // the choice must not depend on the state folder
 		expect(t, box.Command(box.Cuemux, strings.Fields("install claude "+step.words)...), 0, step.says)
-		if got := read(t, box.Home+"/"+claudeSettings); strings.Contains(got, "SHELL_PREFIX") != (step.words == "") || !strings.Contains(got, "claude-hook") {
+		if got := read(t, box.Home+"/"+claudeSettings); strings.Contains(got, "SHELL_PREFIX") != (step.words == "--shell" || step.words == "--read-only") || !strings.Contains(got, "claude-hook") {
 			t.Errorf("after install %s: %s", step.words, got)
 		}
 	}
+	expect(t, box.Command(box.Cuemux, "uninstall", "claude"), 0, "cuemux-no-shell")
+
+	// The release registered only the server.
+	box.Write(box.Home+"/"+configs["claude"], `{"mcpServers": {"cuemux": {"command": "cuemux", "args": ["serve"]}}}`)
+	expect(t, box.Command(box.Cuemux, "install", "claude"), 0, "Set CLAUDE_CODE_SHELL_PREFIX")
 }
 
 func TestCodexApprovesOnlyWhatItsSandboxConfines(t *testing.T) {

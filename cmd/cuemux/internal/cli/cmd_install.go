@@ -17,7 +17,7 @@ import (
 func installCommand() *cobra.Command {
 	var flags serverFlags
 	var name, project string
-	var printOnly, printSkill, noShell bool
+	var printOnly, printSkill, noShell, shell bool
 	command := &cobra.Command{
 		Use:   "install " + strings.Join(install.Names(), "|"),
 		Short: "Register cuemux with a coding agent",
@@ -61,7 +61,7 @@ cuemux. In Codex it approves the tools that Codex's sandbox confines. pi has no 
 				return err
 			}
 			server.Preset, server.Tools, server.Sandbox = string(flags.preset), strings.Join(flags.Groups, ","), string(flags.sandbox)
-			server.MaxWait, server.ReadOnly, server.NoShell = flags.maxWait.String(), flags.ReadOnly, noShell
+			server.MaxWait, server.ReadOnly, server.NoShell, server.Shell = flags.maxWait.String(), flags.ReadOnly, noShell, shell
 			if project != "" {
 				if server.Project, err = projectFolder(project); err != nil {
 					return err
@@ -81,7 +81,9 @@ cuemux. In Codex it approves the tools that Codex's sandbox confines. pi has no 
 		},
 	}
 	command.Flags().BoolVar(&printOnly, "print", false, "print the entry and change nothing")
-	command.Flags().BoolVar(&noShell, "no-shell", false, "leave Claude Code's own Bash outside cuemux; give it each time")
+	command.Flags().BoolVar(&noShell, "no-shell", false, "leave Claude Code's own Bash outside cuemux, in later installs too")
+	command.Flags().BoolVar(&shell, "shell", false, "take back an earlier --no-shell")
+	command.MarkFlagsMutuallyExclusive("no-shell", "shell")
 	command.Flags().BoolVar(&printSkill, "skill", false, "print a skill for an agent that has a shell and no MCP")
 	flags.addTo(command)
 	command.Flags().Lookup("sandbox").NoOptDefVal = "project"

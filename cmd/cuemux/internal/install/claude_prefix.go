@@ -46,10 +46,43 @@ func (s *claudeSettings) ownPrefix() (own prefix.Own) {
 	return own
 }
 
-// setPrefix puts Claude Code's Bash into cuemux, or with NoShell takes it out.
+// optOutPath names the file whose presence records --no-shell. The settings cannot tell: they
+// look the same after an earlier release's install, which is to gain the prefix.
+func (s *claudeSettings) optOutPath() string {
+	return filepath.Join(filepath.Dir(s.path), "cuemux-no-shell")
+}
+
+func (s *claudeSettings) optedOut() bool {
+	_, err := os.Stat(s.optOutPath())
+	return err == nil
+}
+
+func (s *claudeSettings) optOut(report *Report) error {
+	const text = "While this file exists, `cuemux install claude` sets no shell prefix.\n"
+	if !s.optedOut() {
+		if err := store.ReplaceUserFile(s.optOutPath(), []byte(text)); err != nil {
+			return fmt.Errorf("--no-shell could not be recorded: %w", err)
+		}
+	}
+	report.note("Claude's own Bash stays outside cuemux, as %s records. --shell puts it in.", s.optOutPath())
+	return nil
+}
+
+func (s *claudeSettings) forgetOptOut(report *Report) error {
+	if !s.optedOut() {
+		return nil
+	}
+	report.note("Removed %s.", s.optOutPath())
+	return os.Remove(s.optOutPath())
+}
+
+// setPrefix puts Claude Code's Bash into cuemux, or takes it out if the person has chosen that.
 func (s *claudeSettings) setPrefix(server Server, report *Report) error {
-	if server.NoShell {
-		return s.removePrefix(report)
+	if server.NoShell || s.optedOut() && !server.Shell {
+		return errors.Join(s.removePrefix(report), s.optOut(report))
+	}
+	if err := s.forgetOptOut(report); err != nil {
+		return err
 	}
 	path, own := s.wrapperPath(), s.ownPrefix()
 	if strings.Contains(path, " -") {

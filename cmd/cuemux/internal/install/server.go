@@ -19,8 +19,9 @@ type Server struct {
 	// The rest are flags of "serve". An existing entry keeps those that are not given.
 	Preset, Tools, Sandbox, Project, MaxWait string
 	ReadOnly                                 bool
-	// NoShell leaves Claude Code's own Bash outside cuemux.
-	NoShell bool
+	// NoShell leaves Claude Code's own Bash outside cuemux, and Shell puts it in. With neither, an
+	// earlier NoShell holds.
+	NoShell, Shell bool
 	// OwnSandbox means that the person's settings for cuemux choose another sandbox than the client's, or none.
 	OwnSandbox bool
 }

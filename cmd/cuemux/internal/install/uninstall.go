@@ -1,6 +1,7 @@
 package install
 
 import (
+	"errors"
 	"os"
 
 	"cuemux/cmd/cuemux/internal/prefix"
@@ -47,7 +48,7 @@ func (c Client) uninstallFromClaude(report *Report) error {
 		text, _ := os.ReadFile(settings.wrapperPath())
 		err = settings.retireWrapper(prefix.OwnOf(string(text)), report)
 	}
-	if err != nil {
+	if err = errors.Join(err, settings.forgetOptOut(report)); err != nil {
 		return err
 	}
 	removeClaudeHooks(settings.jsonDocument)
