@@ -57,7 +57,7 @@ func heldNotes(status runner.Status) (notes []string) {
 		notes = append(notes, "not sent, since the shell's prompt did not come next: "+lines(status.Unsent))
 	}
 	if status.Held > 0 {
-		notes = append(notes, "held until the shell's next prompt: "+lines(status.Held))
+		notes = append(notes, "held until the shell's next prompt: "+lines(status.Held)+"; text for the running command needs enter=false and its own newline")
 	}
 	return notes
 }

@@ -65,6 +65,11 @@ type Finding struct {
 	Secret bool
 }
 
+// Relayed reports whether input goes to a program that is out of sight, as behind ssh.
+func (f Finding) Relayed() bool {
+	return f.Raw && f.Activity != prompts.Reading && prompts.IsRelay(f.Process.Name)
+}
+
 // Probe inspects one job. It is not safe for concurrent use.
 type Probe struct {
 	target Target
@@ -78,7 +83,9 @@ type Probe struct {
 	reading bool
 	// answered is the display whose prompt has had its answer.
 	answered *prompts.Display
-	script   script
+	// over says that this prompt has ended, though it still shows.
+	over   bool
+	script script
 }
 
 // New returns a probe of target, whose descriptor stays the caller's.
@@ -93,7 +100,10 @@ func New(target Target) *Probe {
 // Answered tells the probe that input was sent while display showed. Until the
 // output changes, that display is weak evidence: a pipe echoes nothing, and the
 // far end of ssh takes its time.
-func (p *Probe) Answered(display prompts.Display) { p.answered = &display }
+func (p *Probe) Answered(display prompts.Display) { p.answered, p.over = &display, false }
+
+// Over is Answered for a prompt that is known to have ended. It does not count again.
+func (p *Probe) Over(display prompts.Display) { p.answered, p.over = &display, true }
 
 // Wrote tells the probe where the latest output went. Where the kernel does not
 // tell, a program that asks on the terminal is taken to read its answer there.
@@ -166,7 +176,7 @@ func (p *Probe) evidence(reader observation, modes modes, display prompts.Displa
 	switch {
 	case p.answered == nil || *p.answered != display:
 		p.answered = nil
-	case !evidence.Raw:
+	case !evidence.Raw, p.over:
 		evidence.Display.Line = ""
 	case !p.reading:
 		evidence.Quiet -= roundTrip

@@ -38,8 +38,10 @@ func (t *task) holdBack(in Input, finding probe.Finding) (now Input, isAny bool)
 		t.dropHeld()
 		return in, true
 	}
-	// Where the kernel does not tell, as behind ssh, a command may be reading unseen.
-	shellIsBusy := h.atShell && t.watch.answered && finding.Activity == prompts.Busy && in.Seen != nil && !in.Ahead
+	// Behind a relay a busy shell looks like a command that reads without a prompt, as cat does.
+	// Holding is the mistake that does no harm. Text with an end of file is meant for such a reader.
+	seemsBusy := finding.Activity == prompts.Busy || finding.Relayed() && !in.EOF
+	shellIsBusy := h.atShell && t.watch.answered && seemsBusy && in.Seen != nil && !in.Ahead
 	switch {
 	case len(h.lines) > 0, shellIsBusy:
 		h.lines = append(h.lines, splitLines(in)...)

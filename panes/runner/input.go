@@ -110,10 +110,8 @@ func (t *task) route(in Input) (written <-chan struct{}, receipt Receipt, err er
 		return nil, receipt, nil
 	}
 	if mayTakeOneKey(in, finding) {
-		asking := t.cleaner.Display()
 		rest, movedOn := t.typeFirstKeys(string(in.Text), finding)
 		if movedOn {
-			t.probe().Answered(asking)
 			t.noteAnswer()
 			return nil, Receipt{Taken: strings.TrimSuffix(string(in.Text), rest)}, nil
 		}

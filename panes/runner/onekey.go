@@ -43,9 +43,14 @@ func (t *task) typeFirstKeys(answer string, asking probe.Finding) (rest string, 
 	if count := utf8.RuneCountInString(answer); count <= shortAnswer {
 		keys = count
 	}
+	// Behind a relay only the output tells, so a key that may settle a choice gets all the time.
+	patient := asking.Relayed() && asking.Waiting == prompts.Confirm && utf8.RuneCountInString(answer) == 1
+	typedAt := time.Now()
 	for rest = answer; keys > 0 && !movedOn; keys-- {
 		_, size := utf8.DecodeRuneInString(rest)
-		now := t.awaitReaction(t.toTerminal(rest[:size], asking))
+		now := t.awaitReaction(t.toTerminal(rest[:size], asking), func() bool {
+			return patient && t.lines() == lines && strings.TrimSuffix(t.cleaner.Display().Line, answer) == before.Line
+		})
 		rest = rest[size:]
 		after := t.cleaner.Display()
 		movedOn = now.Activity == prompts.Busy || !now.Raw || now.Process.PID != asking.Process.PID || after.AltScreen != before.AltScreen
@@ -55,11 +60,19 @@ func (t *task) typeFirstKeys(answer string, asking probe.Finding) (rest string, 
 			}.MovedOn()
 		}
 	}
+	switch {
+	case patient && t.watch.activeAt.Before(typedAt): // Whatever reads a line would have echoed the key.
+		t.probe().Over(before)
+		return rest, true
+	case movedOn:
+		t.probe().Answered(before)
+	}
 	return rest, movedOn
 }
 
-// awaitReaction returns once the program has dealt with a key. It releases mu meanwhile.
-func (t *task) awaitReaction(written <-chan struct{}) (finding probe.Finding) {
+// awaitReaction returns once the program has dealt with a key. A pause does not count as that while
+// undecided holds. It releases mu meanwhile.
+func (t *task) awaitReaction(written <-chan struct{}, undecided func() bool) (finding probe.Finding) {
 	typedAt, p := time.Now(), t.probe()
 	t.mu.Unlock()
 	select {
@@ -73,7 +86,7 @@ func (t *task) awaitReaction(written <-chan struct{}) (finding probe.Finding) {
 		time.Sleep(firstCheck)
 		finding = p.Look(display, 0)
 		t.mu.Lock()
-		paused := activeAt.After(typedAt) && time.Since(activeAt) >= reactionPause
+		paused := activeAt.After(typedAt) && time.Since(activeAt) >= reactionPause && !undecided()
 		dealtWith := finding.Activity == prompts.Reading || finding.Activity != prompts.Busy && paused
 		// Some line editors leave raw mode for a moment after each key.
 		leftRaw := !finding.Raw && time.Since(typedAt) > 3*reactionPause
