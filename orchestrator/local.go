@@ -14,6 +14,8 @@ package orchestrator
 import (
 	"context"
 	"reflect"
+	"slices"
+	"sync/atomic"
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/clients"
@@ -45,6 +47,8 @@ type Local struct {
 	folders *claudecwd.Tracker
 	repls   *repl.Driver
 	workers *workers.Workers
+	// masksExplained says that a reply has told the agent what a mask is.
+	masksExplained atomic.Bool
 }
 
 // New touches neither disk nor tmux, since a client waits for the server to start.
@@ -68,7 +72,7 @@ func New(c config.Config) *Local {
 		Asking: func(ctx context.Context) string { return l.Tasks.AwaitingApproval(ctx) },
 	})
 	l.Tasks = tasks.New(c, tasks.Parts{Guard: door, Terminals: terminals, Events: l.Events, User: l.user})
-	l.repls = repl.New(c, door, terminals)
+	l.repls = repl.New(c, door, terminals, l.user)
 	l.Conductor = conductor.New(c, conductor.Parts{Roster: workerRecords, User: l.user, Guard: door, Terminals: terminals, Events: l.Events, REPLs: l.repls, Mask: l.Mask})
 	l.workers = workers.New(c, workers.Parts{Roster: workerRecords, Guard: door, Terminals: terminals, User: l.user, Tasks: l.Tasks, Conductor: l.Conductor})
 	if c.Server {
@@ -79,6 +83,7 @@ func New(c config.Config) *Local {
 
 // Close lets go of everything. Tasks and workers carry on.
 func (l *Local) Close() {
+	l.rescueEnvFiles() // an edit may have been the agent's last step
 	l.Tasks.Close()
 	l.user.Close()
 }
@@ -94,7 +99,11 @@ func (l *Local) Do(ctx context.Context, call api.Call, request api.Request) (api
 	if err != nil && result.Value != nil && reflect.ValueOf(result.Value).IsZero() {
 		result.Value = nil
 	}
-	return l.Masked(ctx, call, request, result, err)
+	result, err = l.Masked(ctx, call, request, result, err)
+	if ctx.Err() == nil && l.reachesAgent(call, request) {
+		result.Notes = slices.Concat(result.Notes, l.maskNotes(result))
+	}
+	return result, err
 }
 
 // Start starts a command whose output the caller streams, and returns notes on how it was started.

@@ -16,6 +16,7 @@
 //	approvals/              the questions that wait for a person in a window
 //	folders/                what Claude Code's hooks tell of an agent's folder
 //	shells/, installs/      links to servers for Claude's Bash; what uninstall needs
+//	rescued/                .env files as they were before a mask was written there
 //	notices.json            the latest notices, so that none is sent twice
 //	links/, ssh/, wake/     a host's journals, ssh's sockets, and links to servers
 //	awaited/                the tasks that a client waits to be woken for

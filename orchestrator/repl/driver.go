@@ -17,7 +17,9 @@ import (
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/orchestrator/tasks"
+	"cuemux/orchestrator/userenv"
 	"cuemux/prompts/kinds"
+	"cuemux/prompts/mask"
 )
 
 // Driver drives the REPLs that one server can reach. It is safe for concurrent use.
@@ -25,6 +27,7 @@ type Driver struct {
 	config    config.Config
 	guard     *guard.Guard
 	terminals *terminal.Set
+	user      *userenv.Source
 	kinds     func() *kinds.Set
 	// panes holds the terminal that each target last meant.
 	panes *lru.Cache[string, terminal.Terminal]
@@ -33,9 +36,9 @@ type Driver struct {
 }
 
 // New returns a driver with the kinds of TMUX_REPL_KINDS.
-func New(c config.Config, door *guard.Guard, terminals *terminal.Set) *Driver {
+func New(c config.Config, door *guard.Guard, terminals *terminal.Set, user *userenv.Source) *Driver {
 	const remembered = 64
-	d := &Driver{config: c, guard: door, terminals: terminals}
+	d := &Driver{config: c, guard: door, terminals: terminals, user: user}
 	d.kinds = sync.OnceValue(func() *kinds.Set { return kinds.NewSet(c.REPLKinds) })
 	d.panes, _ = lru.New[string, terminal.Terminal](remembered) // fails only for a size below 1
 	d.turns, _ = lru.New[string, lastTurn](remembered)
@@ -95,7 +98,12 @@ func (d *Driver) Last(ctx context.Context, call api.Call, request api.REPL) (Res
 		result.Command, result.Reason = s.last.result.Command, lostStart
 		result.Output = kinds.Exchange{At: s.last.prompt, Next: s.prompt, Screen: whole.Screen}.FromLines(whole.Lines())
 	}
-	return result.fitted(request.MaxLines, call.Caller), nil
+	d.user.AwaitSecrets(ctx)
+	return result.masked(d.masker(call)).fitted(request.MaxLines, call.Caller), nil
+}
+
+func (d *Driver) masker(call api.Call) *mask.Masker {
+	return d.user.Masker(cmp.Or(call.Folder, d.config.Project))
 }
 
 // Execute types a command and waits for the next prompt. An error means that
@@ -128,7 +136,7 @@ func (d *Driver) Execute(ctx context.Context, call api.Call, request api.REPL) (
 		return Result{}, fmt.Errorf("nothing was typed: %w", err)
 	}
 	t := &turn{session: s, deadline: s.started.Add(d.config.LimitWait(request.Wait)), check: request.Check, keptLines: request.MaxLines}
-	result, err := d.take(ctx, t, text, request.Command)
+	result, err := d.take(ctx, call, t, text, request.Command)
 	if task, isTask := s.task.(*tasks.Task); isTask && result.Status != "" && result.Status != api.Running && !t.shared {
 		_ = task.MarkRead(ctx) // At worst, a later reply repeats this output.
 	}
@@ -153,7 +161,7 @@ func (d *Driver) Interrupt(ctx context.Context, call api.Call, request api.REPL)
 
 // take runs a turn, and remembers how it left the terminal. text is the command as it will be
 // typed.
-func (d *Driver) take(ctx context.Context, t *turn, text, command string) (Result, error) {
+func (d *Driver) take(ctx context.Context, call api.Call, t *turn, text, command string) (Result, error) {
 	const leastKept = 5000 // Last may be asked for more than this call was.
 	t.terminal.TrackRawLines()
 	t.began = time.Now()
@@ -165,7 +173,7 @@ func (d *Driver) take(ctx context.Context, t *turn, text, command string) (Resul
 	if t.shared = t.terminal.LastRawLine().After(t.began); t.shared {
 		last.result.addWarning("another call sent a line meanwhile, so the output may hold its answer too")
 	}
-	result := last.result
+	result := last.result.masked(d.masker(call))
 	last.result = result.bounded(max(t.keptLines, leastKept))
 	d.turns.Add(t.key, last)
 	return result, err

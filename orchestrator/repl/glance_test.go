@@ -16,7 +16,7 @@ import (
 func glanceAt(program, text string) Glance {
 	lines := strings.Split(text, "\n")
 	now := terminal.Snapshot{Screen: kinds.Screen{Above: lines[:len(lines)-1], Line: lines[len(lines)-1]}, Cursor: &terminal.Cursor{}}
-	return New(config.Config{}, nil, nil).Glance(now, [][]string{strings.Fields(program)}, &probe.Line{Raw: true, NoEcho: true, Editing: true})
+	return New(config.Config{}, nil, nil, nil).Glance(now, [][]string{strings.Fields(program)}, &probe.Line{Raw: true, NoEcho: true, Editing: true})
 }
 
 func TestADraftIsToldFromAPrompt(t *testing.T) {

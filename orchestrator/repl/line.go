@@ -5,6 +5,7 @@ import (
 	"strings"
 	"time"
 
+	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/follow"
 	"cuemux/orchestrator/internal/terminal"
 	"cuemux/prompts/kinds"
@@ -79,7 +80,7 @@ func (l *Line) Run(ctx context.Context, message Message) (Result, error) {
 	if message.Wait <= 0 { // Each line but the last must still get its prompt.
 		t.deadline = time.Now().Add(l.driver.config.LimitWait(typingTime))
 	}
-	return l.driver.take(ctx, t, text, message.Text)
+	return l.driver.take(ctx, api.Call{}, t, text, message.Text)
 }
 
 // striking is a keyboard whose Return is a keystroke.

@@ -7,6 +7,7 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/prompts"
+	"cuemux/prompts/mask"
 )
 
 const lostStart = "the start of the output has left the pane's history"
@@ -55,6 +56,18 @@ func (r *Result) addWarning(text string) {
 }
 
 func (r *Result) addReason(text string) { r.Reason = strings.Trim(r.Reason+"; "+text, "; ") }
+
+// masked hides the secrets in the texts that may be cut. It comes before any cut, since a part of
+// a secret is not recognised.
+func (r Result) masked(masker *mask.Masker) Result {
+	r.Output = masker.String(r.Output)
+	for _, echo := range []*string{&r.Command, &r.Unsent} {
+		if len(*echo) > longestEcho {
+			*echo = masker.String(*echo)
+		}
+	}
+	return r
+}
 
 // bounded keeps the last lines of the output. Very long ones count as several.
 func (r Result) bounded(lines int) Result { return r.within(lines, roomFor(lines)) }

@@ -17,17 +17,20 @@ func (u *Source) MaskerFor(dir, command string, env []string) *mask.Masker {
 	if !settings.Secrets.Mask {
 		return nil
 	}
-	u.ownSecrets.Do(func() { u.secrets.Add(os.Environ()) })
+	u.ownSecrets.Do(func() { u.secrets.AddLasting(os.Environ()) })
 	select {
 	case <-u.loaded:
 		if u.profile != nil {
-			u.personsSecrets.Do(func() { u.secrets.Add(u.profile.Env()) })
+			u.personsSecrets.Do(func() { u.secrets.AddLasting(u.profile.Env()) })
 		}
 	default:
 	}
 	u.secrets.Add(env)
 	return u.secrets.Masker(secrets.Scene{Project: u.config.Project, Dir: dir, Command: command, Shown: settings.Secrets.Show})
 }
+
+// Overwritten is [secrets.Keeper.Overwritten].
+func (u *Source) Overwritten() []secrets.Overwritten { return u.secrets.Overwritten() }
 
 // NotePassword masks a password from now on.
 func (u *Source) NotePassword(password string) { u.secrets.Typed(password) }

@@ -28,6 +28,14 @@ type Keeper struct {
 	known  []mask.Secret
 	listed map[mask.Secret]bool
 	seen   map[string]bool
+	// inUse holds the secrets that are never dropped: those that each file had when it was last
+	// read, and under "" the lasting variables and the typed passwords.
+	inUse map[string][]mask.Secret
+	// afterTrim is the length of known after the latest trim.
+	afterTrim int
+	// envTexts holds each .env file, and overwritten those that are yet to be reported.
+	envTexts    map[string]envFile
+	overwritten []Overwritten
 	// files holds the state in which each file and folder was last read.
 	files   map[string]stamp
 	folders map[string]folder
@@ -37,8 +45,8 @@ type Keeper struct {
 	shown  []string
 }
 
-// mostKnown bounds the memory, and the size of the spec that a runner is sent. Beyond it the oldest
-// secrets are dropped.
+// mostKnown bounds the memory, and the size of the spec that a runner is sent. It counts only the
+// secrets that are not in use, of which the oldest are dropped.
 const mostKnown = 4000
 
 // New returns a keeper for the person whose home folder this is. logins are credential files to
@@ -47,7 +55,7 @@ func New(home string, logins ...string) *Keeper {
 	repositories, _ := lru.New[string, *tracked.Repository](16) // fails only for a size below 1
 	k := &Keeper{home: home, logins: logins, repositories: repositories, walked: map[string]time.Time{}}
 	k.forgetSources()
-	k.listed = map[mask.Secret]bool{}
+	k.listed, k.inUse, k.envTexts = map[mask.Secret]bool{}, map[string][]mask.Secret{}, map[string]envFile{}
 	return k
 }
 
@@ -73,7 +81,7 @@ func (k *Keeper) Masker(scene Scene) *mask.Masker {
 		k.forgetSources()
 	}
 	for _, path := range k.envFiles(scene) {
-		k.read(path, shortName(path, scene.Project, ""), ofEnvFile)
+		k.readEnvFile(path, shortName(path, scene.Project, ""))
 	}
 	for _, file := range k.credentialFiles() {
 		k.read(file, shortName(file, k.home, "~/"), readCredentials)
@@ -89,15 +97,35 @@ func (k *Keeper) Masker(scene Scene) *mask.Masker {
 	return k.masker.Asking(repository.Holds)
 }
 
-// Add takes the secrets among NAME=value entries.
-func (k *Keeper) Add(env []string) {
+// AddLasting is Add for variables that are given only once, and hold as long as the process.
+func (k *Keeper) AddLasting(env []string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	for _, entry := range env {
+		k.seen[entry] = true
+		k.addLasting(ofVariable(entry))
+	}
+}
+
+func (k *Keeper) addLasting(secrets []mask.Secret) {
+	k.inUse[""] = append(k.inUse[""], secrets...)
+	k.add(secrets)
+}
+
+func ofVariable(entry string) []mask.Secret {
+	name, value, _ := strings.Cut(entry, "=")
+	return mask.Judge(name, name, strings.Clone(value), mask.Variable)
+}
+
+// Add takes the secrets among a command's NAME=value entries.
+func (k *Keeper) Add(env []string) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.trim() // first, so that none of these is dropped
+	for _, entry := range env {
 		if !k.seen[entry] {
-			name, value, _ := strings.Cut(entry, "=")
 			k.seen[strings.Clone(entry)] = true
-			k.add(mask.Judge(name, name, strings.Clone(value), mask.Variable))
+			k.add(ofVariable(entry))
 		}
 	}
 }
@@ -106,7 +134,7 @@ func (k *Keeper) Add(env []string) {
 func (k *Keeper) Typed(password string) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.add(mask.Typed(password))
+	k.addLasting(mask.Typed(password))
 }
 
 func (k *Keeper) add(secrets []mask.Secret) {
@@ -115,12 +143,33 @@ func (k *Keeper) add(secrets []mask.Secret) {
 			k.known, k.listed[secret], k.masker = append(k.known, secret), true, nil
 		}
 	}
-	if excess := len(k.known) - mostKnown; excess > 0 {
-		for _, secret := range k.known[:excess] {
-			delete(k.listed, secret)
-		}
-		k.known = slices.Delete(k.known, 0, excess)
+}
+
+// trim drops the oldest secrets that are not in use. A variable among them is learnt again when a
+// command next has it.
+func (k *Keeper) trim() {
+	if len(k.known) <= max(mostKnown, k.afterTrim) {
+		return
 	}
+	inUse := map[mask.Secret]bool{}
+	for _, secrets := range k.inUse {
+		for _, secret := range secrets {
+			inUse[secret] = true
+		}
+	}
+	excess := len(k.known) - len(inUse) - mostKnown
+	if excess > 0 {
+		k.seen, k.masker = map[string]bool{}, nil
+	}
+	k.known = slices.DeleteFunc(k.known, func(secret mask.Secret) bool {
+		if excess <= 0 || inUse[secret] {
+			return false
+		}
+		excess--
+		delete(k.listed, secret)
+		return true
+	})
+	k.afterTrim = len(k.known)
 }
 
 func (k *Keeper) set(shown []string) mask.Set {
@@ -150,18 +199,20 @@ func stampOf(info os.FileInfo) stamp {
 	return stamp{info.ModTime(), info.Size()}
 }
 
-// read takes the secrets from a file that is new or has changed.
-func (k *Keeper) read(path, name string, parse func(name, text string) []mask.Secret) {
+// read takes the secrets from a file that is new or has changed, and returns its bytes if so.
+func (k *Keeper) read(path, name string, parse func(name, text string) []mask.Secret) (data []byte, modified time.Time) {
 	const largest = 1 << 20
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > largest { // some tools serve .env through a named pipe
-		return
+		return nil, modified
 	}
 	if now := stampOf(info); now == (stamp{}) || now != k.files[path] {
 		k.files[path] = now
-		text, _ := os.ReadFile(path)
-		k.add(parse(name, textOf(text)))
+		data, _ = os.ReadFile(path)
+		k.inUse[path] = parse(name, textOf(data))
+		k.add(k.inUse[path])
 	}
+	return data, info.ModTime()
 }
 
 func shortName(path, root, prefix string) string {
