@@ -1,11 +1,16 @@
 package main
 
-import "fmt"
+import (
+	"errors"
+	"fmt"
+	"time"
+)
 
-// sessionWithManyVariables shows whether a session's cost grows faster than its environment.
+// sessionWithManyVariables shows whether a session's cost grows faster than its environment. It
+// takes off the time of the bare shell, since bash's own start grows with the square.
 func sessionWithManyVariables() comparison {
 	return comparison{
-		work: "a session with 10,000 inherited variables", against: "one with 1,000", limit: 10, aim: 10, rounds: 7, gap: settle,
+		work: "what a session adds to bash, with 10,000 variables", against: "the same with 1,000", limit: 10, aim: 10, rounds: 7, gap: settle,
 		prepare: func(l *lab) (work, floor step, err error) {
 			other, err := l.twin()
 			if err != nil {
@@ -25,5 +30,11 @@ func (l *lab) echoingInSession(variables int) (step, error) {
 		l.Setenv(fmt.Sprintf("SETTING_%d", i), fmt.Sprintf("value%d", i))
 	}
 	client, err := l.serve()
-	return calling(client, "zsh", args{"command": "echo $SETTING_7", "session": "s"}, "value7\n[COMPLETED"), err
+	inSession := calling(client, "zsh", args{"command": "echo $SETTING_7", "session": "s"}, "value7\n[COMPLETED")
+	bare := l.running("value7\n", "bash", "-c", "echo $SETTING_7")
+	return func() (time.Duration, error) {
+		whole, err := inSession()
+		shell, failed := bare()
+		return whole - shell, errors.Join(err, failed)
+	}, err
 }

@@ -120,7 +120,7 @@ func TestLogsFollowsAndLeavesTheAgentItsOutput(t *testing.T) {
 		if got := cuemux(t, box, 0, "logs", "-n", "2", r.ID); got != "100000\nend" {
 			t.Errorf("the last two lines are %q", got)
 		}
-		if unread := c.Poll(r.ID).Output; !strings.HasPrefix(unread, "halfway\n1\n2\n") {
+		if unread := c.Poll(r.ID).Output; !strings.HasPrefix(unread, "2:halfway\n3:1\n4:2\n") {
 			t.Errorf("the agent got %.60q", unread)
 		}
 	})

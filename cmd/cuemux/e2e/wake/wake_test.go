@@ -25,6 +25,7 @@ func TestAnEndOrAQuestionWakesOnce(t *testing.T) {
 			}
 			a.open("go")
 			a.hears(way, task.ID, "asks for confirmation (prompt 1)")
+			a.call("zsh_poll", rig.Args{"task_id": task.ID}) // a wake-up does not show the question
 			a.call("zsh_send", rig.Args{"task_id": task.ID, "input": "n", "wait": 0})
 			a.open("on")
 			a.hears(way, task.ID, "has ended with exit code 3")
