@@ -11,6 +11,7 @@ import (
 	"slices"
 
 	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/sandbox"
 )
 
 // Client is a coding agent, as a caller of cuemux.
@@ -23,6 +24,8 @@ type Client struct {
 	login string
 	// guards finds the limits that it sets on its own shell.
 	guards guards
+	// protected returns its places that every sandbox guards, besides its folder.
+	protected func() sandbox.ClientFiles
 	// NewWaker is nil for a client that cannot be woken.
 	NewWaker func(config.Config) Waker
 	// CarriesFolder says that its own shell starts each command where the last one ended.

@@ -2,13 +2,17 @@ package clients
 
 import (
 	"cmp"
+	"os"
+	"path/filepath"
 
 	"cuemux/orchestrator/config"
+	"cuemux/orchestrator/internal/sandbox"
 )
 
 // Codex is OpenAI's Codex CLI.
 var Codex = &Client{
-	Name: "codex", MCPName: "codex-mcp-client", LimitsCalls: true, folder: codexFolder, login: "auth.json", guards: codexGuards, SubmitsFormAtOnce: true, MayUseDaemon: true,
+	Name: "codex", MCPName: "codex-mcp-client", LimitsCalls: true, folder: codexFolder, login: "auth.json", guards: codexGuards, protected: codexProtected,
+	SubmitsFormAtOnce: true, MayUseDaemon: true,
 	NewWaker: func(config.Config) Waker { return newCodex() },
 }
 
@@ -22,4 +26,8 @@ const (
 
 func codexFolder(getenv func(string) string) string {
 	return cmp.Or(getenv("CODEX_HOME"), getenv("HOME")+"/.codex")
+}
+
+func codexProtected() sandbox.ClientFiles {
+	return sandbox.ClientFiles{Folders: []string{".codex"}, Sockets: []string{filepath.Join(os.Getenv("HOME"), ".codex/app-server-control")}}
 }

@@ -98,6 +98,7 @@ func (g *Guard) sandboxRequest(p api.Policy, project, dir string) sandbox.Reques
 		Project: project, Origin: g.config.Project, Dir: dir, Limits: p.Sandbox.Limits, MayHoldHome: p.Sandbox.Follows != "",
 		State:    []string{string(g.config.Home), g.config.Tmux.Socket, around},
 		Settings: []string{g.config.SettingsPath, g.config.Database, g.config.AgentsPath},
+		Clients:  clients.Protected(),
 	}
 	for _, client := range clients.All {
 		r.Settings = append(r.Settings, client.Folder())

@@ -13,7 +13,7 @@ import (
 // addRepository lets a command commit, without changing what git runs. The
 // repository's folder may lie outside the project, as a linked worktree's does.
 // A command whose folder is in another worktree of that repository may write there.
-func addRepository(plan *confine.Plan, project, dir string) {
+func addRepository(plan *confine.Plan, project, dir string, clients ClientFiles) {
 	root, common := repositoryOf(project)
 	if common == "" {
 		return
@@ -23,7 +23,7 @@ func addRepository(plan *confine.Plan, project, dir string) {
 	// The main worktree is left out: a worker in a linked one must not change it.
 	if other, its := repositoryOf(realPath(dir)); its == common && other != root && other != filepath.Dir(common) {
 		plan.Write, roots = append(plan.Write, other), append(roots, other)
-		protectProject(plan, other)
+		protectProject(plan, other, clients)
 	}
 	protectGitFolder(plan, common)
 	hooks := hooksPaths(readSmall(common + "/config"))

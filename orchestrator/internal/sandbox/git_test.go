@@ -49,13 +49,13 @@ func TestARepositoryIsWritableOnlyWhereBothPointersAgree(t *testing.T) {
 		{"forged-module", "forged-module", nil},
 	} {
 		var plan confine.Plan
-		addRepository(&plan, root+"/"+c.project, root+"/"+c.dir)
+		addRepository(&plan, root+"/"+c.project, root+"/"+c.dir, ClientFiles{})
 		if !slices.Equal(plan.Write, under(root, c.want...)) {
 			t.Errorf("%s, in %s: %q is writable", c.project, c.dir, plan.Write)
 		}
 	}
 	var plan confine.Plan
-	addRepository(&plan, root+"/main", root+"/main")
+	addRepository(&plan, root+"/main", root+"/main", ClientFiles{})
 	for _, path := range under(root+"/main", ".husky", ".git/config", ".git/modules/lib/config", ".git/modules/lib/hooks") {
 		if !slices.Contains(slices.Concat(plan.ReadOnly, plan.Reserved), path) {
 			t.Errorf("%s is not protected", path)

@@ -66,6 +66,7 @@ type Request struct {
 	MayHoldHome bool
 	// State holds cuemux's own files and sockets, and Settings its and the clients' settings.
 	State, Settings []string
+	Clients         ClientFiles
 }
 
 // layout is a plan in the making.
@@ -109,11 +110,11 @@ func layOut(r Request) (l layout, err error) {
 	l.ReadOnly, l.hidden, l.Hide, l.HideNew = readOnly.paths, hide.paths, slices.Clone(hide.paths), hide.names
 	l.Reserved = under(r.Project, r.Reserved...)
 	if !r.Frozen {
-		addRepository(&l.Plan, r.Project, r.Dir)
+		addRepository(&l.Plan, r.Project, r.Dir, r.Clients)
 	}
-	protectProject(&l.Plan, r.Project)
-	protectHome(&l.Plan, l.home, r.Settings)
-	hideSockets(&l.Plan, l.home, r.State)
+	protectProject(&l.Plan, r.Project, r.Clients)
+	protectHome(&l.Plan, l.home, r.Settings, r.Clients)
+	hideSockets(&l.Plan, l.home, slices.Concat(r.Clients.Sockets, r.State))
 	for _, path := range hide.excepted {
 		// An exception is refused if it is a link or could be replaced by one, or if it would uncover a
 		// socket.
