@@ -26,56 +26,21 @@ func addRepository(plan *confine.Plan, project, dir string, clients ClientFiles)
 		protectProject(plan, other, clients)
 	}
 	protectGitFolder(plan, common)
-	hooks := hooksPaths(readSmall(common + "/config"))
+	home := os.Getenv("HOME")
+	hooks, included := readConfigs(home, common+"/config", home+"/.gitconfig", home+"/.config/git/config", "/etc/gitconfig")
+	plan.ReadOnly = append(plan.ReadOnly, included...)
 	for _, root := range roots {
 		if root+"/.git" != common {
 			plan.ReadOnly = append(plan.ReadOnly, root+"/.git")
 		}
 		for _, folder := range hooks {
 			// Husky's hooks in .husky/_ run the scripts in .husky.
-			plan.ReadOnly = append(plan.ReadOnly, strings.TrimSuffix(expand(folder, os.Getenv("HOME"), root), "/_"))
+			plan.ReadOnly = append(plan.ReadOnly, strings.TrimSuffix(expand(folder, home, root), "/_"))
 		}
 	}
 	for _, worktree := range folders(common + "/worktrees") {
 		plan.ReadOnly = append(plan.ReadOnly, under(worktree, "commondir", "gitdir", "config.worktree")...)
 	}
-}
-
-var hooksPathKey = lazy.Regexp(`(?im)(?:^|\])\s*hooksPath[ \t]*=`)
-
-// hooksPaths returns every value of that key in a config, whichever git will use.
-func hooksPaths(config string) (paths []string) {
-	config = strings.ReplaceAll(config, "\r\n", "\n")
-	for _, key := range hooksPathKey().FindAllStringIndex(config, -1) {
-		if path := configValue(config[key[1]:]); path != "" {
-			paths = append(paths, path)
-		}
-	}
-	return paths
-}
-
-// configValue reads the value with which a text begins, by git's rules for quotes, escapes and comments.
-func configValue(text string) string {
-	var value, blanks string
-	for i, quoted := 0, false; i < len(text) && text[i] != '\n'; i++ {
-		c := text[i : i+1]
-		switch {
-		case !quoted && strings.ContainsAny(c, "#;"):
-			return value
-		case !quoted && strings.ContainsAny(c, " \t\r"):
-			if value != "" {
-				blanks += " "
-			}
-			continue
-		case c == `"`:
-			quoted, c = !quoted, ""
-		case c == `\`:
-			i++
-			c = map[string]string{"n": "\n", "t": "\t", "b": "\b", `"`: `"`, `\`: `\`}[text[i:min(i+1, len(text))]]
-		}
-		value, blanks = value+blanks+c, ""
-	}
-	return value
 }
 
 // protectGitFolder also protects the folders of submodules.
@@ -109,6 +74,9 @@ func repositoryOf(dir string) (root, common string) {
 			continue
 		}
 		if info.IsDir() {
+			if entries, err := os.ReadDir(root + "/.git"); err == nil && len(entries) == 0 {
+				continue // Codex's sandbox leaves an empty one in /tmp.
+			}
 			return root, root + "/.git"
 		}
 		// A command can write a .git file, but not the pointer back to it.

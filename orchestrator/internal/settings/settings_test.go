@@ -53,6 +53,7 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 		Sandbox: Sandbox{Mode: SandboxProject, Write: []string{"~/cache"}, Hide: []string{"~/.ssh"}, Network: new(false)},
 		Hosts:   map[string]Host{"build": {SSH: "build-box", Dir: "~/shop"}, "dev": {Command: []string{"docker", "exec", "-i", "dev"}}},
 		Notify:  Notify{Command: []string{"say", "now"}, Tmux: true},
+		Secrets: Secrets{Mask: true},
 		Undo:    Undo{Enabled: true, Limits: checkpoint.Limits{FileBytes: 2 << 20, Files: 3, TotalBytes: 4 << 20}},
 	}
 	crlf := strings.ReplaceAll(whole, "\n", "\r\n")
