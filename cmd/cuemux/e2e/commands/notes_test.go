@@ -49,6 +49,7 @@ func TestAWordThatIsAPasswordIsMaskedAfterItsQuotedName(t *testing.T) {
 
 func TestACdThatCarriesIsNotCalledUseless(t *testing.T) {
 	box := quickBox(t)
+	rig.SkipThroughHost(t, "a cd on a host does not carry")
 	box.Write("web/src/file", "")
 	c := box.ConnectAs(mcpclient.Identity{Name: "claude-code"})
 	lacks(t, c.Text("zsh", rig.Args{"command": "cd web"}), "shell of its own")
