@@ -57,6 +57,9 @@ func (d *delivery) press(ctx context.Context, request api.Press) error {
 		return err
 	}
 	d.profiles, _ = d.Profiles()
+	if d.now, err = d.observe(ctx, d.profiles, 0, d.tab); err != nil {
+		return err
+	}
 	if err := d.takeKeyboard(ctx, guard.Typing{Keys: []string{name}}); err != nil {
 		return err
 	}

@@ -53,10 +53,11 @@ func (p progress) atRest() bool {
 // tab is at rest.
 func (p progress) over() bool {
 	o := p.now
+	mayBeHalfDrawn := o.State == agents.Unknown && p.held < steadyTime
 	switch {
 	case p.turn.Result != nil: // it ended in the tab that a resumed worker had before
 		return true
-	case p.logShowsEnd() && (p.logged.Followed || o.State != agents.Working && o.State != agents.Blocked):
+	case p.logShowsEnd() && (p.logged.Followed || o.State != agents.Working && o.State != agents.Blocked && !mayBeHalfDrawn):
 		return true
 	case o.State == agents.Exited:
 		return p.stopped()

@@ -34,6 +34,8 @@ func TestWhenAnAgentsTurnIsOverAndHow(t *testing.T) {
 		want string
 	}{
 		"the transcript needs no quiet screen":  {agents.Idle, 0, evidence{logged: logged(transcript.Answered)}, "transcript answered exact"},
+		"but not one that is half drawn":        {agents.Unknown, 0, evidence{logged: logged(transcript.Answered)}, "open"},
+		"unless it stays so":                    {agents.Unknown, steadyTime, evidence{logged: logged(transcript.Answered)}, "transcript answered exact"},
 		"a stop hook may still run":             {agents.Working, time.Minute, evidence{shown, logged(transcript.Answered)}, "open"},
 		"the screen alone must be still":        {agents.Idle, steadyTime / 2, evidence{screen: shown}, "open"},
 		"a still screen serves":                 {agents.Idle, steadyTime, evidence{screen: shown}, "screen answered done"},

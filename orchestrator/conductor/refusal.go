@@ -50,6 +50,12 @@ func CheckText(text string, forTyping bool) error {
 
 // takeKeyboard applies the person's rules and locks the tab. The caller unlocks it.
 func (d *delivery) takeKeyboard(ctx context.Context, typing guard.Typing) (err error) {
+	// The person is not asked about a tab that would be refused after their yes.
+	if !d.now.snapshot.Ended {
+		if err := d.refuseSelf(ctx, d.call.Caller, d.listing, d.now); err != nil {
+			return refusal{err}
+		}
+	}
 	typing.ShowsAgent = func(now terminal.Snapshot) bool { return d.interpret(d.profiles, d.tab, now).profile != nil }
 	if d.keyboard, err = d.guard.Open(ctx, d.call, d.tab, typing); err != nil && !errors.Is(err, terminal.ErrNoLock) {
 		return refusal{err}

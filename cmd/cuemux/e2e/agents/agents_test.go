@@ -163,7 +163,12 @@ func TestAsAClientItRunsCommandsAndIsRefusedItsOwnPane(t *testing.T) {
 		call := func(name string, args object, want string) {
 			t.Helper()
 			s.model.with(func() { s.model.nextCall, s.model.results = toolCall{name, args}, nil })
-			s.dispatch(s.job()+" CALL", 60, "idle")
+			if s.name == "codex" && args["target"] == other { // that pane is outside Codex's sandbox
+				s.dispatch(s.job()+" CALL", 60, "blocked")
+				s.Text("tabs_send_keystroke", rig.Args{"target": s.target, "key": "1", "wait": 60})
+			} else {
+				s.dispatch(s.job()+" CALL", 60, "idle")
+			}
 			s.model.with(func() {
 				if !strings.Contains(fmt.Sprint(s.model.results), want) {
 					t.Errorf("%s returned %q, want %q", name, s.model.results, want)
