@@ -51,13 +51,13 @@ func (s Server) OpenWorker(ctx context.Context, request WorkerRequest) (pane str
 		}
 		target := Session{s, name}.Target()
 		pane, err = s.Run(ctx, append([]Command{append(Command{"new-session", "-s", name, "-x", workerColumns, "-y", workerRows}, window...),
-			Command{"set-option", "-t", target, "destroy-unattached", "off"},
-			Command{"set-option", "-t", target, "status-left-length", "40"},
-			Command{"set-option", "-t", target, "@cuemux_project", mark},
-			Command{"set-hook", "-t", target, "client-session-changed", restoreSizeHook()},
-			Command{"set-option", "-t", target, "status-style", statusStyle},
-			Command{"set-option", "-t", target, "status-right-length", "200"},
-			Command{"set-option", "-t", target, "status-right", workersFormat},
+			{"set-option", "-t", target, "destroy-unattached", "off"},
+			{"set-option", "-t", target, "status-left-length", "40"},
+			{"set-option", "-t", target, "@cuemux_project", mark},
+			{"set-hook", "-t", target, "client-session-changed", restoreSizeHook()},
+			{"set-option", "-t", target, "status-style", statusStyle},
+			{"set-option", "-t", target, "status-right-length", "200"},
+			{"set-option", "-t", target, "status-right", workersFormat},
 		}, Session{s, name}.workersStatusCommands(request.WorkersStatus)...)...)
 	}
 	if pane = strings.TrimSpace(pane); err == nil {
