@@ -163,12 +163,7 @@ func TestAsAClientItRunsCommandsAndIsRefusedItsOwnPane(t *testing.T) {
 		call := func(name string, args object, want string) {
 			t.Helper()
 			s.model.with(func() { s.model.nextCall, s.model.results = toolCall{name, args}, nil })
-			if s.name == "codex" && args["target"] == other { // that pane is outside Codex's sandbox
-				s.dispatch(s.job()+" CALL", 60, "blocked")
-				s.Text("tabs_send_keystroke", rig.Args{"target": s.target, "key": "1", "wait": 60})
-			} else {
-				s.dispatch(s.job()+" CALL", 60, "idle")
-			}
+			s.dispatchCall(s.job()+" CALL", args["target"] == other)
 			s.model.with(func() {
 				if !strings.Contains(fmt.Sprint(s.model.results), want) {
 					t.Errorf("%s returned %q, want %q", name, s.model.results, want)

@@ -62,7 +62,6 @@ func (s *stage) wantFile(path string, wanted bool) {
 func TestTheClientsOwnRulesHoldInCuemux(t *testing.T) {
 	onEachProgram(t, func(t *testing.T, s *stage) {
 		file := s.box.Write(s.box.Home+"/"+ownRules[s.name].file, ownRules[s.name].text)
-		s.setServerEnv(map[string]string{"CUEMUX_PRESET": "agent"})
 		s.start()
 		s.askToRun(object{"command": "cd . && env touch denied"})
 		s.wantResult("denied: ", file)

@@ -112,6 +112,18 @@ func (s *stage) job() string {
 	return fmt.Sprint("job-", s.jobs)
 }
 
+// dispatchCall has the agent make a tool call. Codex's sandbox is on, so a call that
+// reaches outside it needs the person's yes.
+func (s *stage) dispatchCall(text string, reachesOutside bool) {
+	s.t.Helper()
+	if s.name != "codex" || !reachesOutside {
+		s.dispatch(text, 90, "idle")
+		return
+	}
+	s.dispatch(text, 90, "blocked")
+	s.Text("tabs_send_keystroke", rig.Args{"target": s.target, "key": "1", "wait": 90})
+}
+
 func (s *stage) try(text string, wait int) dispatched {
 	s.t.Helper()
 	return rig.Decode[dispatched](s.t, s.Try("tabs_dispatch", rig.Args{"target": s.target, "text": text, "wait": wait}).Text)

@@ -27,7 +27,7 @@ func (s *stage) leaveRunning(tool string, args object) {
 	job := s.job()
 	s.model.with(func() { s.model.results = nil })
 	s.model.on(job, calls(tool, args), says("Finished "+job))
-	s.dispatch(job, 90, "idle")
+	s.dispatchCall(job, tool == "tabs_spawn")
 	s.wantResult(promise)
 }
 
@@ -56,7 +56,6 @@ func TestAnIdleAgentIsWokenOnceForEachEvent(t *testing.T) {
 		if err := os.Symlink(rig.Program(t, "cmd/dev/standin-agent"), worker); err != nil {
 			t.Fatal(err)
 		}
-		s.setServerEnv(map[string]string{"CUEMUX_PRESET": "agent"})
 		s.start()
 
 		s.leaveRunning("zsh", object{"command": gated("end", "echo OUTPUT; exit 3"), "yield_after": 0.5})
@@ -97,7 +96,6 @@ func TestThePluginsHookWakesClaudeCodeOnce(t *testing.T) {
 		}
 		s.box.Write(plugin+"/.claude-plugin/plugin.json", `{"name": "cuemux"}`)
 		s.command = "PATH=" + s.box.Bin + ":$PATH " + s.command + " --plugin-dir " + plugin
-		s.setServerEnv(map[string]string{"CUEMUX_PRESET": "agent"})
 		s.start()
 
 		s.leaveRunning("zsh", object{"command": gated("end", "echo OUTPUT"), "yield_after": 0.5})
@@ -118,11 +116,10 @@ func TestAnAgentThatCannotBeWokenIsNotToldToEndItsTurn(t *testing.T) {
 		"claude": "claude --permission-mode manual --allowedTools mcp__cuemux -p ", "codex": "codex exec --skip-git-repo-check ", "gemini": "gemini -p ",
 	}
 	onEachProgram(t, func(t *testing.T, s *stage) {
-		s.setServerEnv(map[string]string{"CUEMUX_PRESET": "agent"})
 		job := s.job()
 		s.model.on(job, calls("zsh", object{"command": "sleep 600", "yield_after": 0.5}), says("Finished "+job))
 		// Run as a task, which also shows that none of them waits on its stdin.
-		run := s.box.Serve("--preset", "agent").Zsh(oneTurn[s.name] + job)
+		run := s.box.Serve().Zsh(oneTurn[s.name] + job)
 		if run.Fields["exit"] != "0" || !strings.Contains(run.Output, "Finished "+job) {
 			t.Errorf("got %+v", run)
 		}

@@ -39,7 +39,6 @@ type agent struct {
 func newAgent(t *testing.T) *agent {
 	t.Parallel()
 	box := rig.New(t)
-	box.Setenv("CUEMUX_PRESET", "agent")
 	box.Settings("[environment]\nlogin = false\n")
 	if err := os.Symlink(box.Cuemux, box.Bin+"/cuemux"); err != nil {
 		t.Fatal(err)
