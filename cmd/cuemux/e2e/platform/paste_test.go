@@ -1,6 +1,7 @@
 package platform
 
 import (
+	"strings"
 	"testing"
 
 	"cuemux/cmd/dev/rig"
@@ -20,7 +21,9 @@ func TestAPasteInAFinishedWindowDoesNothing(t *testing.T) {
 	box.Tmux("set-buffer", "text")
 	for _, pane := range panes {
 		waitForTmux(t, box, "1", "display-message", "-p", "-t", pane, "#{pane_dead}")
-		box.Tmux("paste-buffer", "-p", "-t", pane)
+		if _, err := box.TryTmux("paste-buffer", "-p", "-t", pane); err != nil && !strings.Contains(err.Error(), "target pane has exited") {
+			t.Error(err) // only a newer tmux may refuse it
+		}
 		box.Tmux("has-session", "-t", pane)
 	}
 }
