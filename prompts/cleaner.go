@@ -131,6 +131,10 @@ func (c *Cleaner) write(text []byte) {
 	if c.returned && text[0] != '\n' {
 		c.startFrame()
 	}
+	if c.returned && !c.frames.open && !c.doubled && !c.isPipe() && text[0] == '\n' {
+		// A terminal ends every line so, and there are no frames to judge.
+		c.returned, c.frames = false, frames{drawnAt: c.frames.drawnAt}
+	}
 	if c.returned || c.frames.open {
 		text = c.writeFrame(text)
 	}

@@ -67,6 +67,7 @@ func Main(args []string) int {
 	r.dismissed, r.dismiss = context.WithCancelCause(context.Background())
 	err := r.setUp(args[2] == "pane")
 	if err == nil {
+		warmUpDecoding()
 		err = r.work(args[1], false)
 	}
 	last := r.task.Load()

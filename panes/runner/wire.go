@@ -100,6 +100,12 @@ func WarmUp() {
 	go func() { _, _ = json.Marshal(message{}) }()
 }
 
+// warmUpDecoding does in a waiting runner what the first spec would otherwise cost its command.
+func warmUpDecoding() {
+	line, _ := json.Marshal(message{Spec: &Spec{Command: []byte("true")}, Status: &Status{Result: &store.Result{}}})
+	_ = json.Unmarshal(line, new(message))
+}
+
 func (w *wire) send(m message) error {
 	m.Version = protocolVersion
 	line, err := json.Marshal(m)

@@ -3,6 +3,7 @@ package mask
 import (
 	"bytes"
 	"sort"
+	"unicode/utf8"
 )
 
 // view is a text with some stretches removed, such as colour codes or line breaks.
@@ -16,7 +17,7 @@ type piece struct{ start, original int }
 
 // newView leaves out of text[from:] each stretch that gap returns for the rest of the text.
 func newView(text []byte, from int, gap func(rest []byte) (start, end int)) view {
-	v := view{text: make([]byte, 0, len(text)-from)}
+	v := view{text: make([]byte, 0, len(text)-from), pieces: make([]piece, 0, 1+bytes.Count(text[from:], []byte("\n")))}
 	for at := from; at < len(text); {
 		start, end := gap(text[at:])
 		if start > 0 {
@@ -69,6 +70,10 @@ func lineBreak(text []byte) (start, end int) {
 	if at < 0 {
 		return len(text), len(text)
 	}
+	isASCIIWord := func(i int) bool { return i >= 0 && i < len(text) && text[i] > ' ' && text[i] < utf8.RuneSelf }
+	if isASCIIWord(at-1) && isASCIIWord(at+1) { // no margins, which are slow to look for
+		return at, at + 1
+	}
 	return len(bytes.TrimRight(text[:at], margin)), len(text) - len(bytes.TrimLeft(text[at+1:], margin))
 }
 
@@ -101,9 +106,15 @@ func (m *Masker) findWrapped(found []match, text []byte, from int) []match {
 	}
 	// A token has no end marker, so it is continued on the next line only if it would be too short
 	// otherwise.
-	for _, p := range joined.pieces {
-		lineEnd := joined.pieceEnd(p.start)
-		for at := dotted.start(joined.text, lineEnd, max(p.start, lineEnd-100)); at < lineEnd && lineEnd-p.start >= shortestToken; at++ {
+	for i, p := range joined.pieces {
+		lineEnd := len(joined.text)
+		if i+1 < len(joined.pieces) {
+			lineEnd = joined.pieces[i+1].start
+		}
+		if lineEnd-p.start < shortestToken {
+			continue
+		}
+		for at := dotted.start(joined.text, lineEnd, max(p.start, lineEnd-100)); at < lineEnd; at++ {
 			if len(tokensByStart[joined.text[at]]) == 0 {
 				continue
 			}
