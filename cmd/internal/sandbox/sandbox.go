@@ -91,6 +91,7 @@ func (s *Sandbox) Processes() []proc.Process {
 // Remove ends the sandbox's processes, one by one, and removes its files.
 func (s *Sandbox) Remove() error {
 	for deadline := time.Now().Add(30 * time.Second); ; time.Sleep(5 * time.Millisecond) {
+		isLastTry := time.Now().After(deadline) // not later: a large tree alone can take that long to remove
 		left := s.Processes()
 		for _, p := range left { // macOS hides the environment of Apple's own programs
 			left = append(left, proc.Descendants(p.PID)...)
@@ -102,7 +103,7 @@ func (s *Sandbox) Remove() error {
 		if len(left) == 0 && err == nil {
 			return nil
 		}
-		if time.Now().After(deadline) {
+		if isLastTry {
 			return fmt.Errorf("sandbox %s will not go: processes %v, files %w", s.Root, left, err)
 		}
 	}
