@@ -80,8 +80,8 @@ func roundTrips(l *lab) (figure, error) {
 	defer client.Close()
 	sent := func() int {
 		data, _ := os.ReadFile(log)
-		_, requests, _ := strings.Cut(string(data), "\ncuemux-link {\"protocol\":1")
-		return strings.Count(requests, "\ncuemux-link {")
+		_, requests, _ := strings.Cut(string(data), "\ncuemux-link {\"protocol\":")
+		return strings.Count(requests, "\ncuemux-link {") - strings.Count(requests, `"op":"confirm"`) // which gets no answer
 	}
 	for i := 0; i < calls && err == nil; i++ {
 		_, err = echoingOn(client, "h0")()
