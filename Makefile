@@ -51,8 +51,10 @@ test-programs:
 	@scripts/test-programs
 
 # With empty caches, most of this is compiling. What is compiled for macOS is never
-# run, so it is not optimised.
+# run, so it is not optimised. golangci-lint's cache names files by their full path:
+# shared between checkouts, it reports the findings of one that is gone.
 lint: export GOGC := 400
+lint: export GOLANGCI_LINT_CACHE := $(CURDIR)/.tools/lint-cache
 lint:
 	GOOS=linux go vet ./...
 	GOOS=darwin GOARCH=arm64 go vet -gcflags='all=-N -l -dwarf=false' ./...
