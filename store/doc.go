@@ -4,6 +4,7 @@
 //	tasks/ID/command        the whole command, when it is long
 //	tasks/ID/log.OFF.LINE   clean output from that offset and line on
 //	tasks/ID/result.json    how it ended; written once, and then the truth
+//	tasks/ID/result.draft   empty, until it is renamed to that
 //	tasks/ID/position       how far it has been returned by polls
 //	tasks/ID/skipped-edits  the files for which git got no editor
 //	tasks/ID/changes.json   the files that it changed; their copies are in

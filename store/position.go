@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"io"
-	"os"
 	"syscall"
 )
 
@@ -64,12 +63,10 @@ func (t Task) Position() Position {
 // Advance moves the position under a lock that all processes share, so that no
 // two polls return the same output. Unless move returns true, nothing changes.
 func (t Task) Advance(ctx context.Context, move func(*Position) bool) error {
-	// Unlike OpenFile, this does not bring back the folder of a task that was removed.
-	f, err := os.OpenFile(t.path("position"), os.O_RDWR|os.O_CREATE, 0o600)
+	f, err := t.openInFolder("position")
 	if err != nil {
 		return err
 	}
-	_ = f.Chmod(0o600)
 	defer CloseLocked(f)
 	if err := lockFile(ctx, f, syscall.LOCK_EX); err != nil {
 		return err

@@ -164,6 +164,15 @@ func names(dir string) []string {
 func (t Task) dir() string             { return t.Home.Path("tasks", t.ID) }
 func (t Task) path(name string) string { return t.dir() + "/" + name }
 
+// openInFolder opens or creates a file. Unlike OpenFile, it does not bring back the folder of a task that was removed.
+func (t Task) openInFolder(name string) (*os.File, error) {
+	f, err := os.OpenFile(t.path(name), os.O_RDWR|os.O_CREATE, 0o600)
+	if err == nil {
+		_ = f.Chmod(0o600)
+	}
+	return f, err
+}
+
 func (t Task) exists() bool {
 	_, err := os.Lstat(t.dir())
 	return err == nil

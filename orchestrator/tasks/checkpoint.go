@@ -95,10 +95,18 @@ func (ts *Tasks) checkpoints() checkpoint.Store {
 	return runner.Checkpoints(ts.config.Home, settings.Undo.Limits)
 }
 
+// changes returns what the task's runner has recorded of its changes to files.
+func (t *Task) changes() (checkpoint.Record, error) {
+	if t.writesNothing {
+		return checkpoint.Record{}, checkpoint.ErrNoRecord
+	}
+	return checkpoint.Store{Home: t.folder.Home}.Record(t.record.ID)
+}
+
 // countCopies asks for a sweep about each time that checkpoints have grown by a sixteenth of their
 // limit. It decides at random, as [sweeper.count] does.
 func (t *Task) countCopies() {
-	record, _ := checkpoint.Store{Home: t.folder.Home}.Record(t.record.ID)
+	record, _ := t.changes()
 	if record.Stored > 0 && rand.Int64N(t.tasks.checkpoints().Limits.TotalBytes/16+1) < record.Stored {
 		t.tasks.sweeper.grown.Store(true)
 	}
@@ -106,7 +114,7 @@ func (t *Task) countCopies() {
 
 // changeNotes names in one line what the task changed.
 func (t *Task) changeNotes(ctx context.Context) []string {
-	record, err := checkpoint.Store{Home: t.folder.Home}.Record(t.record.ID)
+	record, err := t.changes()
 	summary := record.Summary()
 	switch {
 	case err != nil || summary == "":
@@ -128,12 +136,11 @@ func (t *Task) changeNotes(ctx context.Context) []string {
 
 // lossNotes is changeNotes for a client that shows its own diff: only the loss of uncommitted work gets a line.
 func (t *Task) lossNotes(ctx context.Context) []string {
-	checkpoints := checkpoint.Store{Home: t.folder.Home}
-	record, err := checkpoints.Record(t.record.ID)
+	record, err := t.changes()
 	if err != nil || record.Missing != "" {
 		return t.changeNotes(ctx)
 	}
-	loss := checkpoints.Loss(ctx, record)
+	loss := checkpoint.Store{Home: t.folder.Home}.Loss(ctx, record)
 	if loss == "" {
 		return nil
 	} else if record.Undoable() {

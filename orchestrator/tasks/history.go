@@ -54,11 +54,13 @@ func (h *history) admit(run memory.Run) (notes []string, err error) {
 // ended counts a task in this process, and plans to record it. One that changes
 // a circuit is recorded at once, since the next call may go to another server.
 func (h *history) ended(t *Task, result store.Result) {
-	if ran(result) && h.memory.Observe(outcomeOf(t.folder, t.record, result)) {
-		briefly(h.flush)
-	} else {
-		h.plan(recordDelay)
-	}
+	t.counted.Do(func() {
+		if ran(result) && h.memory.Observe(outcomeOf(t.folder, t.record, result)) {
+			briefly(h.flush)
+		} else {
+			h.plan(recordDelay)
+		}
+	})
 }
 
 func (h *history) plan(delay time.Duration) {

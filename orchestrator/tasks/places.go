@@ -6,6 +6,7 @@ import (
 
 	"cuemux/orchestrator/internal/advice"
 	"cuemux/panes/runner"
+	"cuemux/panes/stack"
 	"cuemux/store"
 )
 
@@ -82,11 +83,10 @@ func (ts *Tasks) register(id string, t *Task) {
 
 // followOwn takes the statuses of a task that this process started, until it is over.
 func (ts *Tasks) followOwn(t *Task) {
-	counted := false
+	stack.Grow()
 	finished := t.lease.Follow(func(status runner.Status) {
 		t.observe(status)
-		if status.Result != nil && !counted {
-			counted = true
+		if status.Result != nil {
 			ts.history.ended(t, *status.Result)
 		}
 	})

@@ -118,7 +118,7 @@ func (ts *Tasks) start(ctx context.Context, call api.Call, command launch) (*Tas
 	}
 	spec.Record.Runner, spec.Record.Started = lease.Runner, lease.Started
 	t = newTask(ts, folder, spec.Record)
-	t.lease, t.guarded = lease, spec.Question != ""
+	t.lease, t.guarded, t.writesNothing = lease, spec.Question != "", spec.Checkpoint == nil
 	ts.beginFolderMove(call, command, folder.ID)
 	return t, append(append(notes, ts.startNotes(call, command, spec)...), warnings...), nil
 }

@@ -24,6 +24,10 @@ type Task struct {
 	lease *pool.Lease
 	// guarded means that it was started to await approval.
 	guarded bool
+	// writesNothing means that it was started without a checkpoint.
+	writesNothing bool
+	// counted has the history count the result once.
+	counted sync.Once
 	// over is closed once nothing of the task runs, and latest is final.
 	over chan struct{}
 	// heard is closed with the first status.

@@ -150,12 +150,11 @@ func (u *Source) For(ctx context.Context, request Request) Inherited {
 }
 
 func (u *Source) everything(ctx context.Context, request Request) Inherited {
-	loaded := u.usesLogin() && u.awaitLogin(ctx, request.Confined)
 	inherited := Inherited{Env: os.Environ(), Profile: &login.Profile{}, ShellPath: os.Getenv("PATH")}
 	if !u.usesLogin() {
 		return inherited
 	}
-	if !loaded || u.profile == nil {
+	if !u.awaitLogin(ctx, request.Confined) || u.profile == nil {
 		inherited.Notes = []string{"the person's start-up files are still being read, so this ran without their PATH and functions"}
 		return inherited
 	}

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"time"
 
+	"cuemux/panes/stack"
 	"cuemux/store"
 )
 
@@ -32,6 +33,7 @@ func (l Listener) Greet(arrived func(*Control)) {
 		defer close(c.messages)
 		arrived(c)
 		for {
+			stack.Grow()
 			if m, err = w.receive(); err != nil {
 				return
 			}

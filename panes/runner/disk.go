@@ -14,6 +14,7 @@ import (
 type disk struct {
 	sync.Mutex // guards all below
 	log        *store.LogWriter
+	ending     *store.Ending
 	// trouble is why the record or the result could not be written.
 	trouble error
 }
@@ -94,6 +95,7 @@ func (t *task) createFolder() {
 		if t.disk.trouble = t.folder.Create(t.spec.Record, t.keptCommand()); t.disk.trouble != nil {
 			t.dir.MarkUnlisted(t.folder)
 		}
+		t.disk.ending.Prepare()
 	})
 	_ = t.listen() // The state folder may have been deleted since the last task.
 }
@@ -124,7 +126,7 @@ func (t *task) writeResult(result *store.Result) {
 	if err := t.disk.log.Err(); err != nil && result.Reason == "" {
 		result.Reason = fmt.Sprintf("the end of the output is not on disk: %v", err)
 	}
-	if err := t.folder.Finish(*result); t.disk.trouble == nil {
+	if err := t.disk.ending.Finish(*result); t.disk.trouble == nil {
 		t.disk.trouble = err
 	}
 }

@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"cuemux/panes/proc"
+	"cuemux/panes/stack"
 	"cuemux/panes/tmux"
 	"cuemux/store"
 )
@@ -67,6 +68,7 @@ func Main(args []string) int {
 	r.dismissed, r.dismiss = context.WithCancelCause(context.Background())
 	err := r.setUp(args[2] == "pane")
 	if err == nil {
+		stack.Grow()
 		warmUpDecoding()
 		err = r.work(args[1], false)
 	}
@@ -127,6 +129,7 @@ func (r *runner) setUp(inPane bool) error {
 	if r.terminal, err = openTerminal(); err != nil {
 		return fmt.Errorf("no terminal can be opened: %w", err)
 	}
+	r.terminal.resize(sizing{}.wanted(false)) // The usual size, so that no signal delays the first command.
 	self, err := proc.Get(os.Getpid())
 	if err != nil {
 		return err
@@ -235,10 +238,15 @@ func (r *runner) work(server string, once bool) error {
 			r.task.Store(previous)
 			return err
 		}
-		go t.run()
-		<-t.ready
-		t.reportCheckpoint(control)
-		t.report(context.Background(), control)
+		var reporting sync.WaitGroup
+		reporting.Go(func() {
+			<-t.ready
+			stack.Grow()
+			t.reportCheckpoint(control)
+			t.report(context.Background(), control)
+		})
+		t.run()
+		reporting.Wait()
 		if <-t.done; once {
 			return nil
 		}

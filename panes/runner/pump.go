@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"cuemux/panes/probe"
+	"cuemux/panes/stack"
 )
 
 // A pump starts with a small buffer, and gets a large one and a wide pipe once it
@@ -80,6 +81,7 @@ func (t *task) drain(last bool) {
 }
 
 func (p *pump) run() {
+	stack.Grow()
 	readiness, _ := p.readiness.SyscallConn()
 	for last := false; !last; {
 		for more := true; more; {

@@ -100,7 +100,7 @@ func newTask(r *runner, spec Spec, viewed Size) *task {
 	}
 	t.cleaner.Relay = t
 	t.masking.start(spec)
-	t.disk.log = t.folder.NewLogWriter(spec.LogLimit)
+	t.disk.log, t.disk.ending = t.folder.NewLogWriter(spec.LogLimit), t.folder.NewEnding()
 	if spec.Streamed {
 		t.stream = newStream()
 	}

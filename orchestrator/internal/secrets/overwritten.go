@@ -26,7 +26,7 @@ type envFile struct {
 
 // readEnvFile is read for a .env file, which is also checked for new masks.
 func (k *Keeper) readEnvFile(path, name string) {
-	data, modified := k.read(path, name, ofEnvFile)
+	data, modified := k.read(path, func(text string) []mask.Secret { return ofEnvFile(name, text) })
 	if len(data) == 0 { // unchanged, or in the middle of being rewritten
 		return
 	}

@@ -83,8 +83,8 @@ func (k *Keeper) Masker(scene Scene) *mask.Masker {
 	for _, path := range k.envFiles(scene) {
 		k.readEnvFile(path, shortName(path, scene.Project, ""))
 	}
-	for _, file := range k.credentialFiles() {
-		k.read(file, shortName(file, k.home, "~/"), readCredentials)
+	for _, path := range k.credentialFiles() {
+		k.read(path, func(text string) []mask.Secret { return readCredentials(shortName(path, k.home, "~/"), text) })
 	}
 	if k.masker == nil || !slices.Equal(k.shown, scene.Shown) {
 		k.masker, k.shown = mask.New(k.set(scene.Shown), nil), scene.Shown
@@ -200,7 +200,7 @@ func stampOf(info os.FileInfo) stamp {
 }
 
 // read takes the secrets from a file that is new or has changed, and returns its bytes if so.
-func (k *Keeper) read(path, name string, parse func(name, text string) []mask.Secret) (data []byte, modified time.Time) {
+func (k *Keeper) read(path string, parse func(text string) []mask.Secret) (data []byte, modified time.Time) {
 	const largest = 1 << 20
 	info, err := os.Stat(path)
 	if err != nil || !info.Mode().IsRegular() || info.Size() > largest { // some tools serve .env through a named pipe
@@ -209,7 +209,7 @@ func (k *Keeper) read(path, name string, parse func(name, text string) []mask.Se
 	if now := stampOf(info); now == (stamp{}) || now != k.files[path] {
 		k.files[path] = now
 		data, _ = os.ReadFile(path)
-		k.inUse[path] = parse(name, textOf(data))
+		k.inUse[path] = parse(textOf(data))
 		k.add(k.inUse[path])
 	}
 	return data, info.ModTime()

@@ -5,6 +5,8 @@ import (
 	"io"
 
 	"github.com/mark3labs/mcp-go/mcp"
+
+	"cuemux/panes/stack"
 )
 
 // outbox writes all that the server sends, in the order in which it was sent.
@@ -30,6 +32,7 @@ func newOutbox(out io.Writer) *outbox {
 func (o *outbox) run(write func(any)) {
 	defer close(o.stopped)
 	for {
+		stack.Grow()
 		select {
 		case notification := <-o.notifications:
 			write(notification)

@@ -7,11 +7,12 @@ import (
 	"encoding/json"
 	"errors"
 	"io"
-	"runtime"
 	"sync"
 
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
+
+	"cuemux/panes/stack"
 )
 
 const methodCancelled = "notifications/cancelled"
@@ -47,7 +48,7 @@ func serveStdio(ctx context.Context, s *server.MCPServer, in io.Reader, out io.W
 	defer stop()
 
 	ended := make(chan error, 1)
-	go func() { ended <- c.read(ctx, bufio.NewReaderSize(in, 64<<10)) }()
+	go c.read(ctx, bufio.NewReaderSize(in, 64<<10), ended)
 	select {
 	case err := <-ended:
 		return err
@@ -56,32 +57,48 @@ func serveStdio(ctx context.Context, s *server.MCPServer, in io.Reader, out io.W
 	}
 }
 
-func (c *connection) read(ctx context.Context, in *bufio.Reader) error {
-	send := c.session.outbox.send
+// read takes messages until one is a call. It then carries that out itself, and leaves the
+// reading to a new goroutine, since waking another thread for the call would delay it.
+func (c *connection) read(ctx context.Context, in *bufio.Reader, ended chan<- error) {
+	stack.Grow()
 	for ctx.Err() == nil {
 		line, excess, err := readLine(in)
-		var batch []json.RawMessage
-		line = bytes.TrimSpace(line)
+		call := c.take(ctx, bytes.TrimSpace(line), excess)
 		switch {
-		case excess != nil:
-			send(refuseOversized(line, excess))
-		case len(line) == 0:
-		case line[0] == '[' && json.Unmarshal(line, &batch) == nil:
-			c.dispatchBatch(ctx, batch)
+		case errors.Is(err, io.EOF):
+			ended <- nil
+		case err != nil:
+			ended <- err
+		case call == nil:
+			continue
 		default:
-			c.dispatch(ctx, line, send)
+			go c.read(ctx, in, ended)
 		}
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
+		if call != nil {
+			call()
 		}
+		return
+	}
+}
+
+// take handles one line. It returns the call that the line asks for, if any.
+func (c *connection) take(ctx context.Context, line, excess []byte) (call func()) {
+	var batch []json.RawMessage
+	switch {
+	case excess != nil:
+		c.session.outbox.send(refuseOversized(line, excess))
+	case len(line) == 0:
+	case line[0] == '[' && json.Unmarshal(line, &batch) == nil:
+		c.dispatchBatch(ctx, batch)
+	default:
+		return c.dispatch(ctx, line, c.session.outbox.send)
 	}
 	return nil
 }
 
 // dispatch handles one message, and calls respond once: with nil if no response is due.
-func (c *connection) dispatch(ctx context.Context, line []byte, respond func(any)) {
+// For a request that may take long it returns that work, which the caller must run.
+func (c *connection) dispatch(ctx context.Context, line []byte, respond func(any)) (call func()) {
 	var message struct {
 		ID, Result, Error json.RawMessage
 		Method            string
@@ -104,8 +121,9 @@ func (c *connection) dispatch(ctx context.Context, line []byte, respond func(any
 	case message.Method == string(mcp.MethodInitialize) || message.ID == nil:
 		respond(c.server.HandleMessage(withTicks(ctx), line)) // in order: later messages depend on these
 	default:
-		c.startCall(ctx, message.ID, line, respond)
+		return c.admitCall(ctx, message.ID, line, respond)
 	}
+	return nil
 }
 
 // dispatchBatch runs the messages at once, and sends their responses as one array.
@@ -131,45 +149,38 @@ func (c *connection) dispatchBatch(ctx context.Context, batch []json.RawMessage)
 		}
 	}
 	for _, message := range batch {
-		if message[0] == '{' {
-			c.dispatch(ctx, message, collect)
-		} else {
+		if message[0] != '{' {
 			collect(invalidRequest(nil, "a batch holds only objects"))
+		} else if call := c.dispatch(ctx, message, collect); call != nil {
+			go call()
 		}
 	}
 }
 
-func (c *connection) startCall(ctx context.Context, id json.RawMessage, line []byte, respond func(any)) {
+// admitCall makes a request known to cancellations and to awaitCalls, and returns its work.
+func (c *connection) admitCall(ctx context.Context, id json.RawMessage, line []byte, respond func(any)) (call func()) {
 	c.starting.Lock()
 	defer c.starting.Unlock()
 	if ctx.Err() != nil {
-		return
+		return nil
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
 	if _, inUse := c.cancels.LoadOrStore(string(id), cancel); inUse {
 		cancel(nil)
 		respond(invalidRequest(id, "a request with this id is still running"))
-		return
+		return nil
 	}
-	c.calls.Go(func() {
+	c.calls.Add(1)
+	return func() {
+		defer c.calls.Done()
 		defer cancel(nil)
-		growStack()
 		response := c.server.HandleMessage(withTicks(ctx), line)
 		c.cancels.Delete(string(id)) // before the client can use the id again
 		if _, cancelled := errors.AsType[cancelledError](context.Cause(ctx)); cancelled {
 			response = nil // the specification forbids one
 		}
 		respond(response)
-	})
-}
-
-// growStack gives a new goroutine the stack that a call needs, in one step. Left to itself the
-// runtime copies an ever deeper stack several times, which is a tenth of a short call's work.
-//
-//go:noinline
-func growStack() {
-	var frame [24 << 10]byte
-	runtime.KeepAlive(&frame)
+	}
 }
 
 func (c *connection) awaitCalls() {
