@@ -115,7 +115,7 @@ func describe(processes []proc.Process) string {
 	var names []string
 	for _, p := range processes[:min(most, len(processes))] {
 		name := fmt.Sprintf("%s (pid %d)", p.Name, p.PID)
-		if task := proc.Getenv(p.PID, "CUEMUX_TASK"); task != "" && task != os.Getenv("CUEMUX_TASK") {
+		if task := runner.TaskOf(p.PID); task != "" && task != os.Getenv("CUEMUX_TASK") {
 			name = "task " + task
 		}
 		names = append(names, name)

@@ -21,8 +21,8 @@ import (
 // Mode is the argument that makes the binary git's editor.
 const Mode = "__editor"
 
-// setupVariable holds a Setup.
-const setupVariable = "CUEMUX_EDITOR"
+// SetupVariable holds a Setup.
+const SetupVariable = "CUEMUX_EDITOR"
 
 // Variables are those from which git takes an editor.
 var Variables = []string{"GIT_SEQUENCE_EDITOR", "GIT_EDITOR", "VISUAL", "EDITOR"}
@@ -40,7 +40,7 @@ type Setup struct {
 func (s Setup) Env(program string) []string {
 	setup, _ := json.Marshal(s)
 	call := shell.Word(program) + " " + Mode
-	env := []string{"GIT_EDITOR=" + call + " message", "GIT_SEQUENCE_EDITOR=" + call + " list", setupVariable + "=" + string(setup)}
+	env := []string{"GIT_EDITOR=" + call + " message", "GIT_SEQUENCE_EDITOR=" + call + " list", SetupVariable + "=" + string(setup)}
 	if s.PTY {
 		env = append(env, "GIT_MERGE_AUTOEDIT=no") // or a terminal would make every merge stop for its message
 	}
@@ -68,7 +68,7 @@ func Main(args []string) int {
 		return 2
 	}
 	var setup Setup
-	_ = json.Unmarshal([]byte(os.Getenv(setupVariable)), &setup)
+	_ = json.Unmarshal([]byte(os.Getenv(SetupVariable)), &setup)
 	editor := setup.choose(setup.candidates(args[0] == "list"))
 	if editor == "" {
 		path := args[len(args)-1]

@@ -43,12 +43,12 @@ func Main(argv []string) int {
 	if err != nil || nullErr != nil || len(argv) == 0 {
 		return 2
 	}
-	family := proc.Family{Root: self.Identity(), Adopts: proc.AdoptOrphans(), Variable: mark, Value: strconv.Itoa(self.PID)}
+	family := proc.Family{Root: self.Identity(), Adopts: proc.AdoptOrphans(), Variable: mark, Values: []string{strconv.Itoa(self.PID)}}
 	passed := os.NewFile(Descriptor, "passed")
 	files := make([]*os.File, bashDescriptor+1)
 	files[0], files[1], files[2], files[Descriptor], files[bashDescriptor] = null, null, null, passed, passed
 	shell, err := os.StartProcess(argv[0], argv, &os.ProcAttr{
-		Env: append(os.Environ(), mark+"="+family.Value), Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
+		Env: append(os.Environ(), mark+"="+family.Values[0]), Files: files, Sys: &syscall.SysProcAttr{Setsid: true},
 	})
 	if err != nil {
 		return 1

@@ -55,6 +55,8 @@ type Pool struct {
 	notice   *runner.Notice
 	// borrowed is when a lender's runner was taken, if one was.
 	borrowed atomic.Pointer[time.Time]
+	// likeness is that of the latest command which had one. Runners start a shell ahead for it.
+	likeness atomic.Pointer[runner.Spec]
 
 	mu sync.Mutex // guards all below
 	// spare delivers the spare runner once it is ready, or nil if its start failed.
@@ -89,6 +91,9 @@ type Lease struct {
 // Start runs a command. The caller must Follow the lease.
 func (p *Pool) Start(ctx context.Context, spec runner.Spec) (*Lease, error) {
 	spec.Notice = p.notice
+	if likeness := spec.Likeness(); likeness != nil {
+		p.likeness.Store(likeness)
+	}
 	// A new runner gets a second try, since an idle session may be removed just as it starts.
 	for freshTries := 2; ; {
 		control, fresh, err := p.take(ctx)
@@ -180,6 +185,9 @@ func (p *Pool) readySpare() {
 	p.spare = spare
 	p.mu.Unlock()
 	control, _ := p.launcher.launch(context.Background()) // the next command tries again, and reports why
+	if control != nil {
+		control.Expect(p.likeness.Load())
+	}
 	spare <- control
 }
 
@@ -221,6 +229,18 @@ func (p *Pool) release(control *runner.Control, reusable bool) {
 		}
 	})
 	p.finished = append(p.finished, l)
+	if isBurst := len(p.finished) >= tmux.KeptWindows; isBurst || control.Pane == "" {
+		time.AfterFunc(spareAfterEnd, func() { p.prepareForReuse(l) })
+	}
+}
+
+func (p *Pool) prepareForReuse(l *idleRunner) {
+	p.mu.Lock()
+	isIdle := slices.Contains(p.finished, l)
+	p.mu.Unlock()
+	if isIdle {
+		l.Expect(p.likeness.Load())
+	}
 }
 
 func (p *Pool) dismiss(control *runner.Control) {

@@ -2,6 +2,7 @@ package proc
 
 import (
 	"path/filepath"
+	"slices"
 	"strings"
 	"syscall"
 	"time"
@@ -13,10 +14,11 @@ type Family struct {
 	Root Identity
 	// Adopts means that Root adopts orphans, so its descendants are everybody.
 	// Otherwise the strays are those on its terminal, TTY, and those whose
-	// environment has Variable set to Value, unless they belong to a macOS app.
-	Adopts          bool
-	TTY             uint64
-	Variable, Value string
+	// environment has Variable set to one of Values, unless they belong to a macOS app.
+	Adopts   bool
+	TTY      uint64
+	Variable string
+	Values   []string
 }
 
 // Members returns the family's live processes.
@@ -54,7 +56,7 @@ func (f Family) Members() []Process {
 // marks reports whether a process has inherited the family's variable. An app
 // that a command has opened inherits it too, but is the person's from then on.
 func (f Family) marks(p Process) bool {
-	if f.Value == "" || Getenv(p.PID, f.Variable) != f.Value {
+	if value := Getenv(p.PID, f.Variable); value == "" || !slices.Contains(f.Values, value) {
 		return false
 	}
 	for _, ancestor := range append([]Process{p}, Ancestors(p.PID)...) {

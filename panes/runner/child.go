@@ -22,7 +22,15 @@ const taskVariable = "CUEMUX_TASK"
 
 // Strays returns the processes of a task whose runner has died.
 func Strays(record store.Record) proc.Family {
-	return proc.Family{Root: proc.Identity(record.Runner.Process), Variable: taskVariable, Value: record.ID}
+	return proc.Family{Root: proc.Identity(record.Runner.Process), Variable: taskVariable, Values: []string{record.ID, nameAhead(record.Runner)}}
+}
+
+// TaskOf returns the id of the task that started a process, or "" if its environment does not tell.
+func TaskOf(pid int) string {
+	if id := proc.Getenv(pid, taskVariable); !strings.HasPrefix(id, aheadPrefix) {
+		return id
+	}
+	return ""
 }
 
 // child is the shell.
@@ -43,24 +51,14 @@ func (t *task) start() (*child, error) {
 		return nil, err
 	}
 	t.mu.Lock()
-	stdin, stdout, release, err := t.openFiles()
 	t.terminal.resize(t.screen.size)
 	t.mu.Unlock()
-	defer release()
-	if err != nil {
-		return nil, err
+	pid := t.useWaitingShell()
+	if pid == 0 {
+		pid, err = t.forkShell(argv, env)
 	}
-	ours := syscall.Umask(t.spec.Umask)
-	pid, err := t.confinement.forkExec(t, t.spec.Sandbox, t.spec.Shell, argv, &syscall.ProcAttr{
-		Dir: t.spec.Record.Dir, Env: env, Files: []uintptr{stdin, stdout, stdout},
-		Sys: &syscall.SysProcAttr{Foreground: true, Ctty: t.terminal.slaveFd},
-	})
-	syscall.Umask(ours)
-	t.terminal.ignoreStops()
-	if errors.Is(err, syscall.E2BIG) {
-		return nil, errors.New("the environment is above the system's limit (128 KB a variable on Linux); pass large data in stdin or a file")
-	} else if err != nil {
-		return nil, fmt.Errorf("%s could not be started in %s: %w", t.spec.Shell, t.spec.Record.Dir, err)
+	if t.terminal.ignoreStops(); err != nil {
+		return nil, err
 	}
 	t.family = Strays(t.spec.Record)
 	t.family.Adopts, t.family.TTY = t.adopts, t.terminal.device
@@ -72,19 +70,46 @@ func (t *task) start() (*child, error) {
 	return c, nil
 }
 
-func (t *task) prepare() (argv, env []string, err error) {
-	t.launch = shell.Launch{
-		Shell: shell.Shell(t.spec.Shell), Command: string(t.spec.Command), Overridden: slices.Concat(t.spec.Overridden, t.spec.TerminalVariables),
-		Scratch: t.spec.Sandbox.ScratchOr(string(t.dir) + "/shell"), Env: []string{taskVariable + "=" + t.spec.Record.ID}, Startup: t.spec.Startup,
+func (t *task) forkShell(argv, env []string) (pid int, err error) {
+	t.mu.Lock()
+	stdin, stdout, release, err := t.openFiles()
+	t.mu.Unlock()
+	defer release()
+	if err != nil {
+		return 0, err
 	}
-	for _, name := range t.spec.TerminalVariables {
-		t.launch.Env = append(t.launch.Env, name+"="+t.terminal.slave.Name())
+	ours := syscall.Umask(t.spec.Umask)
+	pid, err = t.confinement.forkExec(t, t.spec.Sandbox, t.spec.Shell, argv, &syscall.ProcAttr{
+		Dir: t.spec.Record.Dir, Env: env, Files: []uintptr{stdin, stdout, stdout},
+		Sys: &syscall.SysProcAttr{Foreground: true, Ctty: t.terminal.slaveFd},
+	})
+	syscall.Umask(ours)
+	if errors.Is(err, syscall.E2BIG) {
+		return 0, errors.New("the environment is above the system's limit (128 KB a variable on Linux); pass large data in stdin or a file")
+	} else if err != nil {
+		return 0, fmt.Errorf("%s could not be started in %s: %w", t.spec.Shell, t.spec.Record.Dir, err)
 	}
-	for entry := range strings.SplitSeq(string(t.spec.Env), "\x00") {
-		if name, _, _ := strings.Cut(entry, "="); name != taskVariable && !slices.Contains(t.spec.TerminalVariables, name) {
-			t.launch.Env = append(t.launch.Env, entry)
+	return pid, nil
+}
+
+func (r *runner) newLaunch(spec Spec) shell.Launch {
+	launch := shell.Launch{
+		Shell: shell.Shell(spec.Shell), Command: string(spec.Command), Overridden: slices.Concat(spec.Overridden, spec.TerminalVariables),
+		Scratch: spec.Sandbox.ScratchOr(string(r.dir) + "/shell"), Env: []string{taskVariable + "=" + spec.Record.ID}, Startup: spec.Startup,
+	}
+	for _, name := range spec.TerminalVariables {
+		launch.Env = append(launch.Env, name+"="+r.terminal.slave.Name())
+	}
+	for entry := range strings.SplitSeq(string(spec.Env), "\x00") {
+		if name, _, _ := strings.Cut(entry, "="); name != taskVariable && !slices.Contains(spec.TerminalVariables, name) {
+			launch.Env = append(launch.Env, entry)
 		}
 	}
+	return launch
+}
+
+func (t *task) prepare() (argv, env []string, err error) {
+	t.launch = t.newLaunch(t.spec)
 	if record := t.spec.Record; record.Session != "" {
 		session, err := t.spec.Home.Session(record.Project, record.Session)
 		if err != nil {
@@ -100,6 +125,24 @@ func (t *task) prepare() (argv, env []string, err error) {
 	return t.launch.Prepare()
 }
 
+// The ends of a pipe.
+const readEnd, writeEnd = 0, 1
+
+// newPipe needs runner.forking held, so that nothing inherits its ends.
+func newPipe() (ends [2]int, err error) {
+	if err = unix.Pipe(ends[:]); err == nil {
+		unix.CloseOnExec(ends[readEnd])
+		unix.CloseOnExec(ends[writeEnd])
+	}
+	return ends, err
+}
+
+// useTerminal connects the task to the runner's terminal. It needs mu held.
+func (t *task) useTerminal() {
+	t.pumps = []*pump{newPump(t, plainSource(t.terminal.master), t.terminal.masterFd)}
+	t.input.terminal.file = t.terminal.master
+}
+
 // openFiles returns the shell's descriptors, and a function that closes our
 // copies of them. It needs mu held.
 func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
@@ -109,21 +152,17 @@ func (t *task) openFiles() (stdin, stdout uintptr, release func(), err error) {
 			unix.Close(fd)
 		}
 	}
-	const readEnd, writeEnd = 0, 1
 	pipe := func(ourEnd int) (ours int, their uintptr, err error) {
-		var ends [2]int
-		if err := unix.Pipe(ends[:]); err != nil {
+		ends, err := newPipe()
+		if err != nil {
 			return 0, 0, err
 		}
-		unix.CloseOnExec(ends[0]) // Nothing forks meanwhile; see runner.forking.
-		unix.CloseOnExec(ends[1])
 		theirs = append(theirs, ends[1-ourEnd])
 		return ends[ourEnd], uintptr(ends[1-ourEnd]), nil
 	}
 
 	stdin, stdout = uintptr(t.terminal.slaveFd), uintptr(t.terminal.slaveFd)
-	t.pumps = []*pump{newPump(t, plainSource(t.terminal.master), t.terminal.masterFd)}
-	t.input.terminal.file = t.terminal.master
+	t.useTerminal()
 	if !t.spec.Record.PTY {
 		var fd int
 		if fd, stdout, err = pipe(readEnd); err != nil {

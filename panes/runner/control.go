@@ -45,14 +45,18 @@ func (l Listener) Greet(arrived func(*Control)) {
 // Start gives the runner a command. Follow must be called after it.
 func (c *Control) Start(spec Spec) error {
 	spec.Record.Runner = c.Runner
-	_ = c.wire.SetWriteDeadline(time.Now().Add(answerTime))
 	// A runner accepts before it starts the shell, and starts none if it cannot
 	// say so. Silence therefore means that another runner may safely be tried.
-	if c.wire.send(message{Spec: &spec}) != nil || !c.accepted() {
+	if c.sendInTime(message{Spec: &spec}) != nil || !c.accepted() {
 		c.Close()
 		return ErrNotTaken
 	}
 	return nil
+}
+
+func (c *Control) sendInTime(m message) error {
+	_ = c.wire.SetWriteDeadline(time.Now().Add(answerTime))
+	return c.wire.send(m)
 }
 
 // accepted waits in short steps. A single deadline could expire while this process is suspended,

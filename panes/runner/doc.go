@@ -13,6 +13,7 @@
 //
 //	main.go     takes a Spec from the server that started this runner
 //	task.go     starts the shell, awaits its end, writes the result
+//	ahead.go    may have started that shell before the task came
 //	output.go   shell → cleaner → log, viewers (viewer.go) and screen.go
 //	watch.go    looks for a prompt whenever output stops
 //	input.go    an agent's input and (person.go) a person's → shell

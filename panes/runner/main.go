@@ -38,6 +38,8 @@ type runner struct {
 	pane   *pane
 	adopts bool
 	task   atomic.Pointer[task]
+	// waiting is nil unless a shell has been started ahead. Only the goroutine of work uses it.
+	waiting *waitingShell
 	// measuring is held from measuring the pane until the new task is in place, so
 	// that a resize in between does not go to the old one.
 	measuring sync.Mutex
@@ -218,6 +220,9 @@ func (r *runner) work(server string, once bool) error {
 			r.terminal.reset()
 		}
 		m, err := control.receive()
+		for ; err == nil && m.Expect != nil; m, err = control.receive() {
+			r.startAhead(*m.Expect)
+		}
 		if err == nil && m.Borrower != "" && r.dismissed.Err() == nil {
 			if r.workFor(control, m.Borrower) != nil {
 				return nil

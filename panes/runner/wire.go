@@ -43,6 +43,8 @@ type message struct {
 
 	Hello *store.Runner `json:"hello,omitempty"`
 	Spec  *Spec         `json:"spec,omitempty"`
+	// Expect is a [Spec.Likeness], which may come before a Spec.
+	Expect *Spec `json:"expect,omitempty"`
 	// Borrower is the socket of a process that wants a runner for one command.
 	Borrower string `json:"borrower,omitempty"`
 	Accepted bool   `json:"accepted,omitempty"`

@@ -49,6 +49,9 @@ type Launch struct {
 
 	started time.Time
 	wrote   bool
+	// evaluated is the text that goes to eval in a variable, if any. hooked says that a variable names a hook.
+	evaluated string
+	hooked    bool
 }
 
 // textVariable carries the command to eval. Its name shows in the shell's arguments, so it is one
@@ -88,7 +91,7 @@ func (l *Launch) Prepare() (argv, env []string, err error) {
 		}
 	}
 	env, script := l.Env, l.Command
-	if h.variable != "" {
+	if l.hooked = h.variable != ""; l.hooked {
 		env = withVariable(env, h.variable, h.value)
 	}
 	if l.Startup.LikeBash {
@@ -105,17 +108,22 @@ func (l *Launch) Prepare() (argv, env []string, err error) {
 		}
 		script = textVariable + `=$(command -p cat ` + Quote(l.path("command")) + `);` + evaluate
 	case !asArgument:
+		l.evaluated = script
 		env, script = withVariable(env, textVariable, script), evaluate
 	case dialect == "zsh":
 		script = `\builtin jobs -Z ` + Quote(name) + `$'\0-c';` + l.Command
 	default:
 		script = l.Command
 	}
-	argv = append([]string{name}, l.Shell.Args(h.before+script)...)
+	return l.argv(h.before + script), env, nil
+}
+
+func (l *Launch) argv(script string) []string {
+	argv := append([]string{filepath.Base(string(l.Shell))}, l.Shell.Args(script)...)
 	if l.Startup.Globstar {
 		argv = slices.Insert(argv, slices.Index(argv, "-c"), "-O", "globstar")
 	}
-	return argv, env, nil
+	return argv
 }
 
 func withVariable(env []string, name, value string) []string {

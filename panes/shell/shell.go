@@ -4,7 +4,7 @@
 // find it: launch.go says how. Only a command that has something to report or to
 // load gets a hook (hook.go), through the file that its shell reads anyway.
 // session.go carries state from command to command, and bridge.go lets one shell
-// call the functions of the other.
+// call the functions of the other. ahead.go starts a bash before its command is known.
 package shell
 
 import (

@@ -65,6 +65,9 @@ func Choose(r Request) (Choice, error) {
 	if c.Shell.Dialect() == "zsh" && !reading.Lone { // zsh reports a child that crashes only through the hook.
 		c.Startup.Bare = false
 	}
+	if c.Shell.Dialect() == "bash" && reading.Builtin { // Nothing would replace the shell, whose arguments would show the text.
+		c.Startup.Lone = false
+	}
 	c.Startup.Globstar = c.Shell.HasGlobstar()
 	if c.Shell.Dialect() != "sh" {
 		c.Definitions = slices.Concat(persons.Functions, persons.Aliases)

@@ -18,6 +18,8 @@ type Reading struct {
 	PlainCalls []string
 	// Lone means that it is one simple command, which `sh -c` would exec in its own place.
 	Lone bool
+	// Builtin means that it is lone, but one that bash carries out itself.
+	Builtin bool
 	// SeesEval means that running it through eval would change its output, because it traces itself
 	// or has a syntax error.
 	SeesEval bool
@@ -67,6 +69,7 @@ func Read(command string, known Known) Reading {
 	// That is worse than a trace with one more level.
 	r.SeesEval = r.SeesEval || traces && !listsProcesses
 	r.Lone = r.Bare && !substitutes && isLone(file)
+	r.Builtin = r.Lone && slices.Contains(loneBuiltins, file.Stmts[0].Cmd.(*syntax.CallExpr).Args[0].Lit())
 	return r
 }
 
@@ -99,6 +102,9 @@ func isLone(file *syntax.File) bool {
 	}
 	return call.Args[0].Lit() != "read" // the one builtin here that can keep its shell waiting
 }
+
+// loneBuiltins lists those of bash that are of use in a command of their own.
+var loneBuiltins = strings.Fields(`: [ alias compgen echo false hash help kill printf pwd shopt test true type ulimit umask`)
 
 // unportableBuiltins lists the builtins of either shell that the other lacks, or gives another meaning.
 var unportableBuiltins = strings.Fields(`. alias bind builtin caller command compgen complete compopt dirs disown enable eval exec fc getopts hash help
