@@ -163,7 +163,8 @@ func (h *Host) dial(settings config.HostSettings, afterSilence bool) (*link, err
 	if settings.SSH == "" {
 		return open(slices.Concat(settings.Command, []string{"sh"}))
 	}
-	batch := []string{"-T", "-o", "BatchMode=yes", "-o", "ControlMaster=no"}
+	// With ControlPersist, ssh would discard what a jump host says about a refusal.
+	batch := []string{"-T", "-o", "BatchMode=yes", "-o", "ControlMaster=no", "-o", "ControlPersist=no"}
 	if afterSilence {
 		l, err := open(sshCommand(settings, append(batch, "-S", "none"), "sh"))
 		if !errors.Is(err, errNeedsSignIn) {

@@ -24,6 +24,7 @@ var (
 // explain closes a transport that failed, and adds the cause and what it printed to the error.
 func (t *transport) explain(err error) error {
 	ended := errors.Is(err, io.EOF)
+	wasRefused := ended && !t.started // After a start, what ssh said about its sign-in was only a warning.
 	neverStarted := isTimeout(err) && !t.started
 	if _, scriptFailed := errors.AsType[scriptFailure](err); ended || scriptFailed || neverStarted {
 		t.close(time.Second) // its last output may still be on its way
@@ -32,9 +33,9 @@ func (t *transport) explain(err error) error {
 	}
 	said, printed := t.stderr.String(), t.lines.noise.String()
 	switch {
-	case ended && changedKey().MatchString(said):
+	case wasRefused && changedKey().MatchString(said):
 		err = errors.New("its host key has changed or was revoked, which the person must look into")
-	case ended && refusal().MatchString(said):
+	case wasRefused && refusal().MatchString(said):
 		err = errNeedsSignIn
 	case ended && printed != "":
 		err = fmt.Errorf("the connection ended (%s); a login file there may be the cause, which printed %s", t.cmd.ProcessState, lastLines(printed))

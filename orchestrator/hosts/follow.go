@@ -82,6 +82,7 @@ func (f *follower) openSubjects() map[string]subject {
 func (h *Host) keepFollowing() {
 	const shortest, longest = time.Second, time.Minute
 	life := h.set.life
+	var failure error
 	for pause := shortest; life.Err() == nil; pause = min(2*pause, longest) {
 		if current, err := h.set.Get(h.Name); current != h && (err == nil || errors.Is(err, errNotSetUp)) {
 			return // it was removed from the settings
@@ -90,7 +91,11 @@ func (h *Host) keepFollowing() {
 		if subjects == nil {
 			return
 		}
-		if l, err := h.connect(life); err == nil {
+		var l *link
+		if !h.awaitsSignIn(failure) {
+			l, failure = h.connect(life)
+		}
+		if failure == nil {
 			connected := time.Now()
 			h.followOn(life, l, subjects)
 			if time.Since(connected) > longest {

@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"time"
 
 	"cuemux/orchestrator/config"
 	"cuemux/panes/shell"
@@ -17,10 +18,10 @@ import (
 // plainSession overrides what a person's config may set for their own logins,
 // and would break a link or be set up twice. Sign-in settings are left alone.
 // LogLevel keeps the messages that tell a refused sign-in from a host that is down.
-// The last three options are new in OpenSSH 8.7, and older ones must pass over them.
+// The options after IgnoreUnknown are new in OpenSSH 7.6 and 8.7, and older ones must pass over them.
 var plainSession = []string{
-	"-x", "-o", "RemoteCommand=none", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no", "-o", "LogLevel=INFO",
-	"-o", "IgnoreUnknown=*", "-o", "StdinNull=no", "-o", "SessionType=default", "-o", "ForkAfterAuthentication=no",
+	"-x", "-o", "ClearAllForwardings=yes", "-o", "PermitLocalCommand=no", "-o", "LogLevel=INFO",
+	"-o", "IgnoreUnknown=*", "-o", "RemoteCommand=none", "-o", "StdinNull=no", "-o", "SessionType=default", "-o", "ForkAfterAuthentication=no",
 }
 
 const noAskpass = "SSH_ASKPASS_REQUIRE=never"
@@ -31,16 +32,41 @@ func sshCommand(settings config.HostSettings, options []string, remote string) [
 	return slices.Concat([]string{"ssh"}, options, plainSession, []string{"--", settings.SSH, remote})
 }
 
+// route returns the lines of ssh's configuration that say where a destination leads today. If ssh
+// cannot tell, the connection that follows reports why.
+func (h *Host) route(settings config.HostSettings) (lines string) {
+	ctx, cancel := context.WithTimeout(h.set.life, h.set.local.Config.HostTimeout)
+	defer cancel()
+	ask := exec.CommandContext(ctx, "ssh", "-G", "--", settings.SSH)
+	ask.WaitDelay = 100 * time.Millisecond
+	configuration, _ := ask.Output()
+	for line := range strings.Lines(string(configuration)) {
+		if key, _, _ := strings.Cut(line, " "); slices.Contains([]string{"hostname", "user", "port", "proxyjump", "proxycommand"}, key) {
+			lines += line
+		}
+	}
+	return lines
+}
+
+// awaitsSignIn reports whether trying again would only be refused again, by way of a jump host. Its
+// ssh does not inherit BatchMode, and sends empty passwords, for which the person could be locked out.
+func (h *Host) awaitsSignIn(last error) bool {
+	settings := h.Settings()
+	if !errors.Is(last, errNeedsSignIn) || settings.SSH == "" || h.State() != Down {
+		return false
+	}
+	masters, _, _ := h.signIns(settings)
+	return len(masters) == 0 && strings.Contains(h.route(settings), "\nproxy")
+}
+
 // signIns returns the sockets of the ControlMasters that our sign-ins have left, and
-// the socket for the next one.
+// the socket for the next one. Their names hold the route, since ssh would use a
+// master even after its alias has been pointed at another machine.
 func (h *Host) signIns(settings config.HostSettings) (live []string, free string, err error) {
 	const most = 16
+	route := h.route(settings)
 	for n := range most {
-		name := settings.SSH
-		if n > 0 {
-			name = fmt.Sprint(name, "\x00", n)
-		}
-		switch socket, err := h.set.local.Config.Home.ControlSocket(name); {
+		switch socket, err := h.set.local.Config.Home.ControlSocket(fmt.Sprint(settings.SSH, "\n", route, n)); {
 		case err != nil:
 			return nil, "", err
 		case isListening(socket):

@@ -39,9 +39,9 @@ func startTransport(argv []string, timeout time.Duration) (*transport, error) {
 	defer stdout.Close()
 	t.in, t.out, t.lines.in, t.wait = in, out, bufio.NewReader(t), sync.OnceValue(t.cmd.Wait)
 	t.cmd.Stdin, t.cmd.Stdout, t.cmd.Stderr = stdin, stdout, &t.stderr
-	// A jump host's ssh does not inherit BatchMode. These two keep it from asking
-	// its questions in a dialog or in the agent's terminal.
-	t.cmd.Env = append(os.Environ(), noAskpass)
+	// A jump host's ssh does not inherit BatchMode. These keep it from asking its questions in
+	// a dialog or in the agent's terminal. OpenSSH before 8.4 knows only the second variable.
+	t.cmd.Env = append(os.Environ(), noAskpass, "SSH_ASKPASS=false")
 	t.cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	t.cmd.WaitDelay = 100 * time.Millisecond // a ControlMaster may keep stderr open
 	if err := t.cmd.Start(); err != nil {

@@ -84,3 +84,22 @@ func TestThePersonsOwnMasterAndJumpHostAreUsed(t *testing.T) {
 		t.Errorf("%d connections before, and %d after", before, after)
 	}
 }
+
+func TestASignInIsNotUsedOnceTheAliasLeadsElsewhere(t *testing.T) {
+	l := newLaptop(t)
+	first := l.sshHost("locked")
+	pane := l.terminal(`"$0" host connect build`)
+	l.WaitForScreen(pane, "Enter passphrase")
+	l.Tmux("send-keys", "-t", pane, first.sshd.Passphrase, "Enter")
+	l.WaitForScreen(pane, "[exit 0]")
+
+	l.settings = ""
+	l.sshHost("locked") // another server, under the same name
+	signInTask(t, l.Serve(), "Enter passphrase")
+}
+
+func TestAJumpHostsRefusalBringsASignInBesideThePersonsControlPersist(t *testing.T) {
+	l := newLaptop(t)
+	l.sshHost("box", "Host box", "  ProxyJump locked", "Host *", "  ControlPersist yes", "  ControlPath "+l.Root+"/master-%n")
+	signInTask(t, l.Serve(), "Enter passphrase")
+}
