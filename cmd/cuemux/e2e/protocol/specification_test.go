@@ -99,6 +99,47 @@ func TestABatchIsAnsweredInTheVersionThatHasBatches(t *testing.T) {
 	later.expect("-32600", "2025-03-26")
 }
 
+func TestTheServerEndsCleanlyWhenItsClientStopsReading(t *testing.T) {
+	t.Parallel()
+	for name, closes := range map[string]bool{"it has closed the pipe": true, "the pipe is full": false} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			box := rig.New(t)
+			cmd := box.Command(box.Cuemux, "serve")
+			in, _ := cmd.StdinPipe()
+			out, _ := cmd.StdoutPipe()
+			if err := cmd.Start(); err != nil {
+				t.Fatal(err)
+			}
+			if closes {
+				out.Close()
+			}
+			for id := range 50 {
+				fmt.Fprintf(in, `{"jsonrpc":"2.0","id":%d,"method":"tools/list"}`+"\n", id)
+			}
+			in.Close()
+			if err := cmd.Wait(); err != nil {
+				t.Error(err)
+			}
+		})
+	}
+}
+
+func TestOneUnansweredRequestForRootsIsCancelledAndAskedAgain(t *testing.T) {
+	t.Parallel()
+	w := connect(t, rig.New(t), "")
+	w.send(`{"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-11-25","capabilities":{"roots":{}},"clientInfo":{"name":"claude-code","version":"1"}}}`)
+	w.expect("2025-11-25")
+	w.send(`{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	const call = `{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":"zsh","arguments":{"command":"echo hi"}}}`
+	w.send(call)
+	asked := rig.Decode[struct{ ID string }](t, w.expect("roots/list"))
+	w.expect("notifications/cancelled", asked.ID)
+	w.expect("COMPLETED")
+	w.send(call)
+	w.expect("roots/list")
+}
+
 func TestAClientsResponseIsNotAnswered(t *testing.T) {
 	t.Parallel()
 	w := connect(t, rig.New(t), "2025-11-25")

@@ -63,6 +63,8 @@ func serveCommand() *cobra.Command {
 			flags.Config, flags.Version = cfg, command.Root().Version
 			ctx, stop := signal.NotifyContext(command.Context(), syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
 			defer stop()
+			// A reply to a client that has gone must fail, not end the server before it has cleaned up.
+			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 			return mcpserver.Serve(ctx, flags.Options, os.Stdin, os.Stdout, os.Stderr)
 		},
 	}

@@ -3,6 +3,7 @@ package mcpserver
 import (
 	"encoding/json"
 	"io"
+	"time"
 
 	"github.com/mark3labs/mcp-go/mcp"
 
@@ -16,12 +17,14 @@ type outbox struct {
 	notifications chan mcp.JSONRPCNotification
 	messages      chan any
 	stop, stopped chan struct{}
+	// givenUp is closed once nobody should wait for a write any longer.
+	givenUp chan struct{}
 }
 
 func newOutbox(out io.Writer) *outbox {
 	o := &outbox{
 		notifications: make(chan mcp.JSONRPCNotification, 256), messages: make(chan any),
-		stop: make(chan struct{}), stopped: make(chan struct{}),
+		stop: make(chan struct{}), stopped: make(chan struct{}), givenUp: make(chan struct{}),
 	}
 	encoder := json.NewEncoder(out)
 	encoder.SetEscapeHTML(false)
@@ -55,11 +58,21 @@ func (o *outbox) send(message any) {
 	select {
 	case o.messages <- message:
 	case <-o.stopped:
+	case <-o.givenUp:
 	}
 }
 
-// close returns once every message that was sent is written.
+// limitWaits keeps a client that no longer reads from holding up the server's end.
+func (o *outbox) limitWaits() {
+	const patience = 5 * time.Second
+	time.AfterFunc(patience, func() { close(o.givenUp) })
+}
+
+// close returns once every message that was sent is written, or given up on.
 func (o *outbox) close() {
 	close(o.stop)
-	<-o.stopped
+	select {
+	case <-o.stopped:
+	case <-o.givenUp:
+	}
 }

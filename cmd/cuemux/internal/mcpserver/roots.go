@@ -21,16 +21,20 @@ const rootsKey = "roots"
 // each command, since Claude Code announces no change when it enters a worktree.
 type roots struct {
 	latest atomic.Pointer[[]string]
-	// silent means that the client has left the request unanswered.
-	silent atomic.Bool
+	// unanswered counts the requests in a row that got no roots.
+	unanswered atomic.Int32
 }
+
+// mostUnanswered spares a client that never answers the wait before each command. One late
+// answer, as on a busy machine, does not end the asking.
+const mostUnanswered = 3
 
 // of returns the roots for a call. If the client must be asked first, it returns that
 // question as the call's result, and the client then repeats the call.
 func (r *roots) of(ctx context.Context, request mcp.CallToolRequest) (_ []string, question *mcp.CallToolResult) {
 	client := server.ClientSessionFromContext(ctx).(server.SessionWithClientInfo)
 	starts := request.Params.Name == zshTool.name || request.Params.Name == "tabs_spawn"
-	if !starts || !carriesFolder(ctx) || client.GetClientCapabilities().Roots == nil || r.silent.Load() {
+	if !starts || !carriesFolder(ctx) || client.GetClientCapabilities().Roots == nil || r.unanswered.Load() >= mostUnanswered {
 		return nil, nil
 	}
 	switch repeat := request.Params.MultiRoundTripParams; repeat.RequestState {
@@ -38,7 +42,11 @@ func (r *roots) of(ctx context.Context, request mcp.CallToolRequest) (_ []string
 		return nil, server.NewInputRequestBuilder(rootsKey).Roots(rootsKey).ToolResult()
 	case rootsKey:
 		answer := server.RootsResponse(repeat.InputResponses, rootsKey)
-		r.silent.Store(answer == nil || answer.Roots == nil)
+		if answer == nil || answer.Roots == nil {
+			r.unanswered.Add(1)
+		} else {
+			r.unanswered.Store(0)
+		}
 		r.latest.Store(new(foldersOf(answer)))
 	}
 	// A call that is repeated after an approval has been asked for its roots already.
@@ -69,14 +77,16 @@ func foldersOf(answer *mcp.ListRootsResult) (folders []string) {
 // stays silent, the result is empty: returning an error would fail the tool call.
 func (s *session) ListRoots(ctx context.Context, _ mcp.ListRootsRequest) (*mcp.ListRootsResult, error) {
 	const patience = 3 * time.Second
-	_, response, forget := s.request(string(mcp.MethodListRoots), struct{}{})
+	id, response, forget := s.request(string(mcp.MethodListRoots), struct{}{})
 	defer forget()
 	var result mcp.ListRootsResult
 	select {
 	case raw := <-response:
 		_ = json.Unmarshal(raw, &result)
+		return &result, nil
 	case <-time.After(patience):
 	case <-ctx.Done():
 	}
+	s.cancel(id)
 	return &result, ctx.Err()
 }

@@ -68,7 +68,7 @@ func (s *session) RequestElicitation(ctx context.Context, request mcp.Elicitatio
 	case <-time.After(answerTimeout):
 	case <-ctx.Done():
 	}
-	s.outbox.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "method": methodCancelled, "params": map[string]any{"requestId": id}})
+	s.cancel(id)
 	result.Action = mcp.ElicitationResponseActionDecline
 	return &result, ctx.Err()
 }
@@ -79,6 +79,11 @@ func (s *session) request(method string, params any) (id json.RawMessage, respon
 	s.requests.Store(string(id), response)
 	s.outbox.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "id": id, "method": method, "params": params})
 	return id, response, func() { s.requests.Delete(string(id)) }
+}
+
+// cancel tells the client that a request of ours is no longer awaited.
+func (s *session) cancel(id json.RawMessage) {
+	s.outbox.send(map[string]any{"jsonrpc": mcp.JSONRPC_VERSION, "method": methodCancelled, "params": map[string]any{"requestId": id}})
 }
 
 // deliver passes a client's response to the request that waits for it, if any does.

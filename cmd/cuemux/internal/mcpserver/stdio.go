@@ -45,6 +45,7 @@ func serveStdio(ctx context.Context, s *server.MCPServer, in io.Reader, out io.W
 	}
 	ctx, stop := context.WithCancel(s.WithContext(ctx, c.session))
 	defer c.awaitCalls()
+	defer c.session.outbox.limitWaits()
 	defer stop()
 
 	ended := make(chan error, 1)
