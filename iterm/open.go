@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"cuemux/panes/shell"
+	"cuemux/store"
 )
 
 // OpenRequest describes a new tab.
@@ -46,9 +47,12 @@ func (b Bridge) Open(ctx context.Context, tab OpenRequest) (Session, error) {
 	return session, err
 }
 
-// writeLauncher uses /tmp because that path needs no quoting, whatever TMPDIR is.
 func writeLauncher(text string) (path string, err error) {
-	f, err := os.CreateTemp("/tmp", "cuemux-tab-")
+	dir, err := store.PrivateTemp()
+	if err != nil {
+		return "", err
+	}
+	f, err := os.CreateTemp(dir, "tab-")
 	if err != nil {
 		return "", err
 	}

@@ -51,6 +51,9 @@ func tmpRunRoot(prepare func(string) error) (string, error) {
 	return tmpRunPath(), privateFolder(tmpRunPath(), prepare)
 }
 
+// PrivateTemp returns a folder of the user's that no confined command can write, and whose path needs no quoting.
+func PrivateTemp() (string, error) { return tmpRunRoot(MakeDir) }
+
 // privateFolder checks the owner, since anyone can make a folder of that name.
 func privateFolder(root string, prepare func(string) error) error {
 	if err := prepare(root); err != nil {

@@ -2,6 +2,7 @@ package confine
 
 import (
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -51,6 +52,19 @@ func TestTheSeatbeltProfileReopensAFolderInAHiddenOne(t *testing.T) {
 		var found bool
 		if _, rest, found = strings.Cut(rest, rule); !found {
 			t.Fatalf("%s is missing or out of order in:\n%s", rule, args[len(args)-1])
+		}
+	}
+}
+
+func TestTheSeatbeltProfileHidesFilesThatAppearLater(t *testing.T) {
+	args := seatbeltArguments(Plan{HideNew: map[string][]string{"/a+b (1)": {".env*", "key[0-9].pe?", "x[^a]", "!.env.example"}}}, "")
+	hidden, excepted := regexp.MustCompilePOSIX(strings.TrimPrefix(args[1], "H0=")), regexp.MustCompilePOSIX(strings.TrimPrefix(args[3], "E0="))
+	for path, want := range map[string]bool{
+		".env": true, ".env.local": true, ".envs/prod": true, "key1.pem": true, "xb": true,
+		".env.example": false, "xenv": false, "keyA.pem": false, "xa": false, "sub/.env": false, "": false,
+	} {
+		if path = "/a+b (1)/" + path; (hidden.MatchString(path) && !excepted.MatchString(path)) != want {
+			t.Errorf("%s: hidden should be %t by %q", path, want, args[:4])
 		}
 	}
 }

@@ -2,6 +2,8 @@ package confine
 
 import (
 	"fmt"
+	"maps"
+	"regexp"
 	"slices"
 	"strings"
 )
@@ -11,14 +13,17 @@ import (
 // signal a process outside. Of the rules that name an operation, the last that
 // matches decides; one with a wildcard, such as file-read*, counts only after them all.
 //
-// A sandbox refuses every setuid program. ps is one, and only prints, so it runs outside.
+// It may not look at a process outside either, whose environment holds the variables that it was not
+// given. The two fcntls change a file through a descriptor that is open only for reading.
 const seatbeltBase = `(version 1)
 (allow default)
 (deny file-write* appleevent-send lsopen job-creation user-preference-write signal)
-(allow signal (target same-sandbox))
+(deny sysctl-read (sysctl-name-prefix "kern.procargs"))
+(deny process-info-pidinfo)
+(allow signal process-info-pidinfo (target same-sandbox))
+(deny system-fcntl (fcntl-command 80 110))
 (allow file-write* (literal "/dev/null" "/dev/zero" "/dev/tty" "/dev/ptmx" "/dev/dtracehelper") (subpath "/dev/fd"))
 (allow pseudo-tty)
-(allow process-exec (with no-sandbox) (literal "/bin/ps"))
 (allow file-write* (require-all (regex #"^/dev/ttys[0-9]+$") (extension "com.apple.sandbox.pty")))
 `
 
@@ -60,5 +65,28 @@ func seatbeltArguments(plan Plan, terminal string) (args []string) {
 			fmt.Fprintf(&profile, "(deny file-write-unlink (literal %s))\n", name)
 		}
 	}
+	for i, folder := range slices.Sorted(maps.Keys(plan.HideNew)) {
+		hidden, excepted := pathExpressions(folder, plan.HideNew[folder])
+		args = append(args, "-D", fmt.Sprintf("H%d=%s", i, hidden), "-D", fmt.Sprintf("E%d=%s", i, excepted))
+		fmt.Fprintf(&profile, `(deny file-read-data (require-all (regex (param "H%d")) (require-not (regex (param "E%[1]d")))))`+"\n", i)
+	}
 	return append(args, "-p", profile.String())
+}
+
+// pathExpressions turns one folder's entry of [Plan.HideNew] into two regular expressions.
+func pathExpressions(folder string, patterns []string) (hidden, excepted string) {
+	wildcards := strings.NewReplacer(`\*`, `[^/]*`, `\?`, `[^/]`)
+	class := regexp.MustCompile(`\\\[(?:\\(\^))?([\w-]+)\\\]`) // as QuoteMeta leaves it
+	names, exceptions := []string{"/"}, []string{"/"}          // No name is a slash, so neither group is empty.
+	for _, pattern := range patterns {
+		if name, excepts := strings.CutPrefix(pattern, "!"); excepts {
+			exceptions = append(exceptions, regexp.QuoteMeta(name))
+		} else {
+			names = append(names, class.ReplaceAllString(wildcards.Replace(regexp.QuoteMeta(pattern)), "[$1$2]"))
+		}
+	}
+	within := func(names []string) string {
+		return "^" + regexp.QuoteMeta(strings.TrimSuffix(folder, "/")) + "/(" + strings.Join(names, "|") + ")(/|$)"
+	}
+	return within(names), within(exceptions)
 }

@@ -29,17 +29,16 @@ func parseSocketRow(row string) (port int, listening bool) {
 	return port, err == nil && fields[state] == stateListen
 }
 
-// parsePCBList returns the listening ports in macOS's net.inet.tcp.pcblist_n, and the process that
-// last used each. After a header, each socket has a run of records, which begin with their length
-// and kind. It is built on every system so that tests reach it.
-func parsePCBList(data []byte) (ports, owners []int) {
+// parsePCBList returns the listening ports in macOS's net.inet.tcp.pcblist_n. After a header, each
+// socket has a run of records, which begin with their length and kind. It is built on every system
+// so that tests reach it.
+func parsePCBList(data []byte) (ports []int) {
 	const (
 		kindInpcb, localPortAt = 0x10, 18 // struct xinpcb_n
 		kindTcpcb, stateAt     = 0x20, 36 // struct xtcpcb_n
-		kindSocket, lastPIDAt  = 0x01, 68 // struct xsocket_n
 		stateListen            = 1
 	)
-	port, owner := 0, 0
+	port := 0
 	for header := true; len(data) >= 8; header = false {
 		length, kind := int(binary.LittleEndian.Uint32(data)), binary.LittleEndian.Uint32(data[4:])
 		if length < 8 || length > len(data) {
@@ -49,12 +48,10 @@ func parsePCBList(data []byte) (ports, owners []int) {
 		case header: // Its second field is a count, not a kind.
 		case kind == kindInpcb && length >= localPortAt+2:
 			port = int(binary.BigEndian.Uint16(data[localPortAt:]))
-		case kind == kindSocket && length >= lastPIDAt+4:
-			owner = int(binary.LittleEndian.Uint32(data[lastPIDAt:]))
 		case kind == kindTcpcb && length >= stateAt+4 && binary.LittleEndian.Uint32(data[stateAt:]) == stateListen:
-			ports, owners = append(ports, port), append(owners, owner)
+			ports = append(ports, port)
 		}
 		data = data[min((length+7)&^7, len(data)):]
 	}
-	return ports, owners
+	return ports
 }

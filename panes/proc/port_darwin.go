@@ -6,8 +6,14 @@ import (
 	"golang.org/x/sys/unix"
 )
 
+// listensOn asks twice. The system's list has other users' sockets too, but from macOS 27 on
+// it shows a caller only its own.
 func listensOn(port int) (bool, error) {
-	data, err := unix.SysctlRaw("net.inet.tcp.pcblist_n")
-	ports, _ := parsePCBList(data)
-	return slices.Contains(ports, port), err
+	if data, _ := unix.SysctlRaw("net.inet.tcp.pcblist_n"); slices.Contains(parsePCBList(data), port) {
+		return true, nil
+	}
+	all, err := List()
+	return slices.ContainsFunc(all, func(p Process) bool {
+		return slices.Contains(procInfo(callProcInfo).listeningPorts(p.PID), port)
+	}), err
 }

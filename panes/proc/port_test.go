@@ -56,8 +56,8 @@ func TestMacOSListeningPorts(t *testing.T) {
 	const listen, established = 1, 4
 	header := pcbRecord(0x20, 24, nil) // 32 sockets
 	list := slices.Concat(header, macSocket(8080, listen), macSocket(50123, established), macSocket(22, listen), header)
-	if got, owners := parsePCBList(list); !slices.Equal(got, []int{8080, 22}) || !slices.Equal(owners, []int{8080 % 256, 22}) {
-		t.Errorf("got %v, of %v", got, owners)
+	if got := parsePCBList(list); !slices.Equal(got, []int{8080, 22}) {
+		t.Errorf("got %v", got)
 	}
 }
 
@@ -66,7 +66,7 @@ func FuzzSocketTables(f *testing.F) {
 	f.Add([]byte("0: 0100007F:1F90 00000000:0000 0A"))
 	f.Fuzz(func(t *testing.T, data []byte) {
 		parseSocketRow(string(data))
-		if ports, _ := parsePCBList(data); len(ports) > len(data)/40 {
+		if ports := parsePCBList(data); len(ports) > len(data)/40 {
 			t.Errorf("%d ports in %d bytes", len(ports), len(data))
 		}
 	})

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/binary"
 	"fmt"
+	"slices"
 )
 
 // PipeWait is what macOS tells about a process whose stdin is a pipe.
@@ -30,6 +31,8 @@ const (
 	flavorThreadList           = 6
 	flavorFolders, foldersSize = 9, 2352
 	flavorPipe, pipeSize       = 6, 184
+	flavorDescriptors          = 1
+	flavorSocket, socketSize   = 3, 792
 )
 
 // record fails unless the reply has exactly the expected size.
@@ -87,4 +90,25 @@ func (info procInfo) folder(pid int) string {
 	}
 	path, _, _ := bytes.Cut(reply[pathAt:pathAt+pathSize], []byte{0})
 	return string(path)
+}
+
+// listeningPorts returns the TCP ports on which a process listens.
+func (info procInfo) listeningPorts(pid int) (ports []int) {
+	const (
+		mostDescriptors, entrySize, typeAt, typeSocket = 4096, 8, 4, 2       // struct proc_fdinfo
+		kindAt, kindTCP, portAt, stateAt, stateListen  = 256, 2, 268, 344, 1 // struct socket_fdinfo
+	)
+	le := binary.LittleEndian
+	entries := make([]byte, mostDescriptors*entrySize)
+	n, _ := info(callProcess, pid, flavorDescriptors, 0, entries)
+	for entry := range slices.Chunk(entries[:min(max(n, 0), len(entries))/entrySize*entrySize], entrySize) {
+		if le.Uint32(entry[typeAt:]) != typeSocket {
+			continue
+		}
+		socket, err := info.record(callDescriptor, pid, flavorSocket, uint64(le.Uint32(entry)), socketSize)
+		if err == nil && le.Uint32(socket[kindAt:]) == kindTCP && le.Uint32(socket[stateAt:]) == stateListen {
+			ports = append(ports, int(binary.BigEndian.Uint16(socket[portAt:])))
+		}
+	}
+	return ports
 }

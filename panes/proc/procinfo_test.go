@@ -2,6 +2,7 @@ package proc
 
 import (
 	"encoding/binary"
+	"slices"
 	"syscall"
 	"testing"
 )
@@ -95,4 +96,33 @@ func FuzzProcInfo(f *testing.F) {
 			t.Errorf("%+v, %v", wait, err)
 		}
 	})
+}
+
+func TestMacOSPortsOfAProcess(t *testing.T) {
+	le := binary.LittleEndian
+	// By descriptor: its type, the socket's kind, its state and its port.
+	descriptors := [][4]uint32{{1, 2, 1, 1}, {2, 2, 1, 8080}, {2, 2, 4, 50123}, {2, 1, 1, 53}, {2, 2, 1, 22}}
+	kernel := procInfo(func(call, _, flavor int, fd uint64, reply []byte) (int, error) {
+		switch [2]int{call, flavor} {
+		case [2]int{2, 1}:
+			for i, d := range descriptors {
+				le.PutUint32(reply[8*i:], uint32(i))
+				le.PutUint32(reply[8*i+4:], d[0])
+			}
+			return 8 * len(descriptors), nil
+		case [2]int{3, 3}:
+			le.PutUint32(reply[256:], descriptors[fd][1])
+			le.PutUint32(reply[344:], descriptors[fd][2])
+			binary.BigEndian.PutUint16(reply[268:], uint16(descriptors[fd][3]))
+			return 792, nil
+		}
+		return 0, syscall.EINVAL
+	})
+	if got := kernel.listeningPorts(1); !slices.Equal(got, []int{8080, 22}) {
+		t.Errorf("got %v", got)
+	}
+	refusing := procInfo(func(int, int, int, uint64, []byte) (int, error) { return -1, syscall.EPERM })
+	if got := refusing.listeningPorts(1); got != nil {
+		t.Errorf("got %v", got)
+	}
 }

@@ -18,7 +18,5 @@ func processorTime(pid int) (uint64, error) {
 }
 
 func useOf(processes []Process) Use {
-	data, _ := unix.SysctlRaw("net.inet.tcp.pcblist_n")
-	_, owners := parsePCBList(data)
-	return Use{Listens: slices.ContainsFunc(processes, func(p Process) bool { return slices.Contains(owners, p.PID) })}
+	return Use{Listens: slices.ContainsFunc(processes, func(p Process) bool { return len(procInfo(callProcInfo).listeningPorts(p.PID)) > 0 })}
 }

@@ -2,6 +2,7 @@ package terminal
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 	"syscall"
@@ -38,14 +39,14 @@ func (p *itermProgram) open(ctx context.Context, label string, argv []string) (t
 }
 
 // close closes a session, and sends SIGHUP to its processes. iTerm2 would wait with that for as
-// long as the closing can be undone.
+// long as the closing can be undone. It gives no answer while it asks whether to close a pinned tab.
 func (p *itermProgram) close(ctx context.Context, target string) error {
 	sessions, err := p.bridge.List(ctx, 0, sessionID(target))
 	if err != nil || len(sessions) == 0 {
 		return translate(err)
 	}
 	tree := newProcessTable(1).of(probe.Target{IncludeRoot: true, TTY: sessions[0].TTY})
-	if err := p.bridge.Close(ctx, sessionID(target)); err != nil {
+	if err := p.bridge.Close(ctx, sessionID(target)); err != nil && !errors.Is(err, iterm.ErrNoAnswer) {
 		return translate(err)
 	}
 	for _, process := range tree {
