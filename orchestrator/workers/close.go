@@ -132,7 +132,7 @@ func (c *closing) end(ctx context.Context) (message string, err error) {
 	if key == "" { // it never had a tab
 		return message, nil
 	}
-	if left := describe(slices.Concat(endProcesses(ctx, processes), detachedProcesses(key))); left != "" {
+	if left := describe(c.config.Home, slices.Concat(endProcesses(ctx, processes), detachedProcesses(key))); left != "" {
 		message += "; still running: " + left
 	}
 	c.config.Home.ForgetTab(key)
@@ -144,7 +144,7 @@ func (c *closing) removeWorktree(ctx context.Context, landing worktree.Landing) 
 	w := c.Worktree
 	var removal worktree.Removal
 	err := c.inRepository(ctx, w.Repository, func() error {
-		if user := cmp.Or(c.workerIn(w, c.tabs(ctx)), describe(processesIn(ctx, w))); user != "" {
+		if user := cmp.Or(c.workerIn(w, c.tabs(ctx)), describe(c.config.Home, processesIn(ctx, w))); user != "" {
 			return fmt.Errorf("it is in use by %s", user)
 		}
 		removal = w.Remove(ctx, worktree.RemoveOptions{DiscardIgnored: c.request.DiscardIgnored, Merged: landing.Tip})

@@ -16,6 +16,7 @@ import (
 	"cuemux/panes/proc"
 	"cuemux/panes/runner"
 	"cuemux/prompts/agents"
+	"cuemux/store"
 )
 
 const (
@@ -110,15 +111,17 @@ func processesIn(ctx context.Context, w *worktree.Worktree) (inside []proc.Proce
 	}
 }
 
-func describe(processes []proc.Process) string {
+func describe(home store.Home, processes []proc.Process) string {
 	const most = 10
 	var names []string
 	for _, p := range processes[:min(most, len(processes))] {
-		name := fmt.Sprintf("%s (pid %d)", p.Name, p.PID)
-		if task := runner.TaskOf(p.PID); task != "" && task != os.Getenv("CUEMUX_TASK") {
-			name = "task " + task
+		switch task, waits := runner.TaskOf(home, p.PID); {
+		case waits: // It ends with its runner.
+		case task != "" && task != os.Getenv("CUEMUX_TASK"):
+			names = append(names, "task "+task)
+		default:
+			names = append(names, fmt.Sprintf("%s (pid %d)", p.Name, p.PID))
 		}
-		names = append(names, name)
 	}
 	slices.Sort(names)
 	return strings.Join(slices.Compact(names), ", ")

@@ -61,6 +61,8 @@ type Pool struct {
 	mu sync.Mutex // guards all below
 	// spare delivers the spare runner once it is ready, or nil if its start failed.
 	spare chan *runner.Control
+	// readied is the runner that spare holds, once it is there.
+	readied *runner.Control
 	// finished are the runners that could take another task, oldest first.
 	finished []*idleRunner
 	closed   bool
@@ -131,7 +133,7 @@ func (p *Pool) take(ctx context.Context) (control *runner.Control, fresh bool, e
 		return oldest.Control, false, nil
 	}
 	spare := p.spare
-	p.spare = nil
+	p.spare, p.readied = nil, nil
 	p.mu.Unlock()
 	if spare != nil {
 		select {
@@ -188,7 +190,23 @@ func (p *Pool) readySpare() {
 	if control != nil {
 		control.Expect(p.likeness.Load())
 	}
+	p.mu.Lock()
+	if p.spare == spare {
+		p.readied = control
+	}
+	p.mu.Unlock()
 	spare <- control
+}
+
+// renewSpare replaces the shell that the spare started while a command ran, which may have
+// installed a locale or a newer bash.
+func (p *Pool) renewSpare() {
+	p.mu.Lock()
+	spare := p.readied
+	p.mu.Unlock()
+	if spare != nil {
+		spare.Expect(p.likeness.Load())
+	}
 }
 
 // Told notes that the pane's id has been given out.
@@ -200,6 +218,9 @@ func (l *Lease) Follow(report func(runner.Status)) bool {
 	ended := l.control.Follow(func(status runner.Status) {
 		// Release before reporting, so that the caller's next command can reuse the runner.
 		if !status.Live {
+			if time.Since(l.Started) > spareAfterStart {
+				l.pool.renewSpare()
+			}
 			paneIsUnnoticed := !l.paneIDGiven.Load() && time.Since(l.Started) < reuseWithin
 			l.pool.release(l.control, l.Pane == "" || paneIsUnnoticed)
 		}

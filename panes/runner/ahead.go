@@ -57,12 +57,18 @@ func (r *runner) lateVariables() map[string]string {
 	return map[string]string{taskVariable: nameAhead(r.self), giteditor.SetupVariable: ""}
 }
 
-// startAhead starts a waiting shell, if it can. It needs a system on which the runner adopts
+// startAhead starts a waiting shell if it can, in place of any earlier one. It needs a system on which the runner adopts
 // orphans, which has /proc and so /dev/fd.
 func (r *runner) startAhead(likeness Spec) {
+	if old := r.waiting; old != nil {
+		r.waiting = nil
+		old.close()
+		_ = syscall.Kill(old.pid, syscall.SIGKILL)
+		_, _ = syscall.Wait4(old.pid, nil, 0, nil) // or else the next task reaps it
+	}
 	launch := r.newLaunch(likeness)
 	ahead, possible := launch.Ahead(r.lateVariables())
-	if !possible || !r.adopts || r.waiting != nil || unix.Access("/dev/fd/0", unix.F_OK) != nil {
+	if !possible || !r.adopts || unix.Access("/dev/fd/0", unix.F_OK) != nil {
 		return
 	}
 	r.forking.Lock()
@@ -90,11 +96,15 @@ func (r *runner) startAhead(likeness Spec) {
 	})
 	syscall.Umask(ours)
 	if err != nil {
-		unix.Close(w.code)
-		w.output.close()
+		w.close()
 		return
 	}
 	r.waiting = w
+}
+
+func (w *waitingShell) close() {
+	unix.Close(w.code)
+	w.output.close()
 }
 
 // useWaitingShell gives the prepared launch to the waiting shell, and returns its pid. It returns 0
@@ -104,10 +114,10 @@ func (t *task) useWaitingShell() (pid int) {
 	if t.waiting = nil; w == nil {
 		return 0
 	}
-	defer unix.Close(w.code)
 	if code, fits := t.codeFor(w); fits && t.terminal.setForeground(w.pid) {
 		// A write this short is whole, or fails because somebody has killed the shell.
 		if _, err := unix.Write(w.code, []byte(code)); err == nil {
+			unix.Close(w.code)
 			t.mu.Lock()
 			defer t.mu.Unlock()
 			t.useTerminal()
@@ -115,7 +125,7 @@ func (t *task) useWaitingShell() (pid int) {
 			return w.pid
 		}
 	}
-	w.output.close()
+	w.close()
 	return 0
 }
 

@@ -25,12 +25,19 @@ func Strays(record store.Record) proc.Family {
 	return proc.Family{Root: proc.Identity(record.Runner.Process), Variable: taskVariable, Values: []string{record.ID, nameAhead(record.Runner)}}
 }
 
-// TaskOf returns the id of the task that started a process, or "" if its environment does not tell.
-func TaskOf(pid int) string {
-	if id := proc.Getenv(pid, taskVariable); !strings.HasPrefix(id, aheadPrefix) {
-		return id
+// TaskOf returns the id of the task that started a process, or "" if its environment names none.
+// waits says that it is only a shell that an idle runner has started ahead.
+func TaskOf(home store.Home, pid int) (id string, waits bool) {
+	if id = proc.Getenv(pid, taskVariable); !strings.HasPrefix(id, aheadPrefix) {
+		return id, false
 	}
-	return ""
+	for _, task := range home.AllLive() {
+		if record, err := task.Record(); err == nil && nameAhead(record.Runner) == id {
+			return task.ID, false
+		}
+	}
+	folder, _ := os.Readlink(proc.Folder(pid))
+	return "", folder == "/" || folder == ""
 }
 
 // child is the shell.

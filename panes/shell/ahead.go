@@ -8,8 +8,12 @@ import (
 
 // A shell takes longer to start than all that cuemux does for a short command. So a bash can be
 // started ahead of its command, in the root folder, and wait for code on descriptor 3. That code
-// brings it to where [Launch.Prepare] would have, and the same eval follows.
-const awaitCode = `. /dev/fd/3;exec 3<&-;` + evaluate
+// brings it to where [Launch.Prepare] would have, and the same eval follows. The waiting is in
+// the variable too, or `pkill -f dev` would find it among the arguments.
+const (
+	awaitCode        = textVariable + `=;. /dev/fd/3||exit;exec 3<&-`
+	awaitAndEvaluate = `eval "$` + textVariable + `";` + evaluate
+)
 
 // maxCode is what a pipe takes in one write, whether or not the shell is reading.
 const maxCode = 4096
@@ -28,11 +32,11 @@ func (a Ahead) Equal(other Ahead) bool {
 // Ahead returns the shell that could wait for this launch, if any can. late names the variables
 // that differ with each command, and gives the values that they have until [Launch.Code] sets them.
 func (l *Launch) Ahead(late map[string]string) (ahead Ahead, possible bool) {
-	// Only a bash with globstar is new enough to read code from a pipe.
-	if l.Shell.Dialect() != "bash" || !l.Startup.Globstar || l.Startup.Verbatim || l.Session != nil {
+	// Any other bash may be too old to read code from a pipe, or be a shim that looks at its folder.
+	if !l.Shell.isLinuxBash() || l.Startup.Verbatim || l.Session != nil {
 		return ahead, false
 	}
-	ahead = Ahead{Shell: l.Shell, Argv: l.argv(awaitCode), Env: slices.Clone(l.Env)}
+	ahead = Ahead{Shell: l.Shell, Argv: l.argv(awaitAndEvaluate), Env: slices.Concat(l.Env, []string{textVariable + "=" + awaitCode})}
 	for i, entry := range l.Env {
 		name, _, _ := strings.Cut(entry, "=")
 		if value, isLate := late[name]; isLate {
@@ -46,7 +50,7 @@ func (l *Launch) Ahead(late map[string]string) (ahead Ahead, possible bool) {
 	return ahead, true
 }
 
-// changesStart recognises the variables with which bash would run code, or take a value, too early.
+// changesStart recognises the variables that make bash run code, skip BASH_ENV or take a value as it starts.
 func changesStart(name string) bool {
 	return strings.HasPrefix(name, "BASH") || name == "SHELLOPTS" || name == "POSIXLY_CORRECT" || name == "SECONDS" || name == textVariable
 }

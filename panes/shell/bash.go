@@ -13,12 +13,17 @@ import (
 // globstars holds, for each bash that has been asked, whether it has that option.
 var globstars sync.Map
 
+// isLinuxBash reports whether a shell is the distribution's own bash.
+func (s Shell) isLinuxBash() bool {
+	return runtime.GOOS == "linux" && (s == "/bin/bash" || s == "/usr/bin/bash")
+}
+
 // HasGlobstar reports whether a shell is a bash from version 4 on. macOS's own is 3.2.
 func (s Shell) HasGlobstar() bool {
 	if s.Dialect() != "bash" {
 		return false
 	}
-	if dir := filepath.Dir(string(s)); runtime.GOOS == "linux" && (dir == "/bin" || dir == "/usr/bin") {
+	if s.isLinuxBash() {
 		return true // Every distribution has had one since 2010, and asking costs as much as a command.
 	}
 	if has, asked := globstars.Load(s); asked {

@@ -25,6 +25,8 @@ type hook struct {
 	variable, value string
 	// before is code for the start of the shell's script, and after for the end of an evaluated command.
 	before, after string
+	// startsInC asks for LC_ALL=C, which the hook removes before anything else.
+	startsInC bool
 }
 
 func (l *Launch) writeHook() (hook, error) {
@@ -98,7 +100,16 @@ func (l *Launch) bashHook(hasDefinitions bool) (hook, string) {
 		variable: "BASH_ENV", value: strings.NewReplacer(`\`, `\\`, "$", `\$`, "`", "\\`").Replace(l.path("hook")), // bash expands it
 		after: "\n{ " + report + "; " + resume + "; } 2>/dev/null",
 	}
+	// Without LC_ALL, bash lists its variables as it starts, which takes quadratic time. A session
+	// changes them at once, so that list would be thrown away.
+	h.startsInC = l.Session != nil && !slices.ContainsFunc(l.Env, func(entry string) bool {
+		name, _, _ := strings.Cut(entry, "=")
+		return name == "LC_ALL" || changesStart(name)
+	})
 	code := `if [[ -r ${BASH_ENV-} ]]; then . "$BASH_ENV"; fi` + "\n"
+	if h.startsInC {
+		code = "unset LC_ALL\n" + code
+	}
 	if hasDefinitions {
 		code += ". " + Quote(l.path("definitions")) + " 2>/dev/null\n"
 	}

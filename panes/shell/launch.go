@@ -94,6 +94,9 @@ func (l *Launch) Prepare() (argv, env []string, err error) {
 	if l.hooked = h.variable != ""; l.hooked {
 		env = withVariable(env, h.variable, h.value)
 	}
+	if h.startsInC {
+		env = withVariable(env, "LC_ALL", "C")
+	}
 	if l.Startup.LikeBash {
 		h.before += likeBash
 	}

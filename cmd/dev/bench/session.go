@@ -1,16 +1,13 @@
 package main
 
 import (
-	"errors"
 	"fmt"
-	"time"
 )
 
-// sessionWithManyVariables shows whether a session's cost grows faster than its environment. It
-// takes off the time of the bare shell, since bash's own start grows with the square.
+// sessionWithManyVariables shows whether a session's cost grows faster than its environment.
 func sessionWithManyVariables() comparison {
 	return comparison{
-		work: "what a session adds to bash, with 10,000 variables", against: "the same with 1,000", limit: 10, aim: 10, rounds: 7, gap: settle,
+		work: "`echo` in a session, with 10,000 variables", against: "the same with 1,000", limit: 10, aim: 10, rounds: 7, gap: settle,
 		prepare: func(l *lab) (work, floor step, err error) {
 			other, err := l.twin()
 			if err != nil {
@@ -30,11 +27,5 @@ func (l *lab) echoingInSession(variables int) (step, error) {
 		l.Setenv(fmt.Sprintf("SETTING_%d", i), fmt.Sprintf("value%d", i))
 	}
 	client, err := l.serve()
-	inSession := calling(client, "zsh", args{"command": "echo $SETTING_7", "session": "s"}, "value7\n[COMPLETED")
-	bare := l.running("value7\n", "bash", "-c", "echo $SETTING_7")
-	return func() (time.Duration, error) {
-		whole, err := inSession()
-		shell, failed := bare()
-		return whole - shell, errors.Join(err, failed)
-	}, err
+	return calling(client, "zsh", args{"command": "echo $SETTING_7", "session": "s"}, "value7\n[COMPLETED"), err
 }

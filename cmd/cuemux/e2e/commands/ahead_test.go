@@ -29,7 +29,7 @@ func shellsAhead(t *testing.T, box *rig.Box) (shells []proc.Identity) {
 		shells = nil
 		for _, runner := range box.Runners() {
 			children := proc.Descendants(runner.PID)
-			if len(children) != 1 || !strings.Contains(strings.Join(proc.Args(children[0].PID), " "), "/dev/fd/3") {
+			if len(children) != 1 || !strings.Contains(proc.Getenv(children[0].PID, "__0"), "/dev/fd/3") {
 				return fmt.Errorf("runner %d has %v", runner.PID, children)
 			}
 			shells = append(shells, children[0].Identity())
@@ -67,7 +67,7 @@ func TestAShellStartedAheadIsLikeAFreshOne(t *testing.T) {
 	needsShellsAhead(t)
 	const facts = notePID + `pwd; declare -p OLDPWD PWD SHLVL; echo "$- $0 $# $LINENO $(umask) $((SECONDS < 5))"; shopt -p; set +o; trap -p; compgen -v | grep -v '^_$'
 		env | grep -v '^GPG_TTY=' | sed "s/$CUEMUX_TASK/ID/"; [ $GPG_TTY = $(tty) ] && echo tty; ls /proc/self/fd; grep '^Sig[BI]' /proc/self/status
-		read -r _ _ _ _ group _ _ foreground _ </proc/$$/stat; echo $((group == $$)) $((foreground == $$)); stty size; nosuchprogram`
+		read -r _ _ _ _ group _ _ foreground _ </proc/$$/stat; echo $((group == $$)) $((foreground == $$)); stty size; pgrep -f 'dev|fd|exec|exit' | grep -x $$; nosuchprogram`
 	for name, oldPWD := range map[string]string{"with OLDPWD": "/usr", "without": ""} {
 		t.Run(name, func(t *testing.T) {
 			rig.OnBothBackends(t, func(t *testing.T, box *rig.Box) {
@@ -179,4 +179,52 @@ func TestSubshellsOfAShellStartedAheadEndWithALostTask(t *testing.T) {
 	_ = ids[0].Signal(syscall.SIGKILL)
 	inState(t, c.Poll(r.ID), "ERROR")
 	rig.Eventually(t, func() error { return allGone(ids) })
+}
+
+func TestAWrapperNamedBashStartsInTheCommandsFolder(t *testing.T) {
+	needsShellsAhead(t)
+	box := quickBox(t)
+	box.Write("mark", "project\n")
+	script := "#!/bin/sh\nexport MARK=$(cat mark)\nexec " + rig.Need(t, "bash") + ` "$@"` + "\n"
+	if err := box.Command("sh", "-c", `printf %s "$1" >"$0" && chmod 755 "$0"`, box.Bin+"/bash", script).Run(); err != nil {
+		t.Fatal(err)
+	}
+	c := agent(box)
+	for i := range 3 { // Each stays live, so the next gets a spare, which has been told what to expect.
+		r := c.Zsh(`echo "$MARK."; `+gate("done"), rig.Args{"wait_for": `\.\n`})
+		if r.Output != "project.\n" {
+			t.Errorf("got %q", r.Output)
+		}
+		rig.Eventually(t, func() error {
+			if runners := len(box.Runners()); runners < i+2 {
+				return fmt.Errorf("%d runners", runners)
+			}
+			return nil
+		})
+	}
+}
+
+func TestTheSparesShellIsStartedAgainAfterALongCommand(t *testing.T) {
+	needsShellsAhead(t)
+	t.Parallel()
+	box := rig.New(t)
+	c := box.Serve()
+	long := c.Zsh(gate("done"), atOnce)
+	var early []proc.Identity
+	rig.Eventually(t, func() error {
+		for _, p := range box.Processes() {
+			if strings.Contains(proc.Getenv(p.PID, "__0"), "/dev/fd/3") {
+				early = append(early, p.Identity())
+			}
+		}
+		if early == nil {
+			return errors.New("no shell waits")
+		}
+		return nil
+	})
+	open(box, "done")
+	inState(t, c.Poll(long.ID), "COMPLETED")
+	if c.Zsh(notePID + ":"); ranIn(box, early) {
+		t.Error("it ran in a shell that started before the last command ended")
+	}
 }

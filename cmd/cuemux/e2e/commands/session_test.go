@@ -141,3 +141,15 @@ func TestBashUnderSSHReadsNoBashrcAndKeepsItsSession(t *testing.T) {
 		t.Errorf("pipestatus is %q", got)
 	}
 }
+
+func TestASessionsBashHasThePersonsLocale(t *testing.T) {
+	rig.LinuxOnly(t, "C.UTF-8")
+	box := quickBox(t)
+	box.Setenv("LANG", "C.UTF-8")
+	c := agent(box)
+	for range 2 {
+		expect(t, c.Zsh(`x=é; echo ${#x} ${LC_ALL-unset}; env | grep -c ^LC_ALL`, rig.Args{"session": "s"}), "1 unset\n0\n", 1)
+	}
+	c.Zsh("export LC_ALL=C", rig.Args{"session": "s"})
+	expect(t, c.Zsh(`x=é; echo ${#x} $LC_ALL`, rig.Args{"session": "s"}), "2 C\n", 0)
+}
