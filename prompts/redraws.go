@@ -3,20 +3,16 @@ package prompts
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
-	"sync"
 
 	"cuemux/prompts/lazy"
 )
 
 // progressSigns matches text that is typical of a progress display.
-
-var progressSigns = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`\d ?%|(^|[\s(\[])\d+ ?(/|of) ?\d+($|[\s)\]:,])|\d ?[kKMG]?i?B ?(/|\|)|(it|B)/s|\bETA\b|--:--|\d:\d\d:\d\d +\S*\d:\d\d` + // amounts
+var progressSigns = lazy.Regexp(
+	`\d ?%|(^|[\s(\[])\d+ ?(/|of) ?\d+($|[\s)\]:,])|\d ?[kKMG]?i?B ?(/|\|)|(it|B)/s|\bETA\b|--:--|\d:\d\d:\d\d +\S*\d:\d\d` + // amounts
 		`|[█▉▊▋▌▍▎▏░▒▓━\x{2800}-\x{28ff}◐◓◑◒]|\[[=#>.\- ]{4,}\]|={2,}>|#{4,} *$` + // bars
 		`|^\s*[|/\\-]\s*$|^[|/\\] | [|/\\-]\s*$|(\.\.\.|…)\s*$`) // spinners
-})
 
 // counterLabel matches the start of a frame that counts work.
 var counterLabel = lazy.Regexp(`^\W*(?i:step|epoch|iter|progress|attempt|frame|\w{3,}(ing|ed)\b)`)

@@ -13,8 +13,8 @@ import (
 	"sync"
 	"syscall"
 
-	"cuemux/orchestrator/internal/textfile"
 	"cuemux/panes/proc"
+	"cuemux/store/textfile"
 )
 
 // SettingsFile is one of a client's files, or the text of a flag that stands for one.

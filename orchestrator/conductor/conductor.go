@@ -14,10 +14,10 @@ import (
 	"cuemux/orchestrator/internal/events"
 	"cuemux/orchestrator/internal/roster"
 	"cuemux/orchestrator/internal/terminal"
-	"cuemux/orchestrator/internal/textfile"
 	"cuemux/orchestrator/repl"
 	"cuemux/orchestrator/userenv"
 	"cuemux/prompts/agents"
+	"cuemux/store/textfile"
 )
 
 // Conductor reads and drives tabs. Its methods may run at once, also in several

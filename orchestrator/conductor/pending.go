@@ -14,10 +14,10 @@ import (
 
 	"cuemux/orchestrator/api"
 	"cuemux/orchestrator/internal/advice"
-	"cuemux/orchestrator/internal/textfile"
 	"cuemux/prompts/agents"
 	"cuemux/prompts/lazy"
 	"cuemux/store"
+	"cuemux/store/textfile"
 )
 
 const (

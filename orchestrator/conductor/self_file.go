@@ -10,7 +10,7 @@ import (
 	"strings"
 	"unicode"
 
-	"cuemux/orchestrator/internal/textfile"
+	"cuemux/store/textfile"
 )
 
 // conductorFile is what the conductor has written down about itself.

@@ -3,7 +3,6 @@ package checkpoint
 import (
 	"context"
 	"errors"
-	"io"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -12,22 +11,11 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"cuemux/store/textfile"
 )
 
-// readSmall returns the start of a regular file, or "". It never waits, as a plain open would for
-// a FIFO.
-func readSmall(path string) string {
-	f, err := os.OpenFile(path, os.O_RDONLY|unix.O_NONBLOCK, 0)
-	if err != nil {
-		return ""
-	}
-	defer f.Close()
-	if info, err := f.Stat(); err != nil || !info.Mode().IsRegular() {
-		return ""
-	}
-	data, _ := io.ReadAll(io.LimitReader(f, 1<<20))
-	return string(data)
-}
+func readSmall(path string) string { return textfile.ReadStart(path, 1<<20) }
 
 // gitFolders returns git's folder for the checkout at dir, and the one that it
 // shares with its other worktrees. Both are "" if dir is not the top of a checkout.

@@ -5,9 +5,9 @@ import (
 	"path/filepath"
 	"strings"
 
-	"cuemux/orchestrator/internal/textfile"
 	"cuemux/panes/confine"
 	"cuemux/prompts/lazy"
+	"cuemux/store/textfile"
 )
 
 // addRepository lets a command commit, without changing what git runs. The

@@ -14,8 +14,8 @@ import (
 	"os"
 	"sync"
 
-	"cuemux/orchestrator/internal/textfile"
 	"cuemux/store/checkpoint"
+	"cuemux/store/textfile"
 )
 
 // File is the settings. Its slices and maps are shared, and must not be changed.

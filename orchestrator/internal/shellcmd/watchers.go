@@ -9,7 +9,7 @@ import (
 
 	"mvdan.cc/sh/v3/syntax"
 
-	"cuemux/orchestrator/internal/textfile"
+	"cuemux/store/textfile"
 )
 
 // scriptRunners run a package's scripts or programs, and taskRunners a project's targets.

@@ -1,10 +1,10 @@
 package shellcmd
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"cuemux/prompts/lazy"
 )
 
 const (
@@ -38,10 +38,9 @@ func hasAnyFlag(args []string, flags string) bool {
 }
 
 // printingSed matches the scripts that only choose lines, or substitute without the flags w and e.
-var printingSed = sync.OnceValue(func() *regexp.Regexp {
-	const address, part = `(\d+|\$|\+\d+|/[^/\\\[\n]*/)`, `([^/\\\[\n]|\\.|\[[^/\]\n]+\])*`
-	return regexp.MustCompile(`^( *(` + address + `(,` + address + `)?)? *([pdq=]|s/` + part + `/` + part + `/[gip\d]*) *(;|$))+$`)
-})
+var printingSed = lazy.Regexp(`^( *(` + sedAddress + `(,` + sedAddress + `)?)? *([pdq=]|s/` + sedPart + `/` + sedPart + `/[gip\d]*) *(;|$))+$`)
+
+const sedAddress, sedPart = `(\d+|\$|\+\d+|/[^/\\\[\n]*/)`, `([^/\\\[\n]|\\.|\[[^/\]\n]+\])*`
 
 // onlyReadsWith knows the programs that write only when their arguments say so.
 func onlyReadsWith(program string, args, operands []string) bool {

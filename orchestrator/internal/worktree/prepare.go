@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"cuemux/orchestrator/internal/textfile"
+	"cuemux/store/textfile"
 )
 
 // includeFile names, in the syntax of .gitignore, the ignored files that a new
