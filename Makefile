@@ -96,9 +96,10 @@ install: build host-binaries
 	done
 	@command -v cuemux >/dev/null || echo 'Add $(PREFIX)/bin to your PATH.'
 
+# One build at a time: each compiles on all cores.
 dist:
 	@command -v goreleaser >/dev/null || scripts/conda-tool .tools/dist goreleaser
-	VERSION=$(VERSION) PATH="$$PATH:$(CURDIR)/.tools/dist/bin" goreleaser release --snapshot --clean
+	VERSION=$(VERSION) PATH="$$PATH:$(CURDIR)/.tools/dist/bin" goreleaser release --snapshot --clean --parallelism 1
 
 test-dist: dist test-programs
 	go test -tags dist -count=1 -timeout 20m -run TestPackaged ./cmd/cuemux/e2e/install
