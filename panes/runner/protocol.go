@@ -15,7 +15,7 @@ import (
 // Spec is a command to run. What need not be UTF-8 is bytes, which JSON keeps.
 type Spec struct {
 	Home   store.Home   `json:"home"`
-	Record store.Record `json:"record"`
+	Record store.Record `json:"record,omitzero"`
 	// Shown is the command without its secrets, for the pane.
 	Command []byte `json:"command"`
 	Shown   string `json:"shown"`

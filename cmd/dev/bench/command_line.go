@@ -1,12 +1,11 @@
 package main
 
-// echoByCommandLine has the limit that 10 ms more makes of a shell that takes 1 ms.
-// The first two runs, which open their own windows, do not move the median.
-func echoByCommandLine() comparison {
-	return comparison{
-		work: "`cuemux run -- 'echo hi'`, 80 ms apart", against: "`bash -c`", limit: 11, aim: 6, rounds: 60, gap: settle,
-		prepare: func(l *lab) (work, floor step, err error) {
-			return l.running("hi\n", l.binary, "run", "--", "echo hi"), l.bareEcho(), nil
-		},
+// commandLineCost measures what `cuemux run` adds to a command. The first two runs,
+// which open their own windows, do not move the median.
+func commandLineCost(l *lab) ([]figure, error) {
+	medians, err := comparison{rounds: 60, gap: settle}.interleave(l.running("hi\n", l.binary, "run", "--", "echo hi"), l.bareEcho())
+	if err != nil {
+		return nil, err
 	}
+	return []figure{{"time that `cuemux run` adds to `bash -c`", milliseconds(medians[0] - medians[1]), "ms", 10}}, nil
 }

@@ -49,7 +49,6 @@ func comparisons() []comparison {
 		echoOnHost(),
 		echoInNewWindow(),
 		echoBackToBack(),
-		echoByCommandLine(),
 		sessionWithManyVariables(),
 		promptShown(),
 		promptSilent(),
@@ -80,7 +79,7 @@ type figure struct {
 
 func main() {
 	var peers []string
-	only := flag.String("only", "", "run only the work that matches this `regex`; the later tables are memory, sandbox, checkpoints, prefix, quiet, hosts, day and peers")
+	only := flag.String("only", "", "run only the work that matches this `regex`; the later tables are memory, sandbox, checkpoints, prefix, run, quiet, hosts, day and peers")
 	flag.Func("peer", "also run the same work on the MCP server that this `command line` starts", func(line string) error {
 		peers = append(peers, line)
 		return nil
@@ -122,7 +121,7 @@ func printComparisons(binary string, chosen *regexp.Regexp) (failures error) {
 		work, floor, err := c.measure(binary)
 		if err == nil {
 			ratio := float64(work) / float64(floor)
-			fmt.Printf("| %s | %s | %s | %s | %.2f | %g | %g |\n", c.work, milliseconds(work), c.against, milliseconds(floor), ratio, c.limit, c.aim)
+			fmt.Printf("| %s | %.2f ms | %s | %.2f ms | %.2f | %g | %g |\n", c.work, milliseconds(work), c.against, milliseconds(floor), ratio, c.limit, c.aim)
 			err = within(ratio, c.limit)
 		}
 		if errors.Is(err, errNotHere) {
@@ -144,6 +143,7 @@ func printFigures(binary string, chosen *regexp.Regexp) (failures error) {
 		{"sandbox", sandboxCost},
 		{"checkpoints", checkpointSpace},
 		{"prefix", prefixCost},
+		{"run", commandLineCost},
 		{"quiet", quietWait},
 		{"hosts", hostCost},
 	} {
@@ -212,4 +212,4 @@ func (c comparison) interleave(steps ...step) ([]time.Duration, error) {
 	return medians, nil
 }
 
-func milliseconds(d time.Duration) string { return fmt.Sprintf("%.2f ms", d.Seconds()*1000) }
+func milliseconds(d time.Duration) float64 { return d.Seconds() * 1000 }

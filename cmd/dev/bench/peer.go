@@ -118,7 +118,7 @@ func race(drivers []*driver, command string, want *regexp.Regexp, rounds int) []
 	for i, d := range drivers {
 		if cells[i] == "" {
 			runs := rounds + 1
-			cells[i] = fmt.Sprintf("%s, %.1f calls, %d bytes", milliseconds(medians[i]), float64(d.calls)/float64(runs), d.replyBytes/runs)
+			cells[i] = fmt.Sprintf("%.2f ms, %.1f calls, %d bytes", milliseconds(medians[i]), float64(d.calls)/float64(runs), d.replyBytes/runs)
 		}
 	}
 	return cells

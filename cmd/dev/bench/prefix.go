@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
-	"time"
 )
 
 // prefixCost measures what the shell prefix adds to a command of Claude Code's Bash, and to a hook.
@@ -34,9 +33,8 @@ func prefixCost(l *lab) ([]figure, error) {
 	if err != nil {
 		return nil, err
 	}
-	added := func(with, without time.Duration) float64 { return float64(with-without) / float64(time.Millisecond) }
 	return []figure{
-		{"time that the shell prefix adds to a command of Claude's Bash", added(medians[0], medians[1]), "ms", 10},
-		{"time that it adds to a hook", added(medians[2], medians[3]), "ms", 10},
+		{"time that the shell prefix adds to a command of Claude's Bash", milliseconds(medians[0] - medians[1]), "ms", 10},
+		{"time that it adds to a hook", milliseconds(medians[2] - medians[3]), "ms", 10},
 	}, nil
 }

@@ -7,6 +7,7 @@ import (
 	"os"
 	"os/signal"
 	"path/filepath"
+	"runtime/debug"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -15,6 +16,9 @@ import (
 	"cuemux/cmd/cuemux/internal/mcpserver"
 	"cuemux/orchestrator/config"
 )
+
+// serverGCPercent keeps an idle server's heap near 2.5 MB, where Go's default lets it reach 4.
+const serverGCPercent = 60
 
 // serverFlags are the flags of serve that install passes on.
 type serverFlags struct {
@@ -65,6 +69,7 @@ func serveCommand() *cobra.Command {
 			defer stop()
 			// A reply to a client that has gone must fail, not end the server before it has cleaned up.
 			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			debug.SetGCPercent(serverGCPercent)
 			return mcpserver.Serve(ctx, flags.Options, os.Stdin, os.Stdout, os.Stderr)
 		},
 	}
