@@ -23,3 +23,6 @@ func standbyFor(c config.Config) pool.Standby {
 func (ts *Tasks) StandBy(ctx context.Context, socket string) error {
 	return ts.pool.Lend(ctx, socket, func() { ts.history.plan(recordDelay) })
 }
+
+// BorrowAhead is [pool.Pool.BorrowAhead].
+func (ts *Tasks) BorrowAhead(ctx context.Context) { ts.pool.BorrowAhead(ctx) }

@@ -224,6 +224,16 @@ func (l *launcher) stopListening() {
 	if l.dir != "" {
 		l.listener.Close()
 		l.dir.Remove()
+		l.dir = ""
+	}
+}
+
+// stopListeningIfIdle removes the socket unless a runner is expected. expect opens another if need be.
+func (l *launcher) stopListeningIfIdle() {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.expected) == 0 {
+		l.stopListening()
 	}
 }
 

@@ -76,6 +76,23 @@ func (l *launcher) borrow(ctx context.Context) *runner.Control {
 	return nil
 }
 
+// BorrowAhead asks the lender for a runner now, for a process that is about to start its one command.
+// That takes as long as checking the command does. A runner that gets none goes back to the lender.
+func (p *Pool) BorrowAhead(ctx context.Context) {
+	arriving := make(chan *runner.Control, 1)
+	p.mu.Lock()
+	p.spare = arriving
+	p.mu.Unlock()
+	go func() {
+		control := p.launcher.borrow(ctx)
+		if control != nil {
+			p.borrowed.Store(new(time.Now()))
+			defer p.launcher.stopListeningIfIdle() // now, and not between the command's end and the exit
+		}
+		arriving <- control
+	}()
+}
+
 // leaveLender is called after a command had to open its own window. It starts a lender if the same
 // happened within the standby time.
 func (l *launcher) leaveLender() {

@@ -14,6 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"golang.org/x/term"
+
+	"cuemux/panes/stack"
 )
 
 // exitStatus ends a command with this status and no message.
@@ -23,6 +25,7 @@ func (s exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(s)
 
 // Main runs the command line and returns the exit status.
 func Main(version string, args []string) int {
+	stack.Grow()
 	root := &cobra.Command{
 		Use:           "cuemux",
 		Short:         "A terminal that a coding agent can trust and a person can watch",

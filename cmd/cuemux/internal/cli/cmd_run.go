@@ -97,6 +97,7 @@ func runAndYield(ctx context.Context, w workplace, zsh toolFace) error {
 
 // run starts a command, streams its output, and returns its exit status as the error.
 func run(ctx context.Context, local *orchestrator.Local, request api.Command) error {
+	local.Tasks.BorrowAhead(ctx)
 	// A write to a closed pipe must fail, not end us before the command is ended.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 	stopped, stop := signal.NotifyContext(ctx, syscall.SIGINT, syscall.SIGTERM, syscall.SIGHUP)
