@@ -3,6 +3,7 @@ package commands
 import (
 	"context"
 	"fmt"
+	"os"
 	"strings"
 	"testing"
 
@@ -89,9 +90,10 @@ func TestTheDeadlineHoldsWithNobodyPolling(t *testing.T) {
 		box.Setenv("NEVERHANG_TIMEOUT_DEFAULT", "1s")
 		box.Setenv("NEVERHANG_TIMEOUT_MAX", "2m")
 		c := box.Serve()
-		r := c.Zsh("echo $$; while :; do echo more; done", rig.Args{"wait_for": "more", "yield_after": nil})
-		pid, _, _ := strings.Cut(r.Output, "\n")
-		shell := unlessGone(pid)
+		// The pid goes to a file, since the reply may be a numbered excerpt. A poll before the end would move the deadline.
+		r := c.Zsh("echo $$ >pid; while :; do echo more; done", rig.Args{"wait_for": "more", "yield_after": nil})
+		pid, _ := os.ReadFile(box.Work + "/pid")
+		shell := unlessGone(string(pid))
 		rig.Eventually(t, func() error { return allGone(shell) })
 		if r = c.Poll(r.ID); r.State != "TIMEOUT" || !strings.Contains(r.Notes, "timeout of 1s") {
 			t.Errorf("got %s %s", r.State, r.Notes)

@@ -173,7 +173,7 @@ func TestWorkOnThisRepositoryGetsNoMask(t *testing.T) {
 	here, _ := os.Getwd()
 	goEnv := goEnvironment(t)
 	c := box.Serve()
-	for _, command := range []string{"git -c safe.directory='*' log -p -n 300 ':/'", "go list -deps -f '{{.ImportPath}} {{.Module}}' cuemux/prompts/...", "go test -v cuemux/prompts/mask"} {
+	for _, command := range []string{"git -c safe.directory='*' log -p -n 300 ':/'", "go list -deps -f '{{.ImportPath}} {{.Module}}' cuemux/cmd/cuemux", "go test -v cuemux/prompts/mask"} {
 		r := c.Zsh(command, rig.Args{"cwd": here, "env": goEnv})
 		equal(t, r.Fields["exit"], "0")
 		log := run(t, box, box.Cuemux, "logs", r.ID)
