@@ -144,6 +144,6 @@ func (m *model) setFollowing(on bool) {
 		m.notice = notice(display.Text(err.Error()))
 		return
 	}
-	m.following = on
+	m.following, m.hasSetFollowing = on, true
 	nudge(m.tmuxDue)
 }

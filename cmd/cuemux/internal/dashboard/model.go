@@ -32,7 +32,9 @@ type model struct {
 	tasks   taskRows
 	onHosts hostRows
 	tabsUpdate
-	rows []row
+	// hasSetFollowing says that a key has told tmux whether to follow new commands.
+	hasSetFollowing bool
+	rows            []row
 	// chosen is the id that the person selected. Until they do, or when it has
 	// gone, the most urgent row is selected.
 	chosen string
@@ -172,8 +174,13 @@ func (m *model) press(key string) tea.Cmd {
 		return nil
 	}
 	// Any key stops the session from following new commands, and f in the list starts that again.
-	if m.FirstWindow && (m.following || key == "f" && m.transcript == nil) {
+	// A key can come before the first poll has told that the session follows.
+	switch {
+	case !m.FirstWindow:
+	case key == "f" && m.transcript == nil:
 		m.setFollowing(!m.following)
+	case m.following || !m.hasSetFollowing:
+		m.setFollowing(false)
 	}
 	switch {
 	case key == "q" || key == "ctrl+c":
