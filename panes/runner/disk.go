@@ -3,7 +3,9 @@ package runner
 import (
 	"errors"
 	"fmt"
+	"strings"
 	"sync"
+	"time"
 	"unicode/utf8"
 
 	"cuemux/store"
@@ -121,14 +123,52 @@ func (t *task) restoreFolder() {
 	})
 }
 
+const unwrittenOutput = "the end of the output is not on disk: "
+
 // writeResult needs the disk's lock held.
 func (t *task) writeResult(result *store.Result) {
 	if err := t.disk.log.Err(); err != nil && result.Reason == "" {
-		result.Reason = fmt.Sprintf("the end of the output is not on disk: %v", err)
+		result.Reason = unwrittenOutput + err.Error()
 	}
 	if err := t.disk.ending.Finish(*result); t.disk.trouble == nil {
 		t.disk.trouble = err
 	}
+}
+
+// outlastFullDisk keeps the runner answering for an ended task that no server has heard the end of,
+// until the disk has taken its output and result. Nobody else has them.
+func (t *task) outlastFullDisk() {
+	const patience, pause = time.Hour, 500 * time.Millisecond
+	for began := time.Now(); t.status(false).Trouble != "" && time.Since(began) < patience; {
+		select {
+		case <-t.dismissed.Done():
+			return
+		case <-time.After(pause):
+			t.withDisk(t.writeAgain)
+		}
+	}
+}
+
+// writeAgain tries all that the disk has refused of an ended task. It needs the disk's lock held.
+func (t *task) writeAgain() {
+	t.mu.Lock()
+	result, unsettled := *t.result, t.onDisk.unsettled
+	t.mu.Unlock()
+	log := t.disk.log
+	t.disk.trouble = nil
+	if _, err := t.folder.Record(); err != nil {
+		t.disk.trouble = t.folder.Create(t.spec.Record, t.keptCommand())
+		t.folder.Leave(store.Live(t.spec.Record.Project))
+	}
+	if log.Err() != nil {
+		log.Retry()
+		log.Write(unsettled, 0, 0)
+		log.Seal(string(unsettled))
+	}
+	if log.Err() == nil && strings.HasPrefix(result.Reason, unwrittenOutput) {
+		result.Reason = ""
+	}
+	t.disk.trouble = errors.Join(t.disk.trouble, t.folder.Finish(result))
 }
 
 // noteEnd adds to a result what the shell's hook has reported, and saves its session.

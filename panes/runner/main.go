@@ -243,16 +243,18 @@ func (r *runner) work(server string, once bool) error {
 			r.task.Store(previous)
 			return err
 		}
-		var reporting sync.WaitGroup
-		reporting.Go(func() {
+		delivered := make(chan bool, 1)
+		go func() {
 			<-t.ready
 			stack.Grow()
 			t.reportCheckpoint(control)
-			t.report(context.Background(), control)
-		})
+			delivered <- t.report(context.Background(), control)
+		}()
 		t.run()
-		reporting.Wait()
-		if <-t.done; once {
+		if <-t.done; !<-delivered {
+			t.outlastFullDisk()
+		}
+		if once {
 			return nil
 		}
 	}

@@ -102,16 +102,17 @@ func (t *task) statusLocked(withText bool) Status {
 }
 
 // report sends the status whenever it changes, until the task is over or the
-// watcher has gone. Output alone is reported only now and then.
-func (t *task) report(ctx context.Context, to *wire) {
+// watcher has gone. Output alone is reported only now and then. It returns whether the last status was sent.
+func (t *task) report(ctx context.Context, to *wire) (delivered bool) {
 	const forever = 1<<63 - 1
 	for seen := uint64(0); ctx.Err() == nil; {
 		t.await(ctx, Wait{For: reportEvery, Since: seen})
 		t.await(ctx, Wait{For: forever, Since: seen, Output: true})
 		status := t.status(false)
-		if to.send(message{Status: &status}) != nil || !status.Live {
-			return
+		if err := to.send(message{Status: &status}); err != nil || !status.Live {
+			return err == nil
 		}
 		seen = status.Revision
 	}
+	return false
 }

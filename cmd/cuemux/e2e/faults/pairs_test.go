@@ -30,13 +30,16 @@ func TestATaskOnAFullDiskIsFoundAfterARestart(t *testing.T) {
 				words = append(ownMounts(), words...)
 			}
 			c := box.Connect(box.Command(words[0], words[1:]...))
-			polled, killed := startVictim(t, box, c), startVictim(t, box, c)
+			polled, killed, unheard := startVictim(t, box, c), startVictim(t, box, c), startVictim(t, box, c)
 			for _, p := range proc.Descendants(c.Cmd.Process.Pid) {
 				if p.Parent == c.Cmd.Process.Pid {
 					signal(t, p.Identity(), syscall.SIGKILL)
 					awaitDeath(t, p.Identity())
 				}
 			}
+
+			unheard.release()
+			awaitDeath(t, unheard.shell)
 
 			if listed := c.Tasks(nil); listed[polled.id].Status != "running" || !strings.HasPrefix(listed[killed.id].Command, "echo before") {
 				t.Errorf("the tasks are %+v", listed)
@@ -45,6 +48,18 @@ func TestATaskOnAFullDiskIsFoundAfterARestart(t *testing.T) {
 			awaitDeath(t, killed.shell)
 			c.Poll(polled.id, rig.Args{"wait": 0})
 			polled.finishes(t, c)
+
+			// It ended with no server to tell and no room, so its runner stays until there is some.
+			whole := rig.Args{"full_output": true}
+			check(t, c.Poll(unheard.id, whole), "COMPLETED 7", unheard.said+"after\n")
+			if d.cure != "" {
+				c.Zsh(d.cure)
+				awaitDeath(t, unheard.runner)
+				stored := c.Zsh("cd $CUEMUX_HOME/tasks/" + unheard.id + " && cat log.* result.json task.json")
+				for _, part := range []string{unheard.said + "after\n", `"exit_code":7}`, "echo before"} {
+					mentions(t, stored.Output, part)
+				}
+			}
 		})
 	}
 }
