@@ -57,8 +57,8 @@ func (r *runner) lateVariables() map[string]string {
 	return map[string]string{taskVariable: nameAhead(r.self), giteditor.SetupVariable: ""}
 }
 
-// startAhead starts a waiting shell if it can, in place of any earlier one. It needs a system on which the runner adopts
-// orphans, which has /proc and so /dev/fd.
+// startAhead starts a waiting shell if it can, in place of any earlier one. The shell reads its code
+// through /dev/fd, and an unused one is reaped as an orphan is.
 func (r *runner) startAhead(likeness Spec) {
 	if old := r.waiting; old != nil {
 		r.waiting = nil
