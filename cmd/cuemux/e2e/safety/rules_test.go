@@ -151,7 +151,8 @@ func TestKeysFromATmuxCommandDoNotApprove(t *testing.T) {
 	box := newBox(t, someRules)
 	client := box.Serve()
 	shell := shellPane(box)
-	pane := waiting(t, client, "ship stage").Fields["pane"]
+	asking := waiting(t, client, "ship stage")
+	pane := asking.Fields["pane"]
 	box.WaitForScreen(pane, prompts.ApprovalPrompt)
 	sendKeys := "tmux -S " + box.Socket + " send-keys -t " + pane + " y Enter"
 	wantIn(t, client.Fails("zsh", rig.Args{"command": sendKeys}), "refused", "only the person")
@@ -164,6 +165,7 @@ func TestKeysFromATmuxCommandDoNotApprove(t *testing.T) {
 
 	box.TypeAsPerson(pane, "y\r")
 	wantShipped(t, box, "stage")
+	wantIn(t, client.Poll(asking.ID).State, "COMPLETED") // The command can run before its task has closed the question.
 	succeeds(t, client, "tmux -S "+box.Socket+" send-keys -t "+shell+" Enter")
 }
 
