@@ -44,6 +44,9 @@ func (ts *Tasks) followOther(t *Task) {
 	defer ts.mu.Unlock()
 	if ts.live[t.record.ID] == t { // otherwise the entry is that of a task which this process started
 		delete(ts.live, t.record.ID)
+		if t.isOver() && t.last().Trouble != "" { // The disk may lack its result and its read position.
+			ts.recent.Add(t.record.ID, t)
+		}
 	}
 }
 

@@ -47,6 +47,9 @@ func TestATaskOnAFullDiskIsFoundAfterARestart(t *testing.T) {
 			c.Text("zsh_kill", rig.Args{"task_id": killed.id[:6]})
 			awaitDeath(t, killed.shell)
 			c.Poll(polled.id, rig.Args{"wait": 0})
+			polled.release()
+			awaitDeath(t, polled.shell)
+			c.Zsh("true") // by which time the server has heard of the end
 			polled.finishes(t, c)
 
 			// It ended with no server to tell and no room, so its runner stays until there is some.
